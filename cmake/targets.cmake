@@ -1,0 +1,69 @@
+# The calls from which each folder's CMakeLists.txt is made. Sources are globbed, so that a new
+# file or folder needs no edit elsewhere.
+
+# Adds every folder below the current one that has a CMakeLists.txt.
+function(quoin_add_folders)
+    file(GLOB lists CONFIGURE_DEPENDS "*/CMakeLists.txt")
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        add_subdirectory("${folder}")
+    endforeach()
+endfunction()
+
+# quoin_library(NAME [USES folder...] [LINKS target...])
+# Makes the static library quoin_NAME from the current folder. USES names other folders of src/,
+# or `spec`; LINKS names third-party targets.
+function(quoin_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
+    list(TRANSFORM arg_USES PREPEND quoin_)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
+    if(sources)
+        add_library(quoin_${name} STATIC ${sources})
+        set(scope PUBLIC)
+    else()
+        add_library(quoin_${name} INTERFACE)
+        set(scope INTERFACE)
+    endif()
+    target_include_directories(quoin_${name} ${scope} "${PROJECT_SOURCE_DIR}/src")
+    target_link_libraries(quoin_${name} ${scope} ${arg_USES} ${arg_LINKS})
+endfunction()
+
+# quoin_tests(NAME [OPTIMISED] [USES folder...] [LINKS target...])
+# Makes the GoogleTest program NAME_tests from the current folder, and registers it with CTest.
+# Test code takes far longer to optimise than to run, so only OPTIMISED tests are.
+function(quoin_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "USES;LINKS")
+    list(TRANSFORM arg_USES PREPEND quoin_)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
+    add_executable(${name}_tests ${sources})
+    if(NOT arg_OPTIMISED)
+        target_compile_options(${name}_tests PRIVATE -O0)
+    endif()
+    target_link_libraries(${name}_tests PRIVATE
+        ${arg_USES} ${arg_LINKS} GTest::gmock GTest::gtest_main rapidcheck Threads::Threads)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    add_dependencies(unit_tests ${name}_tests)
+endfunction()
+
+# Makes NAME_fuzzer from NAME_fuzzer.cpp, whose line `// uses: wire channel` names its libraries.
+# Other presets know it only as an object file, which gives clang-tidy its compile command.
+function(quoin_fuzzer source)
+    cmake_path(GET source STEM name)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    file(STRINGS "${source}" line REGEX "^// uses:" LIMIT_COUNT 1)
+    if(NOT line)
+        message(FATAL_ERROR "${source} needs a first line such as `// uses: wire`")
+    endif()
+    string(REPLACE "// uses:" "" line "${line}")
+    separate_arguments(uses UNIX_COMMAND "${line}")
+    list(TRANSFORM uses PREPEND quoin_)
+    if(QUOIN_FUZZ)
+        add_executable(${name} "${source}")
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${name} OBJECT EXCLUDE_FROM_ALL "${source}")
+    endif()
+    target_link_libraries(${name} PRIVATE ${uses})
+    add_dependencies(fuzzers ${name})
+endfunction()
