@@ -1,0 +1,52 @@
+// One application's connection to the queue manager: the MQI's verbs.
+//
+// Whoever serves the application owns it, on the engine's thread, and destroys it before the queue
+// manager. It has one call in progress at a time. The next may be made from within a completion,
+// and the connection may be destroyed there too. A completion that confirms or reveals anything
+// persistent runs only once that is durable.
+#pragma once
+
+#include <memory>
+
+#include "engine/requests.hpp"
+
+namespace quoin::engine {
+
+class Connection {
+public:
+    /// Without a disconnect, this is a lost connection: the unit of work is backed out, handles
+    /// are closed, and the completion of a call in progress never runs.
+    ~Connection();
+
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+
+    [[nodiscard]] const ConnectionId& id() const;
+
+    void open(const ObjectReference& object, OpenOptions options, Completion<Opened> done);
+    void close(HandleId handle, CloseOptions options, Completion<void> done);
+    void put(HandleId handle, PutRequest request, Completion<Accepted> done);
+    void put_one(const ObjectReference& object, PutRequest request, Completion<Accepted> done);
+    void get(HandleId handle, const GetRequest& request, Completion<Delivery> done);
+    void inquire(HandleId handle, const InquireRequest& request, Completion<Inquired> done);
+    void set(HandleId handle, const SetRequest& request, Completion<void> done);
+    void commit(Completion<void> done);
+    void back_out(Completion<void> done);
+
+    /// Commits and closes every handle. Later calls are refused with 2018.
+    void disconnect(Completion<void> done);
+
+    /// Ends a get that is waiting for a message as if its interval had passed. A get that has found
+    /// its message, or any other call, completes as usual.
+    void stop_waiting();
+
+private:
+    friend class QueueManager;
+    class State;
+
+    explicit Connection(std::shared_ptr<State> state);
+
+    std::shared_ptr<State> state_;
+};
+
+}  // namespace quoin::engine

@@ -1,0 +1,100 @@
+// A queue manager's state and the MQI's rules. It makes no system call: time and blocking work go
+// through the Runtime, and files through the Store.
+//
+// The server owns it. Only the engine's thread may call it. The runtime, diagnostics and store
+// outlive it, and it outlives its connections.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+#include "base/runtime.hpp"
+#include "engine/connection.hpp"
+#include "objects/definition.hpp"
+
+namespace quoin::store {
+class Store;
+}
+
+namespace quoin::engine {
+
+struct Core;
+
+/// What to do if the name is taken, or is not.
+enum class DefineMode : std::uint8_t { create, replace, alter };
+
+struct DefineOptions {
+    DefineMode mode = DefineMode::create;
+    /// Allows a change that pulls the ground from under open handles, which then get 2041.
+    bool force = false;
+};
+
+enum class Purge : bool { no, yes };
+
+class QueueManager {
+public:
+    /// Takes up the definitions and messages that the store recovered. An empty store gets the
+    /// default objects. Let nobody connect until `when_durable` has run.
+    static Result<std::unique_ptr<QueueManager>> start(const QueueManagerName& name,
+                                                       store::Store& store, Runtime& runtime,
+                                                       Diagnostics& diagnostics);
+    ~QueueManager();
+
+    QueueManager(const QueueManager&) = delete;
+    QueueManager& operator=(const QueueManager&) = delete;
+
+    [[nodiscard]] const QueueManagerName& name() const;
+
+    /// The queue manager's own attributes. Valid until they next change.
+    [[nodiscard]] const objects::Definition& definition() const;
+
+    /// The caller has checked that this is the queue manager that the application asked for.
+    Outcome<std::unique_ptr<Connection>> connect(const Application& application);
+
+    /// Connections that have been neither disconnected nor destroyed.
+    [[nodiscard]] std::size_t connection_count() const;
+
+    /// Refuses new connections, and calls and waiting gets that asked to fail if quiescing.
+    void quiesce();
+
+    // Administration. A change takes effect at once; confirm it, and show what these return, only
+    // from `when_durable`.
+
+    /// A definition, with live attributes such as CURDEPTH filled in.
+    [[nodiscard]] std::optional<objects::Definition> describe(objects::Family family,
+                                                              std::string_view name) const;
+
+    /// The same for every name that starts with `prefix`, in order of name.
+    [[nodiscard]] std::vector<objects::Definition> describe_all(objects::Family family,
+                                                                std::string_view prefix) const;
+
+    /// Stores a whole definition whose values the caller has checked. The engine sets its dates and
+    /// times, and keeps the definition type of an existing local queue.
+    ///
+    /// Refusals: `object_already_exists`; `unknown_object_name`; `object_type_error` if the name
+    /// belongs to another kind; `object_in_use` if it needs force; `q_space_not_available`.
+    Outcome<void> define(objects::Definition definition, DefineOptions options);
+
+    /// Refusals: `unknown_object_name`; `object_in_use`, for open handles or uncommitted messages;
+    /// `q_not_empty`.
+    Outcome<void> remove(objects::Family family, std::string_view name, Purge purge);
+
+    /// Refusals: `unknown_object_name`; `object_type_error`; `object_in_use`.
+    Outcome<void> clear(const QueueName& queue);
+
+    /// Runs `job` when every change so far is durable, which may be at once. For a clean stop,
+    /// destroy the connections, wait for this, and then stop the runtime.
+    void when_durable(Job job);
+
+private:
+    explicit QueueManager(std::unique_ptr<Core> core);
+
+    std::unique_ptr<Core> core_;
+};
+
+}  // namespace quoin::engine

@@ -1,0 +1,163 @@
+// What an application can ask of the engine, and what it gets back. Options keep the MQI's bits,
+// because which of them may go together is one of the engine's rules.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <cmqc.h>
+
+#include "base/bytes.hpp"
+#include "base/callback.hpp"
+#include "base/identifiers.hpp"
+#include "base/names.hpp"
+#include "base/result.hpp"
+#include "message/descriptor.hpp"
+
+namespace quoin::engine {
+
+/// Receives the answer to a request, once: before the call returns, or later if it had to wait.
+template <typename T>
+using Completion = Callback<Outcome<T>>;
+
+/// An open object. It means something only to the connection that opened it.
+enum class HandleId : std::int32_t {};
+
+/// A set of MQI option bits. The tag keeps the options of different verbs apart.
+template <typename Tag>
+struct Options {
+    std::int32_t bits = 0;
+
+    /// Whether any of `wanted` is set.
+    [[nodiscard]] constexpr bool has(std::int32_t wanted) const { return (bits & wanted) != 0; }
+};
+
+using OpenOptions = Options<struct OpenTag>;    // MQOO_
+using CloseOptions = Options<struct CloseTag>;  // MQCO_
+using PutOptions = Options<struct PutTag>;      // MQPMO_
+using GetOptions = Options<struct GetTag>;      // MQGMO_
+using MatchOptions = Options<struct MatchTag>;  // MQMO_
+
+/// Who is connecting. It becomes the default context of their messages.
+struct Application {
+    UserName user;
+    ApplicationName name;
+    std::int32_t type = MQAT_UNIX;
+    AccountingToken accounting_token;
+    /// What MQCCSI_Q_MGR means in its messages: a client's own code page, or else the queue
+    /// manager's.
+    std::optional<std::int32_t> ccsid;
+};
+
+/// The input fields of an MQOD.
+struct ObjectReference {
+    std::int32_t type = MQOT_Q;
+    QueueName name;
+    QueueManagerName queue_manager;
+    /// The name, or a prefix and `*`, of the queue to be made if `name` is a model.
+    QueueName dynamic_name{"AMQ.*"};
+    UserName alternate_user;
+    /// Refused unless empty, since ignoring it would deliver the wrong messages.
+    std::string selection;
+};
+
+struct ResolvedName {
+    QueueName queue;
+    QueueManagerName queue_manager;
+};
+
+/// The defaults that a client needs to know of a queue that it has opened.
+struct QueueDefaults {
+    std::int32_t persistence;
+    std::int32_t put_response;
+    std::int32_t read_ahead;
+    std::int32_t property_control;
+};
+
+struct Opened {
+    HandleId handle{};
+    /// Set if the open made a queue from a model.
+    std::optional<QueueName> dynamic_queue;
+    ResolvedName resolved;
+    /// Set for a queue.
+    std::optional<QueueDefaults> defaults;
+};
+
+struct PutRequest {
+    message::Descriptor descriptor;
+    PutOptions options;
+    /// The input handle whose context is passed on, if the options ask for that.
+    HandleId context{};
+    /// The engine keeps this, so it should not be a small slice of a large buffer.
+    SharedBytes body;
+};
+
+struct Accepted {
+    /// The caller's descriptor with its output fields, identifiers and context, filled in.
+    message::Descriptor descriptor;
+    ResolvedName resolved;
+    Reason warning = Reason::none;
+};
+
+/// Which messages a get will take. An identifier of all zeros matches any message.
+struct Match {
+    MatchOptions options{MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID};
+    MessageId message_id;
+    CorrelationId correlation_id;
+    GroupId group_id;
+    MessageToken token;
+};
+
+struct GetRequest {
+    GetOptions options;
+    /// Milliseconds, or MQWI_UNLIMITED. It counts only with MQGMO_WAIT.
+    std::int32_t wait_interval = 0;
+    Match match;
+    std::uint32_t buffer_length = 0;
+    /// The most that the channel can carry. A get that would return more is refused with 2010, and
+    /// the message stays.
+    std::uint32_t transfer_limit = UINT32_MAX;
+    /// The target of MQGMO_CONVERT.
+    std::int32_t ccsid = MQCCSI_Q_MGR;
+    std::int32_t encoding = MQENC_NATIVE;
+};
+
+struct Delivery {
+    message::Descriptor descriptor;
+    /// As much of the body as the buffer holds.
+    SharedBytes data;
+    /// The length of the whole body.
+    std::uint32_t length = 0;
+    MessageToken token;
+    QueueName resolved_queue;
+    /// Truncation, or data that could not be converted.
+    Reason warning = Reason::none;
+};
+
+struct InquireRequest {
+    std::vector<std::int32_t> selectors;
+    /// The room that the caller has for the answers.
+    std::int32_t integer_count = 0;
+    std::int32_t character_length = 0;
+};
+
+/// Integers in the order of their selectors, and texts joined in fields of fixed width.
+struct AttributeValues {
+    std::vector<std::int32_t> integers;
+    std::string characters;
+};
+
+struct Inquired {
+    /// Cut to the room that the caller has.
+    AttributeValues values;
+    Reason warning = Reason::none;
+};
+
+struct SetRequest {
+    std::vector<std::int32_t> selectors;
+    AttributeValues values;
+};
+
+}  // namespace quoin::engine
