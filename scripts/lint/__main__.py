@@ -1,0 +1,73 @@
+"""Gives each file to the tools for its language. Every tool runs, even after one has failed."""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import layers, tidy
+from .sources import C_FAMILY, ROOT, is_shell, project_files
+
+CLANG_FORMAT = "clang-format-19"
+RUFF = [sys.executable, "-m", "ruff"]
+
+
+def run(command: list[str], files: Sequence[Path]) -> bool:
+    return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def check_layers() -> bool:
+    faults = list(layers.faults(ROOT / "src"))
+    for fault in faults:
+        print(fault, flush=True)
+    return not faults
+
+
+def lint(files: list[Path], jobs: int) -> dict[str, bool]:
+    c_family = [path for path in files if path.suffix in C_FAMILY]
+    python = [path for path in files if path.suffix == ".py"]
+    typed = [path for path in python if not path.is_relative_to(ROOT / "tests")]
+    return {
+        "layers": check_layers(),
+        "clang-format": run([CLANG_FORMAT, "--dry-run", "--Werror"], c_family),
+        "ruff format": run([*RUFF, "format", "--quiet", "--diff"], python),
+        "ruff": run([*RUFF, "check", "--quiet"], python),
+        "mypy": run([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
+        "shellcheck": run(["shellcheck", "--external-sources"], list(filter(is_shell, files))),
+        "clang-tidy": tidy.check(c_family, jobs),
+    }
+
+
+def reformat(files: list[Path]) -> dict[str, bool]:
+    python = [path for path in files if path.suffix == ".py"]
+    return {
+        "clang-format": run([CLANG_FORMAT, "-i"], [f for f in files if f.suffix in C_FAMILY]),
+        "ruff": run([*RUFF, "check", "--quiet", "--select", "I", "--fix"], python),
+        "ruff format": run([*RUFF, "format", "--quiet"], python),
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev lint")
+    parser.add_argument("paths", nargs="*", type=Path, help="files or folders (default: all)")
+    parser.add_argument("--jobs", type=int, default=1, help="parallel runs of clang-tidy")
+    parser.add_argument("--format", action="store_true", help="rewrite the files instead")
+    arguments = parser.parse_args()
+
+    known = project_files()
+    files: set[Path] = set()
+    for path in arguments.paths or [ROOT]:
+        chosen = [file for file in known if file.is_relative_to(path.resolve())]
+        if not chosen:
+            parser.error(f"{path} is not a file or folder of the project")
+        files.update(chosen)
+
+    results = reformat(sorted(files)) if arguments.format else lint(sorted(files), arguments.jobs)
+    failed = [tool for tool, passed in results.items() if not passed]
+    print(f"==> Failed: {', '.join(failed)}" if failed else f"==> {len(files)} files are clean")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
