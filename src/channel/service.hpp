@@ -1,0 +1,115 @@
+// Serves applications in MQ's channel protocol. It does no I/O: the server hands each accepted
+// socket's bytes to a Link, which answers through a Transport.
+//
+// The server owns one Service, and a Link for each socket. It destroys the links first, then the
+// service, then the queue manager. Engine thread only.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.hpp"
+#include "base/callback.hpp"
+#include "base/diagnostics.hpp"
+#include "base/runtime.hpp"
+#include "wire/administration.hpp"
+
+namespace quoin::engine {
+class QueueManager;
+}
+
+namespace quoin::channel {
+
+/// Who is at the other end of a socket.
+struct Peer {
+    enum class Kind : std::uint8_t { local, tcp };
+
+    Kind kind = Kind::tcp;
+    /// Local only: the name of the user that the kernel reports.
+    std::string user;
+    /// For the log: `127.0.0.1(50312)`, or `pid 4711`.
+    std::string address;
+};
+
+/// Part of a gathered write.
+struct Piece {
+    ByteView bytes;
+    /// If set, `bytes` lie within these, and a copy of `*owner` keeps them alive. Otherwise they
+    /// last only until `send` returns.
+    const SharedBytes* owner = nullptr;
+};
+
+/// A socket, as its link sees it. None of these calls the link or destroys it before returning.
+class Transport {
+public:
+    virtual ~Transport() = default;
+
+    /// Sends the pieces in order, of which there may be thousands. What the socket does not take at
+    /// once is kept and sent later. After a failure, pieces are dropped.
+    virtual void send(std::span<const Piece> pieces) = 0;
+
+    /// The bytes that `send` has kept. When they fall back to none, the link gets `drained`.
+    [[nodiscard]] virtual std::size_t backlog() const = 0;
+
+    /// A link pauses only while there is a backlog, so a failed write reveals a dead peer.
+    virtual void pause_reading() = 0;
+    virtual void resume_reading() = 0;
+
+    /// Closes the socket without waiting for the backlog, and then destroys the link.
+    virtual void close() = 0;
+};
+
+/// What Quoin's own tools may ask beyond the MQI. `requester` says who asks, for the log.
+class Administration {
+public:
+    virtual ~Administration() = default;
+
+    /// Runs one MQSC command. `done` runs once, now or later, even if the link has gone by then.
+    virtual void run_command(std::string_view command, std::string_view requester,
+                             Callback<wire::CommandResponse> done) = 0;
+
+    /// Asked only by local peers, which have had their answer. No link may be destroyed before this
+    /// returns.
+    virtual void stop(wire::StopMode mode, std::string_view requester) = 0;
+
+    /// What `quoin status` prints.
+    virtual std::string status() = 0;
+};
+
+/// The state machine of one socket. Destroy it when the socket ends or fails, though never from
+/// within a call that it made: its applications' units of work are then backed out.
+class Link {
+public:
+    virtual ~Link() = default;
+
+    /// Takes whatever was read, cut anywhere. It keeps no reference to the bytes.
+    virtual void receive(ByteView bytes) = 0;
+
+    /// The transport's backlog has all been sent.
+    virtual void drained() = 0;
+};
+
+struct Environment;
+
+class Service {
+public:
+    /// The arguments outlive the service.
+    Service(engine::QueueManager& queue_manager, Runtime& runtime, Diagnostics& diagnostics,
+            Administration& administration);
+    ~Service();
+
+    Service(const Service&) = delete;
+    Service& operator=(const Service&) = delete;
+
+    /// Starts to serve a new socket. The transport outlives the link.
+    std::unique_ptr<Link> accept(Transport& transport, Peer peer);
+
+private:
+    std::unique_ptr<Environment> environment_;
+};
+
+}  // namespace quoin::channel
