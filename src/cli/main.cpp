@@ -1,0 +1,64 @@
+// The `quoin` program: picks a subcommand by the program's own name or by its first argument.
+#include <cstdio>
+#include <exception>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cli/frame/syntax.hpp"
+#include "cli/subcommands.hpp"
+
+namespace quoin::cli {
+namespace {
+
+/// In the order of the help.
+std::vector<Entry> all_subcommands() {
+    using Factory = std::unique_ptr<Subcommand> (*)();
+    const std::vector<Factory> factories{
+        // The life of a queue manager.
+
+        // Messages and definitions.
+    };
+    std::vector<Entry> entries;
+    for (const Factory make : factories) {
+        auto subcommand = make();
+        Usage usage = subcommand->usage();
+        entries.push_back({std::move(subcommand), std::move(usage)});
+    }
+    return entries;
+}
+
+const Entry* find_control_command(std::span<const Entry> entries, std::string_view name) {
+    for (const Entry& entry : entries) {
+        if (entry.usage.syntax == Syntax::ibm && entry.usage.name == name) {
+            return &entry;
+        }
+    }
+    return nullptr;
+}
+
+int dispatch(std::span<char*> arguments) {
+    const std::vector<Entry> entries = all_subcommands();
+    const std::string_view path = arguments.front();
+    if (const Entry* entry = find_control_command(entries, path.substr(path.rfind('/') + 1))) {
+        return run_with_ibm_syntax(*entry, arguments);
+    }
+    if (arguments.size() > 1) {
+        if (const Entry* entry = find_control_command(entries, arguments[1])) {
+            return run_with_ibm_syntax(*entry, arguments.subspan(1));
+        }
+    }
+    return run_with_quoin_syntax(entries, arguments);
+}
+
+}  // namespace
+}  // namespace quoin::cli
+
+int main(int count, char** arguments) {
+    try {
+        return count > 0 ? quoin::cli::dispatch({arguments, static_cast<std::size_t>(count)}) : 1;
+    } catch (const std::exception& error) {  // Such as no memory, or no room for the output.
+        static_cast<void>(std::fprintf(stderr, "quoin: %s\n", error.what()));
+        return 1;
+    }
+}
