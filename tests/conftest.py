@@ -1,0 +1,64 @@
+"""Fixtures for the tests that run against an installed tree.
+
+QUOIN_PREFIX names that tree, and QUOIN_BUILD the folder that it was built in. `./dev test` sets
+both.
+"""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.installation import Installation  # noqa: E402
+from support.queue_manager import QueueManager  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def installation(tmp_path_factory):
+    if "QUOIN_PREFIX" not in os.environ:
+        pytest.exit("QUOIN_PREFIX must name an installed tree: run ./dev test", returncode=2)
+    build = os.environ.get("QUOIN_BUILD")
+    return Installation(
+        Path(os.environ["QUOIN_PREFIX"]).resolve(),
+        Path(build).resolve() if build else None,
+        tmp_path_factory.mktemp("programs"),
+    )
+
+
+@pytest.fixture
+def data_folder():
+    """An empty folder for QUOIN_DATA. Unlike tmp_path it is removed at once: stores are large."""
+    with tempfile.TemporaryDirectory(prefix="quoin-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def make_queue_manager(installation, data_folder, tmp_path_factory):
+    """Makes queue managers, with QueueManager's keyword arguments, and ends them afterwards."""
+    with contextlib.ExitStack() as made:
+
+        def make(*, start=True, data=data_folder, **options):
+            log_file = tmp_path_factory.mktemp("server") / "log"
+            manager = QueueManager(installation, data, log_file, **options)
+            made.callback(manager.finish)
+            if start:
+                manager.start()
+            return manager
+
+        yield make
+
+
+@pytest.fixture
+def qm(make_queue_manager):
+    """QM1, running with the developer objects: DEV.QUEUE.1 to 3, DEV.APP.SVRCONN and the rest."""
+    return make_queue_manager()
+
+
+@pytest.fixture(params=["local", "tcp"])
+def connection_env(request, qm):
+    """Runs a test twice: gives the environment for each way of connecting to `qm`."""
+    return qm.local_env if request.param == "local" else qm.client_env()
