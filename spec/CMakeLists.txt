@@ -22,9 +22,10 @@ add_custom_target(generated)
 set(headers inc/cmqc.h inc/cmqxc.h inc/cmqcfc.h inc/cmqstrc.h inc/cmqpsc.h)
 quoin_generate(headers ${headers})
 quoin_generate(reasons src/spec/reason.hpp src/spec/reason.cpp)
+quoin_generate(attributes src/spec/attributes.inc src/spec/default_objects.inc)
 
 add_library(quoin_spec STATIC "${CMAKE_CURRENT_BINARY_DIR}/src/spec/reason.cpp")
-add_dependencies(quoin_spec generate_headers generate_reasons)
+add_dependencies(quoin_spec generate_headers generate_reasons generate_attributes)
 target_include_directories(quoin_spec SYSTEM PUBLIC
     "${CMAKE_CURRENT_BINARY_DIR}/inc" "${CMAKE_CURRENT_BINARY_DIR}/src")
 

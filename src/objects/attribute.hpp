@@ -1,8 +1,10 @@
 // The one table of object attributes. MQSC, MQINQ and MQSET all work from it.
+// It is generated from spec/attributes.tsv and never changes, so any thread may read it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -24,26 +26,98 @@ enum class Kind : std::uint8_t {
     server_connection_channel = 6,
 };
 
+std::span<const Kind> all_kinds();
+
 Family family_of(Kind kind);
 
 /// The kind's MQSC word, such as `QLOCAL`.
 std::string_view keyword_of(Kind kind);
+
+enum class Type : std::uint8_t {
+    /// A number in a range, or one of the attribute's words.
+    integer,
+    /// One of the attribute's words, held as its number.
+    choice,
+    /// A choice that MQSC writes as the bare word.
+    flag,
+    text,
+    /// A text that is blank or could name an object.
+    name,
+    /// A text that is never shown.
+    secret,
+    choice_list,
+    text_list,
+};
+
+/// Who gives an attribute its value.
+enum class Access : std::uint8_t {
+    /// The object's name.
+    name,
+    /// Tells the kinds of a family apart.
+    subtype,
+    /// An administrator.
+    settable,
+    /// The queue manager, as with the date of the last change.
+    automatic,
+    /// The queue manager's state at this moment. Not stored.
+    live,
+    /// This release of Quoin. Not stored, so that an upgrade shows.
+    fixed,
+};
+
+/// What a value does in this release.
+enum class Effect : std::uint8_t {
+    acts,
+    /// It is kept and shown, and changes nothing.
+    stored,
+    /// It promises protection that Quoin lacks, so unless it is blank the object cannot be used.
+    refuses,
+    /// It cannot be set.
+    reports,
+};
+
+/// A value's name in MQSC.
+struct Word {
+    std::string_view text;
+    std::int32_t number;
+};
+
+/// A value as the tables hold it. The attribute's type says which member counts.
+struct Literal {
+    std::int32_t number = 0;
+    std::string_view text;
+};
 
 struct Attribute {
     std::string_view keyword;
     Selector selector;
     /// The longest text, which is also the width of the field in an MQINQ or MQSET.
     std::size_t length;
-    /// Whether MQINQ accepts the selector for this kind of object.
+    /// Whether MQINQ accepts the selector for this kind of object. Never true of a list or secret.
     bool inquirable;
     /// Whether MQSET does.
     bool settable_by_application;
+    Type type;
+    Access access;
+    Effect effect;
+    /// The range of an integer.
+    std::int32_t minimum;
+    std::int32_t maximum;
+    std::span<const Word> words;
+    Literal initial;
+
+    /// The word is in upper case.
+    [[nodiscard]] std::optional<std::int32_t> number_of(std::string_view word) const;
+    [[nodiscard]] std::optional<std::string_view> word_of(std::int32_t number) const;
 };
 
-/// In the order of a display.
+/// In the order of a display. The first is the object's name.
 std::span<const Attribute> attributes_of(Kind kind);
 
-/// Null if objects of this kind have no such attribute.
+/// Null if objects of this kind have no such attribute. Takes constant time.
 const Attribute* find_attribute(Kind kind, Selector selector);
+
+/// The same by MQSC keyword, in upper case. A flag is found by any of its words.
+const Attribute* find_attribute(Kind kind, std::string_view keyword);
 
 }  // namespace quoin::objects

@@ -1,24 +1,17 @@
 // An object's definition: a kind, a name, and a value for each attribute of that kind.
+// It is a plain value, which belongs to whoever holds it.
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "base/bytes.hpp"
 #include "base/result.hpp"
 #include "objects/attribute.hpp"
+#include "objects/value.hpp"
 
 namespace quoin::objects {
-
-/// Texts have no trailing blanks, so the blank value is the empty string.
-using Value =
-    std::variant<std::int32_t, std::string, std::vector<std::int32_t>, std::vector<std::string>>;
-
-/// Whether an attribute can take this value. The error says what it can take.
-Result<void> check_value(const Attribute& attribute, const Value& value);
 
 class Definition {
 public:
@@ -39,8 +32,18 @@ public:
     /// Sets read-only attributes too, and checks no range: see check_value.
     void set(Selector selector, Value value);
 
-    /// The stored form names attributes by selector, so that one added to the table later reads as
-    /// its default.
+    /// Appends the stored form, which every later release must read. In the terms of
+    /// base/codec.hpp:
+    ///
+    ///     u8 format (1)   u8 Kind   u16 count   count * (i32 selector, u8 tag, value)
+    ///
+    ///     tag 0   i32                 tag 2   u16 count, count * i32
+    ///     tag 1   text                tag 3   u16 count, count * text
+    ///
+    /// A text is a u32 length and its bytes. The name and each settable or automatic attribute is
+    /// written, even at its default, so a later change of default leaves old objects alone. One
+    /// that is missing, because it joined the table later, reads as its default. An unknown format,
+    /// kind or selector is an error, since dropping it would lose what a newer release stored.
     void encode(Bytes& output) const;
     static Result<Definition> decode(ByteView stored);
 

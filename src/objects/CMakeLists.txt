@@ -1,0 +1,1 @@
+quoin_library(objects USES base spec LINKS fmt::fmt)
