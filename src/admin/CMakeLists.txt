@@ -1,0 +1,1 @@
+quoin_library(admin USES objects LINKS fmt::fmt absl::strings)
