@@ -32,15 +32,10 @@ dev_sanitize() {
     build "$preset" unit_tests
     run_ctest "$preset"
     if $system; then
-        # Only quoin is swapped: an ordinary C program cannot load an instrumented libmqm.
         need_packages test
         need_python_tools
-        build_product "$preset"
-        stage release
-        local mixed=$root/build/$preset/prefix
-        cmake --install "$QUOIN_BUILD" --prefix "$mixed" >/dev/null
-        cp --remove-destination "$root/build/$preset/bin/quoin" "$mixed/bin/quoin"
-        QUOIN_PREFIX=$mixed "$venv/bin/pytest" "$root/tests/system"
+        stage "$preset"
+        "$venv/bin/pytest" "$root/tests/system"
     fi
 }
 

@@ -17,8 +17,13 @@ def run(command: list[str], files: Sequence[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
 
 
-def check_layers() -> bool:
-    faults = list(layers.faults(ROOT / "src"))
+def check_layers(files: list[Path]) -> bool:
+    faults = [
+        fault
+        for folder in sorted((ROOT / "src").iterdir())
+        if folder.is_dir() and any(path.is_relative_to(folder) for path in files)
+        for fault in layers.faults(folder)
+    ]
     for fault in faults:
         print(fault, flush=True)
     return not faults
@@ -29,7 +34,7 @@ def lint(files: list[Path], jobs: int) -> dict[str, bool]:
     python = [path for path in files if path.suffix == ".py"]
     typed = [path for path in python if not path.is_relative_to(ROOT / "tests")]
     return {
-        "layers": check_layers(),
+        "layers": check_layers(files),
         "clang-format": run([CLANG_FORMAT, "--dry-run", "--Werror"], c_family),
         "ruff format": run([*RUFF, "format", "--quiet", "--diff"], python),
         "ruff": run([*RUFF, "check", "--quiet"], python),

@@ -62,19 +62,20 @@ def purity_faults(path: Path) -> Iterator[str]:
         yield f"{path}: uses {use}, but this folder may not touch I/O, clocks or threads"
 
 
-def faults(source: Path) -> Iterator[str]:
+def faults(folder: Path) -> Iterator[str]:
+    """What is wrong with one folder of src/."""
+    source, name = folder.parent, folder.name
     allowed, pure = read_layers(source)
+    if name not in allowed:
+        yield f"{folder}: has no row in src/layers.txt"
+        return
     folders = {path.name for path in source.iterdir() if path.is_dir()}
-    declared = {name: declared_uses(source / name, folders) for name in folders}
-    for name in sorted(folders):
-        if name not in allowed:
-            yield f"{source / name}: has no row in src/layers.txt"
-            continue
-        for used in sorted(declared[name] - reachable(allowed, name)):
-            yield f"{source / name}/CMakeLists.txt: src/layers.txt does not let it use {used}"
-        forbidden = folders - reachable(declared, name)
-        for path in sorted((source / name).rglob("*")):
-            if path.suffix in C_FAMILY:
-                yield from include_faults(path, name, forbidden)
-                if name in pure:
-                    yield from purity_faults(path)
+    declared = {each: declared_uses(source / each, folders) for each in folders}
+    for used in sorted(declared[name] - reachable(allowed, name)):
+        yield f"{folder}/CMakeLists.txt: src/layers.txt does not let it use {used}"
+    forbidden = folders - reachable(declared, name)
+    for path in sorted(folder.rglob("*")):
+        if path.suffix in C_FAMILY:
+            yield from include_faults(path, name, forbidden)
+            if name in pure:
+                yield from purity_faults(path)
