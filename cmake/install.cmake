@@ -9,3 +9,25 @@ set(CMAKE_INSTALL_MESSAGE NEVER)
 # The build tree has the same shape.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+
+# The package files find the tree from where they lie, and so hold no absolute path.
+block()
+    set(package "${PROJECT_BINARY_DIR}/package")
+    set(libraries mqm mqm_r mqic mqic_r)
+
+    foreach(library IN LISTS libraries)
+        configure_file(cmake/quoin.pc.in "${package}/quoin-${library}.pc" @ONLY)
+        install(FILES "${package}/quoin-${library}.pc" DESTINATION lib64/pkgconfig)
+    endforeach()
+    install(FILES "${package}/quoin-mqm.pc" DESTINATION lib64/pkgconfig RENAME quoin.pc)
+
+    # Not under lib64/, where CMake does not look on Debian.
+    include(CMakePackageConfigHelpers)
+    configure_file(cmake/QuoinConfig.cmake.in "${package}/QuoinConfig.cmake" @ONLY)
+    write_basic_package_version_file("${package}/QuoinConfigVersion.cmake"
+        COMPATIBILITY AnyNewerVersion)
+    install(FILES "${package}/QuoinConfig.cmake" "${package}/QuoinConfigVersion.cmake"
+        DESTINATION share/cmake/Quoin)
+endblock()
+
+install(FILES LICENSE DESTINATION share/doc/quoin)
