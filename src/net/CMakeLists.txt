@@ -1,0 +1,1 @@
+quoin_library(net USES base LINKS absl::btree Threads::Threads)

@@ -1,0 +1,183 @@
+#include "net/event_loop.hpp"
+
+#include <sys/eventfd.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/invariant.hpp"
+
+namespace quoin::net {
+namespace {
+
+bool control(const Descriptor& epoll, int operation, int descriptor, void* tag,
+             std::uint32_t events) {
+    epoll_event event{.events = events, .data = {.ptr = tag}};
+    return epoll_ctl(epoll.get(), operation, descriptor, &event) == 0;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<EventLoop>> EventLoop::create() {
+    std::unique_ptr<EventLoop> loop{
+        new EventLoop{Descriptor{epoll_create1(EPOLL_CLOEXEC)},
+                      Descriptor{timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)},
+                      Descriptor{eventfd(0, EFD_CLOEXEC)}}};
+    // These two have only to end a wait. Edge-triggered, they never need to be read.
+    const auto wakes_loop = [&](const Descriptor& source, void* tag) {
+        return loop->epoll_.valid() && source.valid() &&
+               control(loop->epoll_, EPOLL_CTL_ADD, source.get(), tag, EPOLLIN | EPOLLET);
+    };
+    if (!wakes_loop(loop->clock_, &loop->clock_) || !wakes_loop(loop->doorbell_, nullptr)) {
+        return cannot("make", "an event loop");
+    }
+    return loop;
+}
+
+EventLoop::EventLoop(Descriptor epoll, Descriptor clock, Descriptor doorbell)
+    : epoll_(std::move(epoll)),
+      clock_(std::move(clock)),
+      doorbell_(std::move(doorbell)),
+      receive_buffer_(std::make_unique_for_overwrite<ReceiveBuffer>()),
+      workers_(doorbell_.get()) {}
+
+EventLoop::~EventLoop() {
+    shut_down();
+}
+
+void EventLoop::run() {
+    while (!stopping_) {
+        turn();
+    }
+    shut_down();
+}
+
+void EventLoop::shut_down() {
+    stopping_ = shut_down_ = true;
+    workers_.stop();
+    // Taken out first, because a job's destructor may call us.
+    const auto jobs = std::exchange(soon_, {});
+    const auto timers = std::exchange(timers_, {});
+}
+
+void EventLoop::turn() {
+    // A job is due once the sockets have been looked at after it was submitted.
+    due_.swap(soon_);
+    wait(due_.empty());
+    bool clock_rang = false;
+    while (!ready_.empty()) {
+        const epoll_event event = ready_.front();
+        ready_ = ready_.subspan(1);
+        if (event.data.ptr == &clock_) {
+            clock_rang = true;
+        } else if (event.data.ptr != nullptr) {
+            static_cast<Watcher*>(event.data.ptr)->on_ready(event.events);
+        }
+    }
+    workers_.collect();
+    if (clock_rang) {
+        fire_timers();
+    }
+    for (Job& job : due_) {
+        std::exchange(job, nullptr)();
+    }
+    due_.clear();
+}
+
+void EventLoop::wait(bool may_sleep) {
+    set_clock();
+    const int timeout = may_sleep && workers_.prepare_to_sleep() ? -1 : 0;
+    const int count =
+        epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), timeout);
+    invariant(count >= 0 || errno == EINTR, "epoll_wait succeeds");
+    workers_.wake();
+    ready_ = std::span{events_}.first(static_cast<std::size_t>(std::max(count, 0)));
+}
+
+WallTime EventLoop::wall_time() {
+    return std::chrono::floor<WallTime::duration>(std::chrono::system_clock::now());
+}
+
+SteadyTime EventLoop::steady_time() {
+    return std::chrono::steady_clock::now();
+}
+
+void EventLoop::soon(Job job) {
+    if (!shut_down_) {
+        soon_.push_back(std::move(job));
+    }
+}
+
+void EventLoop::offload(Lane lane, Job work, Job done) {
+    if (!shut_down_) {
+        workers_.submit(lane, std::move(work), std::move(done));
+    }
+}
+
+TimerId EventLoop::at(SteadyTime deadline, Job job) {
+    const TimerId timer{deadline, ++timers_made_};
+    if (!shut_down_) {
+        timers_.emplace(timer, std::move(job));
+    }
+    return timer;
+}
+
+void EventLoop::cancel(TimerId timer) {
+    // The job is destroyed only when the map is whole again.
+    const auto cancelled = timers_.extract(timer);
+}
+
+/// The clock is only ever brought forward. Nearly every timer is cancelled, and an alarm that rings
+/// for nothing now and then costs far less than a system call for each.
+void EventLoop::set_clock() {
+    if (timers_.empty() || timers_.begin()->first.deadline >= alarm_) {
+        return;
+    }
+    alarm_ = timers_.begin()->first.deadline;
+    // A time of zero would turn the clock off.
+    const auto since_boot = std::max(alarm_.time_since_epoch(), std::chrono::nanoseconds{1});
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(since_boot);
+    const itimerspec setting{.it_value = {seconds.count(), (since_boot - seconds).count()}};
+    invariant(timerfd_settime(clock_.get(), TFD_TIMER_ABSTIME, &setting, nullptr) == 0,
+              "the clock can be set");
+}
+
+void EventLoop::fire_timers() {
+    alarm_ = SteadyTime::max();
+    const SteadyTime now = steady_time();
+    // Timers made meanwhile wait for the next turn, so that they cannot starve the sockets.
+    const std::uint64_t newest = timers_made_;
+    while (!timers_.empty()) {
+        const auto first = timers_.begin();
+        if (first->first.deadline > now || first->first.number > newest) {
+            return;
+        }
+        Job job = std::move(first->second);
+        timers_.erase(first);
+        job();
+    }
+}
+
+Result<void> EventLoop::watch(int descriptor, Watcher& watcher, std::uint32_t events) {
+    if (!control(epoll_, EPOLL_CTL_ADD, descriptor, &watcher, events)) {
+        return cannot("watch", "a socket");
+    }
+    return {};
+}
+
+void EventLoop::change(int descriptor, Watcher& watcher, std::uint32_t events) {
+    invariant(control(epoll_, EPOLL_CTL_MOD, descriptor, &watcher, events),
+              "only a watched descriptor is changed");
+}
+
+void EventLoop::forget(int descriptor, Watcher& watcher) {
+    control(epoll_, EPOLL_CTL_DEL, descriptor, nullptr, 0);
+    for (epoll_event& event : ready_) {
+        if (event.data.ptr == &watcher) {
+            event.data.ptr = nullptr;
+        }
+    }
+}
+
+}  // namespace quoin::net
