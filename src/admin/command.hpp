@@ -1,0 +1,133 @@
+// An administrative command, apart from how it was spelled, and the ways in which one can fail.
+// Plain values.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <tl/expected.hpp>
+
+#include "objects/attribute.hpp"
+#include "objects/value.hpp"
+
+namespace quoin::admin {
+
+/// The objects that a command is about.
+struct Subject {
+    objects::Family family = objects::Family::queue_manager;
+    /// Any kind of the family, if unset. Define and Alter always have one.
+    std::optional<objects::Kind> kind;
+    /// Empty for the queue manager. Only a Display's may be generic, by ending in `*`.
+    std::string name;
+};
+
+struct Assignment {
+    objects::Selector selector;
+    objects::Value value;
+};
+
+/// Attributes that are not assigned come from `like`, or else from the kind's SYSTEM template.
+struct Define {
+    Subject subject;
+    std::vector<Assignment> assignments;
+    std::optional<std::string> like;
+    bool replace = false;
+};
+
+struct Alter {
+    Subject subject;
+    std::vector<Assignment> assignments;
+    bool force = false;
+};
+
+struct Delete {
+    Subject subject;
+    bool purge = false;
+    /// Succeeds even if there is no such object.
+    bool if_present = false;
+};
+
+enum class Comparison : std::uint8_t {
+    less,
+    greater,
+    equal,
+    not_equal,
+    not_greater,
+    not_less,
+    like,
+    not_like,
+    // These ask about the items of a list.
+    contains,
+    excludes,
+    contains_like,
+    excludes_like,
+};
+
+/// An object that lacks the attribute never passes.
+struct Filter {
+    /// Unset for an attribute that only kinds which Quoin lacks have.
+    std::optional<objects::Selector> selector;
+    Comparison comparison = Comparison::equal;
+    /// For the comparisons named `like`, a final `*` matches any ending.
+    std::variant<std::int32_t, std::string> operand;
+};
+
+struct Display {
+    Subject subject;
+    std::vector<Filter> filters;
+    /// Besides the name and type, which are always shown.
+    std::vector<objects::Selector> attributes;
+    bool all_attributes = false;
+};
+
+struct Clear {
+    Subject subject;
+};
+
+struct Ping {};
+
+struct RefreshSecurity {};
+
+/// A command that IBM MQ has and Quoin does not. It always fails.
+struct Unsupported {
+    /// Such as `DEFINE TOPIC`.
+    std::string feature;
+};
+
+using Command =
+    std::variant<Define, Alter, Delete, Display, Clear, Ping, RefreshSecurity, Unsupported>;
+
+enum class Cause : std::uint8_t {
+    not_found,
+    already_exists,
+    wrong_type,
+    in_use,
+    not_empty,
+    bad_name,
+    text_too_long,
+    bad_value,
+    unsupported,
+    /// The queue manager itself is in trouble, as when its disk is full.
+    queue_manager,
+};
+
+struct Failure {
+    Cause cause;
+    /// The name that was not found, or the feature that is not supported.
+    std::string about;
+    /// Which rule applied, and what would get past it. It may be empty.
+    std::string explanation;
+};
+
+template <typename T>
+using Attempt = tl::expected<T, Failure>;
+
+inline tl::unexpected<Failure> failure(Cause cause, std::string about,
+                                       std::string explanation = {}) {
+    return tl::unexpected<Failure>{Failure{cause, std::move(about), std::move(explanation)}};
+}
+
+}  // namespace quoin::admin

@@ -1,0 +1,247 @@
+#include "admin/execute.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "admin/filter.hpp"
+#include "admin/validate.hpp"
+#include "base/invariant.hpp"
+#include "engine/queue_manager.hpp"
+
+namespace quoin::admin {
+namespace {
+
+using objects::Access;
+using objects::Attribute;
+using objects::Definition;
+using objects::Family;
+using objects::Kind;
+using Report = Attempt<std::vector<ShownObject>>;
+
+std::string_view template_name(Kind kind) {
+    switch (kind) {
+        case Kind::local_queue:
+            return "SYSTEM.DEFAULT.LOCAL.QUEUE";
+        case Kind::alias_queue:
+            return "SYSTEM.DEFAULT.ALIAS.QUEUE";
+        case Kind::remote_queue:
+            return "SYSTEM.DEFAULT.REMOTE.QUEUE";
+        case Kind::model_queue:
+            return "SYSTEM.DEFAULT.MODEL.QUEUE";
+        case Kind::server_connection_channel:
+            return "SYSTEM.DEF.SVRCONN";
+        case Kind::queue_manager:
+            break;
+    }
+    invariant_broken("a queue manager is never defined by a command");
+}
+
+Cause cause_of(Reason reason) {
+    switch (reason) {
+        case Reason::unknown_object_name:
+            return Cause::not_found;
+        case Reason::object_already_exists:
+            return Cause::already_exists;
+        case Reason::object_type_error:
+            return Cause::wrong_type;
+        case Reason::object_in_use:
+            return Cause::in_use;
+        case Reason::q_not_empty:
+            return Cause::not_empty;
+        default:
+            return Cause::queue_manager;
+    }
+}
+
+Report report_of(const Outcome<void>& outcome, const Subject& subject) {
+    if (outcome) {
+        return {};
+    }
+    const auto& [reason, explanation] = outcome.error();
+    return failure(cause_of(reason), subject.name,
+                   explanation.empty() ? std::string{name_of(reason)} : explanation);
+}
+
+tl::unexpected<Failure> wrong_type(const Definition& found, Kind wanted) {
+    return failure(Cause::wrong_type, std::string{found.name()},
+                   fmt::format("{} is a {}, not a {}.", found.name(),
+                               objects::keyword_of(found.kind()), objects::keyword_of(wanted)));
+}
+
+/// Pairs of attributes that say the same thing in two ways.
+Attempt<void> check_rivals(const Definition& definition) {
+    for (const auto& [first, second] : {std::pair{MQCA_CLUSTER_NAME, MQCA_CLUSTER_NAMELIST},
+                                        {MQCA_REPOSITORY_NAME, MQCA_REPOSITORY_NAMELIST}}) {
+        const Attribute* one = objects::find_attribute(definition.kind(), first);
+        const Attribute* other = objects::find_attribute(definition.kind(), second);
+        if (one != nullptr && other != nullptr && !definition.text(first).empty() &&
+            !definition.text(second).empty()) {
+            return failure(Cause::bad_value, {},
+                           fmt::format("{} or {} must be blank.", one->keyword, other->keyword));
+        }
+    }
+    return {};
+}
+
+bool is_shown(const Attribute& attribute, const Display& display) {
+    return display.all_attributes || attribute.access == Access::name ||
+           attribute.access == Access::subtype ||
+           std::ranges::count(display.attributes, attribute.selector) > 0 ||
+           std::ranges::count(display.filters, std::optional{attribute.selector},
+                              &Filter::selector) > 0;
+}
+
+ShownObject show(const Definition& definition, const Display& display) {
+    ShownObject shown;
+    for (const Attribute& attribute : objects::attributes_of(definition.kind())) {
+        if (is_shown(attribute, display)) {
+            const bool masked = attribute.type == objects::Type::secret &&
+                                !definition.text(attribute.selector).empty();
+            shown.push_back({&attribute, masked ? objects::Value{std::string{"********"}}
+                                                : definition.value(attribute.selector)});
+        }
+    }
+    return shown;
+}
+
+class Executor {
+public:
+    explicit Executor(engine::QueueManager& queue_manager) : queue_manager_(queue_manager) {}
+
+    Report operator()(const Define& define) const {
+        const Subject& subject = define.subject;
+        if (const auto existing = describe(subject.family, subject.name)) {
+            if (existing->kind() != subject.kind) {
+                return wrong_type(*existing, *subject.kind);
+            }
+            if (!define.replace) {
+                return failure(
+                    Cause::already_exists, subject.name,
+                    fmt::format("Add REPLACE to define {} afresh, or use ALTER to change "
+                                "some of its attributes.",
+                                subject.name));
+            }
+        }
+        const auto pattern = pattern_for(define);
+        if (!pattern) {
+            return failure_of(pattern);
+        }
+        return store(subject, Definition::like(*pattern, *subject.kind, subject.name),
+                     define.assignments,
+                     {define.replace ? engine::DefineMode::replace : engine::DefineMode::create});
+    }
+
+    Report operator()(const Alter& alter) const {
+        auto existing = find(alter.subject);
+        if (!existing) {
+            return failure_of(existing);
+        }
+        return store(alter.subject, std::move(*existing), alter.assignments,
+                     {engine::DefineMode::alter, alter.force});
+    }
+
+    Report operator()(const Delete& deletion) const {
+        const Subject& subject = deletion.subject;
+        if (const auto existing = find(subject); !existing) {
+            const bool is_absent = existing.error().cause == Cause::not_found;
+            return is_absent && deletion.if_present ? Report{} : failure_of(existing);
+        }
+        return report_of(
+            queue_manager_.remove(subject.family, subject.name,
+                                  deletion.purge ? engine::Purge::yes : engine::Purge::no),
+            subject);
+    }
+
+    Report operator()(const Clear& clear) const {
+        if (const auto existing = find(clear.subject); !existing) {
+            return failure_of(existing);
+        }
+        return report_of(queue_manager_.clear(QueueName{clear.subject.name}), clear.subject);
+    }
+
+    Report operator()(const Display& display) const {
+        std::vector<ShownObject> shown;
+        for (const Definition& definition : candidates(display.subject)) {
+            if (display.subject.kind.value_or(definition.kind()) == definition.kind() &&
+                std::ranges::all_of(display.filters, [&](const Filter& filter) {
+                    return passes(definition, filter);
+                })) {
+                shown.push_back(show(definition, display));
+            }
+        }
+        if (shown.empty()) {
+            return failure(Cause::not_found, display.subject.name);
+        }
+        return shown;
+    }
+
+    Report operator()(const Ping&) const { return {}; }
+
+    /// No security setting is cached, so there is nothing to discard.
+    Report operator()(const RefreshSecurity&) const { return {}; }
+
+    Report operator()(const Unsupported&) const {
+        invariant_broken("an unsupported command fails validation");
+    }
+
+private:
+    [[nodiscard]] std::optional<Definition> describe(Family family, std::string_view name) const {
+        return family == Family::queue_manager ? queue_manager_.definition()
+                                               : queue_manager_.describe(family, name);
+    }
+
+    [[nodiscard]] Attempt<Definition> find(const Subject& subject) const {
+        auto found = describe(subject.family, subject.name);
+        if (!found) {
+            return failure(Cause::not_found, subject.name);
+        }
+        if (subject.kind && subject.kind != found->kind()) {
+            return wrong_type(*found, *subject.kind);
+        }
+        return std::move(*found);
+    }
+
+    [[nodiscard]] std::vector<Definition> candidates(const Subject& subject) const {
+        if (const std::string_view name = subject.name; name.ends_with('*')) {
+            return queue_manager_.describe_all(subject.family, name.substr(0, name.size() - 1));
+        }
+        auto found = describe(subject.family, subject.name);
+        return found ? std::vector{std::move(*found)} : std::vector<Definition>{};
+    }
+
+    /// If the template was deleted, the table's defaults stand in, so that it can be made again.
+    [[nodiscard]] Attempt<Definition> pattern_for(const Define& define) const {
+        const Kind kind = *define.subject.kind;
+        auto pattern = find(
+            {define.subject.family, kind, define.like.value_or(std::string{template_name(kind)})});
+        if (!pattern && !define.like) {
+            return Definition{kind, {}};
+        }
+        return pattern;
+    }
+
+    [[nodiscard]] Report store(const Subject& subject, Definition definition,
+                               std::span<const Assignment> assignments,
+                               engine::DefineOptions options) const {
+        for (const auto& [selector, value] : assignments) {
+            definition.set(selector, value);
+        }
+        if (const auto checked = check_rivals(definition); !checked) {
+            return failure_of(checked);
+        }
+        return report_of(queue_manager_.define(std::move(definition), options), subject);
+    }
+
+    engine::QueueManager& queue_manager_;
+};
+
+}  // namespace
+
+Report execute(engine::QueueManager& queue_manager, const Command& command) {
+    return validate(command).and_then([&] { return std::visit(Executor{queue_manager}, command); });
+}
+
+}  // namespace quoin::admin

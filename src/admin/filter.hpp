@@ -1,0 +1,15 @@
+// Decides which objects a display shows. Pure.
+#pragma once
+
+#include "admin/command.hpp"
+#include "objects/definition.hpp"
+
+namespace quoin::admin {
+
+/// Whether it makes sense to compare a value of this type so.
+bool applies_to(Comparison comparison, objects::Type type);
+
+/// A secret never passes, so that a filter cannot be used to guess one.
+bool passes(const objects::Definition& definition, const Filter& filter);
+
+}  // namespace quoin::admin

@@ -1,0 +1,208 @@
+#include "admin/mqsc/responses.hpp"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include "base/invariant.hpp"
+
+namespace quoin::admin::mqsc {
+namespace {
+
+using objects::Attribute;
+using objects::Family;
+using wire::CommandOutcome;
+
+struct FamilyMessages {
+    std::string_view created;
+    std::string_view changed;
+    std::string_view deleted;
+    std::string_view displayed;
+};
+
+FamilyMessages messages_of(const Subject& subject) {
+    switch (subject.family) {
+        case Family::queue:
+            return {"AMQ8006I: Quoin queue created.", "AMQ8008I: Quoin queue changed.",
+                    "AMQ8007I: Quoin queue deleted.", "AMQ8409I: Display Queue details."};
+        case Family::channel:
+            return {"AMQ8014I: Quoin channel created.", "AMQ8016I: Quoin channel changed.",
+                    "AMQ8015I: Quoin channel deleted.", "AMQ8414I: Display Channel details."};
+        case Family::queue_manager:
+            break;
+    }
+    return {.changed = "AMQ8005I: Quoin queue manager changed.",
+            .displayed = "AMQ8408I: Display Queue Manager details."};
+}
+
+struct SuccessMessage {
+    using Text = std::string_view;
+
+    Text operator()(const Define& command) const { return messages_of(command.subject).created; }
+    Text operator()(const Alter& command) const { return messages_of(command.subject).changed; }
+    Text operator()(const Delete& command) const { return messages_of(command.subject).deleted; }
+    Text operator()(const Display& command) const { return messages_of(command.subject).displayed; }
+    Text operator()(const Clear&) const { return "AMQ8022I: Quoin queue cleared."; }
+    Text operator()(const Ping&) const {
+        return "AMQ8415I: Ping Quoin Queue Manager command complete.";
+    }
+    Text operator()(const RefreshSecurity&) const {
+        return "AMQ8560I: Quoin security cache refreshed.";
+    }
+    Text operator()(const Unsupported&) const { invariant_broken("an unsupported command fails"); }
+};
+
+std::string message_of(const Failure& failure) {
+    switch (failure.cause) {
+        case Cause::not_found:
+            return fmt::format("AMQ8147E: Quoin object {} not found.", failure.about);
+        case Cause::already_exists:
+            return "AMQ8150E: Quoin object already exists.";
+        case Cause::wrong_type:
+            return "AMQ8151E: Quoin object has different type.";
+        case Cause::in_use:
+            return "AMQ8148E: Quoin object in use.";
+        case Cause::not_empty:
+            return "AMQ8143E: Quoin queue not empty.";
+        case Cause::bad_name:
+            return "AMQ8424E: Error detected in a name.";
+        case Cause::text_too_long:
+            return "AMQ8413E: String length error.";
+        case Cause::bad_value:
+            return "AMQ8425E: Attribute value error.";
+        // IBM has no id for these two, so they take the one for errors in general.
+        case Cause::unsupported:
+            return fmt::format("AMQ8101S: Quoin does not support {} yet.", failure.about);
+        case Cause::queue_manager:
+            break;
+    }
+    return "AMQ8101S: Quoin could not carry out the command.";
+}
+
+/// An application can put any bytes in an attribute, and they must not pass for lines of their own.
+std::string without_controls(std::string text, char stand_in) {
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return absl::ascii_iscntrl(letter); }, stand_in);
+    return text;
+}
+
+std::string spell(const Attribute& attribute, std::int32_t number) {
+    const auto word = attribute.word_of(number);
+    return word ? std::string{*word} : std::to_string(number);
+}
+
+std::string spell(const Attribute& /*attribute*/, const std::string& text) {
+    return without_controls(text, '.');
+}
+
+template <typename Item>
+std::string spell(const Attribute& attribute, const std::vector<Item>& items) {
+    std::string text;
+    for (const Item& item : items) {
+        text += (&item == items.data() ? "" : ",") + spell(attribute, item);
+    }
+    return text;
+}
+
+std::string item_of(const ShownAttribute& shown) {
+    const Attribute& attribute = *shown.attribute;
+    const std::string value =
+        std::visit([&](const auto& held) { return spell(attribute, held); }, shown.value);
+    return attribute.type == objects::Type::flag
+               ? value
+               : fmt::format("{}({})", attribute.keyword, value.empty() ? " " : value);
+}
+
+bool starts_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
+}
+
+std::size_t characters_in(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+/// The command up to the fault, and a line that points at it. Of a long one, only the end is shown.
+std::string point_at(Span span, std::string_view command) {
+    constexpr std::size_t context = 160;
+    const std::string text = without_controls(without_secrets(command), ' ');
+    std::size_t begin = span.begin - std::min(span.begin, context);
+    std::size_t end = std::min(span.end, span.begin + context);
+    while (begin > 0 && !starts_character(text[begin])) {
+        --begin;
+    }
+    while (end < text.size() && !starts_character(text[end])) {
+        ++end;
+    }
+    const std::string before = (begin > 0 ? "..." : "") + text.substr(begin, span.begin - begin);
+    return fmt::format("{}{}\n{}^ column {}\n", before, text.substr(span.begin, end - span.begin),
+                       std::string(characters_in(before), ' '),
+                       characters_in(command.substr(0, span.begin)) + 1);
+}
+
+std::string summary_of(const SyntaxError& error) {
+    std::vector<std::string> items;
+    if (error.place == SyntaxError::Place::command_name) {
+        for (const std::string& choice : error.choices) {
+            items.push_back(error.command.empty() ? choice : error.command + ' ' + choice);
+        }
+        return "\nAMQ8426I: Valid MQSC commands are:\n" + two_columns(items);
+    }
+    if (error.command.empty()) {
+        return "\nAMQ8427I: Valid syntax for the MQSC command:\n"
+               "  VERB TYPE( name ) KEYWORD( value ) KEYWORD( 'Any text' ) KEYWORD ...\n";
+    }
+    return fmt::format("\nAMQ8427I: Valid syntax for the MQSC command:\n  {}\n{}", error.command,
+                       two_columns(error.choices));
+}
+
+}  // namespace
+
+std::string two_columns(std::span<const std::string> items) {
+    constexpr std::size_t left_width = 40;
+    constexpr std::size_t longest_left = 37;
+    constexpr std::size_t longest_right = 36;
+    std::string text;
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        const std::string& left = items[index];
+        text += "   " + left;
+        if (left.size() <= longest_left && index + 1 < items.size() &&
+            items[index + 1].size() <= longest_right) {
+            text.append(left_width - left.size(), ' ');
+            text += items[++index];
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+Response respond_to(const Command& command, std::span<const ShownObject> shown) {
+    const std::string message = fmt::format("{}\n", std::visit(SuccessMessage{}, command));
+    Response response{CommandOutcome::succeeded, shown.empty() ? message : std::string{}};
+    for (const ShownObject& object : shown) {
+        std::vector<std::string> items(object.size());
+        std::ranges::transform(object, items.begin(), item_of);
+        response.text += message + two_columns(items);
+    }
+    return response;
+}
+
+Response respond_to(const Failure& failure) {
+    std::string text = message_of(failure) + '\n';
+    if (!failure.explanation.empty()) {
+        text += fmt::format("   {}\n", failure.explanation);
+    }
+    return {CommandOutcome::failed, std::move(text)};
+}
+
+Response respond_to(const SyntaxError& error, std::string_view text) {
+    return {CommandOutcome::syntax_error,
+            fmt::format("{}\n{}{}\n{}",
+                        error.place == SyntaxError::Place::filter
+                            ? "AMQ8569E: Error in filter specification."
+                            : "AMQ8405I: Syntax error at the end of this part of the command:",
+                        error.span.end == 0 ? std::string{} : point_at(error.span, text),
+                        error.explanation, summary_of(error))};
+}
+
+}  // namespace quoin::admin::mqsc

@@ -1,0 +1,52 @@
+// This works on raw text, because it must also cover commands that do not parse.
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+
+#include "admin/mqsc.hpp"
+#include "admin/mqsc/vocabulary.hpp"
+
+namespace quoin::admin {
+namespace {
+
+mqsc::Words secret_keywords() {
+    mqsc::Words keywords{"LDAPPWD", "PASSWORD", "SSLKEYP"};  // Of kinds that Quoin lacks.
+    for (const objects::Kind kind : objects::all_kinds()) {
+        for (const objects::Attribute& attribute : objects::attributes_of(kind)) {
+            if (attribute.type == objects::Type::secret) {
+                keywords.push_back(attribute.keyword);
+            }
+        }
+    }
+    return keywords;
+}
+
+/// Masks up to the closing parenthesis, or to the end if there is none. Returns where it stopped.
+std::size_t mask_value(std::string& text, std::size_t offset) {
+    for (bool quoted = false; offset < text.size() && (quoted || text[offset] != ')'); ++offset) {
+        if (text[offset] == '\'') {
+            quoted = !quoted;
+        } else {
+            text[offset] = '*';
+        }
+    }
+    return offset;
+}
+
+}  // namespace
+
+std::string without_secrets(std::string_view text) {
+    std::string masked{text};
+    const std::string upper = absl::AsciiStrToUpper(masked);
+    for (const std::string_view keyword : secret_keywords()) {
+        for (auto at = upper.find(keyword); at != std::string::npos; at = upper.find(keyword, at)) {
+            at = upper.find_first_not_of(" \t", at + keyword.size());
+            if (at != std::string::npos && upper[at] == '(') {
+                at = mask_value(masked, at + 1);
+            }
+        }
+    }
+    return masked;
+}
+
+}  // namespace quoin::admin

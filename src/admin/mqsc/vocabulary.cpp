@@ -1,0 +1,199 @@
+#include "admin/mqsc/vocabulary.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+namespace quoin::admin::mqsc {
+namespace {
+
+struct Entry {
+    std::string_view word;
+    /// Separated by blanks.
+    std::string_view meaning;
+};
+
+constexpr Entry commands[] = {
+    {"ALTER",
+     "AUTHINFO CHANNEL COMMINFO LISTENER NAMELIST PROCESS QALIAS QLOCAL QMGR QMODEL QREMOTE "
+     "SERVICE SUB TOPIC"},
+    {"CLEAR", "QLOCAL TOPICSTR"},
+    {"DEFINE",
+     "AUTHINFO CHANNEL COMMINFO LISTENER NAMELIST PROCESS QALIAS QLOCAL QMODEL QREMOTE SERVICE SUB "
+     "TOPIC"},
+    {"DELETE",
+     "AUTHINFO AUTHREC CHANNEL COMMINFO LISTENER NAMELIST POLICY PROCESS QALIAS QLOCAL QMODEL "
+     "QREMOTE SERVICE SUB TOPIC"},
+    {"DISPLAY",
+     "APSTATUS AUTHINFO AUTHREC AUTHSERV CHANNEL CHLAUTH CHSTATUS CLUSQMGR COMMINFO CONN ENTAUTH "
+     "LISTENER LSSTATUS NAMELIST POLICY PROCESS PUBSUB QALIAS QCLUSTER QLOCAL QMGR QMODEL QMSTATUS "
+     "QREMOTE QSTATUS QUEUE SBSTATUS SERVICE SUB SVSTATUS TCLUSTER TOPIC TPSTATUS"},
+    {"PING", "CHANNEL QMGR"},
+    {"PURGE", "CHANNEL"},
+    {"REFRESH", "CLUSTER QMGR SECURITY"},
+    {"RESET", "CHANNEL CLUSTER QMGR"},
+    {"RESOLVE", "CHANNEL"},
+    {"RESUME", "QMGR"},
+    {"SET", "AUTHREC CHLAUTH LOG POLICY"},
+    {"START", "CHANNEL CHINIT LISTENER SERVICE"},
+    {"STOP", "CHANNEL CONN LISTENER SERVICE"},
+    {"SUSPEND", "QMGR"},
+};
+
+constexpr Entry verb_synonyms[] = {{"ALT", "ALTER"},   {"DEF", "DEFINE"},  {"DIS", "DISPLAY"},
+                                   {"REF", "REFRESH"}, {"RES", "RESOLVE"}, {"STA", "START"}};
+
+constexpr Entry noun_synonyms[] = {{"APS", "APSTATUS"}, {"CHI", "CHINIT"},    {"CHL", "CHANNEL"},
+                                   {"CHS", "CHSTATUS"}, {"LSTR", "LISTENER"}, {"NL", "NAMELIST"},
+                                   {"PRO", "PROCESS"},  {"Q", "QUEUE"},       {"QA", "QALIAS"},
+                                   {"QC", "QCLUSTER"},  {"QL", "QLOCAL"},     {"QM", "QMODEL"},
+                                   {"QMS", "QMSTATUS"}, {"QR", "QREMOTE"},    {"QS", "QSTATUS"},
+                                   {"SEC", "SECURITY"}, {"TPS", "TPSTATUS"}};
+
+constexpr Entry keyword_synonyms[] = {{"QTYPE", "TYPE"}, {"TARGQ", "TARGET"}};
+
+/// What is in none of these is in SYSTEM.
+constexpr Entry groups[] = {
+    {"CHINIT",
+     "CERTLABL CERTVPOL CHAD CHADEV CHADEXIT CHLAUTH CHLEV IPADDRV KEYRPWD MONCHL REVDNS SCHINIT "
+     "SSLCRLNL SSLCRYP SSLEV SSLFIPS SSLKEYR SSLRKEYC STATCHL SUITEB"},
+    {"CLUSTER",
+     "CHADEXIT CLWLDATA CLWLEXIT CLWLLEN CLWLMRUC CLWLUSEQ DEFCLXQ MONACLS PSCLUS QMID REPOS "
+     "REPOSNL STATACLS"},
+    {"EVENT",
+     "AUTHEVSC AUTHOREV CHADEV CHLEV CMDEV CONFIGEV INHIBTEV LOCALEV LOGGEREV PERFMEV REMOTEEV "
+     "SSLEV STRSTPEV"},
+    {"PUBSUB", "PARENT PSCLUS PSMODE PSNPMSG PSNPRES PSRTYCNT PSSYNCPT TREELIFE"},
+};
+
+constexpr std::string_view cluster_queue_attributes = "CLUSDATE CLUSQMGR CLUSQT CLUSTIME QMID";
+
+constexpr std::string_view other_channel_attributes =
+    "AFFINITY AMQPKA BATCHHB BATCHINT BATCHLIM BATCHSZ CLNTWGHT CLUSNL CLUSTER CLWLPRTY CLWLRANK "
+    "CLWLWGHT CONNAME CONVERT DEFRECON LOCLADDR LONGRTY LONGTMR MCANAME MCATYPE MODENAME MRDATA "
+    "MREXIT MRRTY MRTMR MSGDATA MSGEXIT NETPRTY NPMSPEED PASSWORD PORT PROPCTL PUTAUT QMNAME "
+    "RESETSEQ SEQWRAP SHORTRTY SHORTTMR STATCHL TMPMODEL TMPQPRFX TPNAME TPROOT USECLTID USEDLQ "
+    "USERID XMITQ";
+
+Words split(std::string_view text) {
+    Words words;
+    while (!text.empty()) {
+        words.push_back(text.substr(0, text.find(' ')));
+        text.remove_prefix(std::min(words.back().size() + 1, text.size()));
+    }
+    return words;
+}
+
+Words words_in(std::span<const Entry> entries) {
+    Words words(entries.size());
+    std::ranges::transform(entries, words.begin(), &Entry::word);
+    return words;
+}
+
+std::string_view look_up(std::span<const Entry> entries, std::string_view word,
+                         std::string_view otherwise) {
+    const auto found = std::ranges::find(entries, word, &Entry::word);
+    return found == entries.end() ? otherwise : found->meaning;
+}
+
+/// The letters that must be added, dropped, changed or swapped with a neighbour.
+std::size_t slips_between(std::string_view typed, std::string_view meant) {
+    std::vector<std::size_t> older(meant.size() + 1);
+    std::vector<std::size_t> previous(meant.size() + 1);
+    std::vector<std::size_t> current(meant.size() + 1);
+    std::iota(current.begin(), current.end(), 0);
+    for (std::size_t row = 1; row <= typed.size(); ++row) {
+        older.swap(previous);
+        previous.swap(current);
+        current[0] = row;
+        for (std::size_t column = 1; column <= meant.size(); ++column) {
+            const std::size_t change = typed[row - 1] == meant[column - 1] ? 0 : 1;
+            current[column] = std::min(
+                {previous[column] + 1, current[column - 1] + 1, previous[column - 1] + change});
+            if (row > 1 && column > 1 && typed[row - 1] == meant[column - 2] &&
+                typed[row - 2] == meant[column - 1]) {
+                current[column] = std::min(current[column], older[column - 2] + 1);
+            }
+        }
+    }
+    return current.back();
+}
+
+}  // namespace
+
+bool has(const Words& words, std::string_view word) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+Words verbs() {
+    return words_in(commands);
+}
+
+Words nouns_of(std::string_view verb) {
+    return split(look_up(commands, verb, {}));
+}
+
+std::string_view full_verb(std::string_view word) {
+    return look_up(verb_synonyms, word, word);
+}
+
+std::string_view full_noun(std::string_view word) {
+    return look_up(noun_synonyms, word, word);
+}
+
+std::string_view full_keyword(std::string_view word) {
+    return look_up(keyword_synonyms, word, word);
+}
+
+Words foreign_attributes(objects::Family family) {
+    switch (family) {
+        case objects::Family::queue:
+            return split(cluster_queue_attributes);
+        case objects::Family::channel:
+            return split(other_channel_attributes);
+        case objects::Family::queue_manager:
+            break;
+    }
+    return {};
+}
+
+Words attribute_groups() {
+    Words words = words_in(groups);
+    words.emplace_back("SYSTEM");
+    return words;
+}
+
+bool is_in_group(std::string_view keyword, std::string_view group) {
+    if (group == "SYSTEM") {
+        return std::ranges::none_of(
+            groups, [&](const Entry& other) { return has(split(other.meaning), keyword); });
+    }
+    return has(split(look_up(groups, group, {})), keyword);
+}
+
+std::string suggestion(std::string_view word, const Words& candidates) {
+    constexpr std::size_t longest_slip = 24;
+    if (word.empty() || word.size() > longest_slip) {
+        return {};
+    }
+    std::string_view best;
+    std::size_t fewest = (word.size() / 3) + 1;
+    for (const std::string_view candidate : candidates) {
+        // People shorten keywords, and spell out those that MQSC shortens.
+        const bool shares_start =
+            candidate.starts_with(word) || (candidate.size() > 3 && word.starts_with(candidate));
+        const std::size_t slips = shares_start ? 1 : slips_between(word, candidate);
+        if (slips < fewest || (shares_start && best.empty())) {
+            best = candidate;
+            fewest = slips;
+        }
+    }
+    return best.empty() ? std::string{} : fmt::format(" Did you mean {}?", best);
+}
+
+std::string alternatives(const Words& words) {
+    return fmt::format("{}", fmt::join(words, " | "));
+}
+
+}  // namespace quoin::admin::mqsc

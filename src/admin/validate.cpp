@@ -1,0 +1,99 @@
+#include "admin/validate.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "base/invariant.hpp"
+#include "base/names.hpp"
+
+namespace quoin::admin {
+namespace {
+
+using objects::Attribute;
+using objects::Family;
+
+enum class Generic : bool { refused, allowed };
+
+Attempt<void> check_name(Family family, std::string_view name, Generic generic = Generic::refused) {
+    if (family == Family::queue_manager) {
+        return {};
+    }
+    if (generic == Generic::allowed && name.ends_with('*')) {
+        name.remove_suffix(1);
+        if (name.empty()) {
+            return {};
+        }
+    }
+    const auto kinds = objects::all_kinds();
+    const Attribute& attribute =
+        objects::attributes_of(*std::ranges::find(kinds, family, objects::family_of)).front();
+    if (is_valid_name(name) && name.size() <= attribute.length) {
+        return {};
+    }
+    return failure(name.size() > attribute.length ? Cause::text_too_long : Cause::bad_name, {},
+                   fmt::format("A {} has {}.{}", family == Family::queue ? "queue" : "channel",
+                               objects::allowed_values(attribute),
+                               name.ends_with('*') ? " Only DISPLAY takes a generic name." : ""));
+}
+
+Cause cause_of_refusal(const Attribute& attribute, const objects::Value& value) {
+    if (const auto* text = std::get_if<std::string>(&value)) {
+        return text->size() > attribute.length ? Cause::text_too_long : Cause::bad_name;
+    }
+    return attribute.type == objects::Type::text_list ? Cause::text_too_long : Cause::bad_value;
+}
+
+Attempt<void> check_assignments(const Subject& subject, std::span<const Assignment> assignments) {
+    invariant(subject.kind.has_value(), "a command that assigns attributes names a kind");
+    for (const auto& [selector, value] : assignments) {
+        const Attribute* attribute = objects::find_attribute(*subject.kind, selector);
+        if (attribute == nullptr || attribute->access != objects::Access::settable) {
+            return failure(Cause::bad_value, {},
+                           fmt::format("Attribute {} cannot be set on a {}.", selector,
+                                       objects::keyword_of(*subject.kind)));
+        }
+        if (const auto checked = objects::check_value(*attribute, value); !checked) {
+            return failure(cause_of_refusal(*attribute, value), {}, checked.error().message + '.');
+        }
+    }
+    return {};
+}
+
+Attempt<void> check_name(const Subject& subject) {
+    return check_name(subject.family, subject.name);
+}
+
+struct Validator {
+    Attempt<void> operator()(const Define& define) const {
+        return check_name(define.subject)
+            .and_then([&] {
+                return check_name(define.subject.family, define.like.value_or(define.subject.name));
+            })
+            .and_then([&] { return check_assignments(define.subject, define.assignments); });
+    }
+    Attempt<void> operator()(const Alter& alter) const {
+        return check_name(alter.subject).and_then([&] {
+            return check_assignments(alter.subject, alter.assignments);
+        });
+    }
+    Attempt<void> operator()(const Delete& deletion) const { return check_name(deletion.subject); }
+    Attempt<void> operator()(const Clear& clear) const { return check_name(clear.subject); }
+    Attempt<void> operator()(const Display& display) const {
+        return check_name(display.subject.family, display.subject.name, Generic::allowed);
+    }
+    Attempt<void> operator()(const Ping&) const { return {}; }
+    Attempt<void> operator()(const RefreshSecurity&) const { return {}; }
+    Attempt<void> operator()(const Unsupported& unsupported) const {
+        return failure(Cause::unsupported, unsupported.feature);
+    }
+};
+
+}  // namespace
+
+Attempt<void> validate(const Command& command) {
+    return std::visit(Validator{}, command);
+}
+
+}  // namespace quoin::admin
