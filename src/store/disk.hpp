@@ -59,6 +59,7 @@ public:
 
     // A new, renamed or removed name is durable only after `sync_folder`.
     virtual DiskResult<void> rename(std::string_view from, std::string_view to) = 0;
+    /// Succeeds if there is no such file.
     virtual DiskResult<void> remove(std::string_view name) = 0;
     virtual DiskResult<void> sync_folder() = 0;
 

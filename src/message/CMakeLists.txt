@@ -1,0 +1,1 @@
+quoin_library(message USES base)

@@ -1,0 +1,203 @@
+#include "store/catalog.hpp"
+
+#include <algorithm>
+
+#include "base/invariant.hpp"
+#include "store/records.hpp"
+
+namespace quoin::store {
+namespace {
+
+// What each thing adds to a snapshot.
+constexpr std::uint64_t message_bytes = 96;
+constexpr std::uint64_t later_piece_bytes = 12;
+constexpr std::uint64_t definition_bytes = 9;
+
+Extent decode_extent(Decoder& decoder) {
+    Extent extent;
+    decoder(extent.start.segment, extent.start.offset, extent.length);
+    return extent;
+}
+
+}  // namespace
+
+Message* Catalog::find(Serial serial) const {
+    const auto found = messages_.find(serial);
+    return found == messages_.end() ? nullptr : found->second.get();
+}
+
+Message& Catalog::add(const Message& message) {
+    const std::size_t count = messages_.size();
+    // Serials mostly rise, and the hint then saves the search.
+    Message& added =
+        *messages_.try_emplace(messages_.end(), message.serial, std::make_unique<Message>(message))
+             ->second;
+    invariant(messages_.size() > count, "a serial is used once");
+    next_serial_ = std::max(next_serial_, successor(message.serial));
+    if (message.is_persistent()) {
+        usage_.add(message.first_piece);
+        snapshot_bytes_ += message_bytes;
+    }
+    return added;
+}
+
+void Catalog::erase(Serial serial) {
+    const auto found = messages_.find(serial);
+    if (found == messages_.end()) {
+        return;
+    }
+    if (found->second->is_persistent()) {
+        usage_.subtract(found->second->first_piece);
+        snapshot_bytes_ -= message_bytes;
+        if (auto later = later_pieces_.extract(serial)) {
+            for (const Extent& extent : later.mapped()) {
+                usage_.subtract(extent);
+                snapshot_bytes_ -= later_piece_bytes;
+            }
+        }
+    }
+    messages_.erase(found);
+}
+
+std::uint32_t Catalog::piece_count(const Message& message) const {
+    const auto later = later_pieces_.find(message.serial);
+    return later == later_pieces_.end() ? 1 : static_cast<std::uint32_t>(1 + later->second.size());
+}
+
+Extent Catalog::piece(const Message& message, std::uint32_t number) const {
+    return number == 0 ? message.first_piece : later_pieces_.at(message.serial).at(number - 1);
+}
+
+void Catalog::add_piece(const Message& message, Extent extent) {
+    later_pieces_[message.serial].push_back(extent);
+    usage_.add(extent);
+    snapshot_bytes_ += later_piece_bytes;
+}
+
+void Catalog::move_piece(Message& message, std::uint32_t number, Extent extent) {
+    Extent& place =
+        number == 0 ? message.first_piece : later_pieces_.at(message.serial).at(number - 1);
+    usage_.add(extent);
+    usage_.subtract(std::exchange(place, extent));
+}
+
+void Catalog::define(std::string_view key, ByteView value) {
+    undefine(key);
+    definitions_.emplace(std::string{key}, Bytes{value.begin(), value.end()});
+    snapshot_bytes_ += definition_bytes + key.size() + value.size();
+}
+
+void Catalog::undefine(std::string_view key) {
+    if (const auto found = definitions_.find(key); found != definitions_.end()) {
+        snapshot_bytes_ -= definition_bytes + key.size() + found->second.size();
+        definitions_.erase(found);
+    }
+}
+
+Result<void> Catalog::apply(ByteView effects, Unknown unknown) {
+    Decoder decoder{effects};
+    while (!decoder.at_end()) {
+        apply_next(decoder, unknown);
+    }
+    if (!decoder.ok()) {
+        return fail("a commit is malformed, or names a message that does not exist");
+    }
+    return {};
+}
+
+void Catalog::apply_next(Decoder& effects, Unknown unknown) {
+    // Effects on a message that is not known land here, and so change nothing.
+    Message stranger;
+    const auto named_message = [&]() -> Message& {
+        Message* message = find(effects.read<Serial>());
+        if (message == nullptr && unknown == Unknown::is_an_error) {
+            effects.reject();
+        }
+        return message == nullptr ? stranger : *message;
+    };
+
+    switch (effects.read<Effect>()) {
+        case Effect::enqueue:
+            named_message().committed = true;
+            return;
+        case Effect::remove:
+            erase(named_message().serial);
+            return;
+        case Effect::set_delivery_count:
+            effects(named_message().delivery_count);
+            return;
+        case Effect::define: {
+            const auto key = effects.read<std::string_view>();
+            define(key, effects.read<ByteView>());
+            return;
+        }
+        case Effect::undefine:
+            undefine(effects.read<std::string_view>());
+            return;
+    }
+    effects.reject();
+}
+
+void Catalog::snapshot_definition(Encoder& encoder, std::string_view key, ByteView value) {
+    encoder(SnapshotItem::definition, key, value);
+}
+
+void Catalog::snapshot_message(Encoder& encoder, const Message& message) const {
+    const std::uint32_t count = piece_count(message);
+    encoder(SnapshotItem::message);
+    encode_identity(encoder, message);
+    encoder(static_cast<std::uint8_t>(message.committed), message.delivery_count, count);
+    for (std::uint32_t number = 0; number < count; ++number) {
+        const Extent extent = piece(message, number);
+        encoder(extent.start.segment, extent.start.offset, extent.length);
+    }
+}
+
+Result<void> Catalog::restore(ByteView snapshot) {
+    Decoder decoder{snapshot};
+    while (!decoder.at_end()) {
+        const auto item = decoder.read<SnapshotItem>();
+        if (item == SnapshotItem::definition) {
+            const auto key = decoder.read<std::string_view>();
+            define(key, decoder.read<ByteView>());
+        } else if (item == SnapshotItem::message) {
+            restore_message(decoder);
+        } else {
+            decoder.reject();
+        }
+    }
+    if (!decoder.ok()) {
+        return fail("a checkpoint is malformed");
+    }
+    return {};
+}
+
+void Catalog::restore_message(Decoder& snapshot) {
+    Message message = decode_identity(snapshot);
+    message.committed = snapshot.read<std::uint8_t>() != 0;
+    snapshot(message.delivery_count);
+    const auto count = snapshot.read<std::uint32_t>();
+    message.first_piece = decode_extent(snapshot);
+    if (!snapshot.ok() || find(message.serial) != nullptr) {
+        snapshot.reject();
+        return;
+    }
+    add(message);
+    for (std::uint32_t number = 1; number < count && snapshot.ok(); ++number) {
+        add_piece(message, decode_extent(snapshot));
+    }
+}
+
+void Catalog::erase_uncommitted() {
+    std::vector<Serial> uncommitted;
+    for (const auto& [serial, message] : messages_) {
+        if (!message->committed) {
+            uncommitted.push_back(serial);
+        }
+    }
+    for (const Serial serial : uncommitted) {
+        erase(serial);
+    }
+}
+
+}  // namespace quoin::store

@@ -1,0 +1,65 @@
+// Admits new messages. A put waits here while the disk is behind, which bounds the memory that
+// unwritten content takes, and is refused here when the disk is full. Large bodies go into the log a
+// piece at a time and in turn, so that they hold up nobody else. Engine thread only.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+
+#include "store/catalog.hpp"
+#include "store/content_cache.hpp"
+#include "store/housekeeper.hpp"
+#include "store/log.hpp"
+#include "store/scratch.hpp"
+
+namespace quoin::store {
+
+class Intake {
+public:
+    using Staged = Callback<Outcome<const Message*>>;
+
+    struct Parts {
+        Catalog& catalog;
+        Log& log;
+        SegmentPool& pool;
+        Housekeeper& housekeeper;
+        Scratch& scratch;
+        ContentCache& cache;
+    };
+
+    Intake(const Settings& settings, const Parts& parts) : settings_(settings), parts_(parts) {}
+
+    /// See Store::stage.
+    void stage(const Summary& summary, Durability durability, Content content, Staged done);
+
+    /// Admits those that can go on now.
+    void advance();
+
+private:
+    struct Arrival {
+        Message message;
+        Content content;
+        Staged done;
+        std::uint32_t pieces_written = 0;
+        /// The catalog's message, once there is one.
+        const Message* added = nullptr;
+    };
+
+    // These say whether they got anywhere.
+    bool step_persistent();
+    bool step_transient();
+
+    bool append_piece(Arrival& arrival);
+    void accept(Arrival& arrival);
+    void refuse_all(std::deque<Arrival>& line, const std::string& cause);
+
+    const Settings& settings_;
+    Parts parts_;
+    std::deque<Arrival> persistent_;
+    std::deque<Arrival> transient_;
+    bool advancing_ = false;
+    /// Kept between pieces to save an allocation.
+    Bytes heading_;
+};
+
+}  // namespace quoin::store

@@ -1,0 +1,165 @@
+#include "store/log.hpp"
+
+#include <array>
+#include <bit>
+#include <chrono>
+
+#include <fmt/core.h>
+
+#include "store/files.hpp"
+
+namespace quoin::store {
+namespace {
+
+constexpr std::size_t buffers_kept = 2;
+constexpr std::chrono::seconds retry_interval{1};
+
+}  // namespace
+
+Log::Log(const Surroundings& surroundings, SegmentPool& pool, LogEnd end)
+    : surroundings_(surroundings),
+      pool_(pool),
+      durable_end_(end.position),
+      last_entry_(end.last_entry) {}
+
+Extent Log::append(EntryKind kind, RecordParts record) {
+    const std::size_t size = entry_size(record);
+    SectorWriter& sectors = writer_with_room(size);
+    const Extent extent{.start = sectors.end(), .length = static_cast<std::uint32_t>(size)};
+
+    last_entry_ = last_entry_.next(kind);
+    sectors.append(entry_header(kind, last_entry_, record));
+    for (const ByteView part : record) {
+        sectors.append(part);
+    }
+    unwritten_bytes_ += size;
+    advance();
+    return extent;
+}
+
+SectorWriter& Log::writer_with_room(std::size_t size) {
+    if (last_write_is_open_ && writes_.back().sectors.room() >= size) {
+        return writes_.back().sectors;
+    }
+    const Settings& settings = surroundings_.settings;
+    const Position previous_end = start_new_write();
+    Position start = previous_end;
+    if (start.offset + write_link_size + size > payload_capacity(settings.segment_bytes)) {
+        start = {.segment = start.segment + 1, .offset = 0};
+    }
+
+    if (free_buffers_.empty()) {
+        free_buffers_.emplace_back(settings.write_bytes());
+    }
+    writes_.push_back({.sectors = SectorWriter{std::move(free_buffers_.back()), start,
+                                               settings.segment_bytes - file_offset(start)},
+                       .waiting = {}});
+    free_buffers_.pop_back();
+    last_write_is_open_ = true;
+
+    SectorWriter& sectors = writes_.back().sectors;
+    sectors.append(std::bit_cast<std::array<std::byte, write_link_size>>(previous_end));
+    unwritten_bytes_ += write_link_size;
+    return sectors;
+}
+
+Position Log::start_new_write() {
+    last_write_is_open_ = false;
+    return writes_.empty() ? durable_end_ : writes_.back().sectors.padded_end();
+}
+
+Position Log::end() const {
+    return writes_.empty() ? durable_end_ : writes_.back().sectors.end();
+}
+
+void Log::when_durable(Job job) {
+    if (writes_.empty()) {
+        job();
+        return;
+    }
+    writes_.back().waiting.push_back(std::move(job));
+    advance();
+}
+
+bool Log::is_behind() const {
+    return unwritten_bytes_ >= surroundings_.settings.write_bytes();
+}
+
+bool Log::is_write_due() const {
+    return !writes_.empty() && (writes_.size() > 1 || !writes_.front().waiting.empty() ||
+                                unwritten_bytes_ >= surroundings_.settings.piece_bytes());
+}
+
+void Log::advance() {
+    if (activity_ != Activity::idle || !is_write_due()) {
+        return;
+    }
+    if (writes_.front().sectors.start().segment <= pool_.last_ready()) {
+        activity_ = Activity::write_arranged;
+        surroundings_.runtime.soon([this] { begin_write(); });
+    } else if (pool_.failure() && !pool_.is_busy()) {
+        surroundings_.diagnostics.error(
+            fmt::format("Commits are waiting, because the log has used its reserve: {}",
+                        pool_.failure().value_or("")));
+        pause();
+    }
+}
+
+void Log::pause() {
+    activity_ = Activity::pausing;
+    Runtime& runtime = surroundings_.runtime;
+    runtime.at(runtime.steady_time() + retry_interval, [this] {
+        activity_ = Activity::idle;
+        pool_.try_again();
+        surroundings_.changed();
+    });
+}
+
+void Log::begin_write() {
+    activity_ = Activity::writing;
+    if (writes_.size() == 1) {
+        last_write_is_open_ = false;
+    }
+    // A deque's elements stay where they are while others are added behind them.
+    surroundings_.offload(
+        Lane::log, [this, &sectors = writes_.front().sectors] { return write_to_file(sectors); },
+        [this](const DiskResult<void>& result) { finish_write(result); });
+}
+
+DiskResult<void> Log::write_to_file(SectorWriter& sectors) {
+    const Position start = sectors.start();
+    if (file_segment_ != start.segment) {
+        // Closing first leaves a descriptor free, however many the connections have taken.
+        file_.reset();
+        auto opened = surroundings_.disk.open(segment_file(start.segment), Access::synced_blocks);
+        if (!opened) {
+            return tl::unexpected{opened.error()};
+        }
+        file_ = std::move(*opened);
+        file_segment_ = start.segment;
+    }
+    return file_->write(file_offset(start), sectors.seal());
+}
+
+void Log::finish_write(const DiskResult<void>& result) {
+    if (!result) {
+        // Nobody knows what a failed write left on the disk, and trying again can report success
+        // for data that is gone. Only recovery can tell.
+        activity_ = Activity::failed;
+        surroundings_.diagnostics.fatal(result.error().message);
+        return;
+    }
+    Write write = std::move(writes_.front());
+    writes_.pop_front();
+    durable_end_ = write.sectors.padded_end();
+    unwritten_bytes_ -= write.sectors.size();
+    if (free_buffers_.size() < buffers_kept) {
+        free_buffers_.push_back(std::move(write.sectors).release());
+    }
+    activity_ = Activity::idle;
+    for (Job& job : write.waiting) {
+        job();
+    }
+}
+
+}  // namespace quoin::store

@@ -1,0 +1,89 @@
+// The writing end of the log, with group commit.
+//
+// One write is under way at a time, and whatever is appended meanwhile gathers into the next. No
+// timer is involved: the busier the disk, the larger the groups. It also means that a crash can
+// interrupt only the last write, which recovery relies on.
+//
+// Engine thread only. Sectors are sealed and written on the log lane.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "store/entry.hpp"
+#include "store/position.hpp"
+#include "store/sector.hpp"
+#include "store/segment_pool.hpp"
+#include "store/surroundings.hpp"
+
+namespace quoin::store {
+
+/// Each write opens with the position at which the one before it ended, so that recovery notices a
+/// write that has vanished from the end of a segment.
+inline constexpr std::size_t write_link_size = 8;
+
+/// Where recovery found the log to end.
+struct LogEnd {
+    Position position;
+    EntryNumber last_entry;
+};
+
+class Log {
+public:
+    Log(const Surroundings& surroundings, SegmentPool& pool, LogEnd end);
+
+    /// Adds an entry. It is not durable, nor even on its way, until someone asks for that.
+    Extent append(EntryKind kind, RecordParts record);
+
+    /// Runs `job` when all that has been appended is durable, which may be at once.
+    void when_durable(Job job);
+
+    /// Makes the next entry start a write of its own, and gives the end of the one before.
+    Position start_new_write();
+
+    /// Where the last entry ends.
+    [[nodiscard]] Position end() const;
+    [[nodiscard]] EntryNumber last_entry() const { return last_entry_; }
+    [[nodiscard]] bool is_durable(Extent extent) const { return extent.start < durable_end_; }
+
+    /// Whether so much is unwritten that new content should wait.
+    [[nodiscard]] bool is_behind() const;
+
+    /// Arranges the next write, if one is due.
+    void advance();
+
+private:
+    struct Write {
+        SectorWriter sectors;
+        std::vector<Job> waiting;
+    };
+
+    enum class Activity : std::uint8_t { idle, write_arranged, writing, pausing, failed };
+
+    SectorWriter& writer_with_room(std::size_t size);
+    [[nodiscard]] bool is_write_due() const;
+    void begin_write();
+    DiskResult<void> write_to_file(SectorWriter& sectors);
+    void finish_write(const DiskResult<void>& result);
+    void pause();
+
+    const Surroundings& surroundings_;
+    SegmentPool& pool_;
+
+    /// Oldest first. The first may be under way, and the last may be open to more entries.
+    std::deque<Write> writes_;
+    bool last_write_is_open_ = false;
+    std::vector<BlockBuffer> free_buffers_;
+    std::size_t unwritten_bytes_ = 0;
+    Position durable_end_;
+    EntryNumber last_entry_;
+    Activity activity_ = Activity::idle;
+
+    // The log lane alone uses these.
+    std::unique_ptr<File> file_;
+    SegmentNumber file_segment_ = 0;
+};
+
+}  // namespace quoin::store

@@ -1,0 +1,47 @@
+#include "store/records.hpp"
+
+namespace quoin::store {
+
+void encode_identity(Encoder& encoder, const Message& message) {
+    const Summary& summary = message.summary;
+    const std::int64_t expiry = summary.expires_at.time_since_epoch().count();
+    encoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
+            summary.correlation_id, message.body_size);
+}
+
+Message decode_identity(Decoder& decoder) {
+    Message message;
+    Summary& summary = message.summary;
+    std::int64_t expiry = 0;
+    decoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
+            summary.correlation_id, message.body_size);
+    summary.expires_at = WallTime{WallTime::duration{expiry}};
+    return message;
+}
+
+void encode_piece_heading(Encoder& encoder, const Piece& piece) {
+    encoder(piece.serial, piece.number, piece.header);
+}
+
+Piece decode_piece(Decoder& decoder) {
+    Piece piece;
+    decoder(piece.serial, piece.number, piece.header);
+    piece.body = decoder.raw(decoder.rest().size());
+    return piece;
+}
+
+Result<Piece> piece_in(const Entry& entry) {
+    Decoder decoder{entry.record};
+    if (entry.kind == EntryKind::stage) {
+        decode_identity(decoder);
+    } else if (entry.kind != EntryKind::piece && entry.kind != EntryKind::moved_piece) {
+        decoder.reject();
+    }
+    const Piece piece = decode_piece(decoder);
+    if (!decoder.ok()) {
+        return fail("an entry that should hold part of a message does not");
+    }
+    return piece;
+}
+
+}  // namespace quoin::store

@@ -1,0 +1,157 @@
+#include "store/recovery.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "store/files.hpp"
+#include "store/log_scanner.hpp"
+#include "store/replay.hpp"
+#include "store/sector.hpp"
+#include "store/segment_pool.hpp"
+
+namespace quoin::store {
+namespace {
+
+using Segments = absl::btree_set<SegmentNumber>;
+
+template <typename T>
+Result<T> plain(DiskResult<T> result) {
+    return std::move(result).map_error([](const DiskError& error) { return Error{error.message}; });
+}
+
+/// The first segment is made before the manifest, so a crash in between leaves it alone and blank.
+/// Any other log without a manifest is someone's data.
+Result<void> expect_no_log(Disk& disk, const Segments& segments) {
+    if (segments.empty()) {
+        return {};
+    }
+    Bytes first(sector_size);
+    const bool is_blank = segments == Segments{1} &&
+                          disk.open(segment_file(1), Access::read)
+                              .and_then([&](auto file) { return file->read(0, first); })
+                              .has_value() &&
+                          inspect_sector(first, 1, 0).state == SectorState::unwritten;
+    if (!is_blank) {
+        return fail(fmt::format("{} is missing, though the log beside it has been used",
+                                disk.path_of(manifest_file)));
+    }
+    return {};
+}
+
+DiskResult<void> create_store(Disk& disk, std::uint32_t segment_bytes) {
+    Manifest manifest;
+    manifest.segment_bytes = segment_bytes;
+    // The first segment is not prewritten, so that a new queue manager is ready at once.
+    return disk.remove(unfinished_file)
+        .and_then([&] { return create_segment(disk, 1, segment_bytes, Prewrite::no); })
+        .and_then([&] { return create_manifest(disk, manifest); });
+}
+
+/// Lists the segments, after making the store if there is none.
+Result<Segments> find_or_create(Disk& disk, std::uint32_t segment_bytes) {
+    // A process that was killed may have left a rename that can be seen and is not durable.
+    const auto names = plain(disk.sync_folder().and_then([&] { return disk.list(); }));
+    if (!names) {
+        return failure_of(names);
+    }
+    Segments segments;
+    for (const std::string& name : *names) {
+        if (const auto segment = segment_of_file(name)) {
+            segments.insert(*segment);
+        }
+    }
+    if (std::ranges::find(*names, manifest_file) != names->end()) {
+        return segments;
+    }
+    return expect_no_log(disk, segments)
+        .and_then([&] { return plain(create_store(disk, segment_bytes)); })
+        .map([] { return Segments{1}; });
+}
+
+Result<void> expect_present(const Disk& disk, Catalog& catalog, const Segments& segments) {
+    for (const auto& [segment, bytes] : catalog.usage().live_bytes()) {
+        if (!segments.contains(segment)) {
+            return fail(fmt::format("{} is missing, and held {} bytes of queued messages",
+                                    disk.path_of(segment_file(segment)), bytes));
+        }
+    }
+    return {};
+}
+
+/// Left in place, its sectors could later be taken for part of a new write in the same place.
+DiskResult<void> erase_tail(Disk& disk, Diagnostics& diagnostics, const UnfinishedTail& tail) {
+    if (tail.size == 0) {
+        return {};
+    }
+    const std::string name = segment_file(tail.segment);
+    diagnostics.information(
+        fmt::format("Discarding a write that was never finished or confirmed: {} at offset {}",
+                    disk.path_of(name), tail.offset));
+    return disk.open(name, Access::synced_blocks).and_then([&](std::unique_ptr<File> file) {
+        return file->write(tail.offset, BlockBuffer::zeroed(tail.size).bytes());
+    });
+}
+
+/// Clears up after the last run, and gives the manifest's file.
+DiskResult<std::unique_ptr<File>> tidy(Disk& disk, Diagnostics& diagnostics,
+                                       const StoredManifest& stored, const UnfinishedTail& tail) {
+    return erase_tail(disk, diagnostics, tail)
+        .and_then([&] { return disk.remove(unfinished_file); })
+        .and_then([&] { return disk.remove(scratch_file); })
+        .and_then([&] { return disk.open(manifest_file, Access::synced_blocks); })
+        .and_then([&](std::unique_ptr<File> file) {
+            return (stored.copies_differ ? write_manifest(*file, stored.newest)
+                                         : DiskResult<void>{})
+                .map([&] { return std::move(file); });
+        });
+}
+
+std::vector<SegmentNumber> unused_among(const Segments& segments, const SegmentUsage& usage) {
+    std::vector<SegmentNumber> unused;
+    std::ranges::copy_if(segments, std::back_inserter(unused), [&](SegmentNumber segment) {
+        return segment < usage.first_replayed() && !usage.live_bytes().contains(segment);
+    });
+    return unused;
+}
+
+Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segments& segments,
+                             const StoredManifest& stored) {
+    const Manifest& manifest = stored.newest;
+    Catalog catalog{manifest.next_serial};
+    Replay replay{catalog, manifest.end};
+    const auto scanned = scan_log(disk, manifest, segments, [&](const Entry& entry, Extent extent) {
+        return replay.apply(entry, extent);
+    });
+    if (!scanned) {
+        return failure_of(scanned);
+    }
+    catalog.erase_uncommitted();
+    catalog.usage().replay_starts_at(manifest.start.segment);
+
+    return expect_present(disk, catalog, segments)
+        .and_then([&] { return plain(tidy(disk, diagnostics, stored, scanned->tail)); })
+        .map([&](std::unique_ptr<File> file) {
+            std::vector<SegmentNumber> unused = unused_among(segments, catalog.usage());
+            return Recovered{
+                .manifest = manifest,
+                .manifest_file = std::move(file),
+                .catalog = std::move(catalog),
+                .log_end = scanned->end,
+                .last_segment = *segments.rbegin(),
+                .unused_segments = std::move(unused),
+            };
+        });
+}
+
+}  // namespace
+
+Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes) {
+    return find_or_create(disk, new_segment_bytes).and_then([&](const Segments& segments) {
+        return read_manifest(disk, diagnostics).and_then([&](const StoredManifest& stored) {
+            return replay_log(disk, diagnostics, segments, stored);
+        });
+    });
+}
+
+}  // namespace quoin::store

@@ -1,0 +1,29 @@
+// Applies log entries, in order, to a catalog.
+#pragma once
+
+#include "base/result.hpp"
+#include "store/catalog.hpp"
+#include "store/entry.hpp"
+
+namespace quoin::store {
+
+class Replay {
+public:
+    /// The entries start at a checkpoint, which ends at `checkpoint_end`.
+    Replay(Catalog& catalog, Position checkpoint_end)
+        : catalog_(catalog), checkpoint_end_(checkpoint_end) {}
+
+    Result<void> apply(const Entry& entry, Extent extent);
+
+private:
+    Result<void> apply_stage(ByteView record, Extent extent);
+    Result<void> apply_piece(const Entry& entry, Extent extent, Unknown unknown);
+    Result<void> apply_commit(ByteView record, Unknown unknown);
+
+    Catalog& catalog_;
+    Position checkpoint_end_;
+    /// The parts so far of a commit that spans entries.
+    Bytes effects_;
+};
+
+}  // namespace quoin::store

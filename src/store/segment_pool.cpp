@@ -1,0 +1,125 @@
+#include "store/segment_pool.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "store/files.hpp"
+#include "store/sector.hpp"
+
+namespace quoin::store {
+namespace {
+
+/// In small steps, so that a commit's sync never queues behind much of it.
+DiskResult<void> write_zeros(Disk& disk, std::uint32_t size) {
+    const BlockBuffer zeros = BlockBuffer::zeroed(std::min<std::size_t>(size, mebibyte));
+    return disk.open(unfinished_file, Access::synced_blocks)
+        .and_then([&](std::unique_ptr<File> file) {
+            DiskResult<void> result;
+            const std::size_t step = zeros.bytes().size();
+            for (std::size_t offset = 0; result && offset < size; offset += step) {
+                result = file->write(offset, zeros.bytes().first(std::min(step, size - offset)));
+            }
+            return result;
+        });
+}
+
+enum class Fate : std::uint8_t { reused, removed };
+
+/// Each change of a name is synced before the next, so that a crash leaves no gap in the numbers of
+/// the segments ahead, and recovery can treat a gap as damage.
+DiskResult<Fate> rename_or_remove(Disk& disk, SegmentNumber segment,
+                                  std::optional<SegmentNumber> reuse_as) {
+    // On a full disk even a rename can fail.
+    if (reuse_as && disk.rename(segment_file(segment), segment_file(*reuse_as))) {
+        return disk.sync_folder().map([] { return Fate::reused; });
+    }
+    return disk.remove(segment_file(segment))
+        .and_then([&] { return disk.sync_folder(); })
+        .map([] { return Fate::removed; });
+}
+
+}  // namespace
+
+DiskResult<void> create_segment(Disk& disk, SegmentNumber segment, std::uint32_t size,
+                                Prewrite prewrite) {
+    auto result =
+        disk.open(unfinished_file, Access::create).and_then([&](std::unique_ptr<File> file) {
+            return file->allocate(size)
+                .and_then([&] {
+                    return prewrite == Prewrite::yes ? write_zeros(disk, size) : DiskResult<void>{};
+                })
+                .and_then([&] { return finish_file(disk, *file, segment_file(segment)); });
+        });
+    if (!result) {
+        // Give back what space it got. If this fails too, the next attempt takes the file over.
+        static_cast<void>(disk.remove(unfinished_file));
+    }
+    return result;
+}
+
+void SegmentPool::work_towards(const Demand& demand) {
+    if (busy_) {
+        return;
+    }
+    if (!retired_.empty()) {
+        const SegmentNumber segment = retired_.front();
+        retired_.pop_front();
+        give_up(segment, last_ready_ < demand.kept ? std::optional{last_ready_ + 1} : std::nullopt);
+    } else if (last_ready_ < demand.wanted && may_create_) {
+        create(last_ready_ < demand.needed ? Prewrite::no : Prewrite::yes);
+    } else if (last_ready_ > demand.kept + 1) {
+        give_up(last_ready_--, std::nullopt);
+    }
+}
+
+void SegmentPool::create(Prewrite prewrite) {
+    busy_ = true;
+    surroundings_.offload(
+        Lane::housekeeping,
+        [&disk = surroundings_.disk, segment = last_ready_ + 1,
+         size = surroundings_.settings.segment_bytes,
+         prewrite] { return create_segment(disk, segment, size, prewrite); },
+        [this](const DiskResult<void>& result) { note_creation(result); });
+}
+
+void SegmentPool::note_creation(const DiskResult<void>& result) {
+    busy_ = false;
+    if (result) {
+        ++last_ready_;
+        if (std::exchange(failure_, std::nullopt)) {
+            surroundings_.diagnostics.information("The log can grow again");
+        }
+        return;
+    }
+    may_create_ = false;
+    if (!std::exchange(failure_, result.error().message)) {
+        surroundings_.diagnostics.warning(fmt::format(
+            "The log cannot grow: {}. Persistent puts will be refused once only its reserve is "
+            "left; gets will go on",
+            result.error().message));
+    }
+}
+
+void SegmentPool::give_up(SegmentNumber segment, std::optional<SegmentNumber> reuse_as) {
+    busy_ = true;
+    surroundings_.offload(
+        Lane::housekeeping,
+        [&disk = surroundings_.disk, segment, reuse_as] {
+            return rename_or_remove(disk, segment, reuse_as);
+        },
+        [this](const DiskResult<Fate>& fate) {
+            if (!fate) {
+                surroundings_.diagnostics.fatal(fate.error().message);
+                return;
+            }
+            busy_ = false;
+            if (*fate == Fate::reused) {
+                ++last_ready_;
+            } else {
+                may_create_ = true;
+            }
+        });
+}
+
+}  // namespace quoin::store

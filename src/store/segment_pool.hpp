@@ -1,0 +1,66 @@
+// Keeps segment files ready ahead of the log, so that a commit only ever overwrites space that is
+// already the store's. That is what makes a sync quick, and what lets gets go on when the disk is
+// full. Used segments are renamed to the front of the line, unerased.
+//
+// Engine thread only. The files are made on the housekeeping lane, one at a time.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "store/disk.hpp"
+#include "store/position.hpp"
+#include "store/surroundings.hpp"
+
+namespace quoin::store {
+
+/// Blocks. Makes a segment's file durably. Writing it through once makes later syncs quicker,
+/// because they then have no file system metadata to update.
+enum class Prewrite : bool { no, yes };
+DiskResult<void> create_segment(Disk& disk, SegmentNumber segment, std::uint32_t size,
+                                Prewrite prewrite);
+
+class SegmentPool {
+public:
+    struct Demand {
+        /// Puts are waiting until this segment is ready.
+        SegmentNumber needed = 0;
+        /// New files are made up to this one.
+        SegmentNumber wanted = 0;
+        /// Used files are kept for reuse up to this one, and beyond it removed.
+        SegmentNumber kept = 0;
+    };
+
+    SegmentPool(const Surroundings& surroundings, SegmentNumber last_ready)
+        : surroundings_(surroundings), last_ready_(last_ready) {}
+
+    /// Every segment from the log's end to this one exists, durably.
+    [[nodiscard]] SegmentNumber last_ready() const { return last_ready_; }
+    [[nodiscard]] bool is_busy() const { return busy_; }
+
+    /// Why the last file could not be made. No other is tried until `try_again`.
+    [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
+    void try_again() { may_create_ = true; }
+
+    /// Nothing durable may refer to the segment any longer.
+    void retire(SegmentNumber segment) { retired_.push_back(segment); }
+
+    /// Starts the next step towards `demand`, if none is under way.
+    void work_towards(const Demand& demand);
+
+private:
+    void create(Prewrite prewrite);
+    void give_up(SegmentNumber segment, std::optional<SegmentNumber> reuse_as);
+    void note_creation(const DiskResult<void>& result);
+
+    const Surroundings& surroundings_;
+    SegmentNumber last_ready_;
+    std::deque<SegmentNumber> retired_;
+    std::optional<std::string> failure_;
+    bool may_create_ = true;
+    bool busy_ = false;
+};
+
+}  // namespace quoin::store

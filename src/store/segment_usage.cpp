@@ -1,0 +1,32 @@
+#include "store/segment_usage.hpp"
+
+#include "base/invariant.hpp"
+
+namespace quoin::store {
+
+void SegmentUsage::subtract(Extent extent) {
+    if (extent.length == 0) {
+        return;
+    }
+    const auto found = live_bytes_.find(extent.start.segment);
+    invariant(found != live_bytes_.end() && found->second >= extent.length,
+              "only live bytes are released");
+    found->second -= extent.length;
+    if (found->second == 0) {
+        live_bytes_.erase(found);
+        if (extent.start.segment < first_replayed_) {
+            unused_.push_back(extent.start.segment);
+        }
+    }
+}
+
+void SegmentUsage::replay_starts_at(SegmentNumber first) {
+    for (SegmentNumber segment = first_replayed_; segment != 0 && segment < first; ++segment) {
+        if (!live_bytes_.contains(segment)) {
+            unused_.push_back(segment);
+        }
+    }
+    first_replayed_ = first;
+}
+
+}  // namespace quoin::store

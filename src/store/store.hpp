@@ -1,0 +1,83 @@
+// Messages and definitions that survive a crash, and non-persistent messages that outgrow memory.
+//
+// A put is two steps. Staging stores the content, and a commit then makes it count, together with
+// any other effects. The store's state changes when a commit is made; the change is safe from a
+// crash, and may be confirmed or shown, only from `when_durable`.
+//
+// The server owns it. Only the engine's thread may call it, and no call but `open` blocks. The disk,
+// runtime and diagnostics outlive it, and the runtime stops before it is destroyed.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include <absl/functional/function_ref.h>
+
+#include "base/diagnostics.hpp"
+#include "base/result.hpp"
+#include "base/runtime.hpp"
+#include "store/disk.hpp"
+#include "store/message.hpp"
+#include "store/settings.hpp"
+#include "store/transaction.hpp"
+
+namespace quoin::store {
+
+class Store {
+public:
+    /// Recovers the store on `disk`, or makes an empty one. An error names the file and offset of
+    /// any damage.
+    static Result<std::unique_ptr<Store>> open(Disk& disk, Runtime& runtime,
+                                               Diagnostics& diagnostics, Settings settings);
+    ~Store();
+
+    Store(const Store&) = delete;
+    Store& operator=(const Store&) = delete;
+
+    /// In order of key.
+    void for_each_definition(absl::FunctionRef<void(std::string_view, ByteView)> visit) const;
+
+    /// In the order in which they were put. Straight after `open`, these are the committed ones.
+    void for_each_message(absl::FunctionRef<void(const Message&)> visit) const;
+
+    /// Takes a message in. `done` runs at once, or when the disk has caught up; a full disk gives
+    /// `q_space_not_available`. The caller must later enqueue the message or discard it.
+    void stage(const Summary& summary, Durability durability, Content content,
+               Callback<Outcome<const Message*>> done);
+
+    /// Destroys a message that was staged and never enqueued.
+    void discard(const Message& message);
+
+    /// Never refused, even on a full disk.
+    void commit(const Transaction& transaction);
+
+    /// Notes that a unit of work has got the message. It is logged without waiting, so that a crash
+    /// usually counts as the backout that it is.
+    void count_delivery(const Message& message);
+
+    /// Runs `job` when everything so far is durable, which may be at once.
+    void when_durable(Job job);
+
+    /// The message's content if it is in memory, or else null. Valid until the next call.
+    [[nodiscard]] const Content* content_of(const Message& message) const;
+
+    /// Reads content that is not in memory, and some of `likely_next` with it. `done` runs later,
+    /// even if the message has gone by then. Damaged content gives `object_damaged`.
+    void load(const Message& message, std::span<const Message* const> likely_next,
+              Callback<const Outcome<Content>&> done);
+
+    /// Whether puts are being refused for want of disk.
+    [[nodiscard]] bool is_full() const;
+
+private:
+    struct Parts;
+
+    explicit Store(std::unique_ptr<Parts> parts);
+    void append_commit(ByteView effects);
+
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace quoin::store
