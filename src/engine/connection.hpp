@@ -12,6 +12,8 @@
 
 namespace quoin::engine {
 
+class ConnectionState;
+
 class Connection {
 public:
     /// Without a disconnect, this is a lost connection: the unit of work is backed out, handles
@@ -42,11 +44,10 @@ public:
 
 private:
     friend class QueueManager;
-    class State;
 
-    explicit Connection(std::shared_ptr<State> state);
+    explicit Connection(std::shared_ptr<ConnectionState> state);
 
-    std::shared_ptr<State> state_;
+    std::shared_ptr<ConnectionState> state_;
 };
 
 }  // namespace quoin::engine

@@ -2,6 +2,7 @@
 // because which of them may go together is one of the engine's rules.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,6 +33,11 @@ struct Options {
 
     /// Whether any of `wanted` is set.
     [[nodiscard]] constexpr bool has(std::int32_t wanted) const { return (bits & wanted) != 0; }
+
+    /// Whether more than one of `alternatives` is set.
+    [[nodiscard]] constexpr bool has_several(std::int32_t alternatives) const {
+        return std::popcount(static_cast<std::uint32_t>(bits & alternatives)) > 1;
+    }
 };
 
 using OpenOptions = Options<struct OpenTag>;    // MQOO_
@@ -119,6 +125,9 @@ struct GetRequest {
     /// The most that the channel can carry. A get that would return more is refused with 2010, and
     /// the message stays.
     std::uint32_t transfer_limit = UINT32_MAX;
+    /// What the caller will put in front of the data of a message that has a group position. It
+    /// counts against the two lengths above, and is not part of the delivery.
+    std::uint32_t group_prefix_length = 0;
     /// The target of MQGMO_CONVERT.
     std::int32_t ccsid = MQCCSI_Q_MGR;
     std::int32_t encoding = MQENC_NATIVE;

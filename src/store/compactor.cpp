@@ -88,8 +88,7 @@ void Compactor::sweep() {
 }
 
 /// Adds the message's pieces that lie in a victim. Says whether this step had room for them all.
-bool Compactor::gather(const Message& message, std::vector<Move>& moves,
-                              std::size_t& bytes) const {
+bool Compactor::gather(const Message& message, std::vector<Move>& moves, std::size_t& bytes) const {
     const std::uint32_t count = message.is_persistent() ? catalog_.piece_count(message) : 0;
     for (std::uint32_t number = 0; number < count; ++number) {
         const Extent extent = catalog_.piece(message, number);
@@ -117,8 +116,8 @@ void Compactor::append(const Move& move) {
     }
     victims_.erase(move.from.start.segment);
     if (unreadable_.insert(move.from.start.segment).second) {
-        surroundings_.diagnostics.error(fmt::format("A queued message cannot be read: {}",
-                                                    move.record.error().explanation));
+        surroundings_.diagnostics.error(
+            fmt::format("A queued message cannot be read: {}", move.record.error().explanation));
     }
 }
 

@@ -1,5 +1,5 @@
-// Frees old segments that are mostly dead, by appending what still lives in them to the log. Without
-// it, each message that lingers would keep a whole segment.
+// Frees old segments that are mostly dead, by appending what still lives in them to the log.
+// Without it, each message that lingers would keep a whole segment.
 //
 // Engine thread only. It reads on the housekeeping lane.
 #pragma once
@@ -35,8 +35,7 @@ private:
     };
 
     void sweep();
-    bool gather(const Message& message, std::vector<Move>& moves,
-                                     std::size_t& bytes) const;
+    bool gather(const Message& message, std::vector<Move>& moves, std::size_t& bytes) const;
     void append(const Move& move);
     void go_on();
 

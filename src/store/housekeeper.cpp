@@ -52,9 +52,9 @@ bool Housekeeper::is_checkpoint_due() const {
     // The last checkpoint is part of what is held. Counting snapshots here keeps one checkpoint
     // from making the next one due.
     return end.segment > start.segment &&
-           held >= (is_full() ? capacity + (2 * catalog_.snapshot_bytes())
-                              : settings.checkpoint_interval_bytes +
-                                    (3 * catalog_.snapshot_bytes()));
+           held >= (is_full()
+                        ? capacity + (2 * catalog_.snapshot_bytes())
+                        : settings.checkpoint_interval_bytes + (3 * catalog_.snapshot_bytes()));
 }
 
 void Housekeeper::retire_unused() {
@@ -98,9 +98,9 @@ SegmentPool::Demand Housekeeper::demand() const {
         .needed = puts_are_waiting_ ? reserved : end,
         .wanted = reserved + 1,
         // A checkpoint frees an interval's worth at once, which is just what the next one needs.
-        .kept = reserved + 2 +
-                static_cast<SegmentNumber>(settings.checkpoint_interval_bytes /
-                                           settings.segment_bytes),
+        .kept =
+            reserved + 2 +
+            static_cast<SegmentNumber>(settings.checkpoint_interval_bytes / settings.segment_bytes),
     };
 }
 

@@ -1,6 +1,6 @@
 // Admits new messages. A put waits here while the disk is behind, which bounds the memory that
-// unwritten content takes, and is refused here when the disk is full. Large bodies go into the log a
-// piece at a time and in turn, so that they hold up nobody else. Engine thread only.
+// unwritten content takes, and is refused here when the disk is full. Large bodies go into the log
+// a piece at a time and in turn, so that they hold up nobody else. Engine thread only.
 #pragma once
 
 #include <cstddef>

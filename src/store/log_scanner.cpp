@@ -44,8 +44,8 @@ public:
     Result<void> expect_unused(SegmentNumber segment) {
         return load(segment, block_size).and_then([&]() -> Result<void> {
             if (sector(0).state == SectorState::current) {
-                return damage(found_.end.position, "the log stops here, yet goes on in " +
-                                                       segment_file(segment));
+                return damage(found_.end.position,
+                              "the log stops here, yet goes on in " + segment_file(segment));
             }
             return {};
         });

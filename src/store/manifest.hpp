@@ -13,8 +13,8 @@
 
 namespace quoin::store {
 
-/// A checkpoint is a stretch of the log. Snapshot entries within it, among the ordinary ones, restate
-/// everything that was alive at its start, so recovery needs no entry from before that.
+/// A checkpoint is a stretch of the log. Snapshot entries within it, among the ordinary ones,
+/// restate everything that was alive at its start, so recovery needs no entry from before that.
 struct Manifest {
     std::uint32_t segment_bytes = 0;
     /// Counts checkpoints.

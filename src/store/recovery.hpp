@@ -1,5 +1,5 @@
-// Turns a folder into a store's state: an empty one if the folder is new, and otherwise the one that
-// its log describes. It blocks. A store that turns out to be damaged is left as it was found.
+// Turns a folder into a store's state: an empty one if the folder is new, and otherwise the one
+// that its log describes. It blocks. A store that turns out to be damaged is left as it was found.
 #pragma once
 
 #include <memory>

@@ -6,8 +6,8 @@
 //
 // A disk writes a sector whole or not at all. So a write that a crash interrupted leaves each of
 // its sectors either new or as it was before, and both have a good checksum, while damage leaves a
-// bad one. That tells an unfinished tail, which may be cut off, from damage to the very last commit,
-// which must be reported. It also means that a segment can be reused without being erased.
+// bad one. That tells an unfinished tail, which may be cut off, from damage to the very last
+// commit, which must be reported. It also means that a segment can be reused without being erased.
 #pragma once
 
 #include <cstddef>
@@ -80,8 +80,8 @@ private:
     std::size_t size_;
 };
 
-/// Lays the payload of one write out in sectors. A write is whole blocks and starts on a new one, so
-/// that it never touches a block that holds an earlier commit.
+/// Lays the payload of one write out in sectors. A write is whole blocks and starts on a new one,
+/// so that it never touches a block that holds an earlier commit.
 class SectorWriter {
 public:
     /// The write starts at `start`, and takes at most `limit` bytes of the file.

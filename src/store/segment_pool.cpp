@@ -34,9 +34,9 @@ DiskResult<Fate> rename_or_remove(Disk& disk, SegmentNumber segment,
     if (reuse_as && disk.rename(segment_file(segment), segment_file(*reuse_as))) {
         return disk.sync_folder().map([] { return Fate::reused; });
     }
-    return disk.remove(segment_file(segment))
-        .and_then([&] { return disk.sync_folder(); })
-        .map([] { return Fate::removed; });
+    return disk.remove(segment_file(segment)).and_then([&] { return disk.sync_folder(); }).map([] {
+        return Fate::removed;
+    });
 }
 
 }  // namespace

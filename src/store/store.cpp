@@ -59,7 +59,8 @@ struct Store::Parts {
 
 Result<std::unique_ptr<Store>> Store::open(Disk& disk, Runtime& runtime, Diagnostics& diagnostics,
                                            Settings settings) {
-    invariant(Settings::is_valid_segment_size(settings.segment_bytes), "segments have a valid size");
+    invariant(Settings::is_valid_segment_size(settings.segment_bytes),
+              "segments have a valid size");
     return recover(disk, diagnostics, settings.segment_bytes).map([&](Recovered recovered) {
         settings.segment_bytes = recovered.manifest.segment_bytes;
         return std::unique_ptr<Store>{new Store{std::make_unique<Parts>(
@@ -125,9 +126,9 @@ void Store::append_commit(ByteView effects) {
     const std::size_t limit = parts_->surroundings.settings.piece_bytes();
     for (std::size_t offset = 0; offset < effects.size(); offset += limit) {
         const ByteView part = effects.subspan(offset, std::min(limit, effects.size() - offset));
-        const auto flags = static_cast<std::byte>(
-            (offset == 0 ? CommitPart::first : 0) |
-            (offset + part.size() == effects.size() ? CommitPart::last : 0));
+        const auto flags =
+            static_cast<std::byte>((offset == 0 ? CommitPart::first : 0) |
+                                   (offset + part.size() == effects.size() ? CommitPart::last : 0));
         parts_->log.append(EntryKind::commit, {ByteView{&flags, 1}, part});
     }
     // The very bytes that were logged, through the code that will replay them.

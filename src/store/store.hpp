@@ -4,8 +4,8 @@
 // any other effects. The store's state changes when a commit is made; the change is safe from a
 // crash, and may be confirmed or shown, only from `when_durable`.
 //
-// The server owns it. Only the engine's thread may call it, and no call but `open` blocks. The disk,
-// runtime and diagnostics outlive it, and the runtime stops before it is destroyed.
+// The server owns it. Only the engine's thread may call it, and no call but `open` blocks. The
+// disk, runtime and diagnostics outlive it, and the runtime stops before it is destroyed.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,1 @@
+quoin_library(engine USES message objects store)

@@ -1,0 +1,59 @@
+#include "engine/closing.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/option_rules.hpp"
+
+namespace quoin::engine {
+namespace {
+
+constexpr std::int32_t delete_options = MQCO_DELETE | MQCO_DELETE_PURGE;
+
+bool owns_temporary_queue(const Handle& handle) {
+    return handle.is_creator && is_temporary(handle.named()->definition);
+}
+
+Outcome<void> delete_on_close(Core& core, const Handle& handle, CloseOptions options) {
+    const QueueReference& queue = handle.named();
+    if (owns_temporary_queue(handle) || (queue && queue->deleted)) {
+        return {};
+    }
+    if (!queue || !has_definition_type(queue->definition, MQQDT_PERMANENT_DYNAMIC)) {
+        return refuse(Reason::option_not_valid_for_type,
+                      "a close can delete only a permanent dynamic queue, or a temporary one "
+                      "through the handle that made it");
+    }
+    if (queue->uncommitted > 0) {
+        return refuse(Reason::q_not_empty,
+                      fmt::format("{} has uncommitted puts or gets", queue->name()));
+    }
+    if (queue->depth > 0 && !options.has(MQCO_DELETE_PURGE)) {
+        return refuse(Reason::q_not_empty,
+                      fmt::format("{} holds {} messages; MQCO_DELETE_PURGE would discard them",
+                                  queue->name(), queue->depth));
+    }
+    core.delete_queue(queue);
+    return {};
+}
+
+}  // namespace
+
+Outcome<void> close_handle(ConnectionState& connection, HandleId id, CloseOptions options) {
+    return connection.handles.find(id)
+        .and_then([&](const Handle* handle) {
+            return check_options(options).and_then([&] {
+                return options.has(delete_options)
+                           ? delete_on_close(connection.core, *handle, options)
+                           : Outcome<void>{};
+            });
+        })
+        .map([&] { release_handle(connection.core, connection.handles.remove(id)); });
+}
+
+void release_handle(Core& core, std::unique_ptr<Handle> handle) {
+    if (owns_temporary_queue(*handle)) {
+        core.delete_queue(handle->named());
+    }
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,108 @@
+#include "engine/connection.hpp"
+
+#include <optional>
+
+#include "engine/attributes.hpp"
+#include "engine/closing.hpp"
+#include "engine/connection_state.hpp"
+#include "engine/getting.hpp"
+#include "engine/opening.hpp"
+#include "engine/putting.hpp"
+
+namespace quoin::engine {
+namespace {
+
+/// Gives no call, and answers at once, if the connection cannot take one.
+template <typename T>
+std::optional<Call<T>> begin(const std::shared_ptr<ConnectionState>& state, Completion<T> done) {
+    if (const Outcome<void> begun = state->begin_call(); !begun) {
+        done(failure_of(begun));
+        return std::nullopt;
+    }
+    return Call<T>{state, std::move(done)};
+}
+
+}  // namespace
+
+Connection::Connection(std::shared_ptr<ConnectionState> state) : state_(std::move(state)) {}
+
+Connection::~Connection() {
+    state_->lose();
+}
+
+const ConnectionId& Connection::id() const {
+    return state_->id;
+}
+
+void Connection::open(const ObjectReference& object, OpenOptions options, Completion<Opened> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        call->answer_when_settled(open_object(*state_, object, options));
+    }
+}
+
+void Connection::close(HandleId handle, CloseOptions options, Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        call->answer_when_settled(close_handle(*state_, handle, options));
+    }
+}
+
+void Connection::put(HandleId handle, PutRequest request, Completion<Accepted> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        put_message(std::move(*call), handle, std::move(request));
+    }
+}
+
+void Connection::put_one(const ObjectReference& object, PutRequest request,
+                         Completion<Accepted> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        put_one_message(std::move(*call), object, std::move(request));
+    }
+}
+
+void Connection::get(HandleId handle, const GetRequest& request, Completion<Delivery> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        get_message(std::move(*call), handle, request);
+    }
+}
+
+void Connection::inquire(HandleId handle, const InquireRequest& request,
+                         Completion<Inquired> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        call->answer_when_settled(state_->handles.find(handle).and_then(
+            [&](const Handle* open) { return inquire_attributes(state_->core, *open, request); }));
+    }
+}
+
+void Connection::set(HandleId handle, const SetRequest& request, Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        call->answer_when_settled(state_->handles.find(handle).and_then(
+            [&](const Handle* open) { return set_attributes(state_->core, *open, request); }));
+    }
+}
+
+void Connection::commit(Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        state_->unit_of_work.commit(state_->core, call->answer_later({}));
+    }
+}
+
+void Connection::back_out(Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        state_->unit_of_work.back_out(state_->core, call->answer_later({}));
+    }
+}
+
+void Connection::disconnect(Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        state_->unit_of_work.commit(state_->core, [call = std::move(*call)]() mutable {
+            call.connection().end();
+            call.answer({});
+        });
+    }
+}
+
+void Connection::stop_waiting() {
+    state_->stop_waiting();
+}
+
+}  // namespace quoin::engine

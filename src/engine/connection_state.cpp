@@ -1,0 +1,65 @@
+#include "engine/connection_state.hpp"
+
+#include "engine/closing.hpp"
+
+namespace quoin::engine {
+
+ConnectionState::ConnectionState(Core& shared, const Application& connecting)
+    : core(shared), application(connecting), id(shared.identifiers->next_connection_id()) {
+    ++core.connection_count;
+}
+
+std::int32_t ConnectionState::ccsid() const {
+    return application.ccsid ? *application.ccsid : core.attribute(MQIA_CODED_CHAR_SET_ID);
+}
+
+Outcome<void> ConnectionState::begin_call() {
+    if (is_in_call_) {
+        return refuse(Reason::call_in_progress, "the connection's last call has not finished");
+    }
+    if (has_ended_) {
+        return refuse(Reason::hconn_error, "the connection has been disconnected");
+    }
+    is_in_call_ = true;
+    return {};
+}
+
+bool ConnectionState::end_call() {
+    is_in_call_ = false;
+    if (is_lost_) {
+        end();
+    }
+    return !is_lost_;
+}
+
+void ConnectionState::stop_waiting() const {
+    if (const auto get = get_in_progress.lock()) {
+        get->stop_waiting();
+    }
+}
+
+void ConnectionState::lose() {
+    is_lost_ = true;
+    if (!has_ended_) {
+        --core.connection_count;
+    }
+    stop_waiting();
+    if (!is_in_call_) {
+        end();
+    }
+}
+
+void ConnectionState::end() {
+    if (std::exchange(has_ended_, true)) {
+        return;
+    }
+    if (!is_lost_) {
+        --core.connection_count;
+    }
+    for (std::unique_ptr<Handle>& handle : handles.remove_all()) {
+        release_handle(core, std::move(handle));
+    }
+    unit_of_work.back_out(core, [] {});
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,58 @@
+#include "engine/core.hpp"
+
+namespace quoin::engine {
+
+Outcome<void> Core::check_quiescing(bool should_fail) const {
+    if (is_quiescing && should_fail) {
+        return refuse(Reason::q_mgr_quiescing, "the queue manager has been asked to end");
+    }
+    return {};
+}
+
+Outcome<void> Core::check_room_for_object() const {
+    if (store.is_full()) {
+        return refuse(Reason::q_space_not_available,
+                      "there is no room on the disk; get or clear messages, or free space");
+    }
+    return {};
+}
+
+void Core::make_available(const QueueReference& queue, const store::Message& message) {
+    queue->available.insert(message);
+    if (message.summary.expires_at != WallTime::max()) {
+        expiry.arrange_sweep();
+    }
+    wakeups.note_arrival(queue, message);
+}
+
+void Core::redefine(objects::Definition definition) {
+    if (const QueueReference queue = directory.find_queue(definition.name());
+        queue && queue->is(definition.kind())) {
+        // A get through an alias waits on the alias's target.
+        const QueueReference waited_on =
+            queue->is(objects::Kind::alias_queue)
+                ? directory.find_queue(queue->definition.text(MQCA_BASE_OBJECT_NAME))
+                : queue;
+        if (waited_on) {
+            wakeups.note_change(waited_on);
+        }
+    }
+    directory.save(std::move(definition));
+}
+
+store::Transaction Core::purge(Queue& queue) {
+    store::Transaction transaction;
+    while (const store::Message* message = queue.available.find({})) {
+        queue.take(*message);
+        transaction.remove(*message);
+    }
+    return transaction;
+}
+
+void Core::delete_queue(const QueueReference& queue) {
+    queue->deleted = true;
+    wakeups.note_change(queue);
+    directory.erase(objects::Family::queue, queue->name(), purge(*queue));
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,52 @@
+// The state that all of a queue manager's connections share, and the few changes to it that more
+// than one verb makes.
+#pragma once
+
+#include <cstddef>
+
+#include "base/runtime.hpp"
+#include "engine/directory.hpp"
+#include "engine/expiry.hpp"
+#include "engine/identifier_source.hpp"
+#include "engine/wakeups.hpp"
+#include "store/store.hpp"
+
+namespace quoin::engine {
+
+struct Core {
+    QueueManagerName name;
+    store::Store& store;
+    Runtime& runtime;
+    Directory directory{store, runtime};
+    /// Made once the directory has loaded, so that data that is refused is not written to.
+    std::optional<IdentifierSource> identifiers;
+    Expiry expiry{directory, store, runtime};
+    Wakeups wakeups;
+    std::size_t connection_count = 0;
+    bool is_quiescing = false;
+
+    [[nodiscard]] std::int32_t attribute(objects::Selector selector) const {
+        return directory.queue_manager().integer(selector);
+    }
+
+    /// Refuses a call that asked to fail if quiescing.
+    [[nodiscard]] Outcome<void> check_quiescing(bool should_fail) const;
+
+    /// Refuses a definition that would take space on a full disk.
+    [[nodiscard]] Outcome<void> check_room_for_object() const;
+
+    // After these, the caller runs the wakeups.
+
+    /// Lets gets see a message that already counts in the queue's depth.
+    void make_available(const QueueReference& queue, const store::Message& message);
+
+    /// Saves a changed definition, and has waiting gets take note of it.
+    void redefine(objects::Definition definition);
+
+    /// Takes every available message off a queue, for the caller to commit.
+    static store::Transaction purge(Queue& queue);
+
+    void delete_queue(const QueueReference& queue);
+};
+
+}  // namespace quoin::engine

@@ -1,0 +1,15 @@
+// What a put requires of a message descriptor, and what it fills in.
+#pragma once
+
+#include "engine/connection_state.hpp"
+
+namespace quoin::engine {
+
+/// Checks the fields that need no queue to judge.
+Outcome<void> check_descriptor(const message::Descriptor& descriptor);
+
+/// Sets the identity and origin context as the put's options ask.
+Outcome<void> apply_context(const ConnectionState& connection, const Handle& handle,
+                            PutRequest& request, WallTime now);
+
+}  // namespace quoin::engine

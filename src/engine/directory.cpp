@@ -1,0 +1,211 @@
+#include "engine/directory.hpp"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include "base/codec.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using objects::Definition;
+using objects::Family;
+
+constexpr std::string_view key_prefix = "object/";
+
+std::string key_of(Family family, std::string_view name) {
+    return fmt::format("{}{}/{}", key_prefix, static_cast<int>(family), name);
+}
+
+void set_if_present(Definition& definition, objects::Selector selector, objects::Value value) {
+    if (objects::find_attribute(definition.kind(), selector) != nullptr) {
+        definition.set(selector, std::move(value));
+    }
+}
+
+}  // namespace
+
+Result<void> Directory::load(const QueueManagerName& name) {
+    Result<void> loaded;
+    store_.for_each_definition([&](std::string_view key, ByteView value) {
+        if (loaded && key.starts_with(key_prefix)) {
+            loaded = load_definition(value).map_error([&](const Error& error) {
+                return Error{fmt::format("cannot read the stored {}: {}", key, error.message)};
+            });
+        }
+    });
+    if (!loaded) {
+        return loaded;
+    }
+    if (!queue_manager_) {
+        create_defaults(name);
+    } else if (queue_manager_->name() != name.view()) {
+        return fail(fmt::format("this data belongs to queue manager {}, not {}",
+                                queue_manager_->name(), name.view()));
+    }
+    return load_messages();
+}
+
+Result<void> Directory::load_definition(ByteView stored) {
+    Decoder decoder{stored};
+    const auto id = decoder.read<store::QueueId>();
+    return Definition::decode(decoder.rest()).map([&](Definition definition) {
+        last_queue_id_ = std::max(last_queue_id_, static_cast<std::uint32_t>(id));
+        place(std::move(definition), id);
+    });
+}
+
+Result<void> Directory::load_messages() {
+    absl::flat_hash_map<store::QueueId, Queue*> by_id;
+    for (const auto& [name, queue] : queues_) {
+        by_id.emplace(queue->id, queue.get());
+    }
+    std::size_t strays = 0;
+    store_.for_each_message([&](const store::Message& message) {
+        const auto found = by_id.find(message.summary.queue);
+        if (found == by_id.end() || message.summary.priority > highest_priority) {
+            ++strays;
+            return;
+        }
+        found->second->available.insert(message);
+        ++found->second->depth;
+    });
+    if (strays > 0) {
+        return fail(fmt::format("{} stored messages belong to no queue", strays));
+    }
+    return {};
+}
+
+void Directory::create_defaults(const QueueManagerName& name) {
+    const WallTime now = runtime_.wall_time();
+    store::Transaction transaction;
+    for (Definition& definition : objects::default_objects(name.view())) {
+        // The time tells this queue manager from an earlier one of the same name.
+        set_if_present(
+            definition, MQCA_Q_MGR_IDENTIFIER,
+            fmt::format("{:.28}_{}_{}", name.view(), attribute_date(now), attribute_time(now)));
+        save_in(transaction, std::move(definition));
+    }
+    commit(transaction);
+}
+
+QueueReference Directory::find_queue(std::string_view name) const {
+    const auto found = queues_.find(name);
+    return found == queues_.end() ? nullptr : found->second;
+}
+
+const Definition* Directory::find(Family family, std::string_view name) const {
+    if (family == Family::queue_manager) {
+        return queue_manager_ && (name.empty() || name == queue_manager_->name()) ? &*queue_manager_
+                                                                                  : nullptr;
+    }
+    if (family == Family::queue) {
+        const QueueReference queue = find_queue(name);
+        return queue ? &queue->definition : nullptr;
+    }
+    const auto found = others_.find(key_of(family, name));
+    return found == others_.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string_view> Directory::names(Family family, std::string_view prefix) const {
+    std::vector<std::string_view> found;
+    if (family == Family::queue) {
+        for (auto next = queues_.lower_bound(prefix);
+             next != queues_.end() && next->first.starts_with(prefix); ++next) {
+            found.push_back(next->second->name());
+        }
+    } else if (family != Family::queue_manager) {
+        const std::string key = key_of(family, prefix);
+        for (auto next = others_.lower_bound(key);
+             next != others_.end() && next->first.starts_with(key); ++next) {
+            found.push_back(next->second.name());
+        }
+    } else if (queue_manager().name().starts_with(prefix)) {
+        found.push_back(queue_manager().name());
+    }
+    return found;
+}
+
+void Directory::save(Definition definition) {
+    store::Transaction transaction;
+    save_in(transaction, std::move(definition));
+    commit(transaction);
+}
+
+void Directory::stamp(Definition& definition) const {
+    const WallTime now = runtime_.wall_time();
+    definition.set(MQCA_ALTERATION_DATE, attribute_date(now));
+    definition.set(MQCA_ALTERATION_TIME, attribute_time(now));
+    if (objects::find_attribute(definition.kind(), MQCA_CREATION_DATE) == nullptr) {
+        return;
+    }
+    const Definition* old = find(objects::family_of(definition.kind()), definition.name());
+    definition.set(MQCA_CREATION_DATE,
+                   old != nullptr ? old->value(MQCA_CREATION_DATE) : attribute_date(now));
+    definition.set(MQCA_CREATION_TIME,
+                   old != nullptr ? old->value(MQCA_CREATION_TIME) : attribute_time(now));
+}
+
+void Directory::save_in(store::Transaction& transaction, Definition definition) {
+    stamp(definition);
+    const Family family = objects::family_of(definition.kind());
+    store::QueueId id{};
+    // A temporary queue ends with its creator's connection, so it is never stored.
+    if (!is_temporary(definition)) {
+        if (family == Family::queue) {
+            const QueueReference old = find_queue(definition.name());
+            id = old ? old->id : store::QueueId{++last_queue_id_};
+        }
+        Bytes stored;
+        Encoder{stored}.put(id);
+        definition.encode(stored);
+        transaction.define(key_of(family, definition.name()), stored);
+    }
+    place(std::move(definition), id);
+}
+
+void Directory::place(Definition definition, store::QueueId id) {
+    const Family family = objects::family_of(definition.kind());
+    if (family == Family::queue_manager) {
+        queue_manager_ = std::move(definition);
+    } else if (family != Family::queue) {
+        std::string key = key_of(family, definition.name());
+        others_.insert_or_assign(std::move(key), std::move(definition));
+    } else if (const QueueReference old = find_queue(definition.name())) {
+        old->definition = std::move(definition);
+    } else {
+        auto queue = std::make_shared<Queue>(Queue{.definition = std::move(definition), .id = id});
+        queues_.emplace(std::string{queue->name()}, queue);
+    }
+}
+
+void Directory::erase(Family family, std::string_view name, store::Transaction transaction) {
+    const std::string key = key_of(family, name);
+    if (!is_temporary(*find(family, name))) {
+        transaction.undefine(key);
+    }
+    if (family == Family::queue) {
+        queues_.erase(queues_.find(name));
+    } else {
+        others_.erase(key);
+    }
+    commit(transaction);
+}
+
+void Directory::commit(const store::Transaction& transaction) {
+    store_.commit(transaction);
+    if (transaction.is_persistent()) {
+        ++unsettled_changes_;
+        store_.when_durable([this] { --unsettled_changes_; });
+    }
+}
+
+void Directory::when_settled(Job job) {
+    if (unsettled_changes_ == 0) {
+        job();
+    } else {
+        store_.when_durable(std::move(job));
+    }
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,69 @@
+// Every object by name, kept in step with the store. It checks no rule: its callers have.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+
+#include "base/runtime.hpp"
+#include "engine/queue.hpp"
+#include "store/store.hpp"
+
+namespace quoin::engine {
+
+class Directory {
+public:
+    using Queues = absl::btree_map<std::string, QueueReference, std::less<>>;
+
+    Directory(store::Store& store, Runtime& runtime) : store_(store), runtime_(runtime) {}
+
+    /// Reads the stored objects and their messages. If there are none, it makes the default ones.
+    Result<void> load(const QueueManagerName& name);
+
+    [[nodiscard]] const objects::Definition& queue_manager() const { return *queue_manager_; }
+    [[nodiscard]] const Queues& queues() const { return queues_; }
+
+    // These give null if there is none.
+    [[nodiscard]] QueueReference find_queue(std::string_view name) const;
+    [[nodiscard]] const objects::Definition* find(objects::Family family,
+                                                  std::string_view name) const;
+
+    [[nodiscard]] std::vector<std::string_view> names(objects::Family family,
+                                                      std::string_view prefix) const;
+
+    /// Adds a definition or replaces the one of that name, and sets its dates and times.
+    void save(objects::Definition definition);
+
+    /// Removes an object together with whatever else `transaction` does.
+    void erase(objects::Family family, std::string_view name, store::Transaction transaction);
+
+    /// Commits a change that, like a definition, must not be shown until it is durable.
+    void commit(const store::Transaction& transaction);
+
+    /// Runs `job` once all such changes are durable. Unlike the store's, it seldom has to wait.
+    void when_settled(Job job);
+
+private:
+    Result<void> load_definition(ByteView stored);
+    Result<void> load_messages();
+    void create_defaults(const QueueManagerName& name);
+    void stamp(objects::Definition& definition) const;
+    void save_in(store::Transaction& transaction, objects::Definition definition);
+    void place(objects::Definition definition, store::QueueId id);
+
+    store::Store& store_;
+    Runtime& runtime_;
+    std::optional<objects::Definition> queue_manager_;
+    Queues queues_;
+    /// Objects that are nothing but a definition, by their keys in the store.
+    absl::btree_map<std::string, objects::Definition, std::less<>> others_;
+    std::uint32_t last_queue_id_ = 0;
+    std::size_t unsettled_changes_ = 0;
+};
+
+}  // namespace quoin::engine

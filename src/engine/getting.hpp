@@ -1,0 +1,10 @@
+// MQGET.
+#pragma once
+
+#include "engine/connection_state.hpp"
+
+namespace quoin::engine {
+
+void get_message(Call<Delivery> call, HandleId handle, const GetRequest& request);
+
+}  // namespace quoin::engine

@@ -1,0 +1,122 @@
+#include "engine/handle.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace quoin::engine {
+namespace {
+
+std::uint32_t generation_of(const QueueReference& named, const QueueReference& target) {
+    return (named ? named->generation : 0) + (target ? target->generation : 0);
+}
+
+// Handles are numbered 2, 4, 6 and so on, as IBM's are.
+HandleId id_of_slot(std::size_t slot) {
+    return static_cast<HandleId>((slot + 1) * 2);
+}
+
+std::size_t slot_of(HandleId id) {
+    return (static_cast<std::size_t>(id) / 2) - 1;
+}
+
+}  // namespace
+
+Handle::Handle(OpenOptions options, QueueReference named, QueueReference target, bool is_exclusive)
+    : options_(options),
+      named_(std::move(named)),
+      target_(std::move(target)),
+      is_exclusive_(is_exclusive),
+      generation_(generation_of(named_, target_)) {
+    count(+1);
+}
+
+Handle::~Handle() {
+    count(-1);
+}
+
+void Handle::count(std::int32_t change) {
+    if (named_ && named_ != target_) {
+        named_->handle_count += change;
+    }
+    if (!target_) {
+        return;
+    }
+    target_->handle_count += change;
+    target_->input_count += options_.has(input_options) ? change : 0;
+    target_->output_count += options_.has(MQOO_OUTPUT) ? change : 0;
+    if (is_exclusive_) {
+        target_->is_open_exclusively = change > 0;
+    }
+}
+
+Outcome<void> Handle::require(std::int32_t options, std::string_view option_name,
+                              Reason reason) const {
+    if (!options_.has(options)) {
+        return refuse(reason,
+                      fmt::format("{} was opened without {}",
+                                  named_ ? named_->name() : "the queue manager", option_name));
+    }
+    return {};
+}
+
+Outcome<void> Handle::check_current() const {
+    if (target_ && target_->deleted) {
+        return refuse(Reason::q_deleted,
+                      fmt::format("dynamic queue {} has been deleted", target_->name()));
+    }
+    if (generation_ != generation_of(named_, target_)) {
+        return refuse(Reason::object_changed,
+                      fmt::format("{} was changed by force after it was opened; open it again",
+                                  named_->name()));
+    }
+    return {};
+}
+
+Outcome<void> Handle::check_not_inhibited(objects::Selector selector) const {
+    const bool is_put = selector == MQIA_INHIBIT_PUT;
+    for (const Queue* queue : {named_.get(), target_.get()}) {
+        if (queue->definition.integer(selector) != 0) {
+            return refuse(
+                is_put ? Reason::put_inhibited : Reason::get_inhibited,
+                fmt::format("{} has {}(DISABLED); allow it with {}", queue->name(),
+                            is_put ? "PUT" : "GET",
+                            queue->alter_command(is_put ? "PUT(ENABLED)" : "GET(ENABLED)")));
+        }
+    }
+    return {};
+}
+
+HandleId HandleTable::add(std::unique_ptr<Handle> handle) {
+    if (free_slots_.empty()) {
+        free_slots_.push_back(slots_.size());
+        slots_.emplace_back();
+    }
+    const std::size_t slot = free_slots_.back();
+    free_slots_.pop_back();
+    slots_[slot] = std::move(handle);
+    return id_of_slot(slot);
+}
+
+Outcome<Handle*> HandleTable::find(HandleId id) const {
+    const std::size_t slot = slot_of(id);
+    if (slot >= slots_.size() || id_of_slot(slot) != id || !slots_[slot]) {
+        return refuse(Reason::hobj_error, fmt::format("{} is not a handle that this connection "
+                                                      "has open",
+                                                      static_cast<std::int32_t>(id)));
+    }
+    return slots_[slot].get();
+}
+
+std::unique_ptr<Handle> HandleTable::remove(HandleId id) {
+    free_slots_.push_back(slot_of(id));
+    return std::move(slots_[slot_of(id)]);
+}
+
+std::vector<std::unique_ptr<Handle>> HandleTable::remove_all() {
+    free_slots_.clear();
+    std::erase(slots_, nullptr);
+    return std::exchange(slots_, {});
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,80 @@
+// An object that a connection has open, and the table of them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/queue.hpp"
+#include "engine/requests.hpp"
+
+namespace quoin::engine {
+
+inline constexpr std::int32_t input_options =
+    MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
+
+struct SavedContext {
+    message::IdentityContext identity;
+    message::OriginContext origin;
+};
+
+/// It counts among its queues' open handles for as long as it exists.
+class Handle {
+public:
+    /// `named` is the queue that was asked for, and `target` the local queue that it leads to. A
+    /// handle on the queue manager has neither, and one that only inquires or sets may lack a
+    /// target.
+    Handle(OpenOptions options, QueueReference named, QueueReference target, bool is_exclusive);
+    ~Handle();
+
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+
+    [[nodiscard]] OpenOptions options() const { return options_; }
+    [[nodiscard]] const QueueReference& named() const { return named_; }
+    [[nodiscard]] const QueueReference& target() const { return target_; }
+
+    /// Refuses unless it was opened with one of `options`, which are called `option_name`.
+    [[nodiscard]] Outcome<void> require(std::int32_t options, std::string_view option_name,
+                                        Reason reason) const;
+
+    /// Refuses if its queue has been deleted, or changed by force.
+    [[nodiscard]] Outcome<void> check_current() const;
+
+    /// Refuses if MQIA_INHIBIT_PUT or MQIA_INHIBIT_GET is set anywhere on the way to the target.
+    [[nodiscard]] Outcome<void> check_not_inhibited(objects::Selector selector) const;
+
+    /// Whether the open made the queue, from a model.
+    bool is_creator = false;
+    /// Stands in the default context of its puts, if it was opened with alternate user authority.
+    std::optional<UserName> alternate_user;
+    Rank cursor = Rank::before_all;
+    /// Of the last message that it got, if it saves context and has not browsed since.
+    std::optional<SavedContext> context;
+
+private:
+    void count(std::int32_t change);
+
+    OpenOptions options_;
+    QueueReference named_;
+    QueueReference target_;
+    bool is_exclusive_;
+    std::uint32_t generation_;
+};
+
+class HandleTable {
+public:
+    [[nodiscard]] std::size_t size() const { return slots_.size() - free_slots_.size(); }
+
+    HandleId add(std::unique_ptr<Handle> handle);
+    [[nodiscard]] Outcome<Handle*> find(HandleId id) const;
+    std::unique_ptr<Handle> remove(HandleId id);
+    std::vector<std::unique_ptr<Handle>> remove_all();
+
+private:
+    std::vector<std::unique_ptr<Handle>> slots_;
+    std::vector<std::size_t> free_slots_;
+};
+
+}  // namespace quoin::engine

@@ -1,0 +1,71 @@
+#include "engine/identifier_source.hpp"
+
+#include <algorithm>
+
+#include "base/codec.hpp"
+
+namespace quoin::engine {
+namespace {
+
+constexpr std::string_view lease_key = "identifiers";
+constexpr std::uint64_t lease_size = std::uint64_t{1} << 32U;
+constexpr std::size_t tag_size = 4;
+constexpr std::size_t name_size = 12;
+
+}  // namespace
+
+IdentifierSource::IdentifierSource(const QueueManagerName& name, store::Store& store, WallTime now)
+    : name_(name), store_(store) {
+    // Starting from the time also sets apart a queue manager that is made again under an old name.
+    const auto time = std::max(now.time_since_epoch(), WallTime::duration::zero());
+    constexpr std::uint64_t numbers_per_microsecond = 1024;
+    first_ = static_cast<std::uint64_t>(time.count()) * numbers_per_microsecond;
+    store_.for_each_definition([this](std::string_view key, ByteView value) {
+        if (key == lease_key) {
+            first_ = std::max(first_, Decoder{value}.read<std::uint64_t>());
+        }
+    });
+    next_ = first_;
+    renew_lease();
+}
+
+void IdentifierSource::renew_lease() {
+    lease_end_ = next_ + lease_size;
+    Bytes stored;
+    Encoder{stored}.put(lease_end_);
+    store::Transaction transaction;
+    transaction.define(lease_key, stored);
+    store_.commit(transaction);
+    store_.when_durable([] {});
+}
+
+std::array<std::byte, 24> IdentifierSource::next(std::string_view tag) {
+    if (lease_end_ - next_ < lease_size / 2) {
+        renew_lease();
+    }
+    std::array<char, tag_size + name_size> prefix{};
+    pad_into(std::span{prefix}.first(tag_size), tag);
+    pad_into(std::span{prefix}.last(name_size), name_.view());
+
+    std::array<std::byte, 24> bytes{};
+    std::ranges::copy(std::as_bytes(std::span{prefix}), bytes.begin());
+    // Most significant first, so that identifiers sort in the order in which they were made.
+    const std::uint64_t number = next_++;
+    std::ranges::reverse_copy(std::as_bytes(std::span{&number, 1}), bytes.begin() + prefix.size());
+    return bytes;
+}
+
+MessageId IdentifierSource::next_message_id() {
+    return {next("AMQ")};
+}
+
+ConnectionId IdentifierSource::next_connection_id() {
+    return {next("AMQC")};
+}
+
+std::string IdentifierSource::next_name_suffix() {
+    const auto bytes = next("");
+    return to_hex(ByteView{bytes}.last(sizeof next_));
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,115 @@
+#include "engine/message_index.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+namespace quoin::engine {
+
+Rank rank_of(const store::Message& message) {
+    constexpr unsigned serial_bits = 60;
+    const auto lateness = static_cast<std::uint64_t>(highest_priority - message.summary.priority);
+    return Rank{(lateness << serial_bits) | static_cast<std::uint64_t>(message.serial)};
+}
+
+bool Filter::accepts(const store::Message& message) const {
+    return (message_id.is_none() || message_id == message.summary.message_id) &&
+           (correlation_id.is_none() || correlation_id == message.summary.correlation_id) &&
+           (!rank || *rank == rank_of(message));
+}
+
+std::uint64_t hash_of(ByteView identifier) {
+    return std::hash<std::string_view>{}(text_of(identifier)) | 1U;
+}
+
+void MessageIndex::insert(const store::Message& message) {
+    const store::Summary& summary = message.summary;
+    const Rank rank = rank_of(message);
+    by_rank_.emplace_hint(by_rank_.end(), rank, &message);
+    if (summary.expires_at != WallTime::max()) {
+        by_expiry_.emplace(summary.expires_at, rank);
+    }
+    if (by_message_id_ && !summary.message_id.is_none()) {
+        by_message_id_->emplace(hash_of(summary.message_id.bytes), rank);
+    }
+    if (by_correlation_id_ && !summary.correlation_id.is_none()) {
+        by_correlation_id_->emplace(hash_of(summary.correlation_id.bytes), rank);
+    }
+}
+
+void MessageIndex::erase(const store::Message& message) {
+    const store::Summary& summary = message.summary;
+    const Rank rank = rank_of(message);
+    by_rank_.erase(rank);
+    by_expiry_.erase({summary.expires_at, rank});
+    if (by_message_id_) {
+        by_message_id_->erase({hash_of(summary.message_id.bytes), rank});
+    }
+    if (by_correlation_id_) {
+        by_correlation_id_->erase({hash_of(summary.correlation_id.bytes), rank});
+    }
+}
+
+template <auto Field>
+MessageIndex::IdentifierIndex& MessageIndex::built(std::optional<IdentifierIndex>& index) {
+    if (!index) {
+        std::vector<IdentifierIndex::value_type> keys;
+        for (const auto& [rank, message] : by_rank_) {
+            if (const auto& identifier = message->summary.*Field; !identifier.is_none()) {
+                keys.emplace_back(hash_of(identifier.bytes), rank);
+            }
+        }
+        // A tree is built far faster, and fuller, in order.
+        std::ranges::sort(keys);
+        index.emplace(keys.begin(), keys.end());
+    }
+    return *index;
+}
+
+const store::Message* MessageIndex::find(const Filter& filter, Rank after) {
+    if (filter.rank) {
+        const auto found = by_rank_.find(*filter.rank);
+        const bool accepted =
+            found != by_rank_.end() && found->first > after && filter.accepts(*found->second);
+        return accepted ? found->second : nullptr;
+    }
+    if (!filter.message_id.is_none()) {
+        return find_in(built<&store::Summary::message_id>(by_message_id_), filter.message_id.bytes,
+                       filter, after);
+    }
+    if (!filter.correlation_id.is_none()) {
+        return find_in(built<&store::Summary::correlation_id>(by_correlation_id_),
+                       filter.correlation_id.bytes, filter, after);
+    }
+    const auto next = by_rank_.upper_bound(after);
+    return next == by_rank_.end() ? nullptr : next->second;
+}
+
+const store::Message* MessageIndex::find_in(const IdentifierIndex& index, ByteView identifier,
+                                            const Filter& filter, Rank after) const {
+    const std::uint64_t hash = hash_of(identifier);
+    for (auto next = index.upper_bound({hash, after}); next != index.end() && next->first == hash;
+         ++next) {
+        if (const store::Message* message = by_rank_.at(next->second); filter.accepts(*message)) {
+            return message;
+        }
+    }
+    return nullptr;
+}
+
+std::span<const store::Message*> MessageIndex::following(
+    const store::Message& message, std::span<const store::Message*> room) const {
+    std::size_t count = 0;
+    for (auto next = by_rank_.upper_bound(rank_of(message));
+         next != by_rank_.end() && count < room.size(); ++next) {
+        room[count++] = next->second;
+    }
+    return room.first(count);
+}
+
+const store::Message* MessageIndex::next_to_expire() const {
+    return by_expiry_.empty() ? nullptr : by_rank_.at(by_expiry_.begin()->second);
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,271 @@
+#include "engine/opening.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/option_rules.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using objects::Kind;
+
+constexpr std::int32_t message_options = input_options | MQOO_BROWSE | MQOO_OUTPUT;
+
+Outcome<void> check_handle_limit(const ConnectionState& connection) {
+    const std::int32_t limit = connection.core.attribute(MQIA_MAX_HANDLES);
+    if (std::cmp_greater_equal(connection.handles.size(), limit)) {
+        return refuse(Reason::handle_not_available,
+                      fmt::format("the connection has reached MAXHANDS({}); close some objects, "
+                                  "or raise it with ALTER QMGR MAXHANDS(n)",
+                                  limit));
+    }
+    return {};
+}
+
+Outcome<std::unique_ptr<Handle>> open_queue_manager(const Core& core, const ObjectReference& object,
+                                                    OpenOptions options) {
+    if (!object.name.empty() && object.name.view() != core.name.view()) {
+        return refuse(
+            Reason::unknown_object_name,
+            fmt::format("this is queue manager {}, not {}", core.name.view(), object.name.view()));
+    }
+    if (!object.queue_manager.empty() && object.queue_manager != core.name) {
+        return refuse(Reason::unknown_object_q_mgr,
+                      "only the connected queue manager can be opened");
+    }
+    if (options.has(message_options | MQOO_SET)) {
+        return refuse(Reason::option_not_valid_for_type,
+                      "a queue manager can be opened only with MQOO_INQUIRE");
+    }
+    return std::make_unique<Handle>(options, nullptr, nullptr, false);
+}
+
+Outcome<QueueReference> find_named(const Core& core, const ObjectReference& object) {
+    if (!object.queue_manager.empty() && object.queue_manager != core.name) {
+        return refuse(Reason::unknown_remote_q_mgr,
+                      fmt::format("this is queue manager {}, and it has no route to {}",
+                                  core.name.view(), object.queue_manager.view()));
+    }
+    if (QueueReference queue = core.directory.find_queue(object.name.view())) {
+        return queue;
+    }
+    if (!is_valid_name(object.name.view())) {
+        return refuse(Reason::unknown_object_name,
+                      fmt::format("'{}' is not a valid name for a queue", object.name.view()));
+    }
+    return refuse(Reason::unknown_object_name,
+                  fmt::format("there is no queue {0}, and names are case-sensitive; make it with "
+                              "DEFINE QLOCAL('{0}')",
+                              object.name.view()));
+}
+
+Outcome<std::string> dynamic_name(Core& core, std::string_view pattern) {
+    constexpr std::size_t longest_prefix = 32;
+    const bool is_generic = pattern.ends_with('*');
+    const std::string_view prefix = pattern.substr(0, pattern.size() - (is_generic ? 1 : 0));
+    const bool is_valid =
+        is_generic ? prefix.empty() || (is_valid_name(prefix) && prefix.size() <= longest_prefix)
+                   : is_valid_name(prefix);
+    if (!is_valid) {
+        return refuse(Reason::dynamic_q_name_error,
+                      fmt::format("DynamicQName '{}' must be a valid name, or up to {} of a name's "
+                                  "characters and then *",
+                                  pattern, longest_prefix));
+    }
+    std::string name{prefix};
+    name += is_generic ? core.identifiers->next_name_suffix() : "";
+    if (core.directory.find_queue(name)) {
+        return refuse(Reason::object_already_exists,
+                      fmt::format("cannot make dynamic queue {}: the name is taken", name));
+    }
+    return name;
+}
+
+Outcome<QueueReference> make_from_model(Core& core, const Queue& model, std::string_view pattern) {
+    return dynamic_name(core, pattern).and_then([&](const std::string& name) {
+        auto definition = objects::Definition::like(model.definition, Kind::local_queue, name);
+        definition.set(MQIA_DEFINITION_TYPE, model.definition.value(MQIA_DEFINITION_TYPE));
+        return (is_temporary(definition) ? Outcome<void>{} : core.check_room_for_object()).map([&] {
+            core.directory.save(std::move(definition));
+            return core.directory.find_queue(name);
+        });
+    });
+}
+
+Outcome<QueueReference> follow_alias(const Core& core, const Queue& alias) {
+    const std::string_view name = alias.definition.text(MQCA_BASE_OBJECT_NAME);
+    if (alias.definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
+        return unsupported(fmt::format("an alias for a topic, such as {},", alias.name()));
+    }
+    QueueReference target = core.directory.find_queue(name);
+    if (!target) {
+        return refuse(Reason::unknown_alias_base_q,
+                      fmt::format("alias {} leads to '{}', which is not a queue; define that, or "
+                                  "use {}",
+                                  alias.name(), name, alias.alter_command("TARGET(name)")));
+    }
+    if (target->is(Kind::alias_queue) || target->is(Kind::model_queue)) {
+        return refuse(
+            Reason::alias_base_q_type_error,
+            fmt::format("alias {} leads to {}, which is a {} and holds no messages", alias.name(),
+                        name, objects::keyword_of(target->definition.kind())));
+    }
+    return target;
+}
+
+/// The local queue that `named` leads to. A handle that moves no messages needs none.
+Outcome<QueueReference> find_target(const Core& core, const QueueReference& named,
+                                    OpenOptions options) {
+    if (named->is(Kind::local_queue)) {
+        return named;
+    }
+    if (!options.has(message_options)) {
+        return nullptr;
+    }
+    if (named->is(Kind::alias_queue)) {
+        return follow_alias(core, *named).and_then([&](const QueueReference& target) {
+            return find_target(core, target, options);
+        });
+    }
+    if (options.has(input_options | MQOO_BROWSE)) {
+        return refuse(Reason::option_not_valid_for_type,
+                      fmt::format("{} is a remote queue, whose messages cannot be read from here",
+                                  named->name()));
+    }
+    return unsupported(fmt::format("putting to a remote queue, such as {},", named->name()));
+}
+
+/// Says whether the handle would have the queue's input to itself.
+Outcome<bool> claim_input(const Queue& queue, OpenOptions options) {
+    const objects::Definition& definition = queue.definition;
+    const bool asks_for_exclusive =
+        options.has(MQOO_INPUT_EXCLUSIVE) ||
+        (options.has(MQOO_INPUT_AS_Q_DEF) &&
+         definition.integer(MQIA_DEF_INPUT_OPEN_OPTION) == MQOO_INPUT_EXCLUSIVE);
+    const bool is_shareable = definition.integer(MQIA_SHAREABILITY) == MQQA_SHAREABLE;
+    const bool is_exclusive = asks_for_exclusive || !is_shareable;
+    if (queue.input_count == 0 || (!is_exclusive && !queue.is_open_exclusively)) {
+        return is_exclusive;
+    }
+    if (!is_shareable) {
+        return refuse(
+            Reason::object_in_use,
+            fmt::format("{} is open for input and has NOSHARE; allow more readers with {}",
+                        queue.name(), queue.alter_command("SHARE DEFSOPT(SHARED)")));
+    }
+    return refuse(Reason::object_in_use,
+                  fmt::format("{} is open for input, and {} is exclusive, by its options or by "
+                              "DEFSOPT(EXCL)",
+                              queue.name(), queue.is_open_exclusively ? "that open" : "this open"));
+}
+
+Outcome<std::unique_ptr<Handle>> open_existing(const Core& core, const QueueReference& named,
+                                               OpenOptions options) {
+    return find_target(core, named, options).and_then([&](const QueueReference& target) {
+        return (options.has(input_options) ? claim_input(*target, options) : false)
+            .map([&](bool is_exclusive) {
+                return std::make_unique<Handle>(options, named, target, is_exclusive);
+            });
+    });
+}
+
+Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& object,
+                                            OpenOptions options, Models models) {
+    const Outcome<QueueReference> named = find_named(core, object);
+    if (!named) {
+        return failure_of(named);
+    }
+    if (!(*named)->is(Kind::model_queue)) {
+        return open_existing(core, *named, options);
+    }
+    if (models == Models::refused) {
+        return refuse(
+            Reason::q_type_error,
+            fmt::format("{} is a model queue, which only MQOPEN can use", object.name.view()));
+    }
+    return make_from_model(core, **named, object.dynamic_name.view())
+        .and_then([&](const QueueReference& made) { return open_existing(core, made, options); })
+        .map([](std::unique_ptr<Handle> handle) {
+            handle->is_creator = true;
+            return handle;
+        });
+}
+
+Outcome<std::unique_ptr<Handle>> open_by_type(Core& core, const ObjectReference& object,
+                                              OpenOptions options, Models models) {
+    if (!object.selection.empty()) {
+        return unsupported("a selection string");
+    }
+    switch (object.type) {
+        case MQOT_Q:
+            return open_queue(core, object, options, models);
+        case MQOT_Q_MGR:
+            return open_queue_manager(core, object, options);
+        case MQOT_NAMELIST:
+        case MQOT_PROCESS:
+        case MQOT_TOPIC:
+            return unsupported("opening a namelist, process or topic");
+        default:
+            return refuse(Reason::object_type_error,
+                          fmt::format("ObjectType {} is not one that can be opened", object.type));
+    }
+}
+
+QueueDefaults defaults_of(const objects::Definition& definition) {
+    const auto integer_or = [&](objects::Selector selector, std::int32_t otherwise) {
+        return objects::find_attribute(definition.kind(), selector) != nullptr
+                   ? definition.integer(selector)
+                   : otherwise;
+    };
+    return {
+        .persistence = definition.integer(MQIA_DEF_PERSISTENCE),
+        .put_response = definition.integer(MQIA_DEF_PUT_RESPONSE_TYPE),
+        .read_ahead = integer_or(MQIA_DEF_READ_AHEAD, MQREADA_NO),
+        .property_control = integer_or(MQIA_PROPERTY_CONTROL, MQPROP_COMPATIBILITY),
+    };
+}
+
+}  // namespace
+
+Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
+                                             const ObjectReference& object, OpenOptions options,
+                                             Models models) {
+    Core& core = connection.core;
+    return check_options(options)
+        .and_then([&] { return core.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)); })
+        .and_then([&] { return check_handle_limit(connection); })
+        .and_then([&] { return open_by_type(core, object, options, models); })
+        .map([&](std::unique_ptr<Handle> handle) {
+            if (options.has(MQOO_ALTERNATE_USER_AUTHORITY) && !object.alternate_user.empty()) {
+                handle->alternate_user = object.alternate_user;
+            }
+            return handle;
+        });
+}
+
+Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
+                            OpenOptions options) {
+    return make_handle(connection, object, options, Models::make_a_queue)
+        .map([&](std::unique_ptr<Handle> handle) {
+            Opened opened{.resolved = resolved_name(connection.core, *handle)};
+            if (handle->is_creator) {
+                opened.dynamic_queue = opened.resolved.queue;
+            }
+            if (handle->named()) {
+                opened.defaults = defaults_of(handle->named()->definition);
+            }
+            opened.handle = connection.handles.add(std::move(handle));
+            return opened;
+        });
+}
+
+ResolvedName resolved_name(const Core& core, const Handle& handle) {
+    if (!handle.target()) {
+        return {};
+    }
+    return {QueueName{handle.target()->name()}, core.name};
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,23 @@
+// MQOPEN: from a name to a handle.
+#pragma once
+
+#include <memory>
+
+#include "engine/connection_state.hpp"
+
+namespace quoin::engine {
+
+/// An MQPUT1 would lose the only handle on a queue made from a model.
+enum class Models : bool { refused, make_a_queue };
+
+/// Makes a handle without adding it to the connection's table.
+Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
+                                             const ObjectReference& object, OpenOptions options,
+                                             Models models);
+
+Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
+                            OpenOptions options);
+
+ResolvedName resolved_name(const Core& core, const Handle& handle);
+
+}  // namespace quoin::engine

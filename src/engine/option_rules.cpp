@@ -1,0 +1,162 @@
+#include "engine/option_rules.hpp"
+
+#include <initializer_list>
+
+#include <fmt/core.h>
+
+#include "engine/handle.hpp"
+
+namespace quoin::engine {
+namespace {
+
+/// Options of which a call may give at most one.
+struct Alternatives {
+    std::int32_t options;
+    std::string_view subject;
+};
+
+/// Options that are allowed only with one of some others.
+struct Dependency {
+    std::int32_t options;
+    std::int32_t needs;
+    std::string_view rule;
+};
+
+struct Rules {
+    std::string_view verb;
+    /// Those that are in no set of alternatives.
+    std::int32_t independent;
+    std::initializer_list<Alternatives> alternatives;
+    std::initializer_list<Dependency> dependencies;
+};
+
+template <typename Tag>
+Outcome<void> check(Options<Tag> options, const Rules& rules) {
+    const auto broken = [&](std::string_view rule) {
+        return refuse(Reason::options_error,
+                      fmt::format("{} options {:#010x} are not valid: {}", rules.verb,
+                                  static_cast<std::uint32_t>(options.bits), rule));
+    };
+    std::int32_t known = rules.independent;
+    for (const Alternatives& choice : rules.alternatives) {
+        known |= choice.options;
+        if (options.has_several(choice.options)) {
+            return broken(fmt::format("they give more than one choice of {}", choice.subject));
+        }
+    }
+    if (options.has(~known)) {
+        return broken(fmt::format("{:#010x} is not an option for this call",
+                                  static_cast<std::uint32_t>(options.bits & ~known)));
+    }
+    for (const Dependency& dependency : rules.dependencies) {
+        if (options.has(dependency.options) && !options.has(dependency.needs)) {
+            return broken(dependency.rule);
+        }
+    }
+    return {};
+}
+
+constexpr std::int32_t open_context_options = MQOO_PASS_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT |
+                                              MQOO_SET_IDENTITY_CONTEXT | MQOO_SET_ALL_CONTEXT;
+
+const Rules open_rules{
+    .verb = "open",
+    .independent = MQOO_BROWSE | MQOO_OUTPUT | MQOO_INQUIRE | MQOO_SET | MQOO_SAVE_ALL_CONTEXT |
+                   open_context_options | MQOO_ALTERNATE_USER_AUTHORITY | MQOO_FAIL_IF_QUIESCING |
+                   MQOO_CO_OP | MQOO_NO_MULTICAST | MQOO_RESOLVE_LOCAL_Q | MQOO_RESOLVE_NAMES,
+    .alternatives = {{input_options, "input"},
+                     {MQOO_BIND_ON_OPEN | MQOO_BIND_NOT_FIXED | MQOO_BIND_ON_GROUP, "binding"},
+                     {MQOO_READ_AHEAD | MQOO_NO_READ_AHEAD, "read-ahead"}},
+    .dependencies = {{MQOO_SAVE_ALL_CONTEXT, input_options, "saving context needs an input option"},
+                     {open_context_options, MQOO_OUTPUT,
+                      "passing or setting context needs MQOO_OUTPUT"},
+                     {MQOO_CO_OP, MQOO_BROWSE, "MQOO_CO_OP needs MQOO_BROWSE"}},
+};
+
+const Rules close_rules{
+    .verb = "close",
+    .independent = MQCO_QUIESCE,
+    .alternatives = {{MQCO_DELETE | MQCO_DELETE_PURGE | MQCO_KEEP_SUB | MQCO_REMOVE_SUB,
+                      "what to delete"}},
+};
+
+const Rules put_rules{
+    .verb = "put",
+    .independent = MQPMO_NEW_MSG_ID | MQPMO_NEW_CORREL_ID | MQPMO_ALTERNATE_USER_AUTHORITY |
+                   MQPMO_FAIL_IF_QUIESCING | MQPMO_LOGICAL_ORDER | MQPMO_RESOLVE_LOCAL_Q |
+                   MQPMO_WARN_IF_NO_SUBS_MATCHED | MQPMO_MD_FOR_OUTPUT_ONLY | MQPMO_SCOPE_QMGR |
+                   MQPMO_SUPPRESS_REPLYTO | MQPMO_NOT_OWN_SUBS,
+    .alternatives = {{MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT, "syncpoint"},
+                     {MQPMO_ASYNC_RESPONSE | MQPMO_SYNC_RESPONSE, "response"},
+                     {MQPMO_NO_CONTEXT | MQPMO_DEFAULT_CONTEXT | MQPMO_PASS_IDENTITY_CONTEXT |
+                          MQPMO_PASS_ALL_CONTEXT | MQPMO_SET_IDENTITY_CONTEXT |
+                          MQPMO_SET_ALL_CONTEXT,
+                      "context"}},
+};
+
+constexpr std::int32_t lock_and_mark_options =
+    MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_MARK_BROWSE_HANDLE | MQGMO_MARK_BROWSE_CO_OP |
+    MQGMO_UNMARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_HANDLE | MQGMO_UNMARKED_BROWSE_MSG;
+
+const Rules get_rules{
+    .verb = "get",
+    .independent = MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG |
+                   MQGMO_CONVERT | MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG |
+                   MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE | lock_and_mark_options,
+    .alternatives = {{MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT | MQGMO_NO_SYNCPOINT,
+                      "syncpoint"},
+                     {browse_options | MQGMO_MSG_UNDER_CURSOR, "cursor"},
+                     {browse_options | MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT,
+                      "browsing and syncpoint"},
+                     {MQGMO_PROPERTIES_FORCE_MQRFH2 | MQGMO_NO_PROPERTIES |
+                          MQGMO_PROPERTIES_IN_HANDLE | MQGMO_PROPERTIES_COMPATIBILITY,
+                      "properties"}},
+};
+
+}  // namespace
+
+Outcome<void> check_options(OpenOptions options) {
+    if (!options.has(input_options | MQOO_BROWSE | MQOO_OUTPUT | MQOO_INQUIRE | MQOO_SET)) {
+        return refuse(Reason::options_error,
+                      "an open must ask for input, browse, output, inquire or set");
+    }
+    return check(options, open_rules);
+}
+
+Outcome<void> check_options(CloseOptions options) {
+    return check(options, close_rules).and_then([&]() -> Outcome<void> {
+        if (options.has(MQCO_KEEP_SUB | MQCO_REMOVE_SUB)) {
+            return refuse(Reason::option_not_valid_for_type,
+                          "MQCO_KEEP_SUB and MQCO_REMOVE_SUB are for subscriptions");
+        }
+        return {};
+    });
+}
+
+Outcome<void> check_options(PutOptions options) {
+    return check(options, put_rules).and_then([&]() -> Outcome<void> {
+        if (options.has(MQPMO_LOGICAL_ORDER)) {
+            return unsupported("MQPMO_LOGICAL_ORDER");
+        }
+        return {};
+    });
+}
+
+Outcome<void> check_options(GetOptions options) {
+    return check(options, get_rules).and_then([&]() -> Outcome<void> {
+        if (options.has(lock_and_mark_options)) {
+            return unsupported("locking or marking a browsed message");
+        }
+        if (options.has(MQGMO_PROPERTIES_IN_HANDLE)) {
+            return unsupported("a message handle");
+        }
+        return {};
+    });
+}
+
+tl::unexpected<Refusal> unsupported(std::string_view what) {
+    return refuse(Reason::function_not_supported,
+                  fmt::format("{} is not supported by this release of Quoin", what));
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,24 @@
+// Which of a verb's options exist and may go together. These rules need no state.
+#pragma once
+
+#include <string_view>
+
+#include "engine/requests.hpp"
+
+namespace quoin::engine {
+
+inline constexpr std::int32_t browse_options =
+    MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR;
+
+inline constexpr std::int32_t under_cursor_options =
+    MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR;
+
+Outcome<void> check_options(OpenOptions options);
+Outcome<void> check_options(CloseOptions options);
+Outcome<void> check_options(PutOptions options);
+Outcome<void> check_options(GetOptions options);
+
+/// Refuses something that IBM MQ does and this release does not, rather than do something else.
+tl::unexpected<Refusal> unsupported(std::string_view what);
+
+}  // namespace quoin::engine

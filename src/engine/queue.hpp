@@ -1,0 +1,69 @@
+// A queue of any kind, as it is now. Handles and units of work share it with the directory, so that
+// one that is deleted under them is still there to say so.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <cmqc.h>
+
+#include "base/names.hpp"
+#include "engine/message_index.hpp"
+#include "engine/waiters.hpp"
+#include "objects/definition.hpp"
+
+namespace quoin::engine {
+
+/// Whether it defines a local queue of this MQQDT_ type.
+inline bool has_definition_type(const objects::Definition& definition, std::int32_t type) {
+    return definition.kind() == objects::Kind::local_queue &&
+           definition.integer(MQIA_DEFINITION_TYPE) == type;
+}
+
+inline bool is_temporary(const objects::Definition& definition) {
+    return has_definition_type(definition, MQQDT_TEMPORARY_DYNAMIC);
+}
+
+struct Queue {
+    objects::Definition definition;
+    store::QueueId id{};
+    bool deleted = false;
+    /// Rises with each change that the handles then open cannot survive.
+    std::uint32_t generation = 0;
+    /// Handles that name this queue or lead to it.
+    std::int32_t handle_count = 0;
+
+    // The rest is for local queues.
+
+    MessageIndex available;
+    Waiters waiters;
+    /// Counts puts from when they are accepted, and stops counting gets when they are made.
+    std::int32_t depth = 0;
+    /// Puts and gets that are neither safely committed nor backed out.
+    std::int64_t uncommitted = 0;
+    std::int32_t input_count = 0;
+    std::int32_t output_count = 0;
+    bool is_open_exclusively = false;
+
+    [[nodiscard]] std::string_view name() const { return definition.name(); }
+    [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }
+
+    /// Takes an available message off the queue. What becomes of it is the caller's business.
+    void take(const store::Message& message) {
+        available.erase(message);
+        --depth;
+    }
+
+    /// An attribute's value, which for a few is part of the state above.
+    [[nodiscard]] objects::Value value(objects::Selector selector) const;
+
+    /// The definition with those filled in.
+    [[nodiscard]] objects::Definition describe() const;
+
+    /// The MQSC command that would give it `setting`, for an explanation.
+    [[nodiscard]] std::string alter_command(std::string_view setting) const;
+};
+
+using QueueReference = std::shared_ptr<Queue>;
+
+}  // namespace quoin::engine

@@ -1,0 +1,101 @@
+#include "engine/queue_manager.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/administration.hpp"
+#include "engine/connection_state.hpp"
+#include "engine/core.hpp"
+
+namespace quoin::engine {
+
+Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName& name,
+                                                          store::Store& store, Runtime& runtime,
+                                                          Diagnostics& diagnostics) {
+    std::unique_ptr<Core> core{new Core{.name = name, .store = store, .runtime = runtime}};
+    if (const Result<void> loaded = core->directory.load(name); !loaded) {
+        return failure_of(loaded);
+    }
+    core->identifiers.emplace(name, store, runtime.wall_time());
+
+    std::int64_t recovered = 0;
+    for (const auto& [queue_name, queue] : core->directory.queues()) {
+        recovered += queue->depth;
+        if (queue->available.next_to_expire() != nullptr) {
+            core->expiry.arrange_sweep();
+        }
+    }
+    if (recovered > 0) {
+        diagnostics.information(fmt::format("Recovered {} persistent messages", recovered));
+    }
+    return std::unique_ptr<QueueManager>{new QueueManager{std::move(core)}};
+}
+
+QueueManager::QueueManager(std::unique_ptr<Core> core) : core_(std::move(core)) {}
+
+QueueManager::~QueueManager() = default;
+
+const QueueManagerName& QueueManager::name() const {
+    return core_->name;
+}
+
+const objects::Definition& QueueManager::definition() const {
+    return core_->directory.queue_manager();
+}
+
+Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& application) {
+    return core_->check_quiescing(true).map([&] {
+        return std::unique_ptr<Connection>{
+            new Connection{std::make_shared<ConnectionState>(*core_, application)}};
+    });
+}
+
+std::size_t QueueManager::connection_count() const {
+    return core_->connection_count;
+}
+
+void QueueManager::quiesce() {
+    core_->is_quiescing = true;
+    for (const auto& [queue_name, queue] : core_->directory.queues()) {
+        core_->wakeups.note_change(queue);
+    }
+    core_->wakeups.run();
+}
+
+std::optional<objects::Definition> QueueManager::describe(objects::Family family,
+                                                          std::string_view name) const {
+    const objects::Definition* definition = core_->directory.find(family, name);
+    if (definition == nullptr) {
+        return std::nullopt;
+    }
+    return family == objects::Family::queue ? core_->directory.find_queue(name)->describe()
+                                            : *definition;
+}
+
+std::vector<objects::Definition> QueueManager::describe_all(objects::Family family,
+                                                            std::string_view prefix) const {
+    std::vector<objects::Definition> found;
+    for (const std::string_view object : core_->directory.names(family, prefix)) {
+        found.push_back(describe(family, object).value());
+    }
+    return found;
+}
+
+Outcome<void> QueueManager::define(objects::Definition definition, DefineOptions options) {
+    return define_object(*core_, std::move(definition), options).map([this] {
+        core_->wakeups.run();
+    });
+}
+
+Outcome<void> QueueManager::remove(objects::Family family, std::string_view name, Purge purge) {
+    return remove_object(*core_, family, name, purge);
+}
+
+Outcome<void> QueueManager::clear(const QueueName& queue) {
+    return clear_queue(*core_, queue.view());
+}
+
+void QueueManager::when_durable(Job job) {
+    core_->store.when_durable(std::move(job));
+}
+
+}  // namespace quoin::engine

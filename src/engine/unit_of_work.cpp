@@ -1,0 +1,93 @@
+#include "engine/unit_of_work.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace quoin::engine {
+namespace {
+
+void when_durable_if(bool is_persistent, Core& core, Job job) {
+    if (is_persistent) {
+        core.store.when_durable(std::move(job));
+    } else {
+        job();
+    }
+}
+
+}  // namespace
+
+Outcome<void> UnitOfWork::check_room(const Core& core) const {
+    const std::int32_t limit = core.attribute(MQIA_MAX_UNCOMMITTED_MSGS);
+    if (std::cmp_greater_equal(steps_.size(), limit)) {
+        return refuse(Reason::syncpoint_limit_reached,
+                      fmt::format("the unit of work has reached MAXUMSGS({}); commit more often, "
+                                  "or raise it with ALTER QMGR MAXUMSGS(n)",
+                                  limit));
+    }
+    return {};
+}
+
+void UnitOfWork::add_put(QueueReference queue, const store::Message& message) {
+    steps_.push_back({Verb::put, std::move(queue), &message});
+}
+
+void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
+    queue->take(message);
+    ++queue->uncommitted;
+    steps_.push_back({Verb::get, std::move(queue), &message});
+}
+
+/// Hands a message over to its queue, unless that was a temporary one that has gone meanwhile.
+void UnitOfWork::release(Core& core, const Step& step) {
+    if (step.queue->deleted) {
+        core.store.discard(*step.message);
+    } else {
+        core.make_available(step.queue, *step.message);
+    }
+}
+
+void UnitOfWork::commit(Core& core, Job done) {
+    store::Transaction transaction;
+    for (const Step& step : steps_) {
+        if (step.verb == Verb::put) {
+            transaction.enqueue(*step.message);
+        } else {
+            transaction.remove(*step.message);
+        }
+    }
+    core.store.commit(transaction);
+
+    // Non-persistent puts wait with the rest, so that nobody sees part of a unit of work.
+    when_durable_if(transaction.is_persistent(), core,
+                    [&core, steps = std::exchange(steps_, {}), done = std::move(done)]() mutable {
+                        for (const Step& step : steps) {
+                            --step.queue->uncommitted;
+                            if (step.verb == Verb::put) {
+                                release(core, step);
+                            }
+                        }
+                        core.wakeups.run();
+                        done();
+                    });
+}
+
+void UnitOfWork::back_out(Core& core, Job done) {
+    bool counts_must_be_durable = false;
+    // Messages go back at once, before any later one on their queues can overtake them.
+    for (const Step& step : std::exchange(steps_, {})) {
+        --step.queue->uncommitted;
+        if (step.verb == Verb::put) {
+            --step.queue->depth;
+            core.store.discard(*step.message);
+        } else {
+            counts_must_be_durable = counts_must_be_durable || step.message->is_persistent();
+            ++step.queue->depth;
+            release(core, step);
+        }
+    }
+    core.wakeups.run();
+    when_durable_if(counts_must_be_durable, core, std::move(done));
+}
+
+}  // namespace quoin::engine

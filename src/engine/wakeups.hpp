@@ -1,0 +1,54 @@
+// Waking a get can run its application's next call, which can wake others. So the engine only notes
+// who should wake while it changes its state, and wakes them, one after another, once that state is
+// whole again.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <utility>
+
+#include "engine/queue.hpp"
+
+namespace quoin::engine {
+
+class Wakeups {
+public:
+    void note_arrival(const QueueReference& queue, const store::Message& message) {
+        if (!queue->waiters.empty()) {
+            due_.push_back({queue, Waiters::Arrival::of(message)});
+        }
+    }
+
+    /// Every get on the queue should check whether it may still wait.
+    void note_change(const QueueReference& queue) {
+        if (!queue->waiters.empty()) {
+            due_.push_back({queue, std::nullopt});
+        }
+    }
+
+    void run() {
+        if (std::exchange(running_, true)) {
+            return;
+        }
+        for (; !due_.empty(); due_.pop_front()) {
+            const auto& [queue, arrival] = due_.front();
+            if (arrival) {
+                queue->waiters.offer(*arrival, queue->available);
+            } else {
+                queue->waiters.wake_all();
+            }
+        }
+        running_ = false;
+    }
+
+private:
+    struct Due {
+        QueueReference queue;
+        std::optional<Waiters::Arrival> arrival;
+    };
+
+    std::deque<Due> due_;
+    bool running_ = false;
+};
+
+}  // namespace quoin::engine
