@@ -37,6 +37,8 @@ struct Statement {
     std::string text;
     /// Unless empty, why the command could not be read. It is a syntax error, and has no text.
     std::string fault;
+
+    friend bool operator==(const Statement&, const Statement&) = default;
 };
 
 /// Holds a bounded amount, however long its input is.

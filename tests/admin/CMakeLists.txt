@@ -1,0 +1,1 @@
+quoin_tests(admin USES admin)
