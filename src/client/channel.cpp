@@ -1,0 +1,246 @@
+#include "client/channel.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace quoin::client {
+namespace {
+
+using wire::SegmentType;
+namespace flag = wire::flag;
+
+static_assert(wire::largest_segment <= Socket::buffer_size);
+
+constexpr std::chrono::seconds handshake_patience{30};
+constexpr int most_offers = 3;
+
+tl::unexpected<Refusal> protocol_error(const std::string& what) {
+    return refuse(Reason::connection_broken, "the server does not follow MQ's protocol: " + what);
+}
+
+Reason reason_for(wire::StatusCode code) {
+    switch (code) {
+        case wire::StatusCode::unknown_channel:
+            return Reason::unknown_channel_name;
+        case wire::StatusCode::wrong_channel_type:
+            return Reason::channel_config_error;
+        case wire::StatusCode::channel_unavailable:
+            return Reason::channel_not_available;
+        case wire::StatusCode::cipher_mismatch:
+            return Reason::ssl_initialization_error;
+        case wire::StatusCode::queue_manager_unavailable:
+        case wire::StatusCode::queue_manager_ending:
+        case wire::StatusCode::unsupported_level:
+        case wire::StatusCode::negotiation_failed:
+            return Reason::q_mgr_not_available;
+        default:
+            return Reason::connection_broken;
+    }
+}
+
+/// The offer again, with whatever the server has changed.
+wire::InitialData amended(wire::InitialData offer, const wire::InitialData& answer) {
+    offer.level = std::min(offer.level, answer.level);
+    offer.capabilities &= ~answer.refused;
+    offer.segment_limit = std::min(offer.segment_limit, answer.segment_limit);
+    offer.message_limit = std::min(offer.message_limit, answer.message_limit);
+    offer.heartbeat_seconds = answer.heartbeat_seconds;
+    offer.queue_manager_id = answer.queue_manager_id;
+    return offer;
+}
+
+}  // namespace
+
+Outcome<void> Channel::start(wire::InitialData offer, const wire::UserData& user) {
+    socket_.set_patience(handshake_patience);
+    terms_ = offer;
+    for (int round = 0; round < most_offers; ++round) {
+        const Outcome<bool> accepted = offer_terms(offer);
+        if (!accepted) {
+            return failure_of(accepted);
+        }
+        if (*accepted) {
+            return send_flow(SegmentType::user_data, flag::whole, user);
+        }
+        offer = amended(offer, terms_);
+    }
+    return refuse(Reason::q_mgr_not_available, "the server agreed to none of the terms offered");
+}
+
+Outcome<bool> Channel::offer_terms(const wire::InitialData& offer) {
+    const auto answer =
+        send_flow(SegmentType::initial_data, flag::whole | flag::confirm, offer).and_then([&] {
+            return next_segment(SegmentType::initial_data);
+        });
+    if (!answer) {
+        return failure_of(answer);
+    }
+    wire::Reader reader = answer->reader();
+    const auto terms = reader.read<wire::InitialData>();
+    if (!reader.ok() || terms.level < wire::oldest_level || terms.conversations != 0 ||
+        terms.segment_limit < wire::smallest_segment_limit ||
+        terms.segment_limit > offer.segment_limit) {
+        return protocol_error("its terms are malformed or cannot be met");
+    }
+    terms_ = terms;
+    order_ = answer->header.order;
+    return !answer->header.has(flag::error);
+}
+
+void Channel::close() {
+    if (!std::exchange(unsound_, true)) {
+        // A server that has gone need not be told.
+        std::ignore =
+            send_flow(SegmentType::status, flag::whole | flag::close_channel, wire::Nothing{});
+    }
+    socket_.shut_down();
+}
+
+wire::SegmentHeader Channel::header_for(SegmentType type, std::uint8_t flags) const {
+    return {.type = type, .flags = flags, .ccsid = terms_.ccsid};
+}
+
+Outcome<void> Channel::send_flow(SegmentType type, std::uint8_t flags, const auto& fields) {
+    start_flows();
+    outgoing_.add_flow(header_for(type, flags), fields);
+    return socket_.send(outgoing_.parts());
+}
+
+Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
+    // It stays set if an exception or the thread's cancellation cuts the exchange short.
+    if (std::exchange(unsound_, true)) {
+        socket_.shut_down();
+        return refuse(Reason::connection_broken, "the connection was lost in an earlier call");
+    }
+    Outcome<Arrival> arrival =
+        socket_.send(outgoing_.parts()).and_then([&] { return await_reply(type); });
+    if (!arrival) {
+        // The server then backs out at once, and not when the application gets round to MQDISC.
+        socket_.shut_down();
+        arrival.error().reason = Reason::connection_broken;
+    }
+    return arrival;
+}
+
+Outcome<Channel::Arrival> Channel::await_reply(SegmentType type) {
+    const Outcome<wire::Segment> segment = next_segment(wire::reply_to(type));
+    if (!segment) {
+        return failure_of(segment);
+    }
+    Arrival arrival{.fields = segment->reader(), .is_whole = segment->header.has(flag::last)};
+    const auto header = arrival.fields.read<wire::CallHeader>();
+    arrival.fields.require(header.completion >= MQCC_OK && header.completion <= MQCC_FAILED);
+    arrival.reply.handle = header.handle;
+    arrival.reply.verdict.completion = header.completion;
+    arrival.reply.verdict.reason = header.reason;
+    arrival.reply.verdict.explanation = std::exchange(explanation_, {});
+    return arrival;
+}
+
+Reply Channel::finish(Arrival& arrival, MutableByteView place) {
+    if (const Outcome<void> read = read_data(arrival, place); !read) {
+        socket_.shut_down();
+        return {failure_of(read)};
+    }
+    unsound_ = false;
+    return std::move(arrival.reply);
+}
+
+Outcome<void> Channel::read_data(const Arrival& arrival, MutableByteView place) {
+    if (!arrival.fields.ok()) {
+        return protocol_error("a reply is malformed");
+    }
+    const ByteView first = arrival.fields.rest();
+    const std::size_t copied = std::min(first.size(), place.size());
+    std::copy_n(first.data(), copied, place.data());
+    place = place.subspan(copied);
+
+    for (bool is_whole = arrival.is_whole; !is_whole;) {
+        const Outcome<wire::SegmentHeader> header = next_header();
+        if (!header) {
+            return failure_of(header);
+        }
+        if (header->has(flag::first) || header->type == SegmentType::status) {
+            return protocol_error("a reply breaks off");
+        }
+        is_whole = header->has(flag::last);
+        const MutableByteView part = place.first(std::min(unread_, place.size()));
+        place = place.subspan(part.size());
+        unread_ -= part.size();
+        if (const auto read = socket_.read(part).and_then([&] { return rest_of_segment(); });
+            !read) {
+            return failure_of(read);
+        }
+    }
+    if (!place.empty()) {
+        return protocol_error("a reply has less data than it announces");
+    }
+    return {};
+}
+
+Outcome<wire::SegmentHeader> Channel::next_header() {
+    constexpr std::size_t size = wire::header_size(wire::HeaderKind::plain);
+    for (;;) {
+        const Outcome<ByteView> bytes = socket_.peek(size);
+        if (!bytes) {
+            return failure_of(bytes);
+        }
+        const Result<std::size_t> length = wire::segment_length(*bytes, wire::largest_segment);
+        const auto segment = length.and_then([&](auto) { return wire::decode_segment(*bytes); });
+        if (!segment) {
+            return protocol_error(segment.error().message);
+        }
+        if (segment->header.kind != wire::HeaderKind::plain) {
+            return protocol_error("it shares the socket, which was not agreed");
+        }
+        socket_.skip(size);
+        unread_ = *length - size;
+        if (segment->header.type != SegmentType::heartbeat) {
+            return segment->header;
+        }
+        const auto answered = rest_of_segment().and_then([&](ByteView) {
+            return segment->header.has(flag::confirm)
+                       ? send_flow(SegmentType::heartbeat, flag::whole, wire::Nothing{})
+                       : Outcome<void>{};
+        });
+        if (!answered) {
+            return failure_of(answered);
+        }
+    }
+}
+
+Outcome<ByteView> Channel::rest_of_segment() {
+    Outcome<ByteView> rest = socket_.peek(std::exchange(unread_, 0));
+    if (rest) {
+        socket_.skip(rest->size());
+    }
+    return rest;
+}
+
+Outcome<wire::Segment> Channel::next_segment(SegmentType type) {
+    for (;;) {
+        const Outcome<wire::SegmentHeader> header = next_header();
+        const auto payload = header.and_then([&](const auto&) { return rest_of_segment(); });
+        if (!payload) {
+            return failure_of(payload);
+        }
+        const wire::Segment segment{*header, *payload};
+        wire::Reader reader = segment.reader();
+        if (header->type == type) {
+            return segment;
+        }
+        if (header->type == SegmentType::status) {
+            const wire::StatusCode code = reader.read<wire::Status>().code;
+            return refuse(reason_for(code), explanation_.empty()
+                                                ? "the server ended the channel with status " +
+                                                      std::to_string(static_cast<int>(code))
+                                                : std::exchange(explanation_, {}));
+        }
+        if (header->type != SegmentType::explanation) {
+            return protocol_error("a reply is of the wrong type");
+        }
+        explanation_ = text_of(reader.raw(reader.read<wire::Explanation>().length));
+    }
+}
+
+}  // namespace quoin::client

@@ -1,0 +1,124 @@
+// The client's end of a channel: one conversation on a socket of its own. One thread uses it at a
+// time. Once an exchange has failed or been abandoned half way, every later one gives 2009.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/result.hpp"
+#include "client/socket.hpp"
+#include "wire/control.hpp"
+#include "wire/splitting.hpp"
+
+namespace quoin::client {
+
+/// How a call ended.
+struct Verdict {
+    std::int32_t completion = MQCC_OK;
+    Reason reason = Reason::none;
+    std::string explanation;
+
+    Verdict() = default;
+
+    /// Lets a function that gives a verdict `return refuse(...)`.
+    Verdict(tl::unexpected<Refusal> refusal)
+        : completion(MQCC_FAILED),
+          reason(refusal.value().reason),
+          explanation(std::move(refusal.value().explanation)) {}
+
+    [[nodiscard]] bool failed() const { return completion == MQCC_FAILED; }
+};
+
+struct Reply {
+    Verdict verdict;
+    std::int32_t handle = 0;
+};
+
+struct Call {
+    wire::SegmentType type{};
+    std::int32_t handle = 0;
+    ByteView data;
+};
+
+class Channel {
+public:
+    /// Takes over a connected descriptor.
+    explicit Channel(int descriptor) : socket_(descriptor) {}
+
+    /// Agrees terms with the server, and tells it who we run as.
+    Outcome<void> start(wire::InitialData offer, const wire::UserData& user);
+
+    [[nodiscard]] const wire::InitialData& terms() const { return terms_; }
+    [[nodiscard]] Socket& socket() { return socket_; }
+    [[nodiscard]] bool has_ended() const { return unsound_ || socket_.has_ended(); }
+
+    /// Makes a call. Unless that fails, its fields are read into `answer`, which may be `fields`
+    /// itself, and the data after them fills the place that `place_for_data()` then gives.
+    Reply exchange(const Call& call, const auto& fields, auto& answer, auto place_for_data) {
+        start_flows();
+        outgoing_.add_call(header_for(call.type), {.handle = call.handle}, fields, call.data);
+        Outcome<Arrival> arrival = send_and_await(call.type);
+        if (!arrival) {
+            return {failure_of(arrival)};
+        }
+        MutableByteView place;
+        if (!arrival->reply.verdict.failed()) {
+            arrival->fields(answer);
+            place = arrival->fields.ok() ? place_for_data() : place;
+        }
+        return finish(*arrival, place);
+    }
+
+    Reply exchange(const Call& call, const auto& fields, auto& answer) {
+        return exchange(call, fields, answer, [] { return MutableByteView{}; });
+    }
+
+    /// For a call whose reply has no fields.
+    Reply exchange(const Call& call, const auto& fields) {
+        wire::Nothing answer;
+        return exchange(call, fields, answer);
+    }
+
+    /// Tells the server that the channel ends here.
+    void close();
+
+private:
+    /// The first segment of a reply.
+    struct Arrival {
+        Reply reply;
+        wire::Reader fields;
+        bool is_whole;
+    };
+
+    void start_flows() { outgoing_.restart(order_, terms_.segment_limit); }
+    [[nodiscard]] wire::SegmentHeader header_for(wire::SegmentType type,
+                                                 std::uint8_t flags = wire::flag::whole) const;
+    Outcome<void> send_flow(wire::SegmentType type, std::uint8_t flags, const auto& fields);
+
+    Outcome<bool> offer_terms(const wire::InitialData& offer);
+    Outcome<Arrival> send_and_await(wire::SegmentType type);
+    Outcome<Arrival> await_reply(wire::SegmentType type);
+    Reply finish(Arrival& arrival, MutableByteView place);
+    Outcome<void> read_data(const Arrival& arrival, MutableByteView place);
+
+    /// Reads the next header that is not a heartbeat's, and leaves its payload unread.
+    Outcome<wire::SegmentHeader> next_header();
+    /// The rest of the segment in hand. Valid until the next read.
+    Outcome<ByteView> rest_of_segment();
+    /// The next segment that is neither a heartbeat nor an explanation, if it has this type.
+    Outcome<wire::Segment> next_segment(wire::SegmentType type);
+
+    Socket socket_;
+    wire::InitialData terms_;
+    wire::ByteOrder order_ = wire::native_order;
+    wire::Outgoing outgoing_;
+    /// The bytes of the segment in hand that are still in the socket.
+    std::size_t unread_ = 0;
+    /// What the server has said of the refusal that comes next.
+    std::string explanation_;
+    /// Whether the stream may be out of step.
+    bool unsound_ = false;
+};
+
+}  // namespace quoin::client

@@ -1,0 +1,52 @@
+// Decides where a connect goes, from the MQCNO and the environment. docs/mqi.md has the rules.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/versioned.hpp"
+#include "wire/segment.hpp"
+
+namespace quoin::client {
+
+struct Address {
+    std::string host;
+    std::string port;
+
+    friend bool operator==(const Address&, const Address&) = default;
+};
+
+/// What a client needs to reach a queue manager over TCP.
+struct ClientChannel {
+    ChannelName name;
+    /// To be tried in turn.
+    std::vector<Address> addresses;
+    std::uint32_t message_limit = wire::largest_message;
+    /// The longer of the two ends' intervals is used, so this leaves the choice to the server.
+    std::uint32_t heartbeat_seconds = 1;
+
+    friend bool operator==(const ClientChannel&, const ClientChannel&) = default;
+};
+
+/// At least one of the two is set. The local queue manager is tried first.
+struct Destination {
+    bool local = false;
+    /// A channel that cannot be used matters only if it comes to be needed.
+    std::optional<Outcome<ClientChannel>> client;
+};
+
+Outcome<Destination> choose_destination(const Versioned<MQCNO>& options);
+
+/// Reads `host(port),host(port)`. A missing port is 1414.
+Result<std::vector<Address>> parse_connection_name(std::string_view text);
+
+/// Reads `CHANNEL/TCP/host(port)`.
+Result<ClientChannel> parse_server_variable(std::string_view text);
+
+/// An environment variable, without blanks around it. Empty if it is not set.
+std::string_view setting(const char* variable);
+
+}  // namespace quoin::client

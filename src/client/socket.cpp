@@ -1,0 +1,214 @@
+#include "client/socket.hpp"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <system_error>
+#include <utility>
+
+namespace quoin::client {
+namespace {
+
+using std::chrono::milliseconds;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds connect_timeout{20};
+
+std::string describe(int error) {
+    return std::generic_category().message(error);
+}
+
+tl::unexpected<Refusal> broken(int error) {
+    return refuse(Reason::connection_broken,
+                  error == EAGAIN
+                      ? "the queue manager has stopped answering"
+                      : "the connection to the queue manager failed: " + describe(error));
+}
+
+template <typename T>
+void set_option(int descriptor, int level, int option, const T& value) {
+    setsockopt(descriptor, level, option, &value, sizeof value);
+}
+
+/// Waits for `events` until a deadline that signals do not move. Returns 0, or an errno.
+int await(int descriptor, short events, Clock::time_point deadline) {
+    pollfd watched{.fd = descriptor, .events = events};
+    const auto left = [&] {
+        const auto time = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+        return static_cast<int>(std::clamp<milliseconds::rep>(time.count(), 0, INT_MAX));
+    };
+    const auto ready = TEMP_FAILURE_RETRY(poll(&watched, 1, left()));
+    if (ready < 0) {
+        return errno;
+    }
+    return ready == 0 ? ETIMEDOUT : 0;
+}
+
+/// Returns 0, or an errno.
+int connect_to(int descriptor, const addrinfo& address) {
+    const Clock::time_point deadline = Clock::now() + connect_timeout;
+    set_option(descriptor, SOL_SOCKET, SO_SNDTIMEO, timeval{.tv_sec = connect_timeout.count()});
+    if (connect(descriptor, address.ai_addr, address.ai_addrlen) == 0) {
+        return 0;
+    }
+    if (errno != EINTR && errno != EINPROGRESS) {
+        return errno;
+    }
+    int error = await(descriptor, POLLOUT, deadline);
+    if (socklen_t size = sizeof error; error == 0) {
+        getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &error, &size);
+    }
+    return error;
+}
+
+/// Drops the first `size` bytes.
+void advance(std::span<iovec>& vectors, std::size_t size) {
+    while (!vectors.empty() && size >= vectors.front().iov_len) {
+        size -= vectors.front().iov_len;
+        vectors = vectors.subspan(1);
+    }
+    if (size > 0) {
+        vectors.front().iov_base = static_cast<std::byte*>(vectors.front().iov_base) + size;
+        vectors.front().iov_len -= size;
+    }
+}
+
+}  // namespace
+
+Result<int> connect_tcp(const std::string& host, const std::string& port) {
+    const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    addrinfo* found = nullptr;
+    if (const int error = getaddrinfo(host.c_str(), port.c_str(), &wanted, &found); error != 0) {
+        return fail(gai_strerror(error));
+    }
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses{found, freeaddrinfo};
+    int error = 0;
+    for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+        const int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (descriptor < 0) {
+            error = errno;
+            continue;
+        }
+        error = connect_to(descriptor, *address);
+        if (error == 0) {
+            set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
+            set_option(descriptor, SOL_SOCKET, SO_KEEPALIVE, 1);
+            return descriptor;
+        }
+        ::close(descriptor);
+    }
+    return fail(describe(error));
+}
+
+Socket::Socket(int descriptor)
+    : descriptor_(descriptor), buffer_(std::make_unique_for_overwrite<std::byte[]>(buffer_size)) {}
+
+Socket::~Socket() {
+    close();
+}
+
+void Socket::set_patience(std::chrono::seconds patience) {
+    patience_ = patience;
+    const timeval time{.tv_sec = patience.count()};
+    set_option(descriptor_, SOL_SOCKET, SO_RCVTIMEO, time);
+    set_option(descriptor_, SOL_SOCKET, SO_SNDTIMEO, time);
+}
+
+Outcome<std::size_t> Socket::transfer(short direction, std::span<iovec> vectors) const {
+    msghdr message{.msg_iov = vectors.data(),
+                   .msg_iovlen = std::min<std::size_t>(vectors.size(), IOV_MAX)};
+    for (;;) {
+        const ssize_t size = direction == POLLIN ? recvmsg(descriptor_, &message, 0)
+                                                 : sendmsg(descriptor_, &message, MSG_NOSIGNAL);
+        if (size > 0) {
+            return static_cast<std::size_t>(size);
+        }
+        if (size == 0) {
+            return refuse(Reason::connection_broken, "the queue manager closed the connection");
+        }
+        if (errno != EINTR) {
+            return broken(errno);
+        }
+        // A retry would restart the timeout, so regular signals could put it off for ever.
+        if (patience_.count() > 0 &&
+            await(descriptor_, direction, Clock::now() + patience_) == ETIMEDOUT) {
+            return broken(EAGAIN);
+        }
+    }
+}
+
+Outcome<void> Socket::send(std::span<const wire::Outgoing::Part> parts) {
+    vectors_.clear();
+    for (const wire::Outgoing::Part& part : parts) {
+        vectors_.push_back({const_cast<std::byte*>(part.bytes.data()), part.bytes.size()});
+    }
+    for (std::span<iovec> left = vectors_; !left.empty();) {
+        const Outcome<std::size_t> sent = transfer(POLLOUT, left);
+        if (!sent) {
+            return failure_of(sent);
+        }
+        advance(left, *sent);
+    }
+    return {};
+}
+
+Outcome<ByteView> Socket::peek(std::size_t size) {
+    if (end_ - start_ < size) {
+        std::memmove(buffer_.get(), buffer_.get() + start_, end_ - start_);
+        end_ -= std::exchange(start_, 0);
+    }
+    while (end_ - start_ < size) {
+        iovec place{buffer_.get() + end_, buffer_size - end_};
+        const Outcome<std::size_t> received = transfer(POLLIN, {&place, 1});
+        if (!received) {
+            return failure_of(received);
+        }
+        end_ += *received;
+    }
+    return ByteView{buffer_.get() + start_, size};
+}
+
+Outcome<void> Socket::read(MutableByteView destination) {
+    const std::size_t buffered = std::min(destination.size(), end_ - start_);
+    std::copy_n(buffer_.get() + start_, buffered, destination.data());
+    start_ += buffered;
+    for (MutableByteView left = destination.subspan(buffered); !left.empty();) {
+        // The next segment's header comes in the same call, and none of its data.
+        std::array places{iovec{left.data(), left.size()},
+                          iovec{buffer_.get(), wire::header_size(wire::HeaderKind::plain)}};
+        const Outcome<std::size_t> received = transfer(POLLIN, places);
+        if (!received) {
+            return failure_of(received);
+        }
+        const std::size_t direct = std::min(*received, left.size());
+        left = left.subspan(direct);
+        start_ = 0;
+        end_ = *received - direct;
+    }
+    return {};
+}
+
+bool Socket::has_ended() const {
+    return await(descriptor_, POLLRDHUP, Clock::now()) == 0;
+}
+
+void Socket::shut_down() const {
+    shutdown(descriptor_, SHUT_RDWR);
+}
+
+void Socket::close() {
+    if (descriptor_ >= 0) {
+        ::close(std::exchange(descriptor_, -1));
+    }
+}
+
+}  // namespace quoin::client

@@ -1,0 +1,70 @@
+// A blocking socket with a buffer for reading. One thread uses it at a time. A signal never
+// interrupts it, and it never raises one. Every failure is a refusal with 2009.
+#pragma once
+
+#include <sys/uio.h>
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "base/result.hpp"
+#include "wire/splitting.hpp"
+
+namespace quoin::client {
+
+/// A connected descriptor, which the caller owns.
+Result<int> connect_tcp(const std::string& host, const std::string& port);
+
+class Socket {
+public:
+    /// The most that `peek` can show.
+    static constexpr std::size_t buffer_size = 32 * 1024;
+
+    /// Takes over the descriptor.
+    explicit Socket(int descriptor);
+    ~Socket();
+
+    Socket(const Socket&) = delete;
+    Socket& operator=(const Socket&) = delete;
+
+    /// How long the peer may make no progress before a call fails. Zero is for ever.
+    void set_patience(std::chrono::seconds patience);
+
+    Outcome<void> send(std::span<const wire::Outgoing::Part> parts);
+
+    /// The next `size` bytes, which stay unread. They are valid until the next `peek` or `read`.
+    Outcome<ByteView> peek(std::size_t size);
+
+    /// Passes over bytes that `peek` has shown.
+    void skip(std::size_t size) { start_ += size; }
+
+    /// Fills `destination`, straight from the kernel where the buffer does not have the bytes.
+    Outcome<void> read(MutableByteView destination);
+
+    /// Whether the peer is known to have gone. It does not wait.
+    [[nodiscard]] bool has_ended() const;
+
+    /// Ends the connection for both sides.
+    void shut_down() const;
+
+    /// Lets go of the descriptor, and leaves the connection to any other process that has it.
+    void close();
+
+private:
+    /// One receive or send, by `direction`: POLLIN or POLLOUT.
+    [[nodiscard]] Outcome<std::size_t> transfer(short direction, std::span<iovec> vectors) const;
+
+    int descriptor_;
+    std::chrono::seconds patience_{};
+    std::unique_ptr<std::byte[]> buffer_;
+    std::size_t start_ = 0;
+    std::size_t end_ = 0;
+    std::vector<iovec> vectors_;
+};
+
+}  // namespace quoin::client

@@ -1,0 +1,193 @@
+#include "client/structures.hpp"
+
+#include <cstring>
+
+namespace quoin::client {
+namespace {
+
+tl::unexpected<Refusal> no_distribution_lists() {
+    return refuse(Reason::function_not_supported,
+                  "distribution lists are not supported: set RecsPresent to 0, and put to each "
+                  "queue in turn");
+}
+
+tl::unexpected<Refusal> no_message_handles() {
+    return refuse(Reason::function_not_supported,
+                  "message handles are not supported: pass MQHM_NONE, and carry properties in an "
+                  "MQRFH2");
+}
+
+template <std::size_t Size, typename Tag>
+void copy_into(MQBYTE (&field)[Size], const Identifier<Size, Tag>& identifier) {
+    std::memcpy(field, identifier.bytes.data(), Size);
+}
+
+template <std::size_t Size, typename Tag>
+void copy_into(MQCHAR (&field)[Size], const ShortText<Size, Tag>& text) {
+    pad_into(field, text.view());
+}
+
+/// Leaves the application's own way of ending the text, unless the text has changed.
+template <std::size_t Size, typename Tag>
+void update(MQCHAR (&field)[Size], const ShortText<Size, Tag>& text) {
+    if (text_in(field) != text.view()) {
+        copy_into(field, text);
+    }
+}
+
+void fill_identifiers_and_context(MQMD& descriptor, const message::Descriptor& fields) {
+    copy_into(descriptor.MsgId, fields.message_id);
+    copy_into(descriptor.CorrelId, fields.correlation_id);
+    copy_into(descriptor.UserIdentifier, fields.identity.user);
+    copy_into(descriptor.AccountingToken, fields.identity.accounting_token);
+    copy_into(descriptor.ApplIdentityData, fields.identity.application_data);
+    descriptor.PutApplType = fields.origin.application_type;
+    copy_into(descriptor.PutApplName, fields.origin.application_name);
+    copy_into(descriptor.PutDate, fields.origin.date);
+    copy_into(descriptor.PutTime, fields.origin.time);
+    copy_into(descriptor.ApplOriginData, fields.origin.application_data);
+    copy_into(descriptor.GroupId, fields.group.id);
+    descriptor.MsgSeqNumber = fields.group.sequence_number;
+    descriptor.Offset = fields.group.offset;
+}
+
+Outcome<wire::VariableString> string_from(const Versioned<MQOD>& object, const MQCHARV& string,
+                                          Reason error) {
+    constexpr std::size_t longest = wire::VariableString::longest;
+    if (string.VSLength == 0) {
+        return wire::VariableString{};
+    }
+    const auto* text = static_cast<const char*>(object.follow(string));
+    const bool terminated = string.VSLength == MQVS_NULL_TERMINATED;
+    if (text == nullptr) {
+        return terminated ? Outcome<wire::VariableString>{}
+                          : refuse(error, "an MQCHARV has a length, but no pointer or offset");
+    }
+    const std::size_t length =
+        terminated ? strnlen(text, longest + 1) : static_cast<std::size_t>(string.VSLength);
+    if (length > longest) {
+        return refuse(error, "an MQCHARV's length is negative or more than 10240");
+    }
+    return wire::VariableString{.text = {text, length}};
+}
+
+}  // namespace
+
+wire::MessageDescriptor descriptor_from(const MQMD& descriptor) {
+    return wire::Reader{std::as_bytes(std::span{&descriptor, 1}), wire::native_order}
+        .read<wire::MessageDescriptor>();
+}
+
+void fill_after_put(MQMD& descriptor, const wire::MessageDescriptor& answer) {
+    fill_identifiers_and_context(descriptor, answer.fields);
+}
+
+void fill_after_get(MQMD& descriptor, const wire::MessageDescriptor& answer) {
+    const message::Descriptor& fields = answer.fields;
+    fill_identifiers_and_context(descriptor, fields);
+    descriptor.Report = fields.report;
+    descriptor.MsgType = fields.type;
+    descriptor.Expiry = fields.expiry;
+    descriptor.Feedback = fields.feedback;
+    descriptor.Encoding = fields.encoding;
+    descriptor.CodedCharSetId = fields.ccsid;
+    copy_into(descriptor.Format, fields.format);
+    descriptor.Priority = fields.priority;
+    descriptor.Persistence = static_cast<MQLONG>(fields.persistence);
+    descriptor.BackoutCount = fields.backout_count;
+    copy_into(descriptor.ReplyToQ, fields.reply_queue);
+    copy_into(descriptor.ReplyToQMgr, fields.reply_queue_manager);
+    descriptor.MsgFlags = fields.group.flags;
+    descriptor.OriginalLength = fields.group.original_length;
+}
+
+Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
+    if (object.RecsPresent < 0) {
+        return refuse(Reason::recs_present_error, "the MQOD's RecsPresent is negative");
+    }
+    if (object.RecsPresent > 0) {
+        return no_distribution_lists();
+    }
+    auto selection = string_from(object, object.SelectionString, Reason::selection_string_error);
+    if (!selection) {
+        return failure_of(selection);
+    }
+    // Only a topic has an object string, so for anything else the field may hold anything.
+    auto topic = object.ObjectType == MQOT_TOPIC
+                     ? string_from(object, object.ObjectString, Reason::object_string_error)
+                     : wire::VariableString{};
+    if (!topic) {
+        return failure_of(topic);
+    }
+    return wire::ObjectDescriptor{
+        .version = object.Version,
+        .type = object.ObjectType,
+        .name = QueueName{text_in(object.ObjectName)},
+        .queue_manager = QueueManagerName{text_in(object.ObjectQMgrName)},
+        .dynamic_name = QueueName{text_in(object.DynamicQName)},
+        .alternate_user = UserName{text_in(object.AlternateUserId)},
+        .object_string = std::move(*topic),
+        .selection = std::move(*selection),
+    };
+}
+
+void fill(MQOD& object, const wire::ObjectDescriptor& answer) {
+    update(object.ObjectName, answer.name);
+    update(object.ObjectQMgrName, answer.queue_manager);
+    object.KnownDestCount = answer.known_destinations;
+    object.UnknownDestCount = 0;
+    object.InvalidDestCount = 0;
+    copy_into(object.ResolvedQName, answer.resolved_queue);
+    copy_into(object.ResolvedQMgrName, answer.resolved_queue_manager);
+    object.ResObjectString.VSLength = 0;
+    object.ResolvedType = answer.resolved_type;
+}
+
+Outcome<wire::PutOptions> options_from(const MQPMO& options) {
+    if (options.RecsPresent < 0) {
+        return refuse(Reason::recs_present_error, "the MQPMO's RecsPresent is negative");
+    }
+    if (options.RecsPresent > 0) {
+        return no_distribution_lists();
+    }
+    if (options.OriginalMsgHandle != MQHM_NONE || options.NewMsgHandle != MQHM_NONE) {
+        return no_message_handles();
+    }
+    return wire::PutOptions{.version = options.Version,
+                            .options = options.Options,
+                            .context = options.Context,
+                            .action = options.Action,
+                            .publication_level = options.PubLevel};
+}
+
+void fill(MQPMO& options, const wire::PutOptions& answer) {
+    options.KnownDestCount = answer.known_destinations;
+    options.UnknownDestCount = 0;
+    options.InvalidDestCount = 0;
+    copy_into(options.ResolvedQName, answer.resolved_queue);
+    copy_into(options.ResolvedQMgrName, answer.resolved_queue_manager);
+}
+
+Outcome<wire::GetOptions> options_from(const MQGMO& options) {
+    if (options.MsgHandle != MQHM_NONE) {
+        return no_message_handles();
+    }
+    return wire::GetOptions{
+        .version = options.Version,
+        .options = options.Options,
+        .wait_interval = options.WaitInterval,
+        .match = options.MatchOptions,
+        .token = MessageToken::from(std::as_bytes(std::span{options.MsgToken})),
+    };
+}
+
+void fill(MQGMO& options, const wire::GetOptions& answer) {
+    copy_into(options.ResolvedQName, answer.resolved_queue);
+    options.GroupStatus = answer.group_status;
+    options.SegmentStatus = answer.segment_status;
+    options.Segmentation = answer.segmentation;
+    copy_into(options.MsgToken, answer.token);
+    options.ReturnedLength = answer.returned_length;
+}
+
+}  // namespace quoin::client

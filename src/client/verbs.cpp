@@ -1,0 +1,142 @@
+// The MQI's C symbols: the edge of the library, which no exception crosses.
+
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include <cmqc.h>
+
+#include "client/calls.hpp"
+#include "client/connect.hpp"
+#include "client/handles.hpp"
+
+namespace quoin::client {
+namespace {
+
+/// Where a verb reports how it ended.
+struct Report {
+    const char* verb;
+    MQLONG* completion;
+    MQLONG* reason;
+
+    void write(MQLONG completion_code, Reason reason_code) const {
+        if (completion != nullptr) {
+            *completion = completion_code;
+        }
+        if (reason != nullptr) {
+            *reason = static_cast<MQLONG>(reason_code);
+        }
+    }
+};
+
+void explain(const char* verb, const Verdict& verdict) {
+    thread_explanation() = verdict.explanation;
+    if (!verdict.explanation.empty() && !setting("QUOIN_EXPLAIN").empty()) {
+        std::fprintf(stderr, "%s: reason %d: %s\n", verb, static_cast<int>(verdict.reason),
+                     verdict.explanation.c_str());
+    }
+}
+
+/// There is no `catch (...)`, which would stop the unwinding of a cancelled thread.
+void run(const Report& report, auto call) {
+    try {
+        const Verdict verdict = call();
+        report.write(verdict.completion, verdict.reason);
+        explain(report.verb, verdict);
+    } catch (const std::bad_alloc&) {
+        report.write(MQCC_FAILED, Reason::storage_not_available);
+    } catch (const std::exception&) {
+        report.write(MQCC_FAILED, Reason::unexpected_error);
+    }
+}
+
+void run_on(MQHCONN connection, const Report& report, auto call, const auto&... arguments) {
+    run(report, [&]() -> Verdict {
+        const Outcome<Lease> lease = Lease::take(connection);
+        if (!lease) {
+            return failure_of(lease);
+        }
+        return call(lease->channel(), arguments...);
+    });
+}
+
+}  // namespace
+}  // namespace quoin::client
+
+namespace client = quoin::client;
+using client::AttributeArguments;
+using client::MessageArguments;
+
+#define QUOIN_EXPORT extern "C" __attribute__((visibility("default")))
+
+QUOIN_EXPORT void MQCONN(PMQCHAR name, PMQHCONN connection, PMQLONG completion, PMQLONG reason) {
+    MQCNO options{MQCNO_DEFAULT};
+    client::run({"MQCONN", completion, reason},
+                [&] { return client::connect(name, &options, connection); });
+}
+
+QUOIN_EXPORT void MQCONNX(PMQCHAR name, PMQCNO options, PMQHCONN connection, PMQLONG completion,
+                          PMQLONG reason) {
+    client::run({"MQCONNX", completion, reason},
+                [&] { return client::connect(name, options, connection); });
+}
+
+QUOIN_EXPORT void MQDISC(PMQHCONN connection, PMQLONG completion, PMQLONG reason) {
+    client::run({"MQDISC", completion, reason}, [&] { return client::disconnect(connection); });
+}
+
+QUOIN_EXPORT void MQOPEN(MQHCONN connection, PMQVOID object, MQLONG options, PMQHOBJ handle,
+                         PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQOPEN", completion, reason}, client::open, object, options,
+                   handle);
+}
+
+QUOIN_EXPORT void MQCLOSE(MQHCONN connection, PMQHOBJ handle, MQLONG options, PMQLONG completion,
+                          PMQLONG reason) {
+    client::run_on(connection, {"MQCLOSE", completion, reason}, client::close, handle, options);
+}
+
+QUOIN_EXPORT void MQPUT(MQHCONN connection, MQHOBJ handle, PMQVOID descriptor, PMQVOID options,
+                        MQLONG length, PMQVOID buffer, PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQPUT", completion, reason}, client::put, handle,
+                   MessageArguments{descriptor, options, {length, buffer}});
+}
+
+QUOIN_EXPORT void MQPUT1(MQHCONN connection, PMQVOID object, PMQVOID descriptor, PMQVOID options,
+                         MQLONG length, PMQVOID buffer, PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQPUT1", completion, reason}, client::put_one, object,
+                   MessageArguments{descriptor, options, {length, buffer}});
+}
+
+QUOIN_EXPORT void MQGET(MQHCONN connection, MQHOBJ handle, PMQVOID descriptor, PMQVOID options,
+                        MQLONG length, PMQVOID buffer, PMQLONG data_length, PMQLONG completion,
+                        PMQLONG reason) {
+    client::run_on(connection, {"MQGET", completion, reason}, client::get, handle,
+                   MessageArguments{descriptor, options, {length, buffer}}, data_length);
+}
+
+QUOIN_EXPORT void MQINQ(MQHCONN connection, MQHOBJ handle, MQLONG selector_count, PMQLONG selectors,
+                        MQLONG integer_count, PMQLONG integers, MQLONG character_length,
+                        PMQCHAR characters, PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQINQ", completion, reason}, client::inquire, handle,
+                   AttributeArguments{{selector_count, selectors},
+                                      {integer_count, integers},
+                                      {character_length, characters}});
+}
+
+QUOIN_EXPORT void MQSET(MQHCONN connection, MQHOBJ handle, MQLONG selector_count, PMQLONG selectors,
+                        MQLONG integer_count, PMQLONG integers, MQLONG character_length,
+                        PMQCHAR characters, PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQSET", completion, reason}, client::set, handle,
+                   AttributeArguments{{selector_count, selectors},
+                                      {integer_count, integers},
+                                      {character_length, characters}});
+}
+
+QUOIN_EXPORT void MQCMIT(MQHCONN connection, PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQCMIT", completion, reason}, client::commit);
+}
+
+QUOIN_EXPORT void MQBACK(MQHCONN connection, PMQLONG completion, PMQLONG reason) {
+    client::run_on(connection, {"MQBACK", completion, reason}, client::back_out);
+}

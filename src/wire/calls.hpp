@@ -1,0 +1,175 @@
+// The fields of each MQI call, which follow its CallHeader. Unless a comment says otherwise, the
+// reply has the same fields, filled in. Where a length comes last, that much data follows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "wire/administration.hpp"
+#include "wire/codec.hpp"
+#include "wire/structures.hpp"
+
+namespace quoin::wire {
+
+/// `FCNO`. It grows with the protocol's level, and an answer is as long as its request.
+struct ConnectExtras {
+    static constexpr std::size_t used_size = 36;
+    static constexpr std::size_t newest_size = 352;
+
+    std::size_t size = newest_size;
+    std::int32_t version = 4;
+    std::int32_t flags = 0;
+    /// Only in a reply.
+    ConnectionId connection;
+
+    static void layout(auto& codec, auto& self) {
+        if constexpr (requires { codec.rest(); }) {
+            self.size = std::clamp(codec.rest().size(), used_size, newest_size);
+        }
+        codec.tag("FCNO");
+        codec(self.version, self.flags, self.connection);
+        codec.unused(self.size - used_size);  // Connection tags, and options for balancing.
+    }
+};
+
+struct ConnectCall {
+    QueueManagerName queue_manager;
+    ApplicationName application;
+    std::int32_t application_type = MQAT_UNIX;
+    AccountingToken accounting_token;
+    /// 1 for MQCONN and 3 for MQCONNX. IBM's Java client adds other bits.
+    std::int32_t kind = 3;
+    std::int32_t options = MQCNO_NONE;
+    std::optional<ConnectExtras> extras;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.queue_manager, self.application, self.application_type, self.accounting_token,
+              self.kind, self.options, self.extras);
+    }
+};
+
+/// What a client needs to know of a queue that it has opened. -1 is unknown.
+struct QueueDefaults {
+    std::int32_t persistence = -1;
+    std::int32_t put_response = -1;
+    std::int32_t read_ahead = -1;
+    std::int32_t property_control = -1;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.persistence, self.put_response, self.read_ahead, self.property_control);
+    }
+};
+
+/// `FOPA`.
+struct OpenExtras {
+    std::int32_t version = 1;
+    QueueDefaults defaults;
+
+    static void layout(auto& codec, auto& self) {
+        transfer_version(codec, "FOPA", self.version, 2);
+        const std::int32_t size = self.version == 1 ? 28 : 84;
+        codec.customary(size);
+        codec(self.defaults);
+        if (self.version >= 2) {
+            QueueName protection_error_queue;
+            codec(protection_error_queue);
+            codec.customary(size);  // Where a security policy would start, and its length.
+            codec.customary(0);
+        }
+    }
+};
+
+/// The reply's CallHeader has the new handle.
+struct OpenCall {
+    ObjectDescriptor object;
+    std::int32_t options = 0;
+    std::optional<OpenExtras> extras;
+
+    static void layout(auto& codec, auto& self) { codec(self.object, self.options, self.extras); }
+};
+
+/// The reply has no fields.
+struct CloseCall {
+    std::int32_t options = MQCO_NONE;
+
+    static void layout(auto& codec, auto& self) { codec(self.options); }
+};
+
+/// The reply repeats the length, and has no data.
+struct PutCall {
+    MessageDescriptor descriptor;
+    PutOptions options;
+    std::uint32_t length = 0;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.descriptor, self.options, self.length);
+    }
+};
+
+struct PutOneCall {
+    ObjectDescriptor object;
+    PutCall put;
+
+    static void layout(auto& codec, auto& self) { codec(self.object, self.put); }
+};
+
+struct GetCall {
+    MessageDescriptor descriptor;
+    GetOptions options;
+    /// In the request the buffer's length, and no data follows. In the reply the whole message's,
+    /// and as much of it follows as the buffer holds, unless the call failed.
+    std::uint32_t length = 0;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.descriptor, self.options, self.length);
+    }
+};
+
+inline constexpr std::int32_t most_selectors = 256;
+
+/// The request of an MQINQ: what is wanted, and the room that there is for it.
+struct InquireCall {
+    std::vector<std::int32_t> selectors;
+    std::int32_t integer_count = 0;
+    std::int32_t character_length = 0;
+
+    static void layout(auto& codec, auto& self) {
+        auto count = static_cast<std::uint32_t>(self.selectors.size());
+        codec(count, self.integer_count, self.character_length);
+        codec.list(self.selectors, count);
+    }
+};
+
+/// The reply to an MQINQ, and the request of an MQSET, whose reply has no fields. The characters
+/// follow as data.
+struct AttributeList {
+    std::vector<std::int32_t> selectors;
+    std::vector<std::int32_t> integers;
+    std::uint32_t character_length = 0;
+
+    static void layout(auto& codec, auto& self) {
+        auto selector_count = static_cast<std::uint32_t>(self.selectors.size());
+        auto integer_count = static_cast<std::uint32_t>(self.integers.size());
+        codec(selector_count, integer_count, self.character_length);
+        codec.list(self.selectors, selector_count);
+        codec.list(self.integers, integer_count);
+    }
+};
+
+/// Quoin's own call.
+struct AdministrationCall {
+    enum class Verb : std::int32_t { run_command = 1, stop = 2, status = 3 };
+
+    static constexpr std::size_t longest_command = std::size_t{1024} * 1024;
+
+    Verb verb{};
+    /// A StopMode in a request, and a CommandOutcome in a reply.
+    std::int32_t value = 0;
+    /// Of the command, or of the response.
+    std::uint32_t length = 0;
+
+    static void layout(auto& codec, auto& self) { codec(self.verb, self.value, self.length); }
+};
+
+}  // namespace quoin::wire

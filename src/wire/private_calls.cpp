@@ -1,0 +1,118 @@
+#include "wire/private_calls.hpp"
+
+#include <array>
+
+#include <cmqcfc.h>
+
+namespace quoin::wire {
+namespace {
+
+/// A block starts with `SP`, the verb's letter, its role's letter, a version and a length.
+constexpr std::size_t block_start_size = 12;
+
+/// The part of an open's block that is not the MQOD: `LPOO`, by its version.
+constexpr std::size_t open_options_size(std::int32_t version) {
+    return 32U + (version >= 2 ? 48U : 0U) + (version >= 3 ? 8U : 0U);
+}
+
+void write_block_start(Writer& writer, char verb, char role, std::int32_t version,
+                       std::size_t content_size) {
+    writer('S', 'P', verb, role, version,
+           static_cast<std::uint32_t>(block_start_size + content_size));
+}
+
+void write_envelope(Writer& writer, const PrivateEnvelope& envelope, std::size_t content_size) {
+    writer(envelope.verb, envelope.version, envelope.reply_limit);
+    write_block_start(writer, envelope.letter, 'U', 1, 0);
+    write_block_start(writer, envelope.letter, 'O', envelope.block_version, content_size);
+}
+
+/// Says, in big-endian PCF, that a queue's messages are neither signed nor encrypted. A client that
+/// is not told so opens SYSTEM.PROTECTION.POLICY.QUEUE to find out.
+Writer absent_security_policy(const QueueName& queue) {
+    constexpr std::int32_t policy_version = 5;
+    constexpr std::int32_t policy_name = 6;
+    constexpr std::array settings{7, 8, 9, 14, 10, 12};
+    constexpr std::int32_t parameter_count = 2 + settings.size();
+    constexpr std::int32_t name_length = QueueName::capacity;
+
+    Writer policy{ByteOrder::big};
+    policy(MQCFT_USER, MQCFH_STRUC_LENGTH, MQCFH_VERSION_3, MQCMD_NONE, 1, MQCFC_LAST, MQCC_OK,
+           MQRC_NONE, parameter_count);
+    policy(MQCFT_INTEGER, MQCFIN_STRUC_LENGTH, policy_version, 1);
+    policy(MQCFT_STRING, MQCFST_STRUC_LENGTH_FIXED + name_length, policy_name, 819, name_length,
+           queue);
+    for (const std::int32_t setting : settings) {
+        policy(MQCFT_INTEGER, MQCFIN_STRUC_LENGTH, setting, 0);
+    }
+    return policy;
+}
+
+}  // namespace
+
+void PrivateEnvelope::layout(Reader& reader, PrivateEnvelope& self) {
+    reader(self.verb, self.version, self.reply_limit);
+    reader.tag("SP");
+    reader(self.letter);
+    reader.tag("U");
+    reader.unused(4);
+    reader.unused(reader.read<std::uint32_t>() - block_start_size);
+    // In other verbs, MQI structures lie between the two blocks.
+    if (text_of(reader.rest()).starts_with("SP")) {
+        reader.unused(4);
+        reader(self.block_version);
+        reader.unused(4);
+    }
+}
+
+void PrivateReply::layout(Writer& writer, const PrivateReply& self) {
+    write_envelope(writer, self.envelope, 0);
+}
+
+void PrivateVerbTable::layout(Writer& writer, const PrivateVerbTable& self) {
+    // A row has the verb, the newest versions of its three blocks, and a flag. A verb's number is
+    // its row's, and the rows of verbs that we lack are zero.
+    using Row = std::array<std::int32_t, 5>;
+    std::array<Row, 12> rows{};
+    for (const Row& row : {Row{1, 2, 2, 2, 1}, Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
+        rows.at(static_cast<std::size_t>(row.front() - 1)) = row;
+    }
+    write_envelope(writer, self.envelope, sizeof(std::int32_t) + sizeof rows);
+    writer(static_cast<std::int32_t>(rows.size()), rows);
+}
+
+void PrivateNotify::layout(Reader& reader, PrivateNotify& self) {
+    reader.unused(4);  // Options, which have always been 1.
+    reader(self.reason, self.connection);
+}
+
+void PrivateOpen::layout(Reader& reader, PrivateOpen& self) {
+    transfer_version(reader, "LPOO", self.version, 3);
+    reader(self.options, self.private_options);
+    reader.unused(open_options_size(self.version) - 16);
+    reader(self.object);
+}
+
+void PrivateOpen::layout(Writer& writer, const PrivateOpen& self) {
+    Writer object{writer.order()};
+    object(self.object);
+    const bool has_policy = self.defaults && self.version >= 3;
+    const Writer policy = has_policy ? absent_security_policy(self.object.name) : Writer{};
+    const std::size_t before_policy = open_options_size(self.version) + object.position();
+
+    write_envelope(writer, self.envelope, before_policy + policy.position());
+    writer.tag("LPOO");
+    writer(self.version, self.options, self.private_options,
+           self.defaults.value_or(QueueDefaults{}));
+    if (self.version >= 2) {
+        writer(QueueName{});  // Where messages go that break the policy.
+    }
+    if (self.version >= 3) {
+        writer(static_cast<std::uint32_t>(has_policy ? block_start_size + before_policy : 0),
+               static_cast<std::uint32_t>(policy.position()));
+    }
+    writer.raw(object.view());
+    writer.raw(policy.view());
+}
+
+}  // namespace quoin::wire

@@ -1,0 +1,64 @@
+// The calls that IBM's clients make beyond the MQI, known as the SPI. Only a server needs them, so
+// requests are only read and replies only written.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "wire/calls.hpp"
+#include "wire/codec.hpp"
+
+namespace quoin::wire {
+
+enum class PrivateVerb : std::int32_t { query = 1, notify = 11, open = 12 };
+
+/// What starts every private call and its reply, up to the fields of the verb.
+struct PrivateEnvelope {
+    PrivateVerb verb{};
+    std::int32_t version = 1;
+    std::int32_t reply_limit = 0;
+    /// The letter that stands for the verb in the identifiers of its blocks.
+    char letter = ' ';
+    std::int32_t block_version = 1;
+
+    static void layout(Reader& reader, PrivateEnvelope& self);
+};
+
+/// The reply to a verb that returns nothing, or that is refused.
+struct PrivateReply {
+    PrivateEnvelope envelope;
+
+    static void layout(Writer& writer, const PrivateReply& self);
+};
+
+/// The reply to a query: the verbs of PrivateVerb, and their versions.
+struct PrivateVerbTable {
+    PrivateEnvelope envelope;
+
+    static void layout(Writer& writer, const PrivateVerbTable& self);
+};
+
+/// Ends the wait of another connection's get, as when a JMS consumer is closed.
+struct PrivateNotify {
+    /// What the get is to fail with.
+    Reason reason = Reason::none;
+    ConnectionId connection;
+
+    static void layout(Reader& reader, PrivateNotify& self);
+};
+
+/// How IBM's Java client opens a queue. It is read from after its envelope, and written with it.
+struct PrivateOpen {
+    PrivateEnvelope envelope;
+    std::int32_t version = 3;
+    std::int32_t options = 0;
+    std::int32_t private_options = 0;
+    /// Set in the reply if the open succeeded.
+    std::optional<QueueDefaults> defaults;
+    ObjectDescriptor object;
+
+    static void layout(Reader& reader, PrivateOpen& self);
+    static void layout(Writer& writer, const PrivateOpen& self);
+};
+
+}  // namespace quoin::wire

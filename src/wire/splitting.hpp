@@ -1,0 +1,104 @@
+// A call or reply that is larger than a segment: cutting it up, and joining it again.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "wire/codec.hpp"
+#include "wire/segment.hpp"
+
+namespace quoin::wire {
+
+/// Starts every MQI call and reply.
+struct CallHeader {
+    /// About the size of the whole call. Peers differ, so it is only ever a hint.
+    std::uint32_t length = 0;
+    std::int32_t completion = MQCC_OK;
+    Reason reason = Reason::none;
+    std::int32_t handle = 0;
+
+    static constexpr std::size_t size = 16;
+
+    static void layout(auto& codec, auto& self) {
+        codec.big_endian(self.length);
+        codec(self.completion, self.reason, self.handle);
+    }
+};
+
+/// Lays out flows for one gathered write. Headers and fields are written to its own buffer, which
+/// it keeps between uses. Message data is not copied: it stays where the caller has it.
+class Outgoing {
+public:
+    struct Part {
+        ByteView bytes;
+        /// Whether the bytes are the caller's data.
+        bool is_data = false;
+    };
+
+    /// Forgets the last write. The flows of the next have this byte order and largest segment.
+    void restart(ByteOrder order, std::size_t segment_limit);
+
+    /// A flow of the channel's own, which fits in a segment.
+    void add_flow(const SegmentHeader& header, const auto& fields, ByteView data = {}) {
+        fields_.restart(order_);
+        fields_(fields);
+        add_segments(header, {}, data);
+    }
+
+    /// A call or a reply, in as many segments as it needs. It fills in `call.length`.
+    void add_call(const SegmentHeader& header, CallHeader call, const auto& fields,
+                  ByteView data = {}) {
+        fields_.restart(order_);
+        fields_(fields);
+        add_segments(header, call, data);
+    }
+
+    /// What to send, in order. Valid until the next change.
+    std::span<const Part> parts();
+
+private:
+    /// Data that goes out after the first `offset` bytes of `framing_`.
+    struct Insertion {
+        std::size_t offset;
+        ByteView data;
+    };
+
+    void add_segments(SegmentHeader header, std::optional<CallHeader> call, ByteView data);
+
+    ByteOrder order_ = native_order;
+    std::size_t segment_limit_ = largest_segment;
+    Writer fields_;
+    Writer framing_;
+    std::vector<Insertion> insertions_;
+    std::vector<Part> parts_;
+};
+
+/// Joins the payloads of one call. Its memory follows what has arrived, not what was announced.
+class Reassembly {
+public:
+    [[nodiscard]] bool is_active() const { return active_; }
+
+    /// The memory that it holds.
+    [[nodiscard]] std::size_t footprint() const { return bytes_.capacity(); }
+
+    /// Adds a payload, if its footprint can stay within `limit`. If not, it keeps only the first
+    /// payload, which has the fields that a refusal needs, and ignores the rest of the call.
+    void add(ByteView payload, std::size_t limit);
+
+    /// Ends the call and hands over what was kept.
+    SharedBytes finish();
+
+    /// Whether the call in hand has lost its data.
+    [[nodiscard]] bool has_overflowed() const { return overflowed_; }
+
+private:
+    Bytes bytes_;
+    std::size_t first_size_ = 0;
+    bool active_ = false;
+    bool overflowed_ = false;
+};
+
+}  // namespace quoin::wire
