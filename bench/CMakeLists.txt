@@ -1,0 +1,20 @@
+# The load generators that `./dev bench` runs. They are not installed.
+
+add_compile_options(-Wconversion)
+
+add_library(bench_workload STATIC drivers/workload.cpp)
+target_include_directories(bench_workload PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(bench_workload PUBLIC fmt::fmt Threads::Threads)
+
+add_library(bench_mqi STATIC drivers/mqi.cpp)
+target_link_libraries(bench_mqi PUBLIC bench_workload quoin_spec mqm)
+
+add_executable(bench_mqi_round_trips drivers/mqi_round_trips.cpp)
+target_link_libraries(bench_mqi_round_trips PRIVATE bench_mqi)
+
+add_executable(bench_mqi_flow drivers/mqi_flow.cpp)
+target_link_libraries(bench_mqi_flow PRIVATE bench_mqi)
+
+find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
+add_executable(bench_amqp_round_trips drivers/amqp_round_trips.cpp)
+target_link_libraries(bench_amqp_round_trips PRIVATE bench_workload "${RABBITMQ_LIBRARY}")

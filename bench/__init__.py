@@ -1,0 +1,1 @@
+"""`./dev bench`: starts brokers, runs the drivers against them and reports."""

@@ -1,0 +1,85 @@
+// The round-trip workload through libmqm. The address is a queue manager's name; MQSERVER decides
+// between TCP and a local connection. All requesters share one request queue and one reply queue.
+#include <array>
+#include <cstring>
+
+#include "bench/drivers/mqi.hpp"
+#include "bench/drivers/workload.hpp"
+
+namespace quoin::bench {
+namespace {
+
+constexpr std::string_view request_queue = "BENCH.REQUESTS";
+constexpr std::string_view reply_queue = "BENCH.REPLIES";
+
+class MqiRequester : public Requester {
+public:
+    explicit MqiRequester(const Settings& settings)
+        : connection_(settings.address, settings.persistent),
+          requests_(connection_.open(request_queue, MQOO_OUTPUT)),
+          replies_(connection_.open(reply_queue, MQOO_INPUT_SHARED)) {}
+
+    std::string_view round_trip(std::string_view body) override {
+        MQMD request = {MQMD_DEFAULT};
+        request.MsgType = MQMT_REQUEST;
+        set_name(request.ReplyToQ, reply_queue);
+        connection_.put(requests_, request, body);
+        connection_.commit();
+
+        MQMD reply = {MQMD_DEFAULT};
+        std::memcpy(reply.CorrelId, request.MsgId, sizeof reply.CorrelId);
+        const auto answer = connection_.get(replies_, reply, buffer_, reply_patience);
+        if (!answer) {
+            fail("a reply never came");
+        }
+        connection_.commit();
+        return *answer;
+    }
+
+private:
+    MqiConnection connection_;
+    MQHOBJ requests_;
+    MQHOBJ replies_;
+    std::array<char, message_size> buffer_{};
+};
+
+class MqiResponder : public Responder {
+public:
+    explicit MqiResponder(const Settings& settings)
+        : connection_(settings.address, settings.persistent),
+          requests_(connection_.open(request_queue, MQOO_INPUT_SHARED)),
+          replies_(connection_.open(reply_queue, MQOO_OUTPUT)) {}
+
+    void answer_one() override {
+        MQMD request = {MQMD_DEFAULT};
+        const auto body = connection_.get(requests_, request, buffer_, responder_patience);
+        if (!body) {
+            return;
+        }
+        MQMD reply = {MQMD_DEFAULT};
+        reply.MsgType = MQMT_REPLY;
+        std::memcpy(reply.CorrelId, request.MsgId, sizeof reply.CorrelId);
+        connection_.put(replies_, reply, *body);
+        connection_.commit();
+    }
+
+private:
+    MqiConnection connection_;
+    MQHOBJ requests_;
+    MQHOBJ replies_;
+    std::array<char, message_size> buffer_{};
+};
+
+}  // namespace
+}  // namespace quoin::bench
+
+int main(int argc, char** argv) {
+    using namespace quoin::bench;
+    const Driver driver{
+        [](const Settings& settings, std::size_t) {
+            return std::make_unique<MqiRequester>(settings);
+        },
+        [](const Settings& settings) { return std::make_unique<MqiResponder>(settings); },
+    };
+    return run_workload(argc, argv, driver);
+}

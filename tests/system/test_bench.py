@@ -1,0 +1,33 @@
+"""The benchmark still runs. How fast anything is has no bearing on these tests."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from support.installation import SOURCE_ROOT
+
+
+@pytest.fixture
+def bench(installation, data_folder):
+    if not installation.build or not (installation.build / "bin/bench_mqi_flow").exists():
+        pytest.skip("the benchmark's drivers are not built")
+
+    def run(*arguments):
+        command = [sys.executable, "-B", "-m", "bench", "--data", data_folder, *arguments]
+        output = subprocess.check_output(command, cwd=SOURCE_ROOT, text=True)
+        assert list(data_folder.iterdir()) == []
+        return output
+
+    return run
+
+
+def test_round_trips_are_reported_for_each_workload_and_connection(bench):
+    output = bench("--runs=1", "--warm-up=0.1", "--seconds=1", "persistent:4", "non-persistent:2")
+    assert re.findall(r"^Quoin, (\w+) +[\d,]+ ", output, re.MULTILINE) == ["TCP", "local"] * 2
+
+
+def test_disk_use_is_reported_and_the_old_message_survives(bench):
+    output = bench("--disk-use=0.02")
+    assert re.search(r"Peak [\d,]+ MB, final [\d,]+ MB", output)
+    assert "whole after a restart" in output
