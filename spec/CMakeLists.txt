@@ -23,9 +23,10 @@ set(headers inc/cmqc.h inc/cmqxc.h inc/cmqcfc.h inc/cmqstrc.h inc/cmqpsc.h)
 quoin_generate(headers ${headers})
 quoin_generate(reasons src/spec/reason.hpp src/spec/reason.cpp)
 quoin_generate(attributes src/spec/attributes.inc src/spec/default_objects.inc)
+quoin_generate(advice src/spec/reason_advice.inc)
 
 add_library(quoin_spec STATIC "${CMAKE_CURRENT_BINARY_DIR}/src/spec/reason.cpp")
-add_dependencies(quoin_spec generate_headers generate_reasons generate_attributes)
+add_dependencies(quoin_spec generate_headers generate_reasons generate_attributes generate_advice)
 target_include_directories(quoin_spec SYSTEM PUBLIC
     "${CMAKE_CURRENT_BINARY_DIR}/inc" "${CMAKE_CURRENT_BINARY_DIR}/src")
 

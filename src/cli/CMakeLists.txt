@@ -1,12 +1,17 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 add_executable(quoin ${sources})
 target_link_libraries(quoin PRIVATE
+    quoin_admin
     quoin_base
+    quoin_client
+    absl::strings
     CLI11::CLI11
     fmt::fmt)
 # CLI11 runs once, and takes far longer to optimise than it could ever save.
 set_source_files_properties(frame/quoin_syntax.cpp PROPERTIES
     COMPILE_OPTIONS -O0
+    COMPILE_DEFINITIONS QUOIN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(messaging/script_run.cpp PROPERTIES
     COMPILE_DEFINITIONS QUOIN_VERSION="${PROJECT_VERSION}")
 install(TARGETS quoin)
 

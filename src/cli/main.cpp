@@ -18,6 +18,13 @@ std::vector<Entry> all_subcommands() {
         // The life of a queue manager.
 
         // Messages and definitions.
+        make_put,
+        make_get,
+        make_browse,
+        make_status,
+        make_mqsc,
+        make_reason,
+        make_runmqsc,
     };
     std::vector<Entry> entries;
     for (const Factory make : factories) {

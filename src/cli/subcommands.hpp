@@ -10,5 +10,12 @@ namespace quoin::cli {
 // The life of a queue manager.
 
 // Messages and definitions.
+std::unique_ptr<Subcommand> make_put();
+std::unique_ptr<Subcommand> make_get();
+std::unique_ptr<Subcommand> make_browse();
+std::unique_ptr<Subcommand> make_status();
+std::unique_ptr<Subcommand> make_mqsc();
+std::unique_ptr<Subcommand> make_reason();
+std::unique_ptr<Subcommand> make_runmqsc();
 
 }  // namespace quoin::cli

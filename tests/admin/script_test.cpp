@@ -81,8 +81,7 @@ TEST(Script, ReadsTheSameHoweverItWasSavedAndWhereverItIsCut) {
         "* c\nA('é€😀') +\n B\nC\n",
         "* c\r\nA('é€😀') +\r\n B\r\nC\r\n\x1A",
         "* c\rA('é€😀') +\r B\rC",
-        "\xEF\xBB\xBF* c\nA('é€😀') + \t\n\tB  \n\xEF\xBB\xBF"
-        "C",
+        "\uFEFF* c\nA('é€😀') + \t\n\tB  \n\uFEFFC",
         utf16(u"\uFEFF" + wide, false),
         utf16(u"\uFEFF" + wide, true),
         utf16(wide, false),

@@ -114,6 +114,7 @@ std::optional<objects::Value> Parameters::take_value(const Attribute& attribute)
 objects::Value Parameters::value_of(const Token& token, const Attribute& attribute) {
     if (attribute.type == Type::choice_list && !token.items.empty()) {
         std::vector<std::int32_t> numbers;
+        numbers.reserve(token.items.size());
         for (const Item& item : token.items) {
             numbers.push_back(number_of(item, attribute));
         }
@@ -121,6 +122,7 @@ objects::Value Parameters::value_of(const Token& token, const Attribute& attribu
     }
     if (attribute.type == Type::text_list && !token.items.empty()) {
         std::vector<std::string> texts;
+        texts.reserve(token.items.size());
         for (const Item& item : token.items) {
             texts.push_back(text_of(item));
         }

@@ -1,0 +1,51 @@
+// Standard output and standard error for the tools that print what others wrote. Main thread only.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace quoin::cli {
+
+/// Whether the bytes are UTF-8 with no NUL.
+bool is_text(std::string_view bytes);
+
+enum class Layout : bool { keep_lines, one_line };
+
+/// Writes as `\xNN` each byte that could command a terminal: control characters, those that reorder
+/// text, and whatever is not UTF-8. Tabs and line ends stay if the layout says so.
+std::string escaped(std::string_view bytes, Layout layout = Layout::keep_lines);
+
+/// Unbuffered, so that a failure is known at once. While one exists, a closed pipe is such a
+/// failure and does not end the process.
+class StandardOutput {
+public:
+    StandardOutput();
+
+    /// A terminal gets the bytes escaped, and anything else gets them as they are.
+    Result<void> write(std::string_view bytes) const;
+
+    /// Returns once all that was written has been read from the pipe, if this is one. Until then a
+    /// reader that leaves, as `head` does, would take the rest with it.
+    [[nodiscard]] Result<void> await_reader() const;
+
+    /// Returns once all that was written is on disk, if this is a file.
+    [[nodiscard]] Result<void> make_durable() const;
+
+private:
+    bool is_terminal_;
+    bool is_pipe_ = false;
+    bool is_file_ = false;
+};
+
+/// `2085 MQRC_UNKNOWN_OBJECT_NAME`, and then the explanation if there is one.
+std::string describe(const Refusal& refusal);
+
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_misused = 2;
+
+/// Prints `quoin SUBCOMMAND: message` on standard error, and returns the exit code.
+int complain(std::string_view subcommand, const Error& error, int exit_code = exit_failed);
+
+}  // namespace quoin::cli

@@ -1,0 +1,166 @@
+"""quoin put, get, browse and status."""
+
+import os
+import pty
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.waiting import wait_until
+
+QUEUE = "DEV.QUEUE.1"
+
+
+def quoin(qm, *arguments, **options):
+    return qm.run("quoin", *arguments, **options).stdout
+
+
+def launch(qm, *arguments, **options):
+    command = [qm.installation.program("quoin"), *arguments]
+    return subprocess.Popen(command, env=qm.local_env, **options)
+
+
+def test_messages_are_put_browsed_and_got(qm, connection_env):
+    quoin(qm, "put", QUEUE, "one", "[2,3]", "drei ü", env=connection_env)
+    assert quoin(qm, "browse", QUEUE, env=connection_env) == "one\n[2,3]\ndrei ü\n"
+    assert quoin(qm, "browse", QUEUE, "--count", 1, env=connection_env) == "one\n"
+    assert quoin(qm, "get", QUEUE, env=connection_env) == "one\n"
+    assert quoin(qm, "get", QUEUE, "--all", env=connection_env) == "[2,3]\ndrei ü\n"
+    assert quoin(qm, "get", QUEUE, "--all", env=connection_env) == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_each_line_of_input_is_a_message(qm, encoding):
+    quoin(qm, "put", QUEUE, input="é\r\n\r\nlast".encode(encoding))
+    assert qm.depth(QUEUE) == 3
+    assert quoin(qm, "get", QUEUE, "--all", text=False) == "é\n\nlast\n".encode()
+
+
+def test_a_file_of_any_size_comes_back_exactly(qm, connection_env, tmp_path):
+    limit = "MAXMSGL(104857600)"
+    qm.mqsc(
+        f"ALTER QMGR {limit}\nALTER QLOCAL({QUEUE}) {limit}\n"
+        f"ALTER CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) {limit}"
+    )
+    body = random.Random(1).randbytes(5_000_000)
+    (tmp_path / "body").write_bytes(body)
+    quoin(qm, "put", QUEUE, "small", "--file", tmp_path / "body", env=connection_env)
+    quoin(qm, "put", QUEUE, "--file", "-", input=b"a\r\nb\n", env=connection_env)
+    for command in (["browse"], ["get", "--all"]):
+        output = quoin(qm, *command, QUEUE, "--raw", env=connection_env, text=False)
+        assert output == b"small" + body + b"a\r\nb\n"
+
+
+def test_options_reach_the_descriptor(qm):
+    options = "--priority 7 --expiry 900 --correlation-id ab --reply-to DEV.QUEUE.2 --print-id"
+    message_id = quoin(qm, "put", QUEUE, "body", "--persistent", *options.split()).strip()
+    quoin(qm, "put", QUEUE, "lost", "--non-persistent")
+    qm.restart()
+    details, body = quoin(qm, "browse", QUEUE, "--details").split("\n\n", 1)
+    fields = dict(re.findall(r"^([^:]+): +(.*)$", details, re.MULTILINE))
+    assert body == "body\n\n"
+    assert 0 < float(fields["Expires in"].removesuffix(" s")) <= 900
+    expected = {
+        "Message id": message_id,
+        "Correlation id": "6162".ljust(48, "0"),
+        "Persistent": "yes",
+        "Priority": "7",
+        "Reply to": "DEV.QUEUE.2",
+        "Format": "MQSTR",
+        "Length": "4",
+    }
+    assert {name: fields[name] for name in expected} == expected
+
+
+def test_a_get_matches_by_either_id(qm):
+    ids = quoin(qm, "put", QUEUE, "a", "b", "--print-id").split()
+    quoin(qm, "put", QUEUE, "c", "d", "--correlation-id", "order-17")
+    assert quoin(qm, "get", QUEUE, "--all", "--correlation-id", "order-17") == "c\nd\n"
+    assert quoin(qm, "get", QUEUE, "--message-id", "ID:" + ids[1].lower()) == "b\n"
+    for matches_anything in ("", "0" * 48, "x" * 25):
+        result = qm.run("quoin", "get", QUEUE, "--message-id", matches_anything, check=False)
+        assert (result.returncode, result.stdout) == (2, "")
+    assert qm.depth(QUEUE) == 1
+
+
+def test_too_few_messages_have_their_own_exit_code(qm):
+    quoin(qm, "put", QUEUE, "only")
+    result = qm.run("quoin", "get", QUEUE, "--count", 2, check=False)
+    assert (result.returncode, result.stdout) == (3, "only\n")
+    assert "2033 MQRC_NO_MSG_AVAILABLE" in result.stderr
+    assert qm.depth(QUEUE) == 0
+
+
+def test_a_get_waits_and_status_shows_it(qm):
+    quoin(qm, "put", "DEV.QUEUE.2", "a", "b")
+    with launch(qm, "get", QUEUE, "--wait", "600", stdout=subprocess.PIPE) as getter:
+        waiting = rf"{QUEUE} +QLOCAL +0 +5000 +1 +0\n"
+        status = wait_until(lambda: re.search(waiting, quoin(qm, "status")), "the open").string
+        quoin(qm, "put", QUEUE, "late")
+        assert getter.communicate()[0] == b"late\n"
+    assert getter.returncode == 0
+    assert "QM1" in status
+    assert re.search(r"DEV.QUEUE.2 +QLOCAL +2 +5000 +0 +0\n", status)
+    assert "SYSTEM." not in status
+    assert "SYSTEM.DEFAULT.LOCAL.QUEUE" in quoin(qm, "status", "--all")
+
+
+def test_a_reader_that_leaves_takes_only_what_it_read(qm):
+    quoin(qm, "put", QUEUE, *map(str, range(5)))
+    with launch(qm, "get", QUEUE, "--all", stdout=subprocess.PIPE, bufsize=0) as getter:
+        assert getter.stdout.read(2) == b"0\n"
+        assert getter.stdout.read(1) == b"1"
+        getter.stdout.close()
+    assert getter.returncode == 1
+    assert quoin(qm, "get", QUEUE, "--all") == "1\n2\n3\n4\n"
+
+
+def test_output_that_cannot_be_written_loses_nothing(qm):
+    quoin(qm, "put", QUEUE, "kept")
+    with Path("/dev/full").open("wb") as full:
+        assert launch(qm, "get", QUEUE, stdout=full).wait() == 1
+    command = ["sh", "-c", f'exec "$0" get {QUEUE} >&-', qm.installation.program("quoin")]
+    assert subprocess.run(command, env=qm.local_env, check=False).returncode == 1
+    assert quoin(qm, "get", QUEUE) == "kept\n"
+
+
+@pytest.mark.parametrize("options", [[], ["--raw"]])
+def test_control_characters_do_not_reach_a_terminal(qm, options):
+    quoin(qm, "put", QUEUE, "--file", "-", input=b"\x1b[2J\r\xc2\x9b\xff\xc3\xa9")
+    screen, terminal = pty.openpty()
+    try:
+        assert launch(qm, "get", QUEUE, *options, stdout=terminal).wait() == 0
+        assert os.read(screen, 1000).decode().rstrip() == r"\x1B[2J\x0D\xC2\x9B\xFFé"
+    finally:
+        os.close(screen)
+        os.close(terminal)
+
+
+def test_a_refusal_gives_the_code_its_name_and_the_explanation(qm, connection_env):
+    qm.mqsc(f"ALTER QLOCAL({QUEUE}) MAXDEPTH(2)")
+    result = qm.run("quoin", "put", QUEUE, "a", "b", "c", env=connection_env, check=False)
+    assert result.returncode == 1
+    assert re.search(r"2053 MQRC_Q_FULL: .*MAXDEPTH", result.stderr)
+    assert "Messages put before this: 2." in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "complaint"),
+    [
+        (["get", "dev.queue.1"], 1, "2085 MQRC_UNKNOWN_OBJECT_NAME"),
+        (["browse", QUEUE.ljust(48) + "x"], 1, "48 characters"),
+        (["status", "-m", "OTHER"], 1, "2058 MQRC_Q_MGR_NAME_ERROR"),
+        (["put", QUEUE, "--file", "/no/such/file"], 1, "cannot read /no/such/file"),
+        (["put", QUEUE, "--file", "/dev/zero"], 1, "limit of 104857600 bytes"),
+        (["put", QUEUE, "x", "--priority", "10"], 2, "--priority"),
+        (["put", QUEUE, "x", "--format", "MUCHTOOLONG"], 2, "8 characters"),
+        (["put", QUEUE, "x", "--persistent", "--non-persistent"], 2, "exclude"),
+    ],
+)
+def test_bad_input_is_named(qm, arguments, code, complaint):
+    result = qm.run("quoin", *arguments, check=False)
+    assert result.returncode == code
+    assert complaint in result.stderr
+    assert qm.depth(QUEUE) == 0
