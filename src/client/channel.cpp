@@ -239,7 +239,7 @@ Outcome<wire::Segment> Channel::next_segment(SegmentType type) {
         if (header->type != SegmentType::explanation) {
             return protocol_error("a reply is of the wrong type");
         }
-        explanation_ = text_of(reader.raw(reader.read<wire::Explanation>().length));
+        explanation_ = reader.read<wire::Explanation>().text;
     }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <string>
 
 #include "base/names.hpp"
 #include "wire/codec.hpp"
@@ -182,13 +183,22 @@ struct SocketAction {
     }
 };
 
-/// Quoin's own. It comes just before a refusal, and its text follows.
+/// Quoin's own. It comes just before a refusal, and gives the cause in words.
 struct Explanation {
+    /// Longer text is cut, so that the flow fits in any segment.
     static constexpr std::size_t longest = 2048;
 
-    std::uint32_t length = 0;
+    std::string text;
 
-    static void layout(auto& codec, auto& self) { codec(self.length); }
+    static void layout(Reader& reader, Explanation& self) {
+        self.text = text_of(reader.raw(reader.read<std::uint32_t>()));
+    }
+
+    static void layout(Writer& writer, const Explanation& self) {
+        const ByteView text = bytes_of(std::string_view{self.text}.substr(0, longest));
+        writer(static_cast<std::uint32_t>(text.size()));
+        writer.raw(text);
+    }
 };
 
 }  // namespace quoin::wire

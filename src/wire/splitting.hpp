@@ -42,10 +42,10 @@ public:
     void restart(ByteOrder order, std::size_t segment_limit);
 
     /// A flow of the channel's own, which fits in a segment.
-    void add_flow(const SegmentHeader& header, const auto& fields, ByteView data = {}) {
+    void add_flow(const SegmentHeader& header, const auto& fields) {
         fields_.restart(order_);
         fields_(fields);
-        add_segments(header, {}, data);
+        add_segments(header, {}, {});
     }
 
     /// A call or a reply, in as many segments as it needs. It fills in `call.length`.

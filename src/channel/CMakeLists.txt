@@ -1,0 +1,1 @@
+quoin_library(channel USES wire engine)

@@ -1,0 +1,206 @@
+#include "channel/conversation.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace quoin::channel {
+namespace {
+
+using wire::SegmentType;
+namespace flag = wire::flag;
+
+/// Room in a call for everything but its data.
+constexpr std::size_t fields_allowance = 64 * 1024;
+
+/// Whether `asked` means this queue manager. A blank name and a group's name, which starts with an
+/// asterisk, mean whichever one the channel leads to.
+bool names(const QueueManagerName& asked, const QueueManagerName& actual) {
+    return asked.empty() || asked.view().starts_with('*') || asked == actual;
+}
+
+}  // namespace
+
+Conversation::~Conversation() {
+    outlet_.account_for_partial_call(reassembly_.footprint(), 0);
+    if (connection_) {
+        outlet_.environment().diagnostics.information(printable(fmt::format(
+            "Lost {}: it ended without MQDISC, so any unit of work is backed out", describe())));
+        release_connection();
+    }
+}
+
+const Conversation::Verb* Conversation::find_verb(SegmentType type) {
+    static constexpr std::array verbs{
+        Verb{SegmentType::put, "MQPUT", &Conversation::put},
+        Verb{SegmentType::get, "MQGET", &Conversation::get},
+        Verb{SegmentType::commit, "MQCMIT", &Conversation::commit},
+        Verb{SegmentType::put_one, "MQPUT1", &Conversation::put_one},
+        Verb{SegmentType::back_out, "MQBACK", &Conversation::back_out},
+        Verb{SegmentType::open, "MQOPEN", &Conversation::open},
+        Verb{SegmentType::close, "MQCLOSE", &Conversation::close},
+        Verb{SegmentType::inquire, "MQINQ", &Conversation::inquire},
+        Verb{SegmentType::set, "MQSET", &Conversation::set},
+        Verb{SegmentType::connect, "MQCONN", &Conversation::connect},
+        Verb{SegmentType::disconnect, "MQDISC", &Conversation::disconnect},
+        Verb{SegmentType::private_call, "A private call", &Conversation::private_call},
+        Verb{SegmentType::statistics, "MQSTAT", &Conversation::statistics},
+        Verb{SegmentType::subscribe, "MQSUB", &Conversation::unsupported},
+        Verb{SegmentType::subscription_request, "MQSUBRQ", &Conversation::unsupported},
+        Verb{SegmentType::administration, "A command", &Conversation::administer},
+    };
+    const auto* found = std::ranges::find(verbs, type, &Verb::type);
+    return found == verbs.end() ? nullptr : found;
+}
+
+Result<void> Conversation::receive(const wire::Segment& segment) {
+    const wire::SegmentHeader& header = segment.header;
+    if (busy_) {
+        return fail(fmt::format("a call arrived before {} had been answered", verb_->name));
+    }
+    if (header.has(flag::first) == is_within_call() ||
+        (is_within_call() && header.type != header_.type)) {
+        return fail("the segments of a call are out of order");
+    }
+    if (header.has(flag::first)) {
+        verb_ = find_verb(header.type);
+        if (verb_ == nullptr ||
+            (header.type == SegmentType::administration && !outlet_.peer_is_quoin())) {
+            return fail(fmt::format("segment type {:#04x} is not supported",
+                                    static_cast<unsigned>(header.type)));
+        }
+        if (is_connected() == (header.type == SegmentType::connect)) {
+            return fail(fmt::format("{} arrived on a conversation that is {} connected",
+                                    verb_->name, is_connected() ? "already" : "not"));
+        }
+        header_ = header;
+        if (header.has(flag::last)) {
+            return serve({.fields = segment.reader()});
+        }
+    }
+    return gather(segment);
+}
+
+Result<void> Conversation::gather(const wire::Segment& segment) {
+    const std::size_t longest_data = header_.type == SegmentType::administration
+                                         ? wire::AdministrationCall::longest_command
+                                         : outlet_.terms().message_limit;
+    const std::size_t before = reassembly_.footprint();
+    reassembly_.add(segment.payload,
+                    std::min((is_connected() ? longest_data : 0) + fields_allowance,
+                             before + outlet_.room_for_partial_calls()));
+    if (!segment.header.has(flag::last)) {
+        outlet_.account_for_partial_call(before, reassembly_.footprint());
+        return {};
+    }
+    outlet_.account_for_partial_call(before, 0);
+    const bool overflowed = reassembly_.has_overflowed();
+    SharedBytes storage = reassembly_.finish();
+    return serve({{storage.view(), header_.order}, std::move(storage), overflowed});
+}
+
+Result<void> Conversation::serve(Call call) {
+    handle_ = call.fields.read<wire::CallHeader>().handle;
+    header_ = outlet_.header_for(header_, wire::reply_to(header_.type), flag::whole);
+    if (call.fields.ok()) {
+        busy_ = true;
+        (this->*verb_->serve)(call);
+    }
+    if (!call.fields.ok()) {
+        return fail(fmt::format("{} is malformed", verb_->name));
+    }
+    return {};
+}
+
+void Conversation::stop_waiting(Reason reason) {
+    if (busy_ && verb_->type == SegmentType::get) {
+        empty_reason_ = reason;
+        connection_->stop_waiting();
+    }
+}
+
+void Conversation::connect(Call& call) {
+    auto fields = call.fields.read<wire::ConnectCall>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    application_ = fields.application;
+    engine::QueueManager& queue_manager = outlet_.environment().queue_manager;
+    if (!names(fields.queue_manager, queue_manager.name())) {
+        answer(fields, {Reason::q_mgr_name_error,
+                        fmt::format("it asked for queue manager '{}', and this is '{}'",
+                                    fields.queue_manager.view(), queue_manager.name().view())});
+        return;
+    }
+    auto connection = queue_manager.connect({
+        .user = outlet_.user(),
+        .name = fields.application,
+        .type = fields.application_type,
+        .accounting_token = fields.accounting_token,
+        .ccsid =
+            outlet_.is_local() ? std::nullopt : std::optional<std::int32_t>{outlet_.terms().ccsid},
+    });
+    if (!connection) {
+        answer(fields, connection.error());
+        return;
+    }
+    connection_ = std::move(*connection);
+    outlet_.environment().connected.emplace(connection_->id(), this);
+    if (fields.extras) {
+        constexpr std::int32_t has_connection_id = 0x01;
+        fields.extras->version = std::min(fields.extras->version, 3);
+        fields.extras->flags = has_connection_id;
+        fields.extras->connection = connection_->id();
+    }
+    answer(fields);
+}
+
+void Conversation::disconnect(Call& /*call*/) {
+    connection_->disconnect([this](const Outcome<void>& outcome) {
+        answer(outcome);
+        release_connection();
+    });
+}
+
+void Conversation::release_connection() {
+    outlet_.environment().connected.erase(connection_->id());
+    connection_.reset();
+}
+
+Outcome<ByteView> Conversation::data_of(Call& call, std::size_t length) const {
+    if (call.overflowed) {
+        return refuse(Reason::storage_not_available,
+                      fmt::format("too many large calls are arriving at once: they may hold {} MiB "
+                                  "on one socket beyond its MAXMSGL, and {} MiB in all; try again",
+                                  partial_bytes_per_socket >> 20U, partial_bytes_in_all >> 20U));
+    }
+    return call.fields.raw(length);
+}
+
+std::string Conversation::describe() const {
+    return fmt::format("application '{}' ({})", application_.view(), outlet_.describe());
+}
+
+void Conversation::answer(const Outcome<void>& outcome) {
+    if (outcome) {
+        answer(wire::Nothing{});
+    } else {
+        answer(wire::Nothing{}, outcome.error());
+    }
+}
+
+wire::Outgoing& Conversation::start_answer(std::string_view explanation) {
+    busy_ = false;
+    return outlet_.start_write(header_, explanation);
+}
+
+void Conversation::log(const Refusal& refusal) const {
+    if (!refusal.explanation.empty()) {
+        outlet_.warn(fmt::format("{} refused with {} ({}) for {}: {}", verb_->name,
+                                 static_cast<std::int32_t>(refusal.reason), name_of(refusal.reason),
+                                 describe(), refusal.explanation));
+    }
+}
+
+}  // namespace quoin::channel

@@ -1,0 +1,130 @@
+// One application's calls: each is decoded, put to the engine, and answered when the engine has.
+//
+// Its socket's link owns it, and destroys it before the outlet. Engine thread only. Destroying it
+// without an MQDISC is a lost connection.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "channel/outlet.hpp"
+#include "engine/connection.hpp"
+#include "wire/calls.hpp"
+#include "wire/private_calls.hpp"
+
+namespace quoin::channel {
+
+class Conversation {
+public:
+    explicit Conversation(Outlet& outlet) : outlet_(outlet) {}
+    ~Conversation();
+
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+
+    /// Takes a call, or part of one. An error is a breach of the protocol, which ends the socket.
+    Result<void> receive(const wire::Segment& segment);
+
+    /// Fails a get that is waiting for a message, if there is one, with this reason.
+    void stop_waiting(Reason reason);
+
+    [[nodiscard]] bool is_connected() const { return connection_ != nullptr; }
+    /// Whether a call awaits its answer.
+    [[nodiscard]] bool is_busy() const { return busy_; }
+    /// Whether a call has partly arrived.
+    [[nodiscard]] bool is_within_call() const { return reassembly_.is_active(); }
+
+private:
+    /// A whole call. A verb that finds `fields` malformed does nothing more.
+    struct Call {
+        wire::Reader fields;
+        /// What `fields` reads, if the call came in several segments.
+        SharedBytes storage;
+        /// Whether its data was too much to keep.
+        bool overflowed = false;
+    };
+
+    struct Verb {
+        wire::SegmentType type;
+        std::string_view name;
+        void (Conversation::*serve)(Call&);
+    };
+
+    static const Verb* find_verb(wire::SegmentType type);
+
+    // conversation.cpp: receiving, answering, and the connection's life.
+    Result<void> gather(const wire::Segment& segment);
+    Result<void> serve(Call call);
+    void connect(Call& call);
+    void disconnect(Call& call);
+    void release_connection();
+    Outcome<ByteView> data_of(Call& call, std::size_t length) const;
+    [[nodiscard]] std::string describe() const;
+
+    // mqi_calls.cpp
+    void open(Call& call);
+    void close(Call& call);
+    void put(Call& call);
+    void put_one(Call& call);
+    void get(Call& call);
+    void inquire(Call& call);
+    void set(Call& call);
+    void commit(Call& call);
+    void back_out(Call& call);
+    Outcome<engine::PutRequest> request_for(Call& call, const wire::PutCall& fields) const;
+    [[nodiscard]] Refusal too_long(std::size_t length) const;
+    void deliver(const Outcome<engine::Delivery>& delivery);
+
+    // other_calls.cpp
+    void private_call(Call& call);
+    void private_open(Call& call, const wire::PrivateEnvelope& envelope);
+    void private_notify(Call& call, const wire::PrivateEnvelope& envelope);
+    void statistics(Call& call);
+    void unsupported(Call& call);
+    void administer(Call& call);
+    void answer_with_text(wire::AdministrationCall fields, std::string_view text);
+
+    /// Answers the call in hand with success, or with a warning.
+    void answer(const auto& fields, Reason warning = Reason::none, ByteView data = {},
+                const SharedBytes* owner = nullptr) {
+        const std::int32_t completion = warning == Reason::none ? MQCC_OK : MQCC_WARNING;
+        start_answer().add_call(header_, {0, completion, warning, handle_}, fields, data);
+        outlet_.send(owner);
+    }
+
+    /// A refused call gets its own fields back.
+    void answer(const auto& fields, const Refusal& refusal) {
+        log(refusal);
+        start_answer(refusal.explanation)
+            .add_call(header_, {0, MQCC_FAILED, refusal.reason, handle_}, fields);
+        outlet_.send();
+    }
+
+    void answer(const Outcome<void>& outcome);
+    wire::Outgoing& start_answer(std::string_view explanation = {});
+    void log(const Refusal& refusal) const;
+
+    Outlet& outlet_;
+    std::unique_ptr<engine::Connection> connection_;
+    ApplicationName application_;
+    wire::Reassembly reassembly_;
+
+    // The call in hand.
+    const Verb* verb_ = nullptr;
+    /// The header of its first segment, and then of its answer.
+    wire::SegmentHeader header_;
+    std::int32_t handle_ = 0;
+    bool busy_ = false;
+    /// A put's or a get's fields wait here, so that their completions need no allocation.
+    wire::PutCall put_;
+    wire::GetCall get_;
+    /// What a get that finds no message is to fail with.
+    Reason empty_reason_ = Reason::no_msg_available;
+
+    /// Lets a command that outlives the conversation find that out.
+    std::shared_ptr<Conversation*> self_;
+};
+
+}  // namespace quoin::channel

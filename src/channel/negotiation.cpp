@@ -1,0 +1,168 @@
+#include "channel/negotiation.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <cmqcfc.h>
+#include <cmqxc.h>
+#include <fmt/core.h>
+
+#include "channel/outlet.hpp"
+
+namespace quoin::channel {
+namespace {
+
+using wire::StatusCode;
+namespace capability = wire::capability;
+namespace objection = wire::objection;
+
+constexpr wire::Capabilities supported = capability::conversion | capability::splitting |
+                                         capability::mqi_calls | capability::private_calls |
+                                         capability::synchronous_get;
+
+/// The top of HBINT's range.
+constexpr std::uint32_t longest_heartbeat = 999'999;
+
+tl::unexpected<Ending> end_with(StatusCode code, std::string explanation) {
+    return tl::unexpected{Ending{code, std::move(explanation)}};
+}
+
+tl::expected<void, Ending> check_offer(const wire::InitialData& offer) {
+    if (offer.level < wire::oldest_level) {
+        return end_with(StatusCode::unsupported_level,
+                        fmt::format("the client speaks level {} of the protocol, and the oldest "
+                                    "supported is {} (MQ version 7)",
+                                    offer.level, wire::oldest_level));
+    }
+    if ((offer.capabilities & capability::mqi_calls) == 0) {
+        return end_with(StatusCode::wrong_channel_type,
+                        "the peer is a queue manager, and only client channels are supported");
+    }
+    if (offer.segment_limit < wire::smallest_segment_limit) {
+        return end_with(StatusCode::negotiation_failed,
+                        fmt::format("the client's largest segment is {} bytes, and {} are needed",
+                                    offer.segment_limit, wire::smallest_segment_limit));
+    }
+    return {};
+}
+
+bool is_set(const objects::Value& value) {
+    return std::visit(
+        [](const auto& content) { return content != std::decay_t<decltype(content)>{}; }, value);
+}
+
+/// To start without a protection that the administrator has asked for would hide its absence.
+tl::expected<void, Ending> check_protection(const objects::Definition& channel) {
+    for (const objects::Attribute& attribute : objects::attributes_of(channel.kind())) {
+        if (attribute.effect == objects::Effect::refuses &&
+            is_set(channel.value(attribute.selector))) {
+            const bool is_tls = attribute.selector == MQCACH_SSL_CIPHER_SPEC;
+            return end_with(is_tls ? StatusCode::cipher_mismatch : StatusCode::channel_unavailable,
+                            fmt::format("the channel has {0} set, which is not supported, so it "
+                                        "does not start; to run it without that protection: ALTER "
+                                        "CHANNEL('{1}') CHLTYPE(SVRCONN) {0}(' ')",
+                                        attribute.keyword, channel.name()));
+        }
+    }
+    return {};
+}
+
+std::string_view host_of(const Peer& peer) {
+    return std::string_view{peer.address}.substr(0, peer.address.find('('));
+}
+
+tl::expected<void, Ending> check_instances(const Environment& environment, const Peer& peer,
+                                           const objects::Definition& channel) {
+    for (const objects::Selector selector : {MQIACH_MAX_INSTANCES, MQIACH_MAX_INSTS_PER_CLIENT}) {
+        const std::int32_t limit = channel.integer(selector);
+        const auto counts = [&](const Outlet* other) {
+            return other->terms().channel.view() == channel.name() &&
+                   (selector == MQIACH_MAX_INSTANCES || host_of(other->peer()) == host_of(peer));
+        };
+        if (std::ssize(environment.instances) >= limit &&
+            std::ranges::count_if(environment.instances, counts) >= limit) {
+            return end_with(StatusCode::channel_unavailable,
+                            fmt::format("the channel is at its limit of {0}({1}); to raise it: "
+                                        "ALTER CHANNEL('{2}') CHLTYPE(SVRCONN) {0}(n)",
+                                        objects::find_attribute(channel.kind(), selector)->keyword,
+                                        limit, channel.name()));
+        }
+    }
+    return {};
+}
+
+ChannelRules rules_of(const objects::Definition& channel, const objects::Definition& manager) {
+    const auto number = [](std::int32_t value) { return static_cast<std::uint32_t>(value); };
+    const std::int32_t limit = channel.integer(MQIACH_MAX_MSG_LENGTH);
+    return {
+        .message_limit = number(limit != 0 ? limit : manager.integer(MQIA_MAX_MSG_LENGTH)),
+        .heartbeat_seconds = number(channel.integer(MQIACH_HB_INTERVAL)),
+        .conversations = number(channel.integer(MQIACH_SHARING_CONVERSATIONS)),
+        .user = UserName{channel.text(MQCACH_MCA_USER_ID)},
+    };
+}
+
+}  // namespace
+
+tl::expected<ChannelRules, Ending> admit(const Environment& environment, const Peer& peer,
+                                         const wire::InitialData& offer) {
+    if (const auto checked = check_offer(offer); !checked) {
+        return failure_of(checked);
+    }
+    if (peer.kind == Peer::Kind::local) {
+        return ChannelRules{.user = UserName{peer.user}};
+    }
+    const auto channel =
+        environment.queue_manager.describe(objects::Family::channel, offer.channel.view());
+    if (!channel) {
+        return end_with(StatusCode::unknown_channel,
+                        fmt::format("there is no such channel, so the client gets 2540 "
+                                    "(MQRC_UNKNOWN_CHANNEL_NAME); to make it: DEFINE CHANNEL('{}') "
+                                    "CHLTYPE(SVRCONN)",
+                                    offer.channel.view()));
+    }
+    if (channel->kind() != objects::Kind::server_connection_channel) {
+        return end_with(StatusCode::wrong_channel_type, "the channel's type is not SVRCONN");
+    }
+    return check_protection(*channel)
+        .and_then([&] { return check_instances(environment, peer, *channel); })
+        .map([&] { return rules_of(*channel, environment.queue_manager.definition()); });
+}
+
+wire::InitialData answer_to(const wire::InitialData& offer, const ChannelRules& rules) {
+    wire::InitialData answer{.capabilities = offer.capabilities & supported,
+                             .refused = offer.capabilities & ~supported,
+                             .channel = offer.channel,
+                             .ccsid = offer.ccsid};
+    const auto settle = [&](auto field, auto value, wire::Objections objection) {
+        answer.*field = value;
+        answer.objections |= offer.*field == value ? 0 : objection;
+    };
+    using Terms = wire::InitialData;
+    settle(&Terms::level, std::min(offer.level, wire::newest_level), objection::level);
+    settle(&Terms::segment_limit, std::min(offer.segment_limit, wire::largest_segment),
+           objection::segment_limit);
+    settle(&Terms::message_limit,
+           offer.message_limit == 0 ? rules.message_limit
+                                    : std::min(offer.message_limit, rules.message_limit),
+           objection::message_limit);
+    settle(&Terms::heartbeat_seconds,
+           std::min(offer.heartbeat_seconds, rules.heartbeat_seconds) == 0
+               ? 0
+               : std::clamp(offer.heartbeat_seconds, rules.heartbeat_seconds, longest_heartbeat),
+           objection::heartbeat);
+    settle(&Terms::header_compression, answer.header_compression, objection::header_compression);
+    settle(&Terms::message_compression, answer.message_compression, objection::message_compression);
+
+    // Messages are never pushed, so a client that would ask for them that way does not share.
+    if ((offer.capabilities & capability::synchronous_get) != 0) {
+        answer.conversations =
+            std::min({offer.conversations, rules.conversations, most_conversations});
+    }
+    // IBM's client refuses a server that leaves out its scheme. No password is read, so none is
+    // ever unscrambled.
+    answer.password_protection = offer.password_protection;
+    return answer;
+}
+
+}  // namespace quoin::channel

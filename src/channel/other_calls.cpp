@@ -1,0 +1,142 @@
+// A conversation's calls beyond the twelve verbs: IBM's private ones, and Quoin's own.
+
+#include <fmt/core.h>
+
+#include "channel/conversation.hpp"
+#include "channel/translation.hpp"
+
+namespace quoin::channel {
+namespace {
+
+/// The fields of a call that we do not read, to be sent back as they came.
+struct Echo {
+    ByteView bytes;
+
+    static void layout(wire::Writer& writer, const Echo& self) {
+        writer.raw(
+            self.bytes.first(std::min<std::size_t>(self.bytes.size(), wire::largest_segment)));
+    }
+};
+
+}  // namespace
+
+void Conversation::private_call(Call& call) {
+    const auto envelope = call.fields.read<wire::PrivateEnvelope>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    switch (envelope.verb) {
+        case wire::PrivateVerb::query:
+            answer(wire::PrivateVerbTable{envelope});
+            return;
+        case wire::PrivateVerb::open:
+            private_open(call, envelope);
+            return;
+        case wire::PrivateVerb::notify:
+            private_notify(call, envelope);
+            return;
+    }
+    answer(wire::PrivateReply{envelope},
+           {Reason::function_not_supported,
+            fmt::format("verb {} is not supported; IBM's clients use such verbs for subscriptions, "
+                        "asynchronous sends and delivery delays",
+                        static_cast<std::int32_t>(envelope.verb))});
+}
+
+void Conversation::private_open(Call& call, const wire::PrivateEnvelope& envelope) {
+    auto fields = call.fields.read<wire::PrivateOpen>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    fields.envelope = envelope;
+    // To the application, and so in the log, it is an ordinary open.
+    verb_ = find_verb(wire::SegmentType::open);
+    handle_ = MQHO_UNUSABLE_HOBJ;
+    connection_->open(reference_to(fields.object), {fields.options},
+                      [this, reply = fields](const Outcome<engine::Opened>& opened) mutable {
+                          if (!opened) {
+                              answer(reply, opened.error());
+                              return;
+                          }
+                          handle_ = static_cast<std::int32_t>(opened->handle);
+                          fill(reply.object, *opened);
+                          reply.defaults = defaults_of(*opened);
+                          answer(reply);
+                      });
+}
+
+void Conversation::private_notify(Call& call, const wire::PrivateEnvelope& envelope) {
+    const auto fields = call.fields.read<wire::PrivateNotify>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    // The other connection may be on another socket, but it must be the same client's.
+    const auto& connected = outlet_.environment().connected;
+    if (const auto found = connected.find(fields.connection); found != connected.end()) {
+        Conversation& other = *found->second;
+        if (other.outlet_.terms().channel == outlet_.terms().channel &&
+            other.outlet_.user() == outlet_.user() && other.application_ == application_) {
+            other.stop_waiting(fields.reason);
+        }
+    }
+    answer(wire::PrivateReply{envelope});
+}
+
+void Conversation::statistics(Call& call) {
+    // Every put is answered, so no asynchronous one has any outcome to report, and the request's
+    // own zeros are the truth. IBM's JMS client asks whether or not it has made any.
+    answer(Echo{call.fields.rest()});
+}
+
+void Conversation::unsupported(Call& call) {
+    answer(Echo{call.fields.rest()},
+           {Reason::function_not_supported, "publish and subscribe is not supported"});
+}
+
+void Conversation::administer(Call& call) {
+    using Asked = wire::AdministrationCall::Verb;
+    const auto fields = call.fields.read<wire::AdministrationCall>();
+    call.fields.require(fields.length <= wire::AdministrationCall::longest_command);
+    const Outcome<ByteView> text = data_of(call, fields.length);
+    if (!call.fields.ok()) {
+        return;
+    }
+    Administration& administration = outlet_.environment().administration;
+    const auto mode = static_cast<wire::StopMode>(fields.value);
+    if (!text) {
+        answer(fields, text.error());
+    } else if (fields.verb == Asked::run_command) {
+        self_ = std::make_shared<Conversation*>(this);
+        administration.run_command(
+            text_of(*text), printable(describe()),
+            [self = std::weak_ptr{self_}](const wire::CommandResponse& response) {
+                if (const auto alive = self.lock()) {
+                    (*alive)->answer_with_text(
+                        {Asked::run_command, static_cast<std::int32_t>(response.outcome)},
+                        response.text);
+                }
+            });
+    } else if (fields.verb == Asked::status) {
+        answer_with_text(fields, administration.status());
+    } else if (fields.verb != Asked::stop ||
+               (mode != wire::StopMode::quiesce && mode != wire::StopMode::immediate)) {
+        answer(fields, {Reason::function_not_supported, "the tool is newer than this server"});
+    } else if (!outlet_.is_local()) {
+        answer(fields,
+               {Reason::not_authorized, "only a local connection may stop a queue manager"});
+    } else {
+        answer_with_text(fields, {});
+        administration.stop(mode, printable(describe()));
+    }
+}
+
+void Conversation::answer_with_text(wire::AdministrationCall fields, std::string_view text) {
+    if (text.size() > wire::largest_message) {
+        answer(fields, {Reason::data_length_error, "the response is over 100 MiB: ask for less"});
+        return;
+    }
+    fields.length = static_cast<std::uint32_t>(text.size());
+    answer(fields, Reason::none, bytes_of(text));
+}
+
+}  // namespace quoin::channel

@@ -1,0 +1,107 @@
+#include "channel/outlet.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace quoin::channel {
+namespace {
+
+std::size_t left_of(std::size_t limit, std::size_t used) {
+    return limit - std::min(limit, used);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string result;
+    result.reserve(text.size());
+    for (const char letter : text) {
+        if (letter >= ' ' && letter <= '~') {
+            result += letter;
+        } else {
+            result += "\\x" + to_hex(bytes_of({&letter, 1}));
+        }
+    }
+    return result;
+}
+
+Outlet::Outlet(Environment& environment, Transport& transport, Peer peer)
+    : environment_(environment), transport_(transport), peer_(std::move(peer)) {}
+
+Outlet::~Outlet() {
+    environment_.instances.erase(this);
+}
+
+void Outlet::note_offer(const wire::InitialData& offer) {
+    terms_.channel = offer.channel;
+    terms_.ccsid = offer.ccsid;
+    peer_is_quoin_ = wire::is_quoin(offer.product);
+}
+
+void Outlet::agree(const wire::InitialData& terms, const ChannelRules& rules) {
+    terms_ = terms;
+    rules_ = rules;
+    agreed_ = true;
+    if (!is_local()) {
+        environment_.instances.insert(this);
+    }
+}
+
+std::size_t Outlet::room_for_partial_calls() const {
+    return std::min(left_of(partial_bytes_per_socket + terms_.message_limit, partial_bytes_),
+                    left_of(partial_bytes_in_all, environment_.partial_bytes));
+}
+
+void Outlet::account_for_partial_call(std::size_t before, std::size_t after) {
+    partial_bytes_ = partial_bytes_ - before + after;
+    environment_.partial_bytes = environment_.partial_bytes - before + after;
+}
+
+wire::Outgoing& Outlet::start_write(const wire::SegmentHeader& header,
+                                    std::string_view explanation) {
+    wire::Outgoing& outgoing = environment_.outgoing;
+    outgoing.restart(wire::native_order, terms_.segment_limit);
+    if (peer_is_quoin_ && !explanation.empty()) {
+        outgoing.add_flow(header_for(header, wire::SegmentType::explanation, wire::flag::whole),
+                          wire::Explanation{printable(explanation)});
+    }
+    return outgoing;
+}
+
+void Outlet::send(const SharedBytes* owner) {
+    if (muted_) {
+        return;
+    }
+    std::vector<Piece>& pieces = environment_.pieces;
+    pieces.clear();
+    for (const wire::Outgoing::Part& part : environment_.outgoing.parts()) {
+        pieces.push_back({part.bytes, part.is_data ? owner : nullptr});
+    }
+    transport_.send(pieces);
+}
+
+wire::SegmentHeader Outlet::header_for(const wire::SegmentHeader& like, wire::SegmentType type,
+                                       std::uint8_t flags) const {
+    return {.kind = like.kind,
+            .conversation = like.conversation,
+            .request = like.request,
+            .type = type,
+            .flags = flags,
+            .ccsid = terms_.ccsid};
+}
+
+std::string Outlet::describe() const {
+    if (is_local()) {
+        return fmt::format("local connection from {}, user '{}'", peer_.address, peer_.user);
+    }
+    std::string text = terms_.channel.empty() ? fmt::format("connection from {}", peer_.address)
+                                              : fmt::format("channel {} from {}",
+                                                            terms_.channel.view(), peer_.address);
+    if (const UserName name = user(); !name.empty()) {
+        text += fmt::format(", user '{}'", name.view());
+    }
+    return text;
+}
+
+}  // namespace quoin::channel

@@ -1,0 +1,91 @@
+// What the conversations on one socket share: who the peer is, the terms agreed with it, and the
+// ways out to the peer and to the log. The socket's link owns it. Engine thread only.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "channel/environment.hpp"
+#include "channel/negotiation.hpp"
+#include "wire/control.hpp"
+
+namespace quoin::channel {
+
+/// Calls that have partly arrived may hold this much on one socket, beyond its largest message, and
+/// this much on all sockets together. A call that would pass either is refused with 2071.
+inline constexpr std::size_t partial_bytes_per_socket = std::size_t{64} << 20U;
+inline constexpr std::size_t partial_bytes_in_all = std::size_t{1} << 30U;
+
+/// Text that cannot break a line or steer a terminal: all but printable ASCII becomes `\xNN`.
+std::string printable(std::string_view text);
+
+class Outlet {
+public:
+    Outlet(Environment& environment, Transport& transport, Peer peer);
+    ~Outlet();
+
+    Outlet(const Outlet&) = delete;
+    Outlet& operator=(const Outlet&) = delete;
+
+    [[nodiscard]] Environment& environment() const { return environment_; }
+    [[nodiscard]] const Peer& peer() const { return peer_; }
+    [[nodiscard]] bool is_local() const { return peer_.kind == Peer::Kind::local; }
+
+    /// Until they are agreed, only the channel and the code page are the client's.
+    [[nodiscard]] const wire::InitialData& terms() const { return terms_; }
+    [[nodiscard]] const ChannelRules& rules() const { return rules_; }
+    [[nodiscard]] bool is_agreed() const { return agreed_; }
+    [[nodiscard]] bool is_shared() const { return agreed_ && terms_.conversations > 0; }
+    [[nodiscard]] bool peer_is_quoin() const { return peer_is_quoin_; }
+    [[nodiscard]] UserName user() const { return rules_.user.empty() ? claimed_ : rules_.user; }
+
+    void note_offer(const wire::InitialData& offer);
+    void agree(const wire::InitialData& terms, const ChannelRules& rules);
+    void note_claimed_user(const UserName& user) { claimed_ = user; }
+
+    /// The memory that partly arrived calls may still take, and the record of what they have.
+    [[nodiscard]] std::size_t room_for_partial_calls() const;
+    void account_for_partial_call(std::size_t before, std::size_t after);
+
+    /// Starts a write. An explanation goes first, if there is one and the peer can take it.
+    wire::Outgoing& start_write(const wire::SegmentHeader& header,
+                                std::string_view explanation = {});
+
+    /// Sends the write. `owner` holds its data, or is null if the transport must copy what it
+    /// keeps.
+    void send(const SharedBytes* owner = nullptr);
+
+    /// Sends one flow of the channel's own, under the same kind of header as `like`.
+    void send_flow(const wire::SegmentHeader& like, wire::SegmentType type, std::uint8_t flags,
+                   const auto& fields, std::string_view explanation = {}) {
+        const wire::SegmentHeader header = header_for(like, type, flags);
+        start_write(header, explanation).add_flow(header, fields);
+        send();
+    }
+
+    [[nodiscard]] wire::SegmentHeader header_for(const wire::SegmentHeader& like,
+                                                 wire::SegmentType type, std::uint8_t flags) const;
+
+    /// Sends nothing from now on.
+    void mute() { muted_ = true; }
+
+    /// Such as `channel APP from 127.0.0.1(50312), user 'alice'`.
+    [[nodiscard]] std::string describe() const;
+
+    void warn(std::string_view text) const { environment_.diagnostics.warning(printable(text)); }
+
+private:
+    Environment& environment_;
+    Transport& transport_;
+    Peer peer_;
+    wire::InitialData terms_;
+    ChannelRules rules_;
+    UserName claimed_;
+    std::size_t partial_bytes_ = 0;
+    bool agreed_ = false;
+    bool peer_is_quoin_ = false;
+    bool muted_ = false;
+};
+
+}  // namespace quoin::channel

@@ -1,0 +1,233 @@
+#include "channel/socket_link.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace quoin::channel {
+namespace {
+
+using wire::SegmentType;
+using wire::StatusCode;
+namespace flag = wire::flag;
+
+constexpr std::uint32_t first_conversation = 1;
+
+template <typename Flow>
+Result<Flow> decode(const wire::Segment& segment, std::string_view what) {
+    wire::Reader reader = segment.reader();
+    auto flow = reader.read<Flow>();
+    if (!reader.ok()) {
+        return fail(fmt::format("{} is malformed", what));
+    }
+    return flow;
+}
+
+}  // namespace
+
+SocketLink::SocketLink(Environment& environment, Transport& transport, Peer peer)
+    : transport_(transport),
+      runtime_(environment.runtime),
+      outlet_(environment, transport, std::move(peer)),
+      watchdog_(runtime_.steady_time()),
+      timer_(runtime_.at(watchdog_.deadline(), [this] { watch(); })) {}
+
+SocketLink::~SocketLink() {
+    runtime_.cancel(timer_);
+    drop_conversations();
+}
+
+void SocketLink::receive(ByteView bytes) {
+    watchdog_.hear(runtime_.steady_time());
+    while (!bytes.empty() && !closed_ && !paused_) {
+        const auto segment = scanner_.next(bytes, outlet_.terms().segment_limit);
+        const Result<void> handled = segment.and_then(
+            [&](const auto& whole) { return whole ? handle(*whole) : Result<void>{}; });
+        if (!handled) {
+            end({StatusCode::protocol_error, handled.error().message});
+        } else if (!closed_ && transport_.backlog() > backlog_limit) {
+            paused_ = true;
+            transport_.pause_reading();
+        }
+    }
+    if (paused_) {
+        held_.insert(held_.end(), bytes.begin(), bytes.end());
+    }
+}
+
+void SocketLink::drained() {
+    if (std::exchange(paused_, false) && !closed_) {
+        transport_.resume_reading();
+    }
+    receive(std::exchange(held_, {}));
+}
+
+Result<void> SocketLink::handle(const wire::Segment& segment) {
+    const wire::SegmentHeader& header = segment.header;
+    if (header.type == SegmentType::status) {
+        if (header.has(flag::close_channel | flag::error)) {
+            close();
+        }
+        return {};
+    }
+    if (outlet_.is_agreed() == (header.type == SegmentType::initial_data)) {
+        return fail(outlet_.is_agreed() ? "terms were offered after they had been agreed"
+                                        : "the peer did not begin by offering terms");
+    }
+    switch (header.type) {
+        case SegmentType::initial_data:
+            return negotiate(segment);
+        case SegmentType::user_data:
+            return note_user(segment);
+        case SegmentType::heartbeat:
+            if (header.has(flag::confirm)) {
+                outlet_.send_flow(header, SegmentType::heartbeat, flag::whole, wire::Nothing{});
+            }
+            return {};
+        case SegmentType::credentials:
+            // Nothing is checked, and nothing is believed: the server is confined to loopback.
+            outlet_.send_flow(header, SegmentType::status, flag::accepted, wire::Nothing{});
+            return {};
+        case SegmentType::socket_action:
+            return act_on_socket(segment);
+        case SegmentType::request_messages:
+        case SegmentType::notification:
+            return fail(
+                "the client asked to have messages pushed to it, for a message listener or for "
+                "read-ahead, which are not supported: receive messages synchronously");
+        default:
+            return pass_to_conversation(segment);
+    }
+}
+
+Result<void> SocketLink::negotiate(const wire::Segment& segment) {
+    const auto offer = decode<wire::InitialData>(segment, "the offer of terms");
+    if (!offer) {
+        return failure_of(offer);
+    }
+    outlet_.note_offer(*offer);
+    const auto rules = admit(outlet_.environment(), outlet_.peer(), *offer);
+    if (!rules) {
+        end(rules.error());
+        return {};
+    }
+    const engine::QueueManager& queue_manager = outlet_.environment().queue_manager;
+    wire::InitialData answer = answer_to(*offer, *rules);
+    answer.queue_manager = queue_manager.name();
+    answer.queue_manager_id = ShortText<48>{queue_manager.definition().text(MQCA_Q_MGR_IDENTIFIER)};
+    const bool agreed = answer.objections == 0 && answer.refused == 0;
+    outlet_.send_flow(segment.header, SegmentType::initial_data, agreed ? 0 : flag::error, answer);
+    if (agreed) {
+        outlet_.agree(answer, *rules);
+        watchdog_.set_heartbeat(std::chrono::seconds{answer.heartbeat_seconds});
+        conversations_.try_emplace(first_conversation, outlet_);
+    }
+    return {};
+}
+
+Result<void> SocketLink::note_user(const wire::Segment& segment) {
+    return decode<wire::UserData>(segment, "the user's identity").map([&](const auto& user) {
+        outlet_.note_claimed_user(user.long_name.empty() ? user.short_name
+                                                         : UserName{user.long_name.view()});
+    });
+}
+
+Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
+    using Kind = wire::SocketAction::Kind;
+    const auto action = decode<wire::SocketAction>(segment, "a socket action");
+    if (!action) {
+        return failure_of(action);
+    }
+    if (action->kind == Kind::end) {
+        conversations_.erase(action->conversation);
+        if (segment.header.has(flag::close_channel)) {
+            close();
+        }
+        return {};
+    }
+    if (action->kind != Kind::start) {
+        return fail(fmt::format("socket action {} is unknown", static_cast<int>(action->kind)));
+    }
+    if (conversations_.size() >= outlet_.terms().conversations) {
+        return fail(fmt::format("the client started more conversations than the {} agreed",
+                                outlet_.terms().conversations));
+    }
+    if (!conversations_.try_emplace(action->conversation, outlet_).second) {
+        return fail(fmt::format("conversation {} was started twice", action->conversation));
+    }
+    outlet_.send_flow(
+        {.kind = wire::HeaderKind::conversation, .conversation = action->conversation},
+        SegmentType::socket_action, 0, wire::SocketAction{action->conversation, Kind::started});
+    return {};
+}
+
+Result<void> SocketLink::pass_to_conversation(const wire::Segment& segment) {
+    const auto found = conversations_.find(segment.header.conversation);
+    if (found == conversations_.end()) {
+        return fail(
+            fmt::format("conversation {} has not been started", segment.header.conversation));
+    }
+    return found->second.receive(segment);
+}
+
+Watchdog::Situation SocketLink::situation() const {
+    Watchdog::Situation now{.is_listening = outlet_.is_shared(), .backlog = transport_.backlog()};
+    now.owes_progress = scanner_.is_within_segment() || now.backlog > 0;
+    for (const auto& [id, conversation] : conversations_) {
+        now.has_application |= conversation.is_connected();
+        now.is_listening |= conversation.is_busy();
+        now.owes_progress |= conversation.is_within_call();
+    }
+    // The kernel reports a local peer's death. One that is merely still may be in a debugger.
+    now.owes_progress &= !outlet_.is_local();
+    return now;
+}
+
+void SocketLink::watch() {
+    switch (watchdog_.check(runtime_.steady_time(), situation())) {
+        case Watchdog::Action::end_unconnected:
+            end({StatusCode::timed_out, fmt::format("no application connected within {} seconds",
+                                                    handshake_limit.count())});
+            return;
+        case Watchdog::Action::end_silent:
+            end({StatusCode::timed_out,
+                 "the client has fallen silent for longer than the channel's HBINT allows"});
+            return;
+        case Watchdog::Action::send_heartbeat:
+            outlet_.send_flow(control_header(), SegmentType::heartbeat, flag::whole | flag::confirm,
+                              wire::Nothing{});
+            break;
+        case Watchdog::Action::none:
+            break;
+    }
+    timer_ = runtime_.at(watchdog_.deadline(), [this] { watch(); });
+}
+
+wire::SegmentHeader SocketLink::control_header() const {
+    return {.kind = outlet_.is_shared() ? wire::HeaderKind::control : wire::HeaderKind::plain};
+}
+
+void SocketLink::end(const Ending& ending) {
+    outlet_.warn(fmt::format("Ended {}: {}", outlet_.describe(), ending.explanation));
+    outlet_.send_flow(control_header(), SegmentType::status, flag::error | flag::close_channel,
+                      wire::Status{ending.code}, ending.explanation);
+    close();
+}
+
+void SocketLink::close() {
+    closed_ = true;
+    runtime_.cancel(timer_);
+    drop_conversations();
+    transport_.close();
+}
+
+void SocketLink::drop_conversations() {
+    // What one conversation backs out must not be handed to another that is about to go.
+    outlet_.mute();
+    for (auto& [id, conversation] : conversations_) {
+        conversation.stop_waiting(Reason::no_msg_available);
+    }
+    conversations_.clear();
+}
+
+}  // namespace quoin::channel

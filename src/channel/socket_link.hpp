@@ -1,0 +1,60 @@
+// The state machine of one socket: it agrees terms, starts and ends conversations, hands each its
+// segments, and gives up on a peer that breaks the protocol or falls silent. Engine thread only.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "channel/conversation.hpp"
+#include "channel/outlet.hpp"
+#include "channel/watchdog.hpp"
+
+namespace quoin::channel {
+
+/// With more than this unsent, a peer's next calls wait until it has read its replies.
+inline constexpr std::size_t backlog_limit = 256 * 1024;
+
+class SocketLink final : public Link {
+public:
+    SocketLink(Environment& environment, Transport& transport, Peer peer);
+    ~SocketLink() override;
+
+    SocketLink(const SocketLink&) = delete;
+    SocketLink& operator=(const SocketLink&) = delete;
+
+    void receive(ByteView bytes) override;
+    void drained() override;
+
+private:
+    Result<void> handle(const wire::Segment& segment);
+    Result<void> negotiate(const wire::Segment& segment);
+    Result<void> note_user(const wire::Segment& segment);
+    Result<void> act_on_socket(const wire::Segment& segment);
+    Result<void> pass_to_conversation(const wire::Segment& segment);
+
+    void watch();
+    [[nodiscard]] Watchdog::Situation situation() const;
+
+    /// The header of flows that concern the whole socket.
+    [[nodiscard]] wire::SegmentHeader control_header() const;
+
+    /// Logs the cause, tells the peer, and closes.
+    void end(const Ending& ending);
+    void close();
+    void drop_conversations();
+
+    Transport& transport_;
+    Runtime& runtime_;
+    Outlet outlet_;
+    wire::SegmentScanner scanner_;
+    std::map<std::uint32_t, Conversation> conversations_;
+    /// What had been read when reading was paused.
+    Bytes held_;
+    Watchdog watchdog_;
+    TimerId timer_;
+    bool paused_ = false;
+    bool closed_ = false;
+};
+
+}  // namespace quoin::channel

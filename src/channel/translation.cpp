@@ -1,0 +1,113 @@
+#include "channel/translation.hpp"
+
+#include <algorithm>
+
+#include "wire/descriptor_extension.hpp"
+
+namespace quoin::channel {
+namespace {
+
+/// A group status or a segment status, which have the same form.
+char status_of(std::int32_t flags, std::int32_t last, std::int32_t within, char within_status) {
+    static_assert(MQGS_LAST_MSG_IN_GROUP == MQSS_LAST_SEGMENT);
+    if ((flags & last) != 0) {
+        return MQGS_LAST_MSG_IN_GROUP;
+    }
+    return (flags & within) != 0 ? within_status : ' ';
+}
+
+}  // namespace
+
+engine::ObjectReference reference_to(const wire::ObjectDescriptor& object) {
+    return {.type = object.type,
+            .name = object.name,
+            .queue_manager = object.queue_manager,
+            .dynamic_name = object.dynamic_name,
+            .alternate_user = object.alternate_user,
+            .selection = object.selection.text};
+}
+
+engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer_limit) {
+    const message::Descriptor& wanted = call.descriptor.fields;
+    return {.options = {call.options.options},
+            .wait_interval = call.options.wait_interval,
+            .match = {.options = {call.options.match},
+                      .message_id = wanted.message_id,
+                      .correlation_id = wanted.correlation_id,
+                      .group_id = wanted.group.id,
+                      .token = call.options.token},
+            .buffer_length = call.length,
+            .transfer_limit = transfer_limit,
+            .group_prefix_length =
+                call.descriptor.version == MQMD_VERSION_1 ? wire::descriptor_extension_size : 0,
+            .ccsid = wanted.ccsid,
+            .encoding = wanted.encoding};
+}
+
+wire::QueueDefaults defaults_of(const engine::Opened& opened) {
+    if (!opened.defaults) {
+        return {};
+    }
+    // Told of the queue's own DEFPRESP and DEFREADA, a client would use flows that we lack.
+    return {.persistence = opened.defaults->persistence,
+            .put_response = MQPRT_SYNC_RESPONSE,
+            .read_ahead = MQREADA_DISABLED,
+            .property_control = opened.defaults->property_control};
+}
+
+void fill(wire::ObjectDescriptor& object, const engine::ResolvedName& resolved) {
+    object.known_destinations = 1;
+    object.resolved_queue = resolved.queue;
+    object.resolved_queue_manager = resolved.queue_manager;
+    object.resolved_type = object.type;
+}
+
+void fill(wire::ObjectDescriptor& object, const engine::Opened& opened) {
+    fill(object, opened.resolved);
+    if (opened.dynamic_queue) {
+        object.name = *opened.dynamic_queue;
+        object.queue_manager = opened.resolved.queue_manager;
+    }
+}
+
+void fill(wire::PutCall& call, const engine::Accepted& accepted) {
+    message::Descriptor& fields = call.descriptor.fields;
+    fields.message_id = accepted.descriptor.message_id;
+    fields.correlation_id = accepted.descriptor.correlation_id;
+    fields.identity = accepted.descriptor.identity;
+    fields.origin = accepted.descriptor.origin;
+    fields.group.id = accepted.descriptor.group.id;
+    fields.group.sequence_number = accepted.descriptor.group.sequence_number;
+    fields.group.offset = accepted.descriptor.group.offset;
+    call.options.known_destinations = 1;
+    call.options.resolved_queue = accepted.resolved.queue;
+    call.options.resolved_queue_manager = accepted.resolved.queue_manager;
+}
+
+ByteView fill(GetReply& reply, const engine::Delivery& delivery) {
+    wire::GetCall& call = reply.call;
+    const std::size_t room = call.length;
+    call.descriptor.fields = delivery.descriptor;
+    call.length = delivery.length;
+    if (call.descriptor.version == MQMD_VERSION_1) {
+        reply.extension = wire::extract_extension(call.descriptor.fields);
+        call.length += static_cast<std::uint32_t>(reply.extension.size());
+        reply.extension.resize(std::min(reply.extension.size(), room));
+    }
+    const ByteView body =
+        delivery.data.view().first(std::min(delivery.data.size(), room - reply.extension.size()));
+
+    wire::GetOptions& options = call.options;
+    const std::int32_t flags = delivery.descriptor.group.flags;
+    options.resolved_queue = delivery.resolved_queue;
+    options.group_status =
+        status_of(flags, MQMF_LAST_MSG_IN_GROUP, MQMF_MSG_IN_GROUP, MQGS_MSG_IN_GROUP);
+    options.segment_status = status_of(flags, MQMF_LAST_SEGMENT, MQMF_SEGMENT, MQSS_SEGMENT);
+    options.segmentation =
+        (flags & MQMF_SEGMENTATION_ALLOWED) != 0 ? MQSEG_ALLOWED : MQSEG_INHIBITED;
+    options.token = delivery.token;
+    options.returned_length = static_cast<std::int32_t>(reply.extension.size() + body.size());
+    return body;
+}
+
+}  // namespace quoin::channel

@@ -1,0 +1,47 @@
+#include "channel/watchdog.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "wire/control.hpp"
+
+namespace quoin::channel {
+namespace {
+
+/// Without heartbeats, a peer that has stalled is still given up after about this long.
+constexpr std::chrono::seconds interval_without_heartbeats{300};
+
+/// The shortest heartbeat interval, so that a new application misses none.
+constexpr std::chrono::seconds interval_while_unconnected{1};
+
+}  // namespace
+
+Watchdog::Action Watchdog::check(SteadyTime now, const Situation& situation) {
+    if (!situation.has_application) {
+        unconnected_since_ = unconnected_since_.value_or(now);
+        deadline_ = now + interval_while_unconnected;
+        return now - *unconnected_since_ >= handshake_limit ? Action::end_unconnected
+                                                            : Action::none;
+    }
+    unconnected_since_.reset();
+
+    // A peer that is working through a large reply has no reason to speak.
+    if (std::exchange(backlog_, situation.backlog) != situation.backlog) {
+        hear(now);
+    }
+    if (challenged_) {
+        return Action::end_silent;
+    }
+    const bool beats = heartbeat_.count() > 0;
+    const std::chrono::seconds interval = beats ? heartbeat_ : interval_without_heartbeats;
+    if (now < heard_ + interval) {
+        deadline_ = heard_ + interval;
+        return Action::none;
+    }
+    const bool can_ask = beats && situation.is_listening && situation.backlog == 0;
+    challenged_ = can_ask || situation.owes_progress;
+    deadline_ = now + (challenged_ ? wire::patience_for(interval) - interval : interval);
+    return can_ask ? Action::send_heartbeat : Action::none;
+}
+
+}  // namespace quoin::channel
