@@ -1,4 +1,7 @@
 // The `quoin` program: picks a subcommand by the program's own name or by its first argument.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <exception>
 #include <span>
@@ -44,7 +47,18 @@ const Entry* find_control_command(std::span<const Entry> entries, std::string_vi
     return nullptr;
 }
 
+/// A socket or a file of the store would take the number of a closed standard stream, and get what
+/// is printed. The stand-in is open the wrong way round, so using the stream still fails.
+void fill_closed_standard_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) == -1) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int dispatch(std::span<char*> arguments) {
+    fill_closed_standard_streams();
     const std::vector<Entry> entries = all_subcommands();
     const std::string_view path = arguments.front();
     if (const Entry* entry = find_control_command(entries, path.substr(path.rfind('/') + 1))) {
