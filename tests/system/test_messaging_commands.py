@@ -164,3 +164,10 @@ def test_bad_input_is_named(qm, arguments, code, complaint):
     assert result.returncode == code
     assert complaint in result.stderr
     assert qm.depth(QUEUE) == 0
+
+
+def test_mqserver_wins_over_a_local_queue_manager(qm):
+    both = qm.client_env("NO.SUCH.CHANNEL") | qm.local_env
+    result = qm.run("quoin", "put", QUEUE, "x", env=both, check=False)
+    assert "2540 MQRC_UNKNOWN_CHANNEL_NAME" in result.stderr
+    assert qm.depth(QUEUE) == 0

@@ -1,5 +1,7 @@
 #include "cli/messaging/session.hpp"
 
+#include <cstdlib>
+
 #include <fmt/core.h>
 
 #include "base/names.hpp"
@@ -7,6 +9,16 @@
 #include "client/administration.hpp"
 
 namespace quoin::cli {
+namespace {
+
+/// Left to itself the library tries a local queue manager first, and a command meant for MQSERVER
+/// would change the wrong one.
+MQLONG binding_from_environment() {
+    const char* server = std::getenv("MQSERVER");
+    return server != nullptr && *server != '\0' ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING;
+}
+
+}  // namespace
 
 Option manager_option(Destination& destination) {
     return {"-m,--manager", &destination.queue_manager,
@@ -29,7 +41,7 @@ Outcome<Session> Session::connect(const Destination& destination) {
     MQCHAR48 name;
     pad_into(name, destination.queue_manager);
     MQCNO options = {MQCNO_DEFAULT};
-    options.Options = destination.binding;
+    options.Options = destination.binding.value_or(binding_from_environment());
     MQCSP security = {MQCSP_DEFAULT};
     Login login = destination.login.value_or(Login{});  // The MQI takes no pointer to const.
     if (destination.login) {

@@ -22,8 +22,8 @@ struct Login {
 struct Destination {
     /// Empty for the default one.
     std::string queue_manager;
-    /// MQCNO_ options. With none, the library chooses between a local and a client connection.
-    MQLONG binding = MQCNO_NONE;
+    /// An MQCNO_ binding. With none, the tool is a client if MQSERVER is set.
+    std::optional<MQLONG> binding;
     std::optional<Login> login;
 };
 
