@@ -17,6 +17,14 @@ set_target_properties(isal::isal PROPERTIES
     IMPORTED_LOCATION "${ISAL_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${ISAL_INCLUDE_DIR}")
 
+# Nor does libsodium.
+find_path(SODIUM_INCLUDE_DIR sodium.h REQUIRED)
+find_library(SODIUM_LIBRARY sodium REQUIRED)
+add_library(sodium::sodium UNKNOWN IMPORTED)
+set_target_properties(sodium::sodium PROPERTIES
+    IMPORTED_LOCATION "${SODIUM_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${SODIUM_INCLUDE_DIR}")
+
 if(QUOIN_TESTS)
     find_package(GTest CONFIG REQUIRED)
     find_package(rapidcheck CONFIG REQUIRED)

@@ -1,0 +1,1 @@
+quoin_library(login USES base LINKS sodium::sodium absl::strings)

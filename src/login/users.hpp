@@ -1,0 +1,31 @@
+// The contents of a users file: a line `NAME:HASH` for each user, where the hash is Argon2id in the
+// PHC string format, which carries its own salt and costs.
+//
+// One thread at a time. Setting or checking a password takes 19 MiB and some tens of milliseconds,
+// so neither belongs on the engine's thread once applications are being served.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace quoin::login {
+
+class Users {
+public:
+    /// An error gives the number of the line, and never its text, which might be a password.
+    static Result<Users> parse(std::string_view text);
+    [[nodiscard]] std::string text() const;
+
+    /// Adds the user if need be.
+    Result<void> set_password(std::string_view user, std::string_view password);
+    [[nodiscard]] bool has_password(std::string_view user, std::string_view password) const;
+
+private:
+    std::map<std::string, std::string, std::less<>> hashes_;
+};
+
+}  // namespace quoin::login
