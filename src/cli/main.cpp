@@ -19,6 +19,12 @@ std::vector<Entry> all_subcommands() {
     using Factory = std::unique_ptr<Subcommand> (*)();
     const std::vector<Factory> factories{
         // The life of a queue manager.
+        make_serve,
+        make_crtmqm,
+        make_strmqm,
+        make_endmqm,
+        make_dltmqm,
+        make_dspmq,
 
         // Messages and definitions.
         make_put,

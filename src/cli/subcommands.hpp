@@ -8,6 +8,12 @@
 namespace quoin::cli {
 
 // The life of a queue manager.
+std::unique_ptr<Subcommand> make_serve();
+std::unique_ptr<Subcommand> make_crtmqm();
+std::unique_ptr<Subcommand> make_strmqm();
+std::unique_ptr<Subcommand> make_endmqm();
+std::unique_ptr<Subcommand> make_dltmqm();
+std::unique_ptr<Subcommand> make_dspmq();
 
 // Messages and definitions.
 std::unique_ptr<Subcommand> make_put();

@@ -52,7 +52,7 @@ struct OptionAdder {
     }
 
     template <typename Store>
-    CLI::Option* with_one_value(Store store) const {
+    CLI::Option* with_one_value(const Store& store) const {
         const auto store_first = [store](const CLI::results_t& values) {
             store(values.front());
             return true;

@@ -1,0 +1,140 @@
+// `dspmq`: lists the queue managers and what each is doing.
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include <absl/strings/ascii.h>
+
+#include "cli/control.hpp"
+#include "cli/subcommands.hpp"
+#include "installation/locations.hpp"
+
+namespace quoin::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int invalid_arguments = 36;
+
+constexpr std::array<std::string_view, 6> choices{"all",     "status",       "default",
+                                                  "standby", "installation", "nativeha"};
+
+std::string host_name() {
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+std::string installation_path() {
+    std::error_code ignored;
+    return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+}
+
+class Dspmq final : public Subcommand {
+public:
+    Usage usage() override {
+        return {
+            .name = "dspmq",
+            .summary = "List the queue managers and their status",
+            .options{
+                {"-m", &pattern_, "Only this queue manager; * stands for any characters", "NAME"},
+                {"-a", &active_only_, "Only those that are running"},
+                {"-s", &status_, "Show the status (default)"},
+                {"-o", &fields_, "Show all, status, default, standby, installation or nativeha",
+                 "WHAT"},
+                {"-x", &instances_, "Show the host of each that is running"},
+                {"-n", &upper_case_, "Show fixed values in upper case, for scripts"},
+            },
+            .details = "Exit codes: 0 done, 36 bad parameter, 71 failed, 72 no such queue manager.",
+            .syntax = Syntax::ibm,
+            .misuse_code = invalid_arguments,
+        };
+    }
+
+    int run() override {
+        for (std::string& field : fields_) {
+            absl::AsciiStrToLower(&field);
+            if (std::ranges::find(choices, field) == choices.end()) {
+                fmt::print(stderr, "dspmq: -o cannot show '{}'. Try 'dspmq --help'.\n", field);
+                return invalid_arguments;
+            }
+        }
+        if (status_ || fields_.empty()) {
+            fields_.emplace_back("status");
+        }
+        const auto root = installation::data_root();
+        if (!root) {
+            fmt::print(stderr, "dspmq: {}\n", root.error().message);
+            return static_cast<int>(ExitCode::unexpected_error);
+        }
+        auto names = installation::queue_managers(*root);
+        std::erase_if(names, [&](const QueueManagerName& name) {
+            return pattern_ && fnmatch(pattern_->c_str(), std::string{name.view()}.c_str(), 0) != 0;
+        });
+        if (pattern_ && names.empty()) {
+            fmt::print(stderr,
+                       "AMQ7048E: The queue manager name is either not valid or not known.\n");
+            return static_cast<int>(ExitCode::name_error);
+        }
+        const auto default_name = installation::default_queue_manager(*root);
+        for (const QueueManagerName& name : names) {
+            show(name, server::status_of(installation::folder_of(*root, name)),
+                 name == default_name);
+        }
+        return 0;
+    }
+
+private:
+    [[nodiscard]] bool wants(std::string_view field) const {
+        return std::ranges::any_of(
+            fields_, [&](const std::string& asked) { return asked == field || asked == "all"; });
+    }
+
+    [[nodiscard]] std::string fixed(std::string_view words) const {
+        const std::string text{words};
+        return upper_case_ ? absl::AsciiStrToUpper(text) : text;
+    }
+
+    void show(const QueueManagerName& name, const Result<server::Status>& status,
+              bool is_default) const {
+        const bool active = status && status->holder;
+        if (active_only_ && !active) {
+            return;
+        }
+        std::string line = fmt::format("{:<57}", fmt::format("QMNAME({})", name.view()));
+        const auto add = [&](std::string_view field, std::string_view key, std::string_view value) {
+            if (wants(field)) {
+                line += fmt::format(" {}({})", key, value);
+            }
+        };
+        add("status", "STATUS", fixed(status ? server::text_of(*status) : "Status not available"));
+        add("default", "DEFAULT", fixed(is_default ? "yes" : "no"));
+        add("standby", "STANDBY", fixed(active ? "Not permitted" : "Not applicable"));
+        add("installation", "INSTNAME", "Quoin");
+        add("installation", "INSTPATH", installation_path());
+        add("installation", "INSTVER", QUOIN_VERSION);
+        add("nativeha", "ROLE", fixed("Not configured"));
+        fmt::print("{}\n", line);
+        if (instances_ && active) {
+            fmt::print("    INSTANCE({}) MODE({})\n", host_name(), fixed("Active"));
+        }
+    }
+
+    std::optional<std::string> pattern_;
+    std::vector<std::string> fields_;
+    bool active_only_ = false;
+    bool status_ = false;
+    bool instances_ = false;
+    bool upper_case_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_dspmq() {
+    return std::make_unique<Dspmq>();
+}
+
+}  // namespace quoin::cli

@@ -1,0 +1,100 @@
+// `quoin serve`: runs a queue manager in the foreground.
+#include "admin/mqsc.hpp"
+#include "cli/control.hpp"
+#include "cli/subcommands.hpp"
+#include "server/server.hpp"
+#include "server/settings.hpp"
+
+namespace quoin::cli {
+namespace {
+
+constexpr std::uint16_t usual_port = 1414;
+
+class Serve final : public Subcommand {
+public:
+    Usage usage() override {
+        return {
+            .name = "serve",
+            .summary = "Run a queue manager in the foreground, creating it if it is missing",
+            .options{
+                {"NAME", &name_, "The queue manager, such as QM1", {}, Presence::required},
+                {"--port", Number{&port_, 0, UINT16_MAX},
+                 "The TCP port: 1414, unless crtmqm -p set another. 0 picks a free one", "N"},
+                {"--listen", &host_, "The loopback address to listen on (127.0.0.1)", "ADDRESS"},
+                {"--dev", &developer_, "Define the objects of IBM's developer container"},
+                {"--mqsc", &scripts_,
+                 "Apply a script, or a folder's *.mqsc, before starting. May be repeated", "FILE"},
+            },
+            .details =
+                "It logs to standard output, with 'Started queue manager' once it is ready.\n"
+                "SIGTERM or Ctrl-C stops it cleanly. Data lives under $QUOIN_DATA, or else\n"
+                "$XDG_DATA_HOME/quoin or ~/.local/share/quoin.\n\n"
+                "--dev adds DEV.QUEUE.1 to 3, DEV.APP.SVRCONN, DEV.ADMIN.SVRCONN and more, and\n"
+                "stores hashes of $MQ_APP_PASSWORD and $MQ_ADMIN_PASSWORD. No password or "
+                "authority\n"
+                "is checked yet, so the server listens on loopback only.\n\n"
+                "Example:\n"
+                "  quoin serve QM1 --dev --mqsc queues.mqsc",
+        };
+    }
+
+    int run() override {
+        const auto served = plan().and_then(server::serve);
+        if (!served) {
+            fmt::print(stderr, "quoin serve: {}\n", served.error().message);
+        }
+        return served ? 0 : 1;
+    }
+
+private:
+    /// Reads all that it needs, and changes nothing.
+    Result<server::Launch> plan() {
+        const auto place = place_of(name_);
+        if (!place) {
+            return fail(place.error().message);
+        }
+        const auto settings = server::read_settings(place->folder);
+        if (!settings) {
+            return failure_of(settings);
+        }
+        const auto port = port_.value_or(settings->port.value_or(usual_port));
+        const auto address = net::Address::parse(host_, static_cast<std::uint16_t>(port));
+        if (!address) {
+            return failure_of(address);
+        }
+        std::vector<std::filesystem::path> paths{scripts_.begin(), scripts_.end()};
+        if (settings->mqsc) {
+            paths.insert(paths.begin(), *settings->mqsc);
+        }
+        auto scripts = server::load_scripts(paths);
+        if (!scripts) {
+            return failure_of(scripts);
+        }
+        server::Launch launch{.root = place->root,
+                              .name = place->name,
+                              .create_if_missing = true,
+                              .address = *address,
+                              .scripts = std::move(*scripts)};
+        if (developer_) {
+            // First, so that the user's scripts can alter these objects.
+            launch.scripts.insert(launch.scripts.begin(),
+                                  server::make_script("--dev", admin::developer_objects()));
+            launch.passwords = server::take_developer_passwords();
+        }
+        return launch;
+    }
+
+    std::string name_;
+    std::optional<std::int64_t> port_;
+    std::string host_ = "127.0.0.1";
+    bool developer_ = false;
+    std::vector<std::string> scripts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_serve() {
+    return std::make_unique<Serve>();
+}
+
+}  // namespace quoin::cli

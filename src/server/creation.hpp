@@ -1,0 +1,23 @@
+// Creating and deleting queue managers. Each takes effect in one rename, so that an interruption
+// leaves a queue manager either whole or absent. The next call of either clears away what is left.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+
+#include "base/names.hpp"
+#include "base/result.hpp"
+#include "server/settings.hpp"
+
+namespace quoin::server {
+
+/// `command` is MQSC to run on the new queue manager, or empty. Returns the number of objects made.
+Result<std::size_t> create_queue_manager(const std::filesystem::path& root,
+                                         const QueueManagerName& name, const Settings& settings,
+                                         std::string_view command);
+
+/// Fails if it is running. Symbolic links in its folder are removed, and never followed.
+Result<void> delete_queue_manager(const std::filesystem::path& root, const QueueManagerName& name);
+
+}  // namespace quoin::server

@@ -1,0 +1,39 @@
+#include "server/instance.hpp"
+
+#include "engine/queue_manager.hpp"
+#include "store/posix_disk.hpp"
+#include "store/store.hpp"
+
+namespace quoin::server {
+
+std::filesystem::path store_path(const std::filesystem::path& folder) {
+    return folder / "store";
+}
+
+Instance::Instance(net::EventLoop& loop, Diagnostics& diagnostics)
+    : loop_(loop), diagnostics_(diagnostics) {}
+
+Instance::~Instance() {
+    loop_.shut_down();
+}
+
+Result<void> Instance::open(const std::filesystem::path& folder, const QueueManagerName& name) {
+    auto disk = store::open_posix_disk(store_path(folder));
+    if (!disk) {
+        return failure_of(disk);
+    }
+    disk_ = std::move(*disk);
+    auto store = store::Store::open(*disk_, loop_, diagnostics_, store::Settings{});
+    if (!store) {
+        return failure_of(store);
+    }
+    store_ = std::move(*store);
+    auto queue_manager = engine::QueueManager::start(name, *store_, loop_, diagnostics_);
+    if (!queue_manager) {
+        return failure_of(queue_manager);
+    }
+    queue_manager_ = std::move(*queue_manager);
+    return {};
+}
+
+}  // namespace quoin::server

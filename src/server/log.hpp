@@ -1,0 +1,28 @@
+// The operator's log. An entry is one line, whatever its text holds. A log that cannot be written
+// loses entries, and says how many once it can; it never stops the queue manager.
+//
+// The server owns it. Engine thread only.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "base/diagnostics.hpp"
+
+namespace quoin::server {
+
+/// The exit code after Diagnostics::fatal.
+inline constexpr int fatal_exit_code = 71;
+
+/// A log file is set aside at this size, and the two before it are kept.
+inline constexpr std::size_t log_file_bytes = 4 * 1024 * 1024;
+
+std::unique_ptr<Diagnostics> log_to_descriptor(int descriptor);
+std::unique_ptr<Diagnostics> log_to_file(const std::filesystem::path& path);
+
+/// Where a queue manager that runs in the background logs.
+std::filesystem::path log_path(const std::filesystem::path& folder);
+
+}  // namespace quoin::server

@@ -1,0 +1,36 @@
+// The running queue manager: this process, from taking the folder's lock to releasing it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "base/callback.hpp"
+#include "base/names.hpp"
+#include "base/result.hpp"
+#include "net/address.hpp"
+#include "server/passwords.hpp"
+#include "server/scripts.hpp"
+
+namespace quoin::server {
+
+enum class LogDestination : bool { standard_output, file };
+
+struct Launch {
+    std::filesystem::path root;
+    QueueManagerName name;
+    bool create_if_missing = false;
+    /// Without one, only local applications can connect.
+    std::optional<net::Address> address;
+    std::vector<Script> scripts;
+    std::vector<Password> passwords;
+    LogDestination log = LogDestination::standard_output;
+    /// Runs once applications can connect.
+    Job ready = [] {};
+};
+
+/// Returns after a clean stop, or with the reason why the queue manager could not start. It takes
+/// over the process: its signals, its file mode mask and its limit on descriptors.
+Result<void> serve(Launch launch);
+
+}  // namespace quoin::server

@@ -1,0 +1,85 @@
+#include "server/settings.hpp"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <fmt/core.h>
+
+#include "admin/text_decoder.hpp"
+#include "server/files.hpp"
+
+namespace quoin::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view file_name = "settings";
+
+Result<void> apply_line(absl::string_view line, Settings& settings) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(line, absl::MaxSplits('=', 1));
+    const std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(parts.first));
+    const std::string value{absl::StripAsciiWhitespace(parts.second)};
+    if (name == "port") {
+        std::uint32_t port = 0;
+        if (!absl::SimpleAtoi(value, &port) || port > UINT16_MAX) {
+            return fail(fmt::format("'{}' is not a port from 0 to 65535", value));
+        }
+        settings.port = static_cast<std::uint16_t>(port);
+    } else if (name == "mqsc") {
+        if (!value.starts_with('/')) {
+            return fail(fmt::format("'{}' is not an absolute path", value));
+        }
+        settings.mqsc = value;
+    } else {
+        return fail(fmt::format("'{}' is not a setting; there are port and mqsc", name));
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<Settings> parse_settings(std::string_view text) {
+    admin::TextDecoder decoder;
+    std::string decoded = decoder.decode(text);
+    decoded += decoder.finish();
+    Settings settings;
+    int number = 0;
+    for (const auto piece : absl::StrSplit(absl::StripPrefix(decoded, "\xEF\xBB\xBF"), '\n')) {
+        ++number;
+        const auto line = absl::StripAsciiWhitespace(piece);
+        if (line.empty() || line.front() == '#') {
+            continue;
+        }
+        if (const auto applied = apply_line(line, settings); !applied) {
+            return fail(fmt::format("line {}: {}", number, applied.error().message));
+        }
+    }
+    return settings;
+}
+
+Result<Settings> read_settings(const fs::path& folder) {
+    const fs::path path = folder / file_name;
+    return read_file_if_present(path).and_then([&](const std::string& text) {
+        return parse_settings(text).map_error([&](const Error& error) {
+            return Error{fmt::format("{}, {}", path.native(), error.message)};
+        });
+    });
+}
+
+Result<void> write_settings(const fs::path& folder, const Settings& settings) {
+    std::string text = "# Read at each start. The settings are port and mqsc.\n";
+    if (settings.port) {
+        text += fmt::format("port = {}\n", *settings.port);
+    }
+    if (settings.mqsc) {
+        text += fmt::format("mqsc = {}\n", settings.mqsc->native());
+    }
+    if (const auto read_back = parse_settings(text);
+        !read_back || read_back->mqsc != settings.mqsc) {
+        return fail("the path of a script cannot hold a line break, or end in a blank");
+    }
+    return replace_file(folder / file_name, text);
+}
+
+}  // namespace quoin::server

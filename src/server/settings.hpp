@@ -1,0 +1,27 @@
+// What crtmqm was told about how the queue manager is to start. It is kept in the file `settings`,
+// as lines of `name = value`, which an administrator may edit.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace quoin::server {
+
+struct Settings {
+    /// The TCP port on which to listen.
+    std::optional<std::uint16_t> port;
+    /// A script, or a folder of scripts, to apply at every start.
+    std::optional<std::filesystem::path> mqsc;
+};
+
+Result<Settings> parse_settings(std::string_view text);
+
+/// A folder without the file has no settings.
+Result<Settings> read_settings(const std::filesystem::path& folder);
+Result<void> write_settings(const std::filesystem::path& folder, const Settings& settings);
+
+}  // namespace quoin::server

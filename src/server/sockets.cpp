@@ -1,0 +1,126 @@
+#include "server/sockets.hpp"
+
+#include <pwd.h>
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "net/stream.hpp"
+
+namespace quoin::server {
+namespace {
+
+using Kind = channel::Peer::Kind;
+
+/// Descriptors that sockets never take, so that the store can always open its files.
+constexpr std::size_t kept_for_files = 256;
+
+/// Places that TCP clients never take, so that an administrator can always connect.
+constexpr std::size_t kept_for_local = 16;
+
+std::size_t less_reserve(std::size_t total, std::size_t reserve) {
+    return total - std::min(reserve, total / 2);
+}
+
+std::string name_of(uid_t user) {
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 4096> texts{};
+    getpwuid_r(user, &entry, texts.data(), texts.size(), &found);
+    return found == nullptr ? std::to_string(user) : found->pw_name;
+}
+
+}  // namespace
+
+class Sockets::Session final : private net::Stream::Handler, private channel::Transport {
+public:
+    Session(Sockets& owner, net::Descriptor socket)
+        : owner_(owner), stream_(owner.loop_, std::move(socket), *this) {}
+
+    Result<void> start(channel::Peer peer) {
+        return stream_.start().map([&] { link_ = owner_.service_.accept(*this, std::move(peer)); });
+    }
+
+    [[nodiscard]] std::size_t backlog() const override { return stream_.backlog(); }
+
+private:
+    void on_bytes(ByteView bytes) override {
+        if (owner_.receiving_) {
+            link_->receive(bytes);
+        }
+    }
+    void on_drained() override { link_->drained(); }
+    void on_closed() override { owner_.sessions_.erase(this); }
+
+    void send(std::span<const channel::Piece> pieces) override { stream_.send(pieces); }
+    void pause_reading() override { stream_.pause_reading(); }
+    void resume_reading() override { stream_.resume_reading(); }
+    void close() override { stream_.close(); }
+
+    Sockets& owner_;
+    net::Stream stream_;
+    std::unique_ptr<channel::Link> link_;
+};
+
+Sockets::Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
+                 std::size_t descriptor_limit)
+    : loop_(loop),
+      diagnostics_(diagnostics),
+      service_(service),
+      limit_(std::min(max_sockets, less_reserve(descriptor_limit, kept_for_files))) {}
+
+Sockets::~Sockets() = default;
+
+Result<void> Sockets::listen(net::Descriptor bound_socket, Kind kind) {
+    const auto accepted = [this, kind](net::Descriptor socket) {
+        if (const auto admitted = admit(std::move(socket), kind); !admitted) {
+            diagnostics_.warning("Refused a connection: " + admitted.error().message);
+        }
+    };
+    return listeners_.emplace_back(loop_, diagnostics_, std::move(bound_socket), accepted).start();
+}
+
+void Sockets::stop_receiving() {
+    receiving_ = false;
+    listeners_.clear();
+}
+
+bool Sockets::has_backlog() const {
+    return std::ranges::any_of(sessions_,
+                               [](const auto& entry) { return entry.second->backlog() > 0; });
+}
+
+Result<void> Sockets::admit(net::Descriptor socket, Kind kind) {
+    auto peer = identify(socket, kind);
+    if (!peer) {
+        return failure_of(peer);
+    }
+    if (count() >= (kind == Kind::local ? limit_ : less_reserve(limit_, kept_for_local))) {
+        return fail(fmt::format("{} came when {} sockets were open, which is the limit{}",
+                                peer->address, count(),
+                                limit_ < max_sockets ? " that ulimit -Hn allows" : ""));
+    }
+    auto session = std::make_unique<Session>(*this, std::move(socket));
+    return session->start(std::move(*peer)).map([&] {
+        const Session* key = session.get();
+        sessions_.emplace(key, std::move(session));
+    });
+}
+
+Result<channel::Peer> Sockets::identify(const net::Descriptor& socket, Kind kind) {
+    if (kind == Kind::tcp) {
+        const auto remote = net::Address::remote_end_of(socket.get());
+        return channel::Peer{kind, {}, fmt::format("{}({})", remote.host(), remote.port())};
+    }
+    return net::credentials_of(socket).map([&](net::Credentials credentials) {
+        std::string& name = user_names_[credentials.user];
+        if (name.empty()) {
+            name = name_of(credentials.user);
+        }
+        return channel::Peer{kind, name, fmt::format("pid {}", credentials.process)};
+    });
+}
+
+}  // namespace quoin::server

@@ -1,0 +1,59 @@
+// The listeners, and every socket that they have accepted, each joined to its channel link.
+//
+// The server owns it, and its arguments outlive it. Destroying it breaks every connection. Engine
+// thread only.
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <map>
+#include <memory>
+#include <string>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "channel/service.hpp"
+#include "net/listener.hpp"
+
+namespace quoin::server {
+
+/// The most sockets at once, unless the limit on descriptors allows fewer.
+inline constexpr std::size_t max_sockets = 10'000;
+
+class Sockets {
+public:
+    Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
+            std::size_t descriptor_limit);
+    ~Sockets();
+
+    Sockets(const Sockets&) = delete;
+    Sockets& operator=(const Sockets&) = delete;
+
+    Result<void> listen(net::Descriptor bound_socket, channel::Peer::Kind kind);
+
+    /// Takes no more connections or requests. Answers are still sent.
+    void stop_receiving();
+    [[nodiscard]] bool has_backlog() const;
+
+    [[nodiscard]] std::size_t count() const { return sessions_.size(); }
+    [[nodiscard]] std::size_t limit() const { return limit_; }
+
+private:
+    class Session;
+
+    Result<void> admit(net::Descriptor socket, channel::Peer::Kind kind);
+    Result<channel::Peer> identify(const net::Descriptor& socket, channel::Peer::Kind kind);
+
+    net::EventLoop& loop_;
+    Diagnostics& diagnostics_;
+    channel::Service& service_;
+    std::size_t limit_;
+    bool receiving_ = true;
+    /// Looking a name up can block, so it is done once for each of the few who may enter the
+    /// folder.
+    std::map<uid_t, std::string> user_names_;
+    absl::flat_hash_map<const Session*, std::unique_ptr<Session>> sessions_;
+    std::list<net::Listener> listeners_;
+};
+
+}  // namespace quoin::server
