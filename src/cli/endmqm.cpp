@@ -46,11 +46,10 @@ public:
         while (phase() == server::Phase::starting) {
             std::this_thread::sleep_for(2ms);
         }
-        const auto heard =
-            Session::connect({std::string{place_.name.view()}, MQCNO_LOCAL_BINDING})
-                .and_then([&](const Session& session) {
-                    return client::request_stop(session.handle(), mode);
-                });
+        const auto heard = Session::connect({std::string{place_.name.view()}, MQCNO_LOCAL_BINDING})
+                               .and_then([&](const Session& session) {
+                                   return client::request_stop(session.handle(), mode);
+                               });
         return heard ? Result<void>{} : cannot("ask it to end", heard.error());
     }
 
