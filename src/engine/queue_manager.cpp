@@ -61,6 +61,10 @@ void QueueManager::quiesce() {
     core_->wakeups.run();
 }
 
+void QueueManager::stop_waking_gets() {
+    core_->wakeups.stop();
+}
+
 std::optional<objects::Definition> QueueManager::describe(objects::Family family,
                                                           std::string_view name) const {
     const objects::Definition* definition = core_->directory.find(family, name);

@@ -62,6 +62,10 @@ public:
     /// Refuses new connections, and calls and waiting gets that asked to fail if quiescing.
     void quiesce();
 
+    /// Begins a stop: no waiting get is given a message any more. Otherwise the backout of one
+    /// connection could hand its message, for good, to another that is about to be destroyed.
+    void stop_waking_gets();
+
     // Administration. A change takes effect at once; confirm it, and show what these return, only
     // from `when_durable`.
 

@@ -231,6 +231,7 @@ void Server::end(Ending ending) {
     if (sockets_) {
         sockets_->stop_receiving();
     }
+    queue_manager().stop_waking_gets();
     // Calls in progress get their answers first. A get outside a unit of work would otherwise have
     // removed a message that nobody received.
     queue_manager().when_durable([this] { close_when_sent(loop_.steady_time() + time_to_send); });
