@@ -30,9 +30,13 @@ class Installation:
     def __init__(self, prefix: Path, build: Path | None, scratch: Path) -> None:
         self.prefix = prefix
         self.build = build
-        self.sanitizers = _sanitizers_of(build)
         self._scratch = scratch
         self._compiled: dict[tuple[str, ...], Path] = {}
+
+    @property
+    def is_sanitized(self) -> bool:
+        """Whether `quoin` runs under a sanitizer, whose own memory hides the program's."""
+        return bool(re.search(rb"lib[at]san\.so", self.program("quoin").read_bytes()))
 
     def program(self, name: str | Path) -> Path:
         """A program in bin/. An absolute path stands for itself."""
@@ -77,7 +81,6 @@ class Installation:
             command = [
                 *(["g++", "-std=c++20"] if is_cpp else ["gcc"]),
                 *("-Wall", "-Wextra", "-Werror", "-g1", "-pthread"),
-                *([f"-fsanitize={self.sanitizers}"] if self.sanitizers else []),
                 *(f"-I{self.prefix / 'inc'}", *map(str, sources), *flags, "-o", str(output)),
                 *(f"-L{libraries}", f"-Wl,-rpath,{libraries}", f"-l{library}"),
             ]
@@ -85,13 +88,3 @@ class Installation:
             assert result.returncode == 0, f"{' '.join(command)}\n{result.stderr}"
             self._compiled[key] = output
         return self._compiled[key]
-
-
-def _sanitizers_of(build: Path | None) -> str:
-    """A program must be built with the sanitizers of the library that it loads."""
-    if build is None:
-        return ""
-    setting = re.search(
-        r"^QUOIN_SANITIZERS:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE
-    )
-    return setting[1] if setting else ""

@@ -31,7 +31,7 @@ class QueueManager:
         self.arguments = list(arguments)
         self.environment = dict(environment or {})
         self.wrapper = list(wrapper)
-        self.port = 0
+        self.port: int | None = 0  # None leaves --port out.
         self._log_file = log_file
         self._log_start = 0
         self._process: subprocess.Popen[bytes] | None = None
@@ -72,7 +72,8 @@ class QueueManager:
     def launch(self) -> None:
         """Starts the process and does not wait. After the first start, the port stays the same."""
         assert self._process is None, "already running"
-        command = [self.installation.program("quoin"), "serve", self.name, "--port", self.port]
+        command: list[object] = [self.installation.program("quoin"), "serve", self.name]
+        command += [] if self.port is None else ["--port", self.port]
         with self._log_file.open("ab") as log:
             self._log_start = log.tell()
             self._process = subprocess.Popen(
@@ -163,6 +164,15 @@ class QueueManager:
 
     def peak_rss(self) -> int:
         return self._memory("VmHWM")
+
+    def context_switches(self) -> int:
+        """How often any of its threads has gone to sleep."""
+        statuses = "".join(
+            task.read_text() for task in Path(f"/proc/{self.pid}").glob("task/*/status")
+        )
+        return sum(
+            map(int, re.findall(r"^voluntary_ctxt_switches:\s*(\d+)", statuses, re.MULTILINE))
+        )
 
     def descriptor_count(self) -> int:
         return len(list(Path(f"/proc/{self.pid}/fd").iterdir()))
