@@ -17,8 +17,8 @@ QUEUES = ("RARE", "A", "B", "C")
 ALL = 10**9
 
 _CONNECTIONS = 4
-_CONNECTION_BROKEN = 2009
-_NOT_AVAILABLE = 2059
+# The connection broke, or the server had gone before it could be made, locally or over TCP.
+_SERVER_GONE = (2009, 2059, 2538)
 
 
 @dataclass
@@ -77,9 +77,7 @@ class Ledger:
             for worker, output in zip(workers, outputs, strict=True):
                 assert worker.wait(PATIENCE_SECONDS) == 0
                 self.history += parse_units(output.read_text())
-                assert self.history[-1].reason in (_CONNECTION_BROKEN, _NOT_AVAILABLE), (
-                    self.qm.log()
-                )
+                assert self.history[-1].reason in _SERVER_GONE, self.qm.log()
 
     def drain_and_check(self) -> None:
         for queue in QUEUES:

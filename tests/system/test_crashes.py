@@ -42,20 +42,19 @@ def timed_start(qm):
 @pytest.mark.timeout(600 + 10 * KILLS)
 def test_kills_under_load_lose_repeat_and_split_nothing(qm, chance):
     ledger = Ledger(qm)
-    start_seconds = 0.05
-    kills_in_recovery = 0
-    for _ in range(KILLS):
+    start_seconds = 0
+    for kill in range(KILLS):
         with ledger.under_load(chance, units=chance.randint(1, 300)):
             time.sleep(chance.uniform(0, 0.01))
             qm.kill()
-        while chance.random() < 0.35:
-            kills_in_recovery += kill_while_starting(qm, chance, start_seconds)
+        while kill % 2 and not kill_while_starting(qm, chance, start_seconds):
+            start_seconds /= 2
         start_seconds = timed_start(qm)
     ledger.drain_and_check()
 
     outcomes = Counter(unit.outcome for unit in ledger.history if unit.puts or unit.gets)
     written = sum(put.size for unit in ledger.history for put in unit.puts)
-    print(f"{KILLS} kills under load and {kills_in_recovery} more during recovery")
+    print(f"{KILLS} kills under load and {KILLS // 2} more during recovery")
     print(f"units of work: {dict(outcomes)}; {written // MIB} MiB put")
     if KILLS >= 20:
         assert outcomes["in_doubt"] > 0, "no kill interrupted a commit"
