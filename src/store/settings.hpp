@@ -25,19 +25,20 @@ struct Settings {
     std::size_t cache_bytes = 64 * mebibyte;
 
     static constexpr bool is_valid_segment_size(std::size_t bytes) {
-        return bytes >= 16 * kibibyte && bytes <= 16 * mebibyte && bytes % block_size == 0;
+        return bytes >= 64 * kibibyte && bytes <= 16 * mebibyte && bytes % block_size == 0;
     }
 
     /// The most of a body, a commit or a checkpoint that goes into one log entry.
-    [[nodiscard]] std::size_t piece_bytes() const { return segment_bytes / 32; }
+    /// It is several blocks, so that padding stays a small part of a checkpoint.
+    [[nodiscard]] std::size_t piece_bytes() const {
+        return std::max<std::size_t>(segment_bytes / 32, 2 * block_size);
+    }
 
     /// How many messages a checkpoint or a compaction looks at before other work gets a turn.
     [[nodiscard]] std::size_t messages_per_step() const { return piece_bytes() / 32; }
 
     /// The most that one write holds. Puts wait while this much is unwritten.
-    [[nodiscard]] std::size_t write_bytes() const {
-        return std::max<std::size_t>(segment_bytes / 8, 16 * kibibyte);
-    }
+    [[nodiscard]] std::size_t write_bytes() const { return 4 * piece_bytes(); }
 };
 
 }  // namespace quoin::store

@@ -1,0 +1,1 @@
+quoin_tests(simulation OPTIMISED USES simulated)

@@ -1,0 +1,235 @@
+#include "tests/simulation/actor.hpp"
+
+#include <chrono>
+#include <utility>
+
+namespace quoin::simulation {
+namespace {
+
+using engine::Delivery;
+
+engine::GetRequest request_for(const Wanted& wanted, std::int32_t options) {
+    return {.options = {options},
+            .match = {.message_id = wanted.message_id, .correlation_id = wanted.correlation_id},
+            .buffer_length = UINT32_MAX};
+}
+
+void expect_no_message(const Refusal& refusal) {
+    if (refusal.reason != Reason::no_msg_available) {
+        throw Violation{"a get was refused: " + refusal.explanation};
+    }
+}
+
+}  // namespace
+
+template <typename T, typename Handler>
+engine::Completion<T> Actor::on_answer(Handler handler) {
+    is_in_call_ = true;
+    return [this, handler = std::move(handler)](const Outcome<T>& outcome) {
+        if (!world_.is_alive) {
+            return;
+        }
+        is_in_call_ = false;
+        handler(outcome);
+        // A channel with a request already buffered makes its next call from the completion.
+        if (world_.is_busy && random_.one_in(4)) {
+            act();
+        }
+    };
+}
+
+void Actor::act() {
+    if (random_.one_in(150)) {
+        lose_connection();
+    } else if (is_in_call_) {
+        return;
+    } else if (handles_.size() < sink) {
+        open_next();
+    } else if (random_.one_in(world_.habits.steps_per_commit)) {
+        random_.one_in(5) ? back_out() : commit(random_.one_in(30));
+    } else if (random_.percent(world_.habits.put_percent) && world_.model.size() < 600) {
+        put();
+    } else if (random_.one_in(6)) {
+        random_.one_in(2) ? browse() : get_by_id_outside_syncpoint();
+    } else {
+        get_in_syncpoint();
+    }
+}
+
+void Actor::stop_waiting() {
+    if (connection_) {
+        connection_->stop_waiting();
+    }
+}
+
+void Actor::lose_connection() {
+    start_new_unit()->fate = Fate::backing_out;
+    handles_.clear();
+    is_in_call_ = false;
+    connection_.reset();
+}
+
+Unit Actor::start_new_unit() {
+    return std::exchange(unit_, std::make_shared<UnitState>());
+}
+
+void Actor::open_next() {
+    if (!connection_) {
+        connection_ = world_.rig.queue_manager->connect({}).value();
+    }
+    connection_->open({.name = QueueName{queue_names.at(handles_.size())}},
+                      {MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_BROWSE},
+                      on_answer<engine::Opened>([this](const Outcome<engine::Opened>& opened) {
+                          expect(opened.has_value(), "a queue that was defined opens");
+                          handles_.push_back(opened->handle);
+                      }));
+}
+
+std::size_t Actor::choose_size() {
+    const std::size_t piece = world_.rig.settings.piece_bytes();
+    if (random_.percent(world_.habits.large_percent)) {
+        return random_.one_in(2) ? random_.between(piece, 12 * piece)
+                                 : (random_.between(1, 3) * piece) + random_.below(3) - 1;
+    }
+    return random_.between(sizeof(std::uint64_t), random_.one_in(3) ? 3000 : 200);
+}
+
+CorrelationId Actor::choose_correlation_id() {
+    return {{static_cast<std::byte>(random_.below(6))}};
+}
+
+void Actor::put() {
+    const bool is_in_syncpoint = !random_.one_in(4);
+    const auto expiry = static_cast<std::int32_t>(random_.between(1, 20));
+    const bool expires = world_.habits.uses_expiry && random_.one_in(4);
+    const Unit unit = is_in_syncpoint ? unit_ : std::make_shared<UnitState>(Fate::committing);
+    const ModelMessage& message = world_.model.begin_put({
+        .queue = random_.one_in(12) ? sink : random_.below(sink),
+        .priority = random_.one_of({0, 0, 0, 4, 9}),
+        .correlation_id = choose_correlation_id(),
+        .is_persistent = random_.percent(world_.habits.persistent_percent),
+        .size = choose_size(),
+        .expires_at = expires ? now() + std::chrono::milliseconds{100 * expiry} : WallTime::max(),
+        .put_by = unit,
+    });
+
+    engine::PutRequest request{
+        .descriptor = {.expiry = expires ? expiry : MQEI_UNLIMITED,
+                       .priority = message.priority,
+                       .persistence = message.is_persistent ? message::Persistence::persistent
+                                                            : message::Persistence::not_persistent,
+                       .correlation_id = message.correlation_id},
+        .options = {is_in_syncpoint ? MQPMO_SYNCPOINT : MQPMO_NO_SYNCPOINT},
+        .body = SharedBytes{body_of(message.number, message.size)},
+    };
+    auto done = on_answer<engine::Accepted>([this, number = message.number, unit, is_in_syncpoint](
+                                                const Outcome<engine::Accepted>& outcome) {
+        world_.model.end_put(number, outcome);
+        if (!outcome) {
+            ++world_.puts_refused;
+            expect(outcome.error().reason == Reason::q_space_not_available &&
+                       world_.disk_has_been_full,
+                   "only a full disk refuses a put", number);
+        } else if (!is_in_syncpoint) {
+            unit->fate = Fate::committed;
+        }
+    });
+    if (message.queue == sink) {
+        connection_->put_one({.name = QueueName{queue_names[sink]}}, std::move(request),
+                             std::move(done));
+    } else {
+        connection_->put(handles_[message.queue], std::move(request), std::move(done));
+    }
+}
+
+void Actor::get_in_syncpoint() {
+    // Queue A is seldom read, so that old messages linger and need compacting.
+    const Wanted wanted{
+        .queue = random_.one_in(10) ? 0 : random_.between(1, sink - 1),
+        .correlation_id = random_.one_in(3) ? choose_correlation_id() : CorrelationId{}};
+    engine::GetRequest request =
+        request_for(wanted, MQGMO_SYNCPOINT | (random_.one_in(3) ? MQGMO_WAIT : 0));
+    request.wait_interval = random_.one_of({MQWI_UNLIMITED, 1, 50, 300});
+    connection_->get(handles_[wanted.queue], request,
+                     on_answer<Delivery>([this, wanted](const Outcome<Delivery>& delivery) {
+                         Model& model = world_.model;
+                         if (!delivery) {
+                             expect_no_message(delivery.error());
+                             model.check_first(wanted, nullptr, now());
+                             return;
+                         }
+                         ModelMessage& message = model.check_shown(wanted, *delivery, now());
+                         model.check_first(wanted, &message, now());
+                         Model::take(message, unit_);
+                         ++world_.messages_got;
+                     }));
+}
+
+/// It names its message, so that the model knows which one a crash may take with it.
+void Actor::get_by_id_outside_syncpoint() {
+    ModelMessage* message = world_.model.find_from(random_.below(world_.model.last_number() + 1));
+    if (message == nullptr || message->queue == sink) {
+        return;
+    }
+    ++message->claims;
+    const Wanted wanted{.queue = message->queue, .message_id = message->id};
+    connection_->get(
+        handles_[wanted.queue], request_for(wanted, MQGMO_NO_SYNCPOINT),
+        on_answer<Delivery>([this, wanted, message, asked = now()](const Outcome<Delivery>& got) {
+            --message->claims;
+            if (got) {
+                Model::take(world_.model.check_shown(wanted, *got, asked),
+                            std::make_shared<UnitState>(Fate::committed));
+            } else {
+                expect_no_message(got.error());
+                world_.model.check_first(wanted, nullptr, now());
+            }
+        }));
+}
+
+void Actor::browse() {
+    const Wanted wanted{.queue = random_.below(sink)};
+    const bool is_first = random_.one_in(3);
+    connection_->get(
+        handles_[wanted.queue],
+        request_for(wanted, is_first ? MQGMO_BROWSE_FIRST : MQGMO_BROWSE_NEXT),
+        on_answer<Delivery>([this, wanted, is_first](const Outcome<Delivery>& delivery) {
+            const ModelMessage* shown = nullptr;
+            if (delivery) {
+                shown = &world_.model.check_shown(wanted, *delivery, now());
+            } else {
+                expect_no_message(delivery.error());
+            }
+            if (is_first) {
+                world_.model.check_first(wanted, shown, now());
+            }
+        }));
+}
+
+void Actor::commit(bool should_disconnect) {
+    const Unit unit = start_new_unit();
+    unit->fate = Fate::committing;
+    auto done = on_answer<void>([this, unit, should_disconnect](const Outcome<void>& outcome) {
+        expect(outcome.has_value(), "a commit succeeds");
+        unit->fate = Fate::committed;
+        if (should_disconnect) {
+            lose_connection();
+        }
+    });
+    if (should_disconnect) {
+        connection_->disconnect(std::move(done));
+    } else {
+        connection_->commit(std::move(done));
+    }
+}
+
+void Actor::back_out() {
+    const Unit unit = start_new_unit();
+    unit->fate = Fate::backing_out;
+    connection_->back_out(on_answer<void>([this, unit](const Outcome<void>& outcome) {
+        expect(outcome.has_value(), "a backout succeeds");
+        world_.model.confirm_backout(unit);
+    }));
+}
+
+}  // namespace quoin::simulation

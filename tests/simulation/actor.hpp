@@ -1,0 +1,49 @@
+// A simulated application: it makes random calls, one at a time, and tells the model of each
+// answer.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/connection.hpp"
+#include "tests/simulation/world.hpp"
+
+namespace quoin::simulation {
+
+class Actor {
+public:
+    explicit Actor(World& world) : world_(world), random_(world.rig.random) {}
+
+    /// Makes a call, unless one is in progress. Now and then it drops its connection instead.
+    void act();
+
+    [[nodiscard]] bool is_in_call() const { return is_in_call_; }
+    void stop_waiting();
+    void lose_connection();
+
+private:
+    void open_next();
+    void put();
+    void get_in_syncpoint();
+    void get_by_id_outside_syncpoint();
+    void browse();
+    void commit(bool should_disconnect);
+    void back_out();
+
+    [[nodiscard]] std::size_t choose_size();
+    [[nodiscard]] CorrelationId choose_correlation_id();
+    [[nodiscard]] WallTime now() const { return world_.rig.runtime.wall_time(); }
+    Unit start_new_unit();
+
+    template <typename T, typename Handler>
+    engine::Completion<T> on_answer(Handler handler);
+
+    World& world_;
+    Random& random_;
+    std::unique_ptr<engine::Connection> connection_;
+    std::vector<engine::HandleId> handles_;
+    Unit unit_ = std::make_shared<UnitState>();
+    bool is_in_call_ = false;
+};
+
+}  // namespace quoin::simulation
