@@ -1,0 +1,45 @@
+// A real `quoin serve`, in a data folder that belongs to this test program.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+
+namespace quoin::mqi_test {
+
+class Server {
+public:
+    /// Starts it, with the developer objects, on a free loopback port.
+    explicit Server(std::string name);
+    ~Server();
+
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+
+    /// The one that tests share, QM1.
+    static Server& shared();
+
+    void start();
+    void kill();
+    void signal(int number) const;
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    /// `127.0.0.1(port)`.
+    [[nodiscard]] std::string address() const;
+    [[nodiscard]] std::string log() const;
+
+    /// Runs commands, which must succeed.
+    void mqsc(const std::string& script) const;
+
+private:
+    std::string name_;
+    std::string log_path_;
+    std::string port_ = "0";
+    pid_t process_ = 0;
+};
+
+/// Polls until `holds`, and throws if that takes so long that the test must have hung.
+void wait_until(const std::function<bool()>& holds);
+
+}  // namespace quoin::mqi_test
