@@ -17,6 +17,20 @@
 
 namespace quoin::simulation {
 
+/// For a step that a test relies on and is not about. Throws if it failed.
+template <typename T, typename Failure>
+void must(const tl::expected<T, Failure>& result) {
+    if (result) {
+        return;
+    }
+    if constexpr (std::is_same_v<Failure, Refusal>) {
+        throw std::logic_error{std::string{name_of(result.error().reason)} + ": " +
+                               result.error().explanation};
+    } else {
+        throw std::logic_error{result.error().message};
+    }
+}
+
 class RecordedDiagnostics final : public Diagnostics {
 public:
     void information(std::string_view text) override { lines.emplace_back(text); }

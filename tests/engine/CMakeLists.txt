@@ -1,0 +1,1 @@
+quoin_tests(engine USES engine simulated)

@@ -1,0 +1,118 @@
+#include "tests/engine/fixture.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using Work = EngineTest;
+
+TEST_F(Work, AnUncommittedPutCountsInTheDepthAndKeepsItsPlaceUnseen) {
+    put("first", MQPMO_SYNCPOINT);
+    put("second");
+    EXPECT_EQ(depth(), 2);
+    EXPECT_EQ(shown(get(MQGMO_BROWSE_FIRST)), "second");
+    must(app->commit());
+    EXPECT_EQ(drain(), (Texts{"first", "second"}));
+}
+
+TEST_F(Work, ABackoutRestoresGetsInPlaceAndDropsPuts) {
+    put("a", MQPMO_NONE, persistent);
+    put("b");
+    for (int count = 0; count < 3; ++count) {
+        EXPECT_EQ(get(MQGMO_SYNCPOINT)->descriptor.backout_count, count);
+        EXPECT_EQ(get(MQGMO_SYNCPOINT)->descriptor.backout_count, count);
+        put("dropped", MQPMO_SYNCPOINT, persistent);
+        must(app->back_out());
+    }
+    EXPECT_EQ(depth(), 2);
+    cut_power_and_restart();
+    const auto survivor = get()->descriptor;
+    EXPECT_EQ(survivor.backout_count, 3);
+    put("again", MQPMO_NONE, survivor);
+    EXPECT_EQ(get()->descriptor.backout_count, 0);
+}
+
+TEST_F(Work, SyncpointIfPersistentHoldsOnlyPersistentMessages) {
+    put("held", MQPMO_NONE, persistent);
+    put("gone");
+    must(get(MQGMO_SYNCPOINT_IF_PERSISTENT));
+    must(get(MQGMO_SYNCPOINT_IF_PERSISTENT));
+    must(app->back_out());
+    EXPECT_EQ(drain(), Texts{"held"});
+}
+
+TEST_F(Work, PutsAndGetsTogetherStopAtMaxumsgs) {
+    alter("QM1", {{MQIA_MAX_UNCOMMITTED_MSGS, 2}});
+    put("a");
+    put("b");
+    put("c", MQPMO_SYNCPOINT);
+    must(get(MQGMO_SYNCPOINT));
+    EXPECT_EQ(reason_of(get(MQGMO_SYNCPOINT)), Reason::syncpoint_limit_reached);
+    EXPECT_EQ(reason_of(app->put(queue, text("x", MQPMO_SYNCPOINT))),
+              Reason::syncpoint_limit_reached);
+    must(app->commit());
+    EXPECT_EQ(drain(), (Texts{"b", "c"}));
+}
+
+TEST_F(Work, ADisconnectCommitsAndALostConnectionBacksOut) {
+    put("kept", MQPMO_SYNCPOINT, persistent);
+    must(app->close(queue));
+    must(app->disconnect());
+    EXPECT_EQ(reason_of(app->commit()), Reason::hconn_error);
+    EXPECT_EQ(rig.queue_manager->connection_count(), 0);
+
+    connect();
+    must(get(MQGMO_SYNCPOINT));
+    put("dropped", MQPMO_SYNCPOINT);
+    connect();
+    EXPECT_EQ(rig.queue_manager->connection_count(), 1);
+    EXPECT_EQ(get(MQGMO_BROWSE_FIRST)->descriptor.backout_count, 1);
+    EXPECT_EQ(drain(), Texts{"kept"});
+}
+
+/// Its commit is too long for one entry, or one write.
+TEST(LongUnitOfWork, IsWholeOrAbsentAfterACrashAtEachStepOfItsCommit) {
+    constexpr int count = 4'500;
+    struct Crash {};
+    bool is_confirmed = false;
+    int crashes = 0;
+    for (int crash_step = 1; !is_confirmed; ++crash_step, ++crashes) {
+        simulation::Rig rig{static_cast<std::uint64_t>(crash_step)};
+        rig.settings.checkpoint_interval_bytes = 64 * store::mebibyte;
+        must(rig.start());
+        constexpr std::string_view name = "SYSTEM.DEFAULT.LOCAL.QUEUE";
+        {
+            simulation::Application app{rig};
+            const HandleId queue = app.open(name, MQOO_OUTPUT)->handle;
+            for (int put = 0; put < count; ++put) {
+                must(app.put(queue, text("", MQPMO_SYNCPOINT, persistent)));
+            }
+            rig.await_durable();
+            rig.runtime.run_until_idle();
+            rig.disk.on_step = [&rig, steps = crash_step]() mutable {
+                if (rig.runtime.current_lane() == Lane::log && --steps == 0) {
+                    throw Crash{};
+                }
+            };
+            try {
+                is_confirmed = app.commit().has_value();
+            } catch (const Crash&) {
+                is_confirmed = false;
+            }
+        }
+        rig.kill();
+        rig.disk.on_step = [] {};
+        rig.disk.cut_power();
+        // The second start reads past whatever part of the commit the first one left.
+        for (int start = 0; start < 2; ++start) {
+            rig.kill();
+            must(rig.start());
+            const int depth =
+                rig.queue_manager->describe(Family::queue, name)->integer(MQIA_CURRENT_Q_DEPTH);
+            EXPECT_TRUE(depth == count || (depth == 0 && !is_confirmed)) << depth;
+        }
+    }
+    EXPECT_GT(crashes, 8);
+}
+
+}  // namespace
+}  // namespace quoin::engine

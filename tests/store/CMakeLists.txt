@@ -1,0 +1,1 @@
+quoin_tests(store USES store simulated)
