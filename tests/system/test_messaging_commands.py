@@ -4,6 +4,7 @@ import os
 import pty
 import random
 import re
+import struct
 import subprocess
 from pathlib import Path
 
@@ -51,6 +52,20 @@ def test_a_file_of_any_size_comes_back_exactly(qm, connection_env, tmp_path):
     for command in (["browse"], ["get", "--all"]):
         output = quoin(qm, *command, QUEUE, "--raw", env=connection_env, text=False)
         assert output == b"small" + body + b"a\r\nb\n"
+
+
+def test_properties_are_printed_only_with_raw(qm):
+    def header(order, length, next_encoding, next_format):
+        fields = (b"RFH ", 2, length, next_encoding, 1208, next_format, 0, 1208)
+        return struct.pack(order + "4s4i8s2i", *fields)
+
+    little = header("<", 36, 0x111, b"MQHRF2  ")
+    big = header(">", 48, 0x111, b"MQSTR   ") + struct.pack(">i", 8) + b"<usr/>  "
+    overlong = header("<", 99, 0x222, b"MQSTR   ")
+    for body in (little + big + b"text", overlong):
+        quoin(qm, "put", QUEUE, "--format", "MQHRF2", "--file", "-", input=body)
+    assert quoin(qm, "browse", QUEUE, text=False) == b"text\n" + overlong + b"\n"
+    assert quoin(qm, "get", QUEUE, "--raw", text=False) == little + big + b"text"
 
 
 def test_options_reach_the_descriptor(qm):

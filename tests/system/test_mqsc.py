@@ -1,9 +1,11 @@
 """runmqsc and quoin mqsc: the shape of a run, exit codes, flags and files."""
 
 import codecs
+import re
 import subprocess
 
 import pytest
+from support.installation import SOURCE_ROOT
 
 SCRIPT = """\
 * Orders
@@ -154,3 +156,21 @@ def test_a_secret_reaches_neither_a_display_nor_the_log(qm):
     shown = qm.mqsc("DISPLAY QMGR")
     assert "KEYRPWD(********)" in shown
     assert "hunter2" not in shown + qm.log()
+
+
+@pytest.mark.parametrize(
+    ("kind", "heading"),
+    [
+        ("QMGR", "Queue manager"),
+        ("QMODEL", "Local and model queues"),
+        ("QALIAS", "Alias queues"),
+        ("QREMOTE", "Remote queues"),
+        ("SVRCONN", "SVRCONN channels"),
+    ],
+)
+def test_the_manual_lists_the_attributes_that_have_an_effect(kind, heading):
+    table = (SOURCE_ROOT / "spec/attributes.tsv").read_text()
+    acting = re.findall(rf"^[^\t]*{kind}[^\t\n]*\t(\w+)\t.*\tacts$", table, re.MULTILINE)
+    manual = (SOURCE_ROOT / "docs/mqsc.md").read_text()
+    [row] = re.findall(rf"^\| {heading} \|(.*)", manual, re.MULTILINE)
+    assert re.findall(r"`(\w+)`", row) == sorted(acting)

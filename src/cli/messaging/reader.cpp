@@ -1,6 +1,9 @@
 #include "cli/messaging/reader.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -28,6 +31,31 @@ std::string put_moment(const MQMD& descriptor) {
     const auto part = [&](std::size_t start) { return digits.substr(start, 2); };
     return fmt::format("{}{}-{}-{} {}:{}:{}.{} UTC", part(0), part(2), part(4), part(6), part(8),
                        part(10), part(12), part(14));
+}
+
+/// The body after any MQRFH2 headers, in which JMS keeps a message's properties. From one that is
+/// malformed onwards, everything counts as body.
+std::string_view without_properties(const Message& message) {
+    std::string_view body = message.body;
+    MQRFH2 header{.Encoding = message.descriptor.Encoding};
+    std::ranges::copy(message.descriptor.Format, header.Format);
+    while (std::string_view{header.Format, sizeof header.Format} == MQFMT_RF_HEADER_2 &&
+           body.size() >= sizeof header && body.starts_with(MQRFH_STRUC_ID)) {
+        // Each header says how the next is encoded.
+        const bool is_big_endian = (header.Encoding & MQENC_INTEGER_MASK) == MQENC_INTEGER_NORMAL;
+        const auto native = [&](MQLONG number) {
+            const auto bits = static_cast<std::uint32_t>(number);
+            return is_big_endian ? be32toh(bits) : le32toh(bits);
+        };
+        std::memcpy(&header, body.data(), sizeof header);
+        header.Encoding = static_cast<MQLONG>(native(header.Encoding));
+        const std::size_t length = native(header.StrucLength);
+        if (length < sizeof header || length > body.size()) {
+            break;
+        }
+        body.remove_prefix(length);
+    }
+    return body;
 }
 
 std::string details_of(const Message& message) {
@@ -89,8 +117,7 @@ Result<MessageReader> MessageReader::open(const ReadOptions& options, Mode mode)
 MessageReader::MessageReader(const ReadOptions& options, Mode mode, OpenQueue queue)
     : options_(options), queue_(std::move(queue)), buffer_(first_buffer_size, '\0') {
     get_options_.Options = MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING |
-                           (mode == Mode::browse ? MQGMO_BROWSE_NEXT : MQGMO_SYNCPOINT) |
-                           (options.raw ? MQGMO_PROPERTIES_AS_Q_DEF : MQGMO_NO_PROPERTIES);
+                           (mode == Mode::browse ? MQGMO_BROWSE_NEXT : MQGMO_SYNCPOINT);
     get_options_.WaitInterval = options.follow && !options.wait_seconds
                                     ? MQWI_UNLIMITED
                                     : static_cast<MQLONG>(options.wait_seconds.value_or(0) * 1000);
@@ -121,7 +148,7 @@ Result<std::optional<Message>> MessageReader::next() {
 
 Result<void> MessageReader::print(const Message& message, const StandardOutput& output) const {
     std::string text = options_.details ? details_of(message) : std::string{};
-    text += message.body;
+    text += options_.raw ? message.body : without_properties(message);
     if (!options_.raw) {
         text += options_.details ? "\n\n" : "\n";
     }
