@@ -1,1 +1,1 @@
-quoin_tests(admin USES admin)
+quoin_tests(admin USES admin simulated)
