@@ -100,12 +100,7 @@ private:
         constexpr int longest_life = 5000;
         for (int step = 0; step < longest_life; ++step) {
             count_down();
-            if (rig_.diagnostics.fatal_error) {
-                expect(rig_.diagnostics.fatal_error->ends_with("Input/output error"),
-                       "only a failed sync is fatal");
-                ++tally_.failed_syncs;
-                throw Crash{};
-            }
+            end_if_fatal();
             if (random_.one_in(60)) {
                 disturb();
             } else if (random_.one_in(2)) {
@@ -115,6 +110,16 @@ private:
             }
         }
         throw Crash{};
+    }
+
+    /// As the server does.
+    void end_if_fatal() {
+        if (rig_.diagnostics.fatal_error) {
+            expect(rig_.diagnostics.fatal_error->ends_with("Input/output error"),
+                   "only a failed sync is fatal");
+            ++tally_.failed_syncs;
+            throw Crash{};
+        }
     }
 
     void disturb() {
@@ -161,6 +166,7 @@ private:
             rig_.runtime.hold(static_cast<Lane>(lane), false);
         }
         rig_.runtime.run_until_idle();
+        end_if_fatal();
         for (Actor& actor : actors_) {
             actor.stop_waiting();
             expect(!actor.is_in_call(), "every call is answered");
