@@ -1,7 +1,5 @@
 #include "base/bytes.hpp"
 
-#include <algorithm>
-
 #include "base/invariant.hpp"
 
 namespace quoin {
@@ -29,7 +27,7 @@ SharedBytes SharedBytes::copy_of(ByteView bytes) {
     }
     // The count and the bytes share one allocation.
     auto owner = std::make_shared_for_overwrite<std::byte[]>(bytes.size());
-    std::ranges::copy(bytes, owner.get());
+    copy_bytes(bytes, {owner.get(), bytes.size()});
     const ByteView view{owner.get(), bytes.size()};
     return {std::move(owner), view};
 }

@@ -1,6 +1,7 @@
 // Runs of raw bytes: borrowed, owned, and shared.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -20,6 +21,12 @@ inline ByteView bytes_of(std::string_view text) {
 
 inline std::string_view text_of(ByteView bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Copies to the front of `target`, which must have room. Use it in place of std::ranges::copy,
+/// which g++ 12 compiles to a loop over single bytes.
+inline void copy_bytes(ByteView source, MutableByteView target) {
+    std::copy(source.begin(), source.end(), target.first(source.size()).begin());
 }
 
 /// Two upper-case digits for each byte.

@@ -16,7 +16,7 @@ struct Identifier {
     /// The leading bytes of `source`, then zeros.
     static Identifier from(ByteView source) {
         Identifier identifier;
-        std::ranges::copy(source.first(std::min(Size, source.size())), identifier.bytes.begin());
+        copy_bytes(source.first(std::min(Size, source.size())), identifier.bytes);
         return identifier;
     }
 

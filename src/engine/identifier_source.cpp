@@ -48,7 +48,7 @@ std::array<std::byte, 24> IdentifierSource::next(std::string_view tag) {
     pad_into(std::span{prefix}.last(name_size), name_.view());
 
     std::array<std::byte, 24> bytes{};
-    std::ranges::copy(std::as_bytes(std::span{prefix}), bytes.begin());
+    copy_bytes(std::as_bytes(std::span{prefix}), bytes);
     // Most significant first, so that identifiers sort in the order in which they were made.
     const std::uint64_t number = next_++;
     std::ranges::reverse_copy(std::as_bytes(std::span{&number, 1}), bytes.begin() + prefix.size());

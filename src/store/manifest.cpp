@@ -34,7 +34,7 @@ BlockBuffer encode_copy(const Manifest& manifest) {
     transfer(encoder, manifest);
 
     BlockBuffer block = BlockBuffer::zeroed(block_size);
-    std::ranges::copy(fields, block.bytes().begin());
+    copy_bytes(fields, block.bytes());
     seal_with_checksum(block.bytes().first(sector_size));
     return block;
 }

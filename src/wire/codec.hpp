@@ -170,7 +170,7 @@ public:
     static bool at_end() { return false; }
     static void require(bool /*holds*/) {}
 
-    void raw(ByteView bytes) { std::ranges::copy(bytes, extend(bytes.size()).begin()); }
+    void raw(ByteView bytes) { copy_bytes(bytes, extend(bytes.size())); }
     void tag(std::string_view text) { raw(bytes_of(text)); }
     void unused(std::size_t size) { std::ranges::fill(extend(size), std::byte{}); }
     void customary(std::int32_t value) { field(value); }
@@ -207,7 +207,7 @@ private:
     void field(const ShortText<Capacity, Tag>& text) {
         const MutableByteView place = extend(Capacity);
         std::ranges::fill(place, std::byte{' '});
-        std::ranges::copy(bytes_of(text.view()), place.begin());
+        copy_bytes(bytes_of(text.view()), place);
     }
 
     template <std::size_t Size, typename Tag>

@@ -94,7 +94,7 @@ ModelMessage& Model::check_shown(const Wanted& wanted, const engine::Delivery& d
     const message::Descriptor& descriptor = delivery.descriptor;
     note_id(message, descriptor.message_id);
     expect(matches(wanted, message), "a get returns what it asked for", number);
-    expect(std::ranges::equal(delivery.data.view(), body_of(number, message.size)),
+    expect(text_of(delivery.data.view()) == text_of(body_of(number, message.size)),
            "a body is whole", number);
     expect(
         descriptor.priority == message.priority &&

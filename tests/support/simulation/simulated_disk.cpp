@@ -37,7 +37,7 @@ public:
         if (offset + buffer.size() > inode_->bytes.size()) {
             return failure(name_ + " ends too soon");
         }
-        std::ranges::copy(ByteView{inode_->bytes}.subspan(offset, buffer.size()), buffer.begin());
+        copy_bytes(ByteView{inode_->bytes}.subspan(offset, buffer.size()), buffer);
         return {};
     }
 
@@ -82,7 +82,7 @@ private:
             const ByteView before = sector_of(inode_->bytes, sector);
             inode_->earlier[sector].emplace_back(before.begin(), before.end());
         }
-        std::ranges::copy(bytes, MutableByteView{inode_->bytes}.subspan(offset).begin());
+        copy_bytes(bytes, MutableByteView{inode_->bytes}.subspan(offset));
     }
 
     /// Makes this write durable, and no other.
@@ -202,8 +202,7 @@ void SimulatedDisk::lose_unsynced(Inode& inode) {
     for (const auto& [sector, contents] : std::exchange(inode.earlier, {})) {
         if (random_.percent(loss)) {
             ++counts.sectors_lost;
-            std::ranges::copy(contents[random_.below(contents.size())],
-                              sector_of(inode.bytes, sector).begin());
+            copy_bytes(contents[random_.below(contents.size())], sector_of(inode.bytes, sector));
         }
     }
     if (random_.one_in(2)) {
