@@ -35,7 +35,8 @@ void Conversation::open(Call& call) {
                           }
                           handle_ = static_cast<std::int32_t>(opened->handle);
                           fill(reply.object, *opened);
-                          if (reply.extras) {
+                          if (reply.extras && opened->defaults) {
+                              reply.extras->queue = reply.object.name;
                               reply.extras->defaults = defaults_of(*opened);
                           }
                           answer(reply);

@@ -130,10 +130,12 @@ tl::expected<ChannelRules, Ending> admit(const Environment& environment, const P
 }
 
 wire::InitialData answer_to(const wire::InitialData& offer, const ChannelRules& rules) {
-    wire::InitialData answer{.capabilities = offer.capabilities & supported,
-                             .refused = offer.capabilities & ~supported,
-                             .channel = offer.channel,
-                             .ccsid = offer.ccsid};
+    wire::InitialData answer{
+        .capabilities = offer.capabilities & supported,
+        .refused = offer.capabilities & ~supported,
+        .channel = offer.channel,
+        .ccsid = offer.ccsid,
+        .product = wire::is_quoin(offer.product) ? wire::this_product : wire::compatible_product};
     const auto settle = [&](auto field, auto value, wire::Objections objection) {
         answer.*field = value;
         answer.objections |= offer.*field == value ? 0 : objection;

@@ -8,6 +8,7 @@
 
 #include "wire/administration.hpp"
 #include "wire/codec.hpp"
+#include "wire/security_policy.hpp"
 #include "wire/structures.hpp"
 
 namespace quoin::wire {
@@ -65,17 +66,23 @@ struct QueueDefaults {
 struct OpenExtras {
     std::int32_t version = 1;
     QueueDefaults defaults;
+    /// In a reply, the queue that was opened. Version 2 then says that it has no security policy.
+    std::optional<QueueName> queue;
 
-    static void layout(auto& codec, auto& self) {
-        transfer_version(codec, "FOPA", self.version, 2);
+    static void layout(Reader& reader, OpenExtras& self) {
+        transfer_version(reader, "FOPA", self.version, 2);
+        reader.unused(4);
+        reader(self.defaults);
+    }
+
+    static void layout(Writer& writer, const OpenExtras& self) {
         const std::int32_t size = self.version == 1 ? 28 : 84;
-        codec.customary(size);
-        codec(self.defaults);
+        writer.tag("FOPA");
+        writer(self.version, size, self.defaults);
         if (self.version >= 2) {
-            QueueName protection_error_queue;
-            codec(protection_error_queue);
-            codec.customary(size);  // Where a security policy would start, and its length.
-            codec.customary(0);
+            const Writer policy = self.queue ? absent_security_policy(*self.queue) : Writer{};
+            writer(QueueName{}, size, static_cast<std::uint32_t>(policy.position()));
+            writer.raw(policy.view());
         }
     }
 };

@@ -29,7 +29,7 @@ inline constexpr ByteOrder native_order =
 template <typename T>
 concept Number = (std::is_integral_v<T> || std::is_enum_v<T>) && !std::is_same_v<T, bool>;
 
-/// Segments, and the texts within them, end on a multiple of four.
+/// Segments on a shared socket, and the texts within any, end on a multiple of four.
 constexpr std::size_t padding_after(std::size_t size) {
     return (4 - (size % 4)) % 4;
 }

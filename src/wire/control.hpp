@@ -20,6 +20,10 @@ inline constexpr std::uint8_t newest_level = 17;
 using Product = ShortText<12, struct ProductTag>;
 inline constexpr Product this_product{"QUON00010000"};
 
+/// What a server shows to other people's clients: the code of a queue manager at the command level
+/// that we report. Shown any other, IBM's Java client misreads the queue manager's name.
+inline constexpr Product compatible_product{"MQMM09040300"};
+
 /// Extensions are used only when each end has seen this of the other.
 constexpr bool is_quoin(const Product& product) {
     return product.view().starts_with("QUON");

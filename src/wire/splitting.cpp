@@ -25,7 +25,9 @@ void Outgoing::restart(ByteOrder order, std::size_t segment_limit) {
 void Outgoing::add_segments(SegmentHeader header, std::optional<CallHeader> call, ByteView data) {
     header.order = order_;
     ByteView fields = fields_.view();
-    const std::size_t padding = padding_after(fields.size() + data.size());
+    // On a socket that is not shared, IBM's Java client would take padding for data.
+    const std::size_t padding =
+        header.kind == HeaderKind::plain ? 0 : padding_after(fields.size() + data.size());
     std::size_t left = (call ? CallHeader::size : 0) + fields.size() + data.size() + padding;
     const std::size_t room = segment_limit_ - header_size(header.kind);
     const unsigned flags = header.flags;
