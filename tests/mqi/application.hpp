@@ -100,8 +100,8 @@ protected:
     MQLONG reason = -1;
 };
 
-#define FOR_EACH_BINDING(suite)                                                        \
-    using suite = Scenario;                                                            \
+#define FOR_EACH_BINDING(suite)                                                         \
+    using suite = Scenario;                                                             \
     INSTANTIATE_TEST_SUITE_P(Mqi, suite, testing::Values(Binding::local, Binding::tcp), \
                              [](const auto& run) { return run.index == 0 ? "local" : "tcp"; })
 

@@ -66,7 +66,8 @@ constexpr std::array csp_lengths{56, 80, 104};
 TEST_P(Arguments, EveryVersionOfTheMessageStructuresWorksAgainstAGuardPage) {
     for (MQLONG mix = 0; mix < 2 * 4 * 3 * 4; ++mix) {
         SCOPED_TRACE(mix);
-        const auto object = Guarded::at_version(object_named(queue_name), (mix % 4) + 1, od_lengths);
+        const auto object =
+            Guarded::at_version(object_named(queue_name), (mix % 4) + 1, od_lengths);
         const auto sent = Guarded::at_version(new_descriptor(), (mix / 4 % 2) + 1, md_lengths);
         const auto seen = Guarded::at_version(new_descriptor(), (mix / 4 % 2) + 1, md_lengths);
         const auto put = Guarded::at_version(MQPMO{MQPMO_DEFAULT}, (mix / 8 % 3) + 1, pmo_lengths);
@@ -102,8 +103,10 @@ TEST_P(Arguments, EveryVersionOfTheConnectStructuresWorksAgainstAGuardPage) {
     for (MQLONG version = tcp ? 2 : 1; version <= 8; ++version) {
         for (MQLONG other = 0; other < 13; ++other) {
             const auto definition = Guarded::at_version(channel, other + 1, cd_lengths);
-            const auto tls = Guarded::at_version(MQSCO{MQSCO_DEFAULT}, (other % 7) + 1, sco_lengths);
-            const auto user = Guarded::at_version(MQCSP{MQCSP_DEFAULT}, (other % 3) + 1, csp_lengths);
+            const auto tls =
+                Guarded::at_version(MQSCO{MQSCO_DEFAULT}, (other % 7) + 1, sco_lengths);
+            const auto user =
+                Guarded::at_version(MQCSP{MQCSP_DEFAULT}, (other % 3) + 1, csp_lengths);
             MQCNO full{MQCNO_DEFAULT};
             full.Options = MQCNO_HANDLE_SHARE_BLOCK;
             full.ClientConnPtr = tcp ? definition.get() : nullptr;

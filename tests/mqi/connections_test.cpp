@@ -213,7 +213,7 @@ TEST_P(Threads, ManyThreadsOnSharedAndOwnHandlesLoseAndRepeatNothing) {
 }
 
 TEST_P(Threads, SignalsDoNotInterruptACall) {
-    struct sigaction without_restart {};
+    struct sigaction without_restart{};
     without_restart.sa_handler = [](int) {};
     sigaction(SIGUSR1, &without_restart, nullptr);
     const std::string data = pattern(3'000'000);
@@ -252,7 +252,8 @@ TEST_P(Endings, ALostServerGives2009WithoutASignalAndTheThreadMayConnectAgain) {
     const MQHOBJ handle = idle.open("DEV.QUEUE.1");
     Application waiter{GetParam(), MQCNO_HANDLE_SHARE_BLOCK, server};
     const MQHOBJ input = waiter.open("DEV.QUEUE.1");
-    auto waiting = on_another_thread([&] { return waiter.get(input, {MQGMO_WAIT, MQWI_UNLIMITED}); });
+    auto waiting =
+        on_another_thread([&] { return waiter.get(input, {MQGMO_WAIT, MQWI_UNLIMITED}); });
     server.kill();
     EXPECT_EQ(waiting.get().reason, MQRC_CONNECTION_BROKEN);
 

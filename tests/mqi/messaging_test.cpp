@@ -179,8 +179,9 @@ TEST_P(Messaging, AMessageOf100MegabytesSurvivesARestart) {
     const auto connect = [&] {
         MQCD channel = channel_to(server, "LARGE");
         channel.MaxMsgLength = size;
-        return GetParam() == Binding::tcp ? Application{channel}
-                                          : Application{Binding::local, MQCNO_HANDLE_SHARE_BLOCK, server};
+        return GetParam() == Binding::tcp
+                   ? Application{channel}
+                   : Application{Binding::local, MQCNO_HANDLE_SHARE_BLOCK, server};
     };
     const std::string data = pattern(size);
     Application sender = connect();

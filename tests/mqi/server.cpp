@@ -131,7 +131,8 @@ void Server::mqsc(const std::string& script) const {
     const std::string input = log_path_ + ".script";
     const std::string output = log_path_ + ".output";
     std::ofstream{input} << script << '\n';
-    ASSERT_EQ(status_of(spawn({"runmqsc", name_.c_str()}, input, output)), 0) << contents_of(output);
+    ASSERT_EQ(status_of(spawn({"runmqsc", name_.c_str()}, input, output)), 0)
+        << contents_of(output);
 }
 
 }  // namespace quoin::mqi_test

@@ -1,0 +1,194 @@
+import com.ibm.mq.MQException;
+import com.ibm.mq.MQMessage;
+import com.ibm.mq.MQQueue;
+import com.ibm.mq.MQQueueManager;
+import com.ibm.mq.constants.CMQC;
+import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.msg.client.wmq.WMQConstants;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Hashtable;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import javax.jms.Connection;
+import javax.jms.JMSException;
+import javax.jms.Message;
+import javax.jms.MessageConsumer;
+import javax.jms.MessageProducer;
+import javax.jms.Queue;
+import javax.jms.QueueBrowser;
+import javax.jms.Session;
+import javax.jms.TextMessage;
+
+/**
+ * Uses IBM's client through its documented API, on default settings. It reads a command a line, with
+ * tabs between the words, and answers each with a line: the result, or "reason" and an MQ reason code.
+ */
+public final class Driver {
+    private Connection connection;
+    private Session session;
+    private Queue queue;
+
+    public static void main(String[] arguments) throws Exception {
+        var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        var output = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+        System.setOut(System.err);
+        var driver = new Driver();
+        for (String line; (line = input.readLine()) != null; ) {
+            try {
+                output.println(driver.run(line.split("\t", -1)));
+            } catch (JMSException | MQException failure) {
+                output.println(describe(failure));
+            }
+        }
+        System.exit(0);
+    }
+
+    private static String describe(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof MQException refusal) {
+                return "reason " + refusal.getReason();
+            }
+        }
+        return failure.toString().replace('\n', ' ');
+    }
+
+    private String run(String[] words) throws Exception {
+        switch (words[0]) {
+            case "connect" -> connect(words);
+            case "session" -> {
+                session = connection.createSession(words[2].equals("transacted"), Session.AUTO_ACKNOWLEDGE);
+                queue = session.createQueue(words[1]);
+            }
+            case "send" -> send(queue, session.createTextMessage(words[1]));
+            case "commit" -> session.commit();
+            case "rollback" -> session.rollback();
+            case "close" -> close();
+            default -> {
+                return ask(words);
+            }
+        }
+        return "ok";
+    }
+
+    private String ask(String[] words) throws Exception {
+        return switch (words[0]) {
+            case "receive" -> receive(Long.parseLong(words[1]), null);
+            case "select" -> receive(0, words[1]);
+            case "browse" -> browse();
+            case "request" -> requestAndReply(words[1]);
+            case "close-while-receiving" -> closeWhileReceiving();
+            case "listen" -> listen();
+            case "base-classes" -> baseClasses(Integer.parseInt(words[1]), words[2], words[3]);
+            default -> throw new IllegalArgumentException(words[0]);
+        };
+    }
+
+    /** The words are a port, a channel, a queue manager, and perhaps a user and a password. */
+    private void connect(String[] words) throws JMSException {
+        var factory = new MQConnectionFactory();
+        factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
+        factory.setHostName("127.0.0.1");
+        factory.setPort(Integer.parseInt(words[1]));
+        factory.setChannel(words[2]);
+        factory.setQueueManager(words[3]);
+        connection = words.length > 4 ? factory.createConnection(words[4], words[5]) : factory.createConnection();
+        connection.start();
+    }
+
+    private void close() throws JMSException {
+        Connection closing = connection;
+        connection = null;
+        if (closing != null) {
+            closing.close();
+        }
+    }
+
+    private void send(Queue destination, Message message) throws JMSException {
+        try (MessageProducer producer = session.createProducer(destination)) {
+            producer.send(message);
+        }
+    }
+
+    private static String textOf(Message message) throws JMSException {
+        if (message == null) {
+            return "nothing";
+        }
+        return ((TextMessage) message).getText() + (message.getJMSRedelivered() ? " (redelivered)" : "");
+    }
+
+    private String receive(long wait, String selector) throws JMSException {
+        try (MessageConsumer consumer = session.createConsumer(queue, selector)) {
+            return textOf(wait == 0 ? consumer.receiveNoWait() : consumer.receive(wait));
+        }
+    }
+
+    private String browse() throws JMSException {
+        List<String> texts = new ArrayList<>();
+        try (QueueBrowser browser = session.createBrowser(queue)) {
+            for (var messages = browser.getEnumeration(); messages.hasMoreElements(); ) {
+                texts.add(textOf((Message) messages.nextElement()));
+            }
+        }
+        return String.join(" ", texts);
+    }
+
+    /** Plays both parts, with a temporary reply queue and a property. */
+    private String requestAndReply(String text) throws JMSException {
+        var replies = session.createTemporaryQueue();
+        Message request = session.createTextMessage(text);
+        request.setJMSReplyTo(replies);
+        request.setIntProperty("count", 7);
+        send(queue, request);
+        try (MessageConsumer responder = session.createConsumer(queue)) {
+            Message received = responder.receiveNoWait();
+            Message reply = session.createTextMessage(textOf(received) + received.getIntProperty("count"));
+            reply.setJMSCorrelationID(received.getJMSMessageID());
+            send((Queue) received.getJMSReplyTo(), session.createTextMessage("another's"));
+            send((Queue) received.getJMSReplyTo(), reply);
+        }
+        String selector = "JMSCorrelationID='" + request.getJMSMessageID() + "'";
+        try (MessageConsumer requester = session.createConsumer(replies, selector)) {
+            return textOf(requester.receiveNoWait());
+        }
+    }
+
+    private String closeWhileReceiving() throws Exception {
+        MessageConsumer consumer = session.createConsumer(queue);
+        var receiving = new FutureTask<>(() -> textOf(consumer.receive()));
+        new Thread(receiving).start();
+        Thread.sleep(500);
+        consumer.close();
+        return receiving.get();
+    }
+
+    private String listen() throws Exception {
+        var outcome = new CompletableFuture<String>();
+        connection.setExceptionListener(failure -> outcome.complete(describe(failure)));
+        session.createConsumer(queue).setMessageListener(message -> outcome.complete("a message"));
+        return outcome.get();
+    }
+
+    private static String baseClasses(int port, String name, String text) throws Exception {
+        var properties = new Hashtable<String, Object>();
+        properties.put(CMQC.HOST_NAME_PROPERTY, "127.0.0.1");
+        properties.put(CMQC.PORT_PROPERTY, port);
+        properties.put(CMQC.CHANNEL_PROPERTY, "DEV.APP.SVRCONN");
+        var manager = new MQQueueManager("QM1", properties);
+        var sent = new MQMessage();
+        sent.writeUTF(text);
+        manager.put(name, sent);
+        MQQueue opened = manager.accessQueue(name, CMQC.MQOO_INPUT_SHARED | CMQC.MQOO_INQUIRE | CMQC.MQOO_SET);
+        opened.setTriggerData("set");
+        String attributes = opened.getCurrentDepth() + " " + opened.getTriggerData().trim();
+        var got = new MQMessage();
+        opened.get(got);
+        opened.close();
+        manager.disconnect();
+        return attributes + " " + got.readUTF();
+    }
+}

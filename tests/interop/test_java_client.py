@@ -1,0 +1,200 @@
+"""IBM's own Java client, unmodified, against the real server and with C programs.
+
+QUOIN_JAVA_CLIENT names another version of com.ibm.mq.allclient than the one in java/pom.xml.
+"""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support.installation import SOURCE_ROOT, clean_environment
+
+JAVA = Path(__file__).parent / "java"
+QUEUE = "DEV.QUEUE.1"
+
+
+class Driver:
+    """java/Driver.java, running."""
+
+    def __init__(self, process):
+        self._process = process
+
+    def tell(self, *words):
+        print(*words, sep="\t", file=self._process.stdin, flush=True)
+
+    def answer(self):
+        line = self._process.stdout.readline()
+        assert line, "the driver has ended"
+        return line.removesuffix("\n")
+
+    def ask(self, *words):
+        self.tell(*words)
+        return self.answer()
+
+    def do(self, *words):
+        assert self.ask(*words) == "ok"
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("java")
+    version = os.environ.get("QUOIN_JAVA_CLIENT")
+    fetch = ["mvn", "-B", "-q", "-f", JAVA, "dependency:build-classpath"]
+    fetch += [f"-Dmdep.outputFile={folder / 'classpath'}"]
+    subprocess.run(fetch + ([f"-Dclient.version={version}"] if version else []), check=True)
+    classes = f"{folder}:{(folder / 'classpath').read_text()}"
+    quick_start = "-XX:TieredStopAtLevel=1"
+    build = ["javac", f"-J{quick_start}", "-cp", classes, "-d", folder, JAVA / "Driver.java"]
+    subprocess.run(build, check=True)
+    with subprocess.Popen(
+        ["java", quick_start, "-cp", classes, "Driver"],
+        cwd=folder,  # The client leaves its own logs where it runs.
+        env=clean_environment(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    ) as process:
+        yield Driver(process)
+        process.kill()
+
+
+@pytest.fixture
+def java(driver, qm):
+    yield driver
+    driver.ask("close")
+
+
+@pytest.fixture
+def connect(java, qm):
+    def run(channel="DEV.APP.SVRCONN", queue=QUEUE, mode="automatic"):
+        java.do("connect", qm.port, channel, "QM1")
+        java.do("session", queue, mode)
+
+    return run
+
+
+@pytest.fixture
+def c_program(installation, qm):
+    def run(name, **options):
+        examples = SOURCE_ROOT / "examples/c"
+        program = installation.compile(examples / f"{name}.c", examples / "common.c")
+        return qm.run(program, QUEUE, "QM1", **options).stdout
+
+    return run
+
+
+def test_a_c_program_gets_what_jms_sent(java, connect, c_program, qm):
+    connect()
+    java.do("send", "Grüße from Java")
+    java.do("close")
+    got = c_program("get", text=False)
+    # The JMS header comes first, as it was put.
+    header_length = int.from_bytes(got[8:12], "big")
+    assert got.startswith(b"RFH ") and b"<Msd>jms_text</Msd>" in got[:header_length]
+    assert got[header_length:].decode() == "Grüße from Java\n"
+    assert "refused" not in qm.log() and "Lost" not in qm.log()
+
+
+def test_a_c_program_gets_bare_text_from_jms_when_asked(java, connect, c_program):
+    connect(queue=f"queue:///{QUEUE}?targetClient=1")
+    java.do("send", "bare")
+    assert c_program("get") == "bare\n"
+
+
+def test_jms_receives_what_a_c_program_put(java, connect, c_program, connection_env):
+    c_program("put", input="Grüße from C\n", env=connection_env)
+    connect()
+    assert java.ask("receive", 0) == "Grüße from C"
+    assert java.ask("receive", 0) == "nothing"
+
+
+def test_a_receive_waits(java, connect, c_program):
+    connect()
+    assert java.ask("receive", 200) == "nothing"
+    java.tell("receive", 100_000)
+    time.sleep(0.2)
+    c_program("put", input="late\n")
+    assert java.answer() == "late"
+
+
+def test_closing_a_consumer_ends_its_receive(java, connect):
+    connect()
+    assert java.ask("close-while-receiving") == "nothing"
+
+
+def test_a_transacted_session(java, connect, qm):
+    connect(mode="transacted")
+    for text, ending in (("dropped", "rollback"), ("kept", "commit")):
+        java.do("send", text)
+        java.do(ending)
+    assert java.ask("receive", 0) == "kept"
+    java.do("rollback")
+    assert java.ask("receive", 0) == "kept (redelivered)"
+    java.do("commit")
+    assert qm.depth(QUEUE) == 0
+
+
+@pytest.mark.parametrize("size", [5_000, 32_749, 3_000_001])
+def test_large_messages_pass_both_ways(java, connect, c_program, size):
+    text = "".join(f"{number:07}," for number in range(size // 8 + 1))[:size]
+    connect()
+    java.do("send", text)
+    assert c_program("get", text=False).endswith(f"{text}\n".encode())
+    c_program("put", input=f"{text}\n")
+    assert java.ask("receive", 0) == text
+
+
+def test_browsing(java, connect, c_program, qm):
+    c_program("put", input="a\nb\nc\n")
+    connect()
+    assert java.ask("browse") == "a b c"
+    assert qm.depth(QUEUE) == 3
+
+
+def test_request_and_reply_through_a_temporary_queue(java, connect):
+    connect()
+    assert java.ask("request", "ping") == "ping7"
+
+
+def test_the_base_classes(java, qm):
+    assert java.ask("base-classes", qm.port, QUEUE, "plain") == "1 set plain"
+
+
+@pytest.mark.parametrize("conversations", [0, 1, 10])
+def test_heartbeats_keep_an_idle_or_waiting_client(java, connect, qm, conversations):
+    qm.mqsc(f"DEFINE CHANNEL(QUICK) CHLTYPE(SVRCONN) HBINT(1) SHARECNV({conversations})")
+    connect("QUICK")
+    java.do("send", "still here")
+    time.sleep(2.5)
+    assert java.ask("receive", 0) == "still here"
+    java.do("send", "x" * 70_001)
+    assert java.ask("receive", 0) == "x" * 70_001
+    assert java.ask("receive", 2500) == "nothing"
+    assert "Ended" not in qm.log()
+
+
+def test_credentials_are_accepted_unchecked(java, qm):
+    java.do("connect", qm.port, "DEV.APP.SVRCONN", "QM1", "app", "any password")
+
+
+def test_refusals_reach_the_application_with_their_reason(java, connect, qm):
+    assert java.ask("connect", qm.port, "ABSENT", "QM1") == "reason 2540"
+    assert java.ask("connect", qm.port, "DEV.APP.SVRCONN", "OTHER") == "reason 2058"
+    connect(queue="ABSENT")
+    assert java.ask("send", "x") == "reason 2085"
+    java.do("session", QUEUE, "automatic")
+    assert java.ask("send", "x" * 5_000_000) == "reason 2010"
+    assert java.ask("select", "colour = 'red'") == "reason 2298"
+    qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(DISABLED) PUT(DISABLED)")
+    assert java.ask("send", "x") == "reason 2051"
+    assert java.ask("receive", 0) == "reason 2016"
+
+
+def test_a_listener_fails_loudly_and_takes_nothing(java, connect, c_program, qm):
+    c_program("put", input="kept\n")
+    connect()
+    assert java.ask("listen").startswith("reason ")
+    assert "message listener" in qm.log()
+    assert qm.depth(QUEUE) == 1
