@@ -25,9 +25,14 @@ dev_sanitize() {
         case $option in
             --system) system=true ;;
             --thread) preset=thread ;;
-            *) fail "usage: ./dev sanitize [--system] [--thread]" ;;
+            --clang) preset=fuzz ;;
+            *) fail "usage: ./dev sanitize [--clang | [--thread] [--system]]" ;;
         esac
     done
+    if [[ $preset == fuzz ]]; then
+        ! $system || fail "the system tests compile with GCC, so --system cannot go with --clang"
+        need_packages fuzz
+    fi
     export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
     build "$preset" unit_tests
     run_ctest "$preset"
