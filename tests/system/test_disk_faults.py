@@ -69,6 +69,19 @@ def test_puts_resume_when_another_file_is_deleted(small_disk, make_queue_manager
     ledger.drain_and_check()
 
 
+def test_strmqm_works_with_no_room_for_its_log(small_disk, make_queue_manager):
+    qm = make_queue_manager(data=small_disk)
+    ledger = Ledger(qm)
+    queued = fill_up(ledger)
+    qm.stop()
+    volumes.fill(small_disk / "last-blocks")
+    qm.run("strmqm", qm.name)
+    try:
+        assert ledger.get("A").ids == queued
+    finally:
+        qm.run("endmqm", "-i", qm.name)
+
+
 def test_a_queue_manager_that_does_not_fit_is_not_half_created(data_folder, make_queue_manager):
     with volumes.tmpfs(data_folder, 1 * MIB) as disk:
         qm = make_queue_manager(data=disk, start=False)

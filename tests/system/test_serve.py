@@ -52,13 +52,16 @@ def own_network():
 
 
 def test_a_new_queue_manager_is_small_and_sleeps_when_idle(qm):
+    if qm.installation.is_sanitized:
+        pytest.skip("a sanitizer has memory and threads of its own")
+
     def slept_through():
         before = qm.context_switches()
         time.sleep(0.5)
         return qm.context_switches() == before
 
     wait_until(slept_through, "half a second without a wake-up")
-    assert qm.installation.is_sanitized or qm.rss() <= 20 * MIB
+    assert qm.rss() <= 20 * MIB
 
 
 def test_data_is_private_to_its_owner(make_queue_manager):
