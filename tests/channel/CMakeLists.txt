@@ -1,0 +1,1 @@
+quoin_tests(channel USES channel simulated)

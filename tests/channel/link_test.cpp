@@ -1,0 +1,324 @@
+// The server's state machine, over a real engine and a simulated clock.
+#include <gmock/gmock.h>
+
+#include <cmqcfc.h>
+#include <cmqxc.h>
+
+#include "channel/socket_link.hpp"
+#include "tests/channel/client.hpp"
+#include "tests/support/simulation/rig.hpp"
+
+namespace quoin::channel::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::HasSubstr;
+using wire::SegmentType;
+
+const QueueName queue_name{"SYSTEM.DEFAULT.LOCAL.QUEUE"};
+
+class Links : public ::testing::Test {
+protected:
+    static engine::QueueManager& started(simulation::Rig& rig) {
+        rig.settings = {.segment_bytes = 1024 * 1024};
+        EXPECT_TRUE(rig.start());
+        return *rig.queue_manager;
+    }
+
+    /// The first segment of the latest answer. The rest are dropped.
+    Received answer_to(Client& peer) {
+        rig.runtime.run_until_idle();
+        EXPECT_FALSE(peer.received.empty());
+        Received first = peer.received.empty() ? Received{} : peer.received.front();
+        peer.received.clear();
+        return first;
+    }
+
+    void connect(Client& peer, std::string_view application = "test") {
+        if (peer.conversation == 1) {
+            peer.flow(SegmentType::initial_data, peer.offer);
+        }
+        peer.received.clear();
+        peer.call(SegmentType::connect, 0,
+                  wire::ConnectCall{.application = ApplicationName{application}});
+        ASSERT_EQ(answer_to(peer).call().reason, Reason::none);
+    }
+
+    std::int32_t connect_and_open(Client& peer) {
+        connect(peer);
+        peer.call(
+            SegmentType::open, 0,
+            wire::OpenCall{{.name = queue_name}, MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE});
+        return answer_to(peer).call().handle;
+    }
+
+    Reason put(Client& peer, std::int32_t handle, std::size_t size) {
+        peer.call(SegmentType::put, handle,
+                  wire::PutCall{.length = static_cast<std::uint32_t>(size)}, Bytes(size));
+        return answer_to(peer).call().reason;
+    }
+
+    static wire::GetCall get_call(std::int32_t options) {
+        return {.options = {.options = options, .wait_interval = MQWI_UNLIMITED},
+                .length = 1 << 22};
+    }
+
+    void pass(std::chrono::seconds time) {
+        for (; time > 0s; --time) {
+            rig.runtime.pass(1s);
+            rig.runtime.run_until_idle();
+        }
+    }
+
+    std::int32_t depth() {
+        return manager.describe(objects::Family::queue, queue_name.view())
+            ->integer(MQIA_CURRENT_Q_DEPTH);
+    }
+
+    std::string log() { return ::testing::PrintToString(rig.diagnostics.lines); }
+
+    simulation::Rig rig;
+    engine::QueueManager& manager = started(rig);
+    PendingAdministration administration;
+    Service service{manager, rig.runtime, rig.diagnostics, administration};
+    Client client{service};
+};
+
+TEST_F(Links, AnOfferIsChangedUntilBothEndsCanMeetIt) {
+    wire::InitialData offer = client.offer;
+    offer.level = 99;
+    offer.capabilities |= 0x10'00;  // XA.
+    offer.segment_limit = offer.message_limit = offer.conversations = 999'999'999;
+    offer.heartbeat_seconds = 1;
+    offer.message_compression[0] = MQCOMPRESS_ZLIBFAST;
+    client.flow(SegmentType::initial_data, offer);
+    const Received first = answer_to(client);
+    auto terms = first.reader().read<wire::InitialData>();
+    EXPECT_TRUE(first.header.has(wire::flag::error));
+    EXPECT_EQ(std::tie(terms.level, terms.segment_limit, terms.message_limit,
+                       terms.heartbeat_seconds, terms.conversations),
+              std::tuple(17, 32748, 4'194'304, 300, 10));
+    EXPECT_EQ(std::tie(terms.refused, terms.objections), std::tuple(0x10'00, 0x02'9C));
+    EXPECT_EQ(terms.queue_manager.view(), "QM1");
+
+    client.flow(SegmentType::initial_data, terms);
+    EXPECT_EQ(answer_to(client).header.flags, 0);
+}
+
+TEST_F(Links, AClientThatCannotGetSynchronouslyDoesNotShare) {
+    client.offer.capabilities = wire::capability::mqi_calls;
+    client.flow(SegmentType::initial_data, client.offer);
+    EXPECT_EQ(answer_to(client).reader().read<wire::InitialData>().conversations, 0);
+}
+
+TEST_F(Links, ABigEndianClientIsUnderstood) {
+    client.order = wire::ByteOrder::big;
+    EXPECT_EQ(put(client, connect_and_open(client), 70'000), Reason::none);
+    EXPECT_EQ(depth(), 1);
+}
+
+TEST_F(Links, ALocalPeerIsWhoTheKernelSaysWhateverItClaims) {
+    Client local{service, {Peer::Kind::local, "alice", "pid 1"}};
+    local.offer = {.capabilities = wire::capability::mqi_calls};
+    const std::int32_t handle = connect_and_open(local);
+    local.flow(SegmentType::user_data, wire::UserData{UserName{"root"}, ShortText<64>{"root"}});
+    local.call(SegmentType::put, handle, wire::PutCall{});
+    const Received answer = answer_to(local);
+    wire::Reader reader = answer.reader();
+    reader.read<wire::CallHeader>();
+    EXPECT_EQ(reader.read<wire::PutCall>().descriptor.fields.identity.user.view(), "alice");
+}
+
+TEST_F(Links, EachBreachOfTheProtocolEndsTheSocketAndSaysWhy) {
+    const auto expect_end = [&](const char* cause, auto breach) {
+        Client peer{service};
+        const std::int32_t handle = connect_and_open(peer);
+        breach(peer, handle);
+        EXPECT_TRUE(peer.closed) << cause;
+        EXPECT_EQ(peer.received.back().header.type, SegmentType::status);
+        EXPECT_THAT(log(), HasSubstr(cause));
+        EXPECT_EQ(manager.connection_count(), 0);
+    };
+    expect_end("after they had been agreed",
+               [](Client& peer, int) { peer.flow(SegmentType::initial_data, peer.offer); });
+    expect_end("before MQGET had been answered", [](Client& peer, int handle) {
+        peer.call(SegmentType::get, handle, get_call(MQGMO_WAIT));
+        peer.call(SegmentType::commit, 0, wire::Nothing{});
+    });
+    expect_end("MQPUT is malformed", [](Client& peer, int handle) {
+        peer.call(SegmentType::put, handle, wire::PutCall{.length = 100}, Bytes(50));
+    });
+    expect_end("conversation 9 has not been started", [](Client& peer, int) {
+        peer.conversation = 9;
+        peer.call(SegmentType::commit, 0, wire::Nothing{});
+    });
+    expect_end("MQCMIT arrived on a conversation that is not connected", [](Client& peer, int) {
+        peer.start_conversation(3);
+        peer.call(SegmentType::commit, 0, wire::Nothing{});
+    });
+    expect_end("more conversations than the 10 agreed", [](Client& peer, int) {
+        for (std::uint32_t id = 2; id <= 11; ++id) {
+            peer.start_conversation(id);
+        }
+    });
+    expect_end("segment type 0xc1 is not supported", [](Client& peer, int) {
+        peer.call(SegmentType::administration, 0, wire::AdministrationCall{});
+    });
+    EXPECT_EQ(depth(), 0);
+}
+
+TEST_F(Links, APeersTextCannotForgeALineOfTheLog) {
+    connect(client, "a\nb\x1B[2J");
+    client.call(SegmentType::open, 0, wire::OpenCall{{.name = QueueName{"x\r\ny"}}, MQOO_OUTPUT});
+    EXPECT_EQ(answer_to(client).call().reason, Reason::unknown_object_name);
+    const std::string& line = rig.diagnostics.lines.back();
+    EXPECT_THAT(line, HasSubstr(R"(MQOPEN refused with 2085 (MQRC_UNKNOWN_OBJECT_NAME) for )"
+                                R"(application 'a\x0Ab\x1B[2J')"));
+    EXPECT_EQ(line.find_first_of("\r\n\x1B"), std::string::npos);
+}
+
+TEST_F(Links, AnEmptyQueueIsNotLogged) {
+    const std::int32_t handle = connect_and_open(client);
+    rig.diagnostics.lines.clear();
+    client.call(SegmentType::get, handle, get_call(MQGMO_NO_WAIT));
+    EXPECT_EQ(answer_to(client).call().reason, Reason::no_msg_available);
+    EXPECT_THAT(rig.diagnostics.lines, ::testing::IsEmpty());
+}
+
+TEST_F(Links, WhatOneConversationBacksOutIsNotLostToAnotherOnTheSameDeadSocket) {
+    const std::int32_t first = connect_and_open(client);
+    put(client, first, 10);
+    client.call(SegmentType::get, first, get_call(MQGMO_SYNCPOINT));
+    answer_to(client);
+    for (const std::uint32_t id : {0, 3}) {
+        client.start_conversation(id);
+        client.call(SegmentType::get, connect_and_open(client), get_call(MQGMO_WAIT));
+    }
+    client.link.reset();
+    rig.runtime.run_until_idle();
+    EXPECT_EQ(depth(), 1);
+}
+
+TEST_F(Links, APeerThatDoesNotReadIsNotServedUntilItDoes) {
+    const std::int32_t handle = connect_and_open(client);
+    put(client, handle, 200'000);
+    const Bytes browse = client.encode_call(SegmentType::get, handle, get_call(MQGMO_BROWSE_FIRST));
+    Bytes many;
+    for (int count = 0; count < 20; ++count) {
+        many.insert(many.end(), browse.begin(), browse.end());
+    }
+    client.is_reading = false;
+    client.link->receive(many);
+    int pauses = 0;
+    for (; client.paused; ++pauses) {
+        EXPECT_LT(client.unread, backlog_limit + 201'000);
+        client.read_backlog();
+    }
+    EXPECT_EQ(pauses, 10);
+    EXPECT_EQ(std::ranges::count_if(client.received,
+                                    [](auto& each) { return each.header.has(wire::flag::last); }),
+              20);
+}
+
+TEST_F(Links, PartialCallsOnManyConversationsShareOneAllowance) {
+    auto channel = *manager.describe(objects::Family::channel, "SYSTEM.DEF.SVRCONN");
+    channel.set(MQIACH_SHARING_CONVERSATIONS, 100);
+    ASSERT_TRUE(manager.define(channel, {engine::DefineMode::alter}));
+    client.offer.conversations = 100;
+    const Bytes data(4'000'000);
+    Bytes ending;
+    std::int32_t handle = connect_and_open(client);
+    for (std::uint32_t id = 2; id <= 20; ++id) {
+        client.start_conversation(id);
+        handle = connect_and_open(client);
+        const Bytes call =
+            client.encode_call(SegmentType::put, handle, wire::PutCall{.length = 4'000'000}, data);
+        const auto last =
+            call.end() - static_cast<std::ptrdiff_t>(call.size() % wire::largest_segment);
+        client.link->receive({call.begin(), last});
+        ending.assign(last, call.end());
+    }
+    client.link->receive(ending);
+    EXPECT_EQ(answer_to(client).call().reason, Reason::storage_not_available);
+
+    for (std::uint32_t id = 2; id < 20; ++id) {
+        client.flow(SegmentType::socket_action,
+                    wire::SocketAction{id, wire::SocketAction::Kind::end});
+    }
+    EXPECT_EQ(put(client, handle, data.size()), Reason::none);
+    EXPECT_EQ(put(client, handle, 2 * data.size()), Reason::data_length_error);
+}
+
+TEST_F(Links, ASocketWithNoApplicationIsEndedHoweverMuchItTalks) {
+    client.flow(SegmentType::initial_data, client.offer);
+    for (int second = 0; second < 10; ++second) {
+        EXPECT_FALSE(client.closed);
+        client.flow(SegmentType::heartbeat, wire::Nothing{});
+        pass(1s);
+    }
+    EXPECT_TRUE(client.closed);
+    EXPECT_THAT(log(), HasSubstr("no application connected within 10 seconds"));
+}
+
+TEST_F(Links, AClientIsKeptForAsLongAsItAnswersHeartbeats) {
+    connect(client);
+    for (int beat = 0; beat < 3; ++beat) {
+        pass(300s);
+        const Received heartbeat = answer_to(client);
+        EXPECT_EQ(heartbeat.header.type, SegmentType::heartbeat);
+        EXPECT_TRUE(heartbeat.header.has(wire::flag::confirm));
+        client.flow(SegmentType::heartbeat, wire::Nothing{});
+    }
+    pass(359s);
+    EXPECT_FALSE(client.closed);
+    pass(1s);
+    EXPECT_TRUE(client.closed);
+    EXPECT_EQ(manager.connection_count(), 0);
+}
+
+TEST_F(Links, AClientWithItsOwnSocketOwesNothingBetweenCalls) {
+    client.offer.conversations = 0;
+    const std::int32_t handle = connect_and_open(client);
+    pass(2000s);
+    EXPECT_TRUE(client.received.empty());
+    client.call(SegmentType::get, handle, get_call(MQGMO_WAIT));
+    pass(360s);
+    EXPECT_TRUE(client.closed);
+}
+
+TEST_F(Links, ASlowReaderIsKeptAndOneThatHasStoppedIsNot) {
+    const std::int32_t handle = connect_and_open(client);
+    put(client, handle, 500'000);
+    client.is_reading = false;
+    client.call(SegmentType::get, handle, get_call(MQGMO_SYNCPOINT));
+    for (int step = 0; step < 20; ++step) {
+        client.unread -= 1000;
+        pass(100s);
+    }
+    EXPECT_FALSE(client.closed);
+    pass(700s);
+    EXPECT_TRUE(client.closed);
+    EXPECT_EQ(depth(), 1);
+}
+
+TEST_F(Links, ACommandMayOutliveItsClientAndOnlyALocalOneMayStop) {
+    using Verb = wire::AdministrationCall::Verb;
+    client.offer.product = wire::this_product;
+    connect(client);
+    client.call(SegmentType::administration, 0, wire::AdministrationCall{Verb::stop});
+    ASSERT_EQ(client.received.size(), 2);
+    EXPECT_THAT(client.received[0].reader().read<wire::Explanation>().text,
+                HasSubstr("only a local"));
+    EXPECT_EQ(client.received[1].call().reason, Reason::not_authorized);
+    EXPECT_FALSE(administration.stopped);
+
+    client.call(SegmentType::administration, 0, wire::AdministrationCall{Verb::run_command, 0, 4},
+                bytes_of("PING"));
+    EXPECT_EQ(administration.command, "PING");
+    client.link.reset();
+    administration.finish({});
+    EXPECT_EQ(client.received.size(), 2);
+}
+
+}  // namespace
+}  // namespace quoin::channel::testing

@@ -1,0 +1,163 @@
+// uses: channel simulated
+// Two clients do whatever the input says to a real engine. Their calls start out well formed and
+// are then spoiled, which reaches far deeper than raw bytes would.
+#include <array>
+#include <cstdint>
+
+#include "channel/outlet.hpp"
+#include "tests/channel/client.hpp"
+#include "tests/support/simulation/rig.hpp"
+
+namespace quoin::channel::testing {
+namespace {
+
+using wire::SegmentType;
+
+/// The fuzzer's input. Past its end it gives zeros.
+class Choices {
+public:
+    explicit Choices(ByteView input) : reader_(input, wire::ByteOrder::little) {}
+
+    [[nodiscard]] bool are_left() const { return !reader_.at_end(); }
+    std::uint8_t byte() { return reader_.read<std::uint8_t>(); }
+    std::uint16_t word() { return reader_.read<std::uint16_t>(); }
+    ByteView bytes() { return reader_.raw(byte()); }
+
+private:
+    wire::Reader reader_;
+};
+
+const wire::ObjectDescriptor queue{.version = 4, .name = QueueName{"SYSTEM.DEFAULT.LOCAL.QUEUE"}};
+constexpr std::int32_t any_use =
+    MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET;
+
+/// The request of a private verb. An open's fields serve for all of them.
+struct PrivateRequest {
+    std::int32_t verb;
+
+    static void layout(wire::Writer& writer, const PrivateRequest& self) {
+        writer(self.verb, 1, 0, ShortText<4>{"SPOU"}, 1, 12, ShortText<4>{"SPOI"}, 2, 500);
+        writer(ShortText<4>{"LPOO"}, 3, any_use);
+        writer.unused(76);
+        writer(queue);
+    }
+};
+
+Bytes well_formed(Client& client, Choices& choices) {
+    const std::int32_t handle = choices.byte() % 8;
+    const std::uint8_t value = choices.byte();
+    const auto call = [&](SegmentType type, const auto& fields, std::size_t size = 0) {
+        return client.encode_call(type, handle, fields, Bytes(size));
+    };
+    const wire::PutCall put{.options = {.options = value % 4}, .length = value * value * 1U};
+    switch (choices.byte() % 14) {
+        case 0:
+            return client.encode_flow(client.header(SegmentType::initial_data), client.offer);
+        case 1:
+            client.conversation = value % 4;
+            return client.encode_flow(
+                client.header(SegmentType::socket_action),
+                wire::SocketAction{client.conversation, wire::SocketAction::Kind{handle}});
+        case 2:
+            return call(SegmentType::connect, wire::ConnectCall{.extras = wire::ConnectExtras{}});
+        case 3:
+            return call(SegmentType::open, wire::OpenCall{queue, any_use, wire::OpenExtras{2}});
+        case 4:
+            return call(SegmentType::put, put, put.length);
+        case 5:
+            return call(SegmentType::put_one, wire::PutOneCall{queue, put}, put.length);
+        case 6:
+            return call(SegmentType::get,
+                        wire::GetCall{
+                            {1 + (value / 128)}, {4, value % 128, MQWI_UNLIMITED}, choices.word()});
+        case 7:
+            return call(SegmentType::inquire, wire::InquireCall{{value, MQCA_Q_NAME}, 1, 48});
+        case 8:
+            return call(SegmentType::set, wire::AttributeList{{value}, {1}, 64}, 64);
+        case 9:
+            return call(SegmentType::private_call, PrivateRequest{value});
+        case 10:
+            return call(SegmentType::administration,
+                        wire::AdministrationCall{wire::AdministrationCall::Verb{handle}, 0, value},
+                        value);
+        case 11:
+            return call(SegmentType{static_cast<std::uint8_t>(0x80 + (value % 16))},
+                        wire::CloseCall{});
+        case 12:
+            return client.encode_flow(client.header(SegmentType{value}), wire::UserData{});
+        default:
+            const ByteView raw = choices.bytes();
+            return {raw.begin(), raw.end()};
+    }
+}
+
+void send_something(Client& client, Choices& choices) {
+    Bytes bytes = well_formed(client, choices);
+    for (int spoiled = choices.byte() / 64; spoiled > 0 && !bytes.empty(); --spoiled) {
+        bytes[choices.word() % bytes.size()] = std::byte{choices.byte()};
+    }
+    const std::size_t cut = bytes.size() * choices.byte() / 256;
+    client.link->receive(ByteView{bytes}.first(cut));
+    client.link->receive(ByteView{bytes}.subspan(cut));
+}
+
+void restart(std::optional<Client>& client, Service& service, std::uint8_t how) {
+    const bool local = (how & 1U) != 0;
+    client.emplace(service, Peer{local ? Peer::Kind::local : Peer::Kind::tcp, "user", "there"});
+    client->offer.product = (how & 2U) != 0 ? wire::this_product : client->offer.product;
+    client->offer.heartbeat_seconds = local ? 0 : 300;
+    client->offer.conversations = local ? 0 : 10;
+    client->order = (how & 4U) != 0 ? wire::ByteOrder::big : wire::ByteOrder::little;
+    if ((how & 8U) == 0) {
+        client->flow(SegmentType::initial_data, client->offer);
+        client->call(SegmentType::connect, 0, wire::ConnectCall{});
+        client->call(SegmentType::open, 0, wire::OpenCall{queue, any_use});
+    }
+}
+
+void run(Choices choices) {
+    simulation::Rig rig;
+    invariant(rig.start().has_value(), "a new queue manager starts");
+    PendingAdministration administration;
+    Service service{*rig.queue_manager, rig.runtime, rig.diagnostics, administration};
+    std::array<std::optional<Client>, 2> clients;
+    for (int steps = 0; steps < 100 && choices.are_left(); ++steps) {
+        const std::uint8_t step = choices.byte();
+        std::optional<Client>& client = clients.at(step % 2);
+        const int action = (step / 2) % 16;
+        if (!client || client->closed || action == 0) {
+            restart(client, service, choices.byte());
+        } else if (action == 1) {
+            rig.runtime.pass(std::chrono::seconds{2 * choices.byte()});
+        } else if (action == 2) {
+            client->is_reading = !client->is_reading;
+            client->read_backlog();
+        } else if (action == 3 && administration.finish) {
+            std::exchange(administration.finish, nullptr)({.text = "done"});
+        } else if (!client->paused) {
+            send_something(*client, choices);
+        }
+        client->received.clear();
+        if (step < 192) {
+            rig.runtime.run_until_idle();
+        }
+    }
+    for (std::optional<Client>& client : clients) {
+        client.reset();
+    }
+    rig.runtime.run_until_idle();
+    invariant(rig.queue_manager->connection_count() == 0, "no connection outlives its socket");
+    invariant(!rig.diagnostics.fatal_error, "no client can stop the queue manager");
+    for (const std::string& line : rig.diagnostics.lines) {
+        invariant(line == printable(line), "the log has only printable text");
+    }
+}
+
+}  // namespace
+}  // namespace quoin::channel::testing
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    using namespace quoin::channel::testing;
+    run(Choices{std::as_bytes(std::span{data, size})});
+    return 0;
+}
