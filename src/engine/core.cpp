@@ -46,6 +46,10 @@ store::Transaction Core::purge(Queue& queue) {
         queue.take(*message);
         transaction.remove(*message);
     }
+    for (const store::Message* message : std::exchange(queue.set_aside, {})) {
+        --queue.depth;
+        transaction.remove(*message);
+    }
     return transaction;
 }
 

@@ -43,7 +43,7 @@ struct Core {
     /// Saves a changed definition, and has waiting gets take note of it.
     void redefine(objects::Definition definition);
 
-    /// Takes every available message off a queue, for the caller to commit.
+    /// Takes every committed message off a queue, for the caller to commit.
     static store::Transaction purge(Queue& queue);
 
     void delete_queue(const QueueReference& queue);

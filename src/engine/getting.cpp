@@ -162,7 +162,7 @@ private:
         } else if (loaded_->content) {
             deliver(message, *loaded_->content);
         } else {
-            finish().answer(unreadable(message, loaded_->content.error()));
+            finish().answer(give_up_on(message, loaded_->content.error()));
         }
     }
 
@@ -179,12 +179,18 @@ private:
                          });
     }
 
-    [[nodiscard]] tl::unexpected<Refusal> unreadable(const store::Message& message,
-                                                     const Refusal& cause) const {
-        return refuse(cause.reason,
-                      fmt::format("message {} on {} cannot be read, and stays there: {}",
-                                  to_hex(message.summary.message_id.bytes), queue_.name(),
-                                  cause.explanation));
+    /// A damaged message fails one get, and then stands aside so that those behind it can be got.
+    tl::unexpected<Refusal> give_up_on(const store::Message& message, const Refusal& cause) {
+        const bool is_damaged = cause.reason == Reason::object_damaged;
+        if (is_damaged) {
+            queue_.available.erase(message);
+            queue_.set_aside.push_back(&message);
+        }
+        return refuse(
+            cause.reason,
+            fmt::format("message {} on {} cannot be read: {}{}",
+                        to_hex(message.summary.message_id.bytes), queue_.name(), cause.explanation,
+                        is_damaged ? "; it is kept, and gets pass over it until a restart" : ""));
     }
 
     void deliver(const store::Message& message, const store::Content& content) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include <cmqc.h>
 
@@ -36,6 +37,8 @@ struct Queue {
     // The rest is for local queues.
 
     MessageIndex available;
+    /// Messages whose content is damaged. They count in the depth, and only a purge removes them.
+    std::vector<const store::Message*> set_aside;
     Waiters waiters;
     /// Counts puts from when they are accepted, and stops counting gets when they are made.
     std::int32_t depth = 0;

@@ -11,7 +11,7 @@ namespace quoin::engine {
 Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName& name,
                                                           store::Store& store, Runtime& runtime,
                                                           Diagnostics& diagnostics) {
-    std::unique_ptr<Core> core{new Core{.name = name, .store = store, .runtime = runtime}};
+    auto core = std::make_unique<Core>(name, store, runtime);
     if (const Result<void> loaded = core->directory.load(name); !loaded) {
         return failure_of(loaded);
     }

@@ -33,7 +33,7 @@ Message& Catalog::add(const Message& message) {
         *messages_.try_emplace(messages_.end(), message.serial, std::make_unique<Message>(message))
              ->second;
     invariant(messages_.size() > count, "a serial is used once");
-    next_serial_ = std::max(next_serial_, successor(message.serial));
+    skip_serials_before(successor(message.serial));
     if (message.is_persistent()) {
         usage_.add(message.first_piece);
         snapshot_bytes_ += message_bytes;

@@ -2,6 +2,7 @@
 // running store and recovery change it through the same calls. Engine thread only.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -35,6 +36,8 @@ public:
     [[nodiscard]] SegmentUsage& usage() { return usage_; }
     [[nodiscard]] Serial next_serial() const { return next_serial_; }
 
+    void skip_serials_before(Serial serial) { next_serial_ = std::max(next_serial_, serial); }
+
     /// Null if there is none.
     [[nodiscard]] Message* find(Serial serial) const;
 
@@ -50,7 +53,7 @@ public:
     /// Carries out the effects of a commit.
     Result<void> apply(ByteView effects, Unknown unknown);
 
-    /// About the size of a checkpoint, and no less.
+    /// The size of a checkpoint's items, or a little more.
     [[nodiscard]] std::uint64_t snapshot_bytes() const { return snapshot_bytes_; }
     static void snapshot_definition(Encoder& encoder, std::string_view key, ByteView value);
     void snapshot_message(Encoder& encoder, const Message& message) const;

@@ -8,29 +8,39 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "store/catalog.hpp"
 #include "store/log.hpp"
 #include "store/manifest.hpp"
+#include "store/records.hpp"
 
 namespace quoin::store {
+
+/// What recovery found.
+struct CheckpointState {
+    Manifest published;
+    /// Open for Access::synced_blocks.
+    std::unique_ptr<File> manifest_file;
+    std::optional<CheckpointProgress> unfinished;
+};
 
 class Checkpointer {
 public:
     Checkpointer(const Surroundings& surroundings, Catalog& catalog, Log& log,
-                 const Manifest& manifest, std::unique_ptr<File> manifest_file)
-        : surroundings_(surroundings),
-          catalog_(catalog),
-          log_(log),
-          published_(manifest),
-          manifest_file_(std::move(manifest_file)) {}
+                 CheckpointState state)
+        : surroundings_(surroundings), catalog_(catalog), log_(log), state_(std::move(state)) {}
 
     [[nodiscard]] bool is_busy() const { return busy_; }
 
     /// The checkpoint from which a restart would begin.
-    [[nodiscard]] const Manifest& published() const { return published_; }
+    [[nodiscard]] const Manifest& published() const { return state_.published; }
 
+    [[nodiscard]] bool has_unfinished() const { return state_.unfinished.has_value(); }
+
+    /// The most log that a checkpoint would take now, with its padding.
+    [[nodiscard]] std::uint64_t cost() const;
+
+    /// Goes on with the unfinished checkpoint, or else starts one.
     void begin();
 
 private:
@@ -38,19 +48,13 @@ private:
     // These say whether they reached the end before the slice was full.
     bool add_definitions(Bytes& slice);
     bool add_messages(Bytes& slice);
-    void publish();
+    void publish(Position end);
 
     const Surroundings& surroundings_;
     Catalog& catalog_;
     Log& log_;
-    Manifest published_;
-    std::unique_ptr<File> manifest_file_;
-
+    CheckpointState state_;
     bool busy_ = false;
-    Manifest next_;
-    /// Where the next slice starts. No key means that the definitions are done.
-    std::optional<std::string> next_key_;
-    Serial next_serial_{};
 };
 
 }  // namespace quoin::store

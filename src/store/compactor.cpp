@@ -20,36 +20,38 @@ Bytes encode_moved_piece(const Piece& piece) {
 
 }  // namespace
 
-bool Compactor::begin(std::uint64_t budget) {
+void Compactor::begin(const Terms& terms) {
     const std::uint64_t capacity = payload_capacity(surroundings_.settings.segment_bytes);
     const SegmentUsage& usage = catalog_.usage();
     std::vector<std::pair<std::uint64_t, SegmentNumber>> sparse;
+    std::uint64_t waste = 0;
     for (const auto& [segment, live] : usage.live_bytes()) {
-        if (segment < usage.first_replayed() && live < capacity / 2 &&
+        if (segment < terms.first_replayed && live < capacity / 2 &&
             !unreadable_.contains(segment)) {
             sparse.emplace_back(live, segment);
+            waste += capacity - live;
         }
     }
     std::ranges::sort(sparse);
 
     victims_.clear();
+    has_moved_any_ = false;
     std::uint64_t copied = 0;
     for (const auto& [live, segment] : sparse) {
         copied += live;
-        if (copied > budget) {
+        if (copied > terms.budget) {
             break;
         }
         victims_.insert(segment);
     }
     // The copies keep a segment of their own, so one victim gains nothing. That also leaves alone
     // the half-drained segment at the head of a long queue.
-    busy_ = victims_.size() >= 2;
+    busy_ = victims_.size() >= 2 && waste >= terms.least_waste;
     if (busy_) {
         next_serial_ = {};
         reached_end_ = false;
         sweep();
     }
-    return busy_;
 }
 
 void Compactor::sweep() {
@@ -110,12 +112,15 @@ void Compactor::append(const Move& move) {
         return;
     }
     if (move.record) {
+        has_moved_any_ = true;
         catalog_.move_piece(*message, move.number,
                             log_.append(EntryKind::moved_piece, {*move.record}));
         return;
     }
     victims_.erase(move.from.start.segment);
-    if (unreadable_.insert(move.from.start.segment).second) {
+    // Any other failure may pass, and a later round tries again.
+    if (move.record.error().reason == Reason::object_damaged &&
+        unreadable_.insert(move.from.start.segment).second) {
         surroundings_.diagnostics.error(
             fmt::format("A queued message cannot be read: {}", move.record.error().explanation));
     }

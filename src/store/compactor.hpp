@@ -22,8 +22,20 @@ public:
 
     [[nodiscard]] bool is_busy() const { return busy_; }
 
-    /// Starts a round that copies at most `budget` bytes, unless it would gain too little.
-    bool begin(std::uint64_t budget);
+    /// Whether the last round got anywhere, and so may have left more than its budget allowed.
+    [[nodiscard]] bool has_moved_any() const { return has_moved_any_; }
+
+    struct Terms {
+        /// Only segments before this one can be freed.
+        SegmentNumber first_replayed;
+        /// The most to copy.
+        std::uint64_t budget;
+        /// A round looks at every message, which less waste than this would not pay for.
+        std::uint64_t least_waste;
+    };
+
+    /// Starts a round, unless it would gain too little.
+    void begin(const Terms& terms);
 
 private:
     struct Move {
@@ -44,10 +56,11 @@ private:
     Log& log_;
 
     bool busy_ = false;
+    bool has_moved_any_ = false;
     bool reached_end_ = false;
     Serial next_serial_{};
     absl::flat_hash_set<SegmentNumber> victims_;
-    /// Segments that could not be read. They stay as they are, for whoever investigates.
+    /// Segments that are damaged. They stay as they are, for whoever investigates.
     absl::flat_hash_set<SegmentNumber> unreadable_;
 };
 

@@ -1,8 +1,15 @@
 #include "store/housekeeper.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
 namespace quoin::store {
+namespace {
+
+constexpr std::chrono::seconds retry_interval{2};
+
+}  // namespace
 
 void Housekeeper::advance() {
     retire_unused();
@@ -11,6 +18,9 @@ void Housekeeper::advance() {
     }
     compact_if_due();
     pool_.work_towards(demand());
+    if (is_full()) {
+        try_again_later();
+    }
 }
 
 Room Housekeeper::room() {
@@ -23,85 +33,128 @@ Room Housekeeper::room() {
         should_try_compaction_ = true;
     }
     advance();
-    if (pool_.is_busy() || checkpointer_.is_busy() || compactor_.is_busy() ||
-        segments_retiring_ > 0) {
+    if (is_making_room()) {
         return Room::coming;
     }
     puts_are_waiting_ = false;
     return Room::none;
 }
 
-/// With the disk full, the log after a checkpoint grows to a segment and two snapshots before the
-/// next is due, and that one must be written before the first is freed. The other two segments are
-/// for compaction, and for the commits that are made meanwhile.
-SegmentNumber Housekeeper::reserve_segments() const {
-    const std::uint64_t capacity = payload_capacity(surroundings_.settings.segment_bytes);
-    return static_cast<SegmentNumber>(4 + (3 * catalog_.snapshot_bytes() / capacity));
+void Housekeeper::when_durable(Job job) {
+    if (held_.empty() && !must_hold_commits()) {
+        log_.when_durable(std::move(job));
+    } else {
+        held_.push_back(std::move(job));
+    }
 }
 
-bool Housekeeper::has_reserve() const {
-    return pool_.last_ready() >= log_.end().segment + reserve_segments();
+void Housekeeper::release_held() {
+    while (!held_.empty() && !must_hold_commits()) {
+        Job job = std::move(held_.front());
+        held_.pop_front();
+        log_.when_durable(std::move(job));
+    }
+}
+
+std::int64_t Housekeeper::spare_segments() const {
+    return std::int64_t{pool_.last_ready()} - log_.end().segment;
+}
+
+// With the disk full, the log grows to a segment and two checkpoints before the next checkpoint is
+// due, and that one must be written before the last is freed. Hence a reserve of three checkpoints.
+// Its four further segments cover rounding, compaction, and the commits that are made meanwhile.
+
+SegmentNumber Housekeeper::segments_for(std::uint64_t checkpoints) const {
+    return static_cast<SegmentNumber>(checkpoints * checkpointer_.cost() / capacity_);
+}
+
+bool Housekeeper::is_making_room() const {
+    return pool_.is_busy() || checkpointer_.is_busy() || compactor_.is_busy() ||
+           segments_becoming_empty_ > 0;
+}
+
+bool Housekeeper::must_hold_commits() const {
+    // A new store has no reserve yet, and nothing to win back.
+    return spare_segments() <= 1 + segments_for(1) && log_.end().segment > 1 && is_making_room();
 }
 
 bool Housekeeper::is_checkpoint_due() const {
-    const Settings& settings = surroundings_.settings;
-    const std::uint64_t capacity = payload_capacity(settings.segment_bytes);
     const Position start = checkpointer_.published().start;
     const Position end = log_.end();
-    const std::uint64_t held = ((end.segment - start.segment) * capacity) + end.offset;
-    // The last checkpoint is part of what is held. Counting snapshots here keeps one checkpoint
-    // from making the next one due.
-    return end.segment > start.segment &&
-           held >= (is_full()
-                        ? capacity + (2 * catalog_.snapshot_bytes())
-                        : settings.checkpoint_interval_bytes + (3 * catalog_.snapshot_bytes()));
+    const std::uint64_t held = ((end.segment - start.segment) * capacity_) + end.offset;
+    // The last checkpoint is part of what is held. Counting checkpoints here keeps one from making
+    // the next one due.
+    const std::uint64_t allowed =
+        is_full() ? capacity_ + (2 * checkpointer_.cost())
+                  : surroundings_.settings.checkpoint_interval_bytes + (3 * checkpointer_.cost());
+    return checkpointer_.has_unfinished() || (end.segment > start.segment && held >= allowed);
 }
 
 void Housekeeper::retire_unused() {
-    for (const SegmentNumber segment : catalog_.usage().take_unused()) {
+    catalog_.usage().seal_before(log_.end().segment);
+    for (const SegmentNumber segment : catalog_.usage().take_emptied()) {
         // Until the removal or move that emptied it is durable, a restart would still need it.
-        ++segments_retiring_;
+        ++segments_becoming_empty_;
         log_.when_durable([this, segment] {
-            --segments_retiring_;
-            pool_.retire(segment);
+            --segments_becoming_empty_;
+            empty_.insert(segment);
         });
+    }
+    while (!empty_.empty() && *empty_.begin() < checkpointer_.published().start.segment) {
+        pool_.retire(empty_.extract(empty_.begin()).value());
     }
 }
 
 void Housekeeper::compact_if_due() {
-    const std::uint64_t generation = checkpointer_.published().generation;
-    if (std::exchange(compacted_generation_, generation) != generation) {
-        should_try_compaction_ = true;
+    const Manifest& published = checkpointer_.published();
+    const std::uint64_t released = catalog_.usage().bytes_released();
+    const bool has_cause = should_try_compaction_ || compactor_.has_moved_any() ||
+                           published.generation != generation_at_last_try_ ||
+                           released - released_at_last_try_ >= capacity_ / 2;
+    // Interleaved with a checkpoint's slices, its copies would be no denser than before.
+    if (!has_cause || compactor_.is_busy() || checkpointer_.is_busy()) {
+        return;
     }
-    if (should_try_compaction_ && !compactor_.is_busy()) {
-        // A round that was worth starting may have left more than its budget allowed.
-        should_try_compaction_ = compactor_.begin(compaction_budget());
-    }
+    should_try_compaction_ = false;
+    generation_at_last_try_ = published.generation;
+    released_at_last_try_ = released;
+
+    // It may borrow from the reserve, since it gives back more than it takes.
+    const std::int64_t to_borrow = spare_segments() - 1 - segments_for(2);
+    compactor_.begin({
+        .first_replayed = published.start.segment,
+        .budget = static_cast<std::uint64_t>(std::max<std::int64_t>(to_borrow, 0)) * capacity_ / 2,
+        .least_waste = is_full() ? 0 : checkpointer_.cost(),
+    });
 }
 
-/// Compaction may borrow from the reserve, since it gives back more than it takes, but it leaves
-/// enough for a checkpoint.
-std::uint64_t Housekeeper::compaction_budget() const {
-    const std::uint64_t capacity = payload_capacity(surroundings_.settings.segment_bytes);
-    const SegmentNumber untouchable = log_.end().segment + reserve_segments() - 3;
-    if (pool_.last_ready() <= untouchable) {
-        return 0;
+void Housekeeper::try_again_later() {
+    if (std::exchange(retry_is_arranged_, true)) {
+        return;
     }
-    return (pool_.last_ready() - untouchable) * capacity / 2;
+    Runtime& runtime = surroundings_.runtime;
+    runtime.at(runtime.steady_time() + retry_interval, [this] {
+        retry_is_arranged_ = false;
+        if (log_.is_out_of_segments()) {
+            surroundings_.diagnostics.error(
+                "Commits are waiting, because the disk is full and the log has no reserve: free "
+                "some space");
+        }
+        pool_.try_again();
+        surroundings_.changed();
+    });
 }
 
 SegmentPool::Demand Housekeeper::demand() const {
     const Settings& settings = surroundings_.settings;
     const SegmentNumber end = log_.end().segment;
     const SegmentNumber reserved = end + reserve_segments();
-    return {
-        .needed = puts_are_waiting_ ? reserved : end,
-        .wanted = reserved + 1,
-        // A checkpoint frees an interval's worth at once, which is just what the next one needs.
-        .kept =
-            reserved + 2 +
-            static_cast<SegmentNumber>(settings.checkpoint_interval_bytes / settings.segment_bytes),
-    };
+    // A checkpoint frees an interval's worth at once, which is just what the next one needs.
+    const auto interval =
+        static_cast<SegmentNumber>(settings.checkpoint_interval_bytes / settings.segment_bytes);
+    return {.needed = puts_are_waiting_ || !held_.empty() ? reserved : end,
+            .wanted = reserved + 1,
+            .kept = reserved + 2 + interval};
 }
 
 }  // namespace quoin::store

@@ -1,12 +1,14 @@
 // Decides how much disk the store holds: when to checkpoint, compact, and add or give up a segment.
 //
-// Beyond the log's end it keeps a reserve of segments that puts may not use. The reserve is large
-// enough to remove every message and to take the checkpoints that then free their space, so a full
-// disk stops puts and nothing else. Engine thread only.
+// Beyond the log's end it keeps a reserve of segments that puts may not use. Gets and commits may,
+// and checkpoints win it back, so a full disk stops puts and nothing else. Engine thread only.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+
+#include <absl/container/btree_set.h>
 
 #include "store/catalog.hpp"
 #include "store/checkpointer.hpp"
@@ -20,12 +22,13 @@ namespace quoin::store {
 class Housekeeper {
 public:
     Housekeeper(const Surroundings& surroundings, Catalog& catalog, Log& log, SegmentPool& pool,
-                const Manifest& manifest, std::unique_ptr<File> manifest_file)
+                CheckpointState checkpoints)
         : surroundings_(surroundings),
           catalog_(catalog),
           log_(log),
           pool_(pool),
-          checkpointer_(surroundings, catalog, log, manifest, std::move(manifest_file)),
+          capacity_(payload_capacity(surroundings.settings.segment_bytes)),
+          checkpointer_(surroundings, catalog, log, std::move(checkpoints)),
           compactor_(surroundings, catalog, log) {}
 
     /// Starts whatever is due.
@@ -37,27 +40,47 @@ public:
     /// Whether the disk has refused to give the log more, and only the reserve is left.
     [[nodiscard]] bool is_full() const { return pool_.failure() && !has_reserve(); }
 
+    /// As the log's, except that `job` also waits while the rest of the reserve is needed for a
+    /// checkpoint. That holds each application at its next commit, until there is room again.
+    void when_durable(Job job);
+
+    /// Lets those go on that no longer need to wait.
+    void release_held();
+
 private:
-    [[nodiscard]] SegmentNumber reserve_segments() const;
-    [[nodiscard]] bool has_reserve() const;
+    /// Whole segments that are ready beyond the log's end. Negative if it is waiting for some.
+    [[nodiscard]] std::int64_t spare_segments() const;
+    [[nodiscard]] SegmentNumber segments_for(std::uint64_t checkpoints) const;
+    [[nodiscard]] SegmentNumber reserve_segments() const { return 4 + segments_for(3); }
+    [[nodiscard]] bool has_reserve() const { return spare_segments() >= reserve_segments(); }
+    [[nodiscard]] bool is_making_room() const;
+    [[nodiscard]] bool must_hold_commits() const;
     [[nodiscard]] bool is_checkpoint_due() const;
-    [[nodiscard]] std::uint64_t compaction_budget() const;
     [[nodiscard]] SegmentPool::Demand demand() const;
     void retire_unused();
     void compact_if_due();
+    void try_again_later();
 
     const Surroundings& surroundings_;
     Catalog& catalog_;
     Log& log_;
     SegmentPool& pool_;
+    std::uint64_t capacity_;
     Checkpointer checkpointer_;
     Compactor compactor_;
 
-    std::size_t segments_retiring_ = 0;
+    /// Segments that even a restart would find empty. Each goes once a checkpoint has passed it.
+    absl::btree_set<SegmentNumber> empty_;
+    std::size_t segments_becoming_empty_ = 0;
+    std::deque<Job> held_;
+
     /// Choosing victims looks at every segment, so it is done only when there is cause.
     bool should_try_compaction_ = true;
-    std::uint64_t compacted_generation_ = 0;
+    std::uint64_t generation_at_last_try_ = 0;
+    std::uint64_t released_at_last_try_ = 0;
+
     bool puts_are_waiting_ = false;
+    bool retry_is_arranged_ = false;
 };
 
 }  // namespace quoin::store

@@ -1,5 +1,7 @@
 #include "store/loader.hpp"
 
+#include <ranges>
+
 #include "store/piece_reader.hpp"
 
 namespace quoin::store {
@@ -68,8 +70,8 @@ void Loader::start(const Batch& batch) {
         },
         [this](const Batch& finished) {
             // The wanted one last, so that the others are in the cache when its reader goes on.
-            for (auto read = finished->rbegin(); read != finished->rend(); ++read) {
-                finish(*read);
+            for (Read& read : std::views::reverse(*finished)) {
+                finish(read);
             }
         });
 }

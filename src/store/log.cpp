@@ -2,9 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <chrono>
-
-#include <fmt/core.h>
 
 #include "store/files.hpp"
 
@@ -12,11 +9,10 @@ namespace quoin::store {
 namespace {
 
 constexpr std::size_t buffers_kept = 2;
-constexpr std::chrono::seconds retry_interval{1};
 
 }  // namespace
 
-Log::Log(const Surroundings& surroundings, SegmentPool& pool, LogEnd end)
+Log::Log(const Surroundings& surroundings, const SegmentPool& pool, LogEnd end)
     : surroundings_(surroundings),
       pool_(pool),
       durable_end_(end.position),
@@ -91,28 +87,14 @@ bool Log::is_write_due() const {
 }
 
 void Log::advance() {
-    if (activity_ != Activity::idle || !is_write_due()) {
-        return;
-    }
-    if (writes_.front().sectors.start().segment <= pool_.last_ready()) {
+    if (activity_ == Activity::idle && is_write_due() && !is_out_of_segments()) {
         activity_ = Activity::write_arranged;
         surroundings_.runtime.soon([this] { begin_write(); });
-    } else if (pool_.failure() && !pool_.is_busy()) {
-        surroundings_.diagnostics.error(
-            fmt::format("Commits are waiting, because the log has used its reserve: {}",
-                        pool_.failure().value_or("")));
-        pause();
     }
 }
 
-void Log::pause() {
-    activity_ = Activity::pausing;
-    Runtime& runtime = surroundings_.runtime;
-    runtime.at(runtime.steady_time() + retry_interval, [this] {
-        activity_ = Activity::idle;
-        pool_.try_again();
-        surroundings_.changed();
-    });
+bool Log::is_out_of_segments() const {
+    return !writes_.empty() && writes_.front().sectors.start().segment > pool_.last_ready();
 }
 
 void Log::begin_write() {

@@ -32,7 +32,7 @@ struct LogEnd {
 
 class Log {
 public:
-    Log(const Surroundings& surroundings, SegmentPool& pool, LogEnd end);
+    Log(const Surroundings& surroundings, const SegmentPool& pool, LogEnd end);
 
     /// Adds an entry. It is not durable, nor even on its way, until someone asks for that.
     Extent append(EntryKind kind, RecordParts record);
@@ -51,6 +51,9 @@ public:
     /// Whether so much is unwritten that new content should wait.
     [[nodiscard]] bool is_behind() const;
 
+    /// Whether the next write is waiting for its segment to be made.
+    [[nodiscard]] bool is_out_of_segments() const;
+
     /// Arranges the next write, if one is due.
     void advance();
 
@@ -60,17 +63,16 @@ private:
         std::vector<Job> waiting;
     };
 
-    enum class Activity : std::uint8_t { idle, write_arranged, writing, pausing, failed };
+    enum class Activity : std::uint8_t { idle, write_arranged, writing, failed };
 
     SectorWriter& writer_with_room(std::size_t size);
     [[nodiscard]] bool is_write_due() const;
     void begin_write();
     DiskResult<void> write_to_file(SectorWriter& sectors);
     void finish_write(const DiskResult<void>& result);
-    void pause();
 
     const Surroundings& surroundings_;
-    SegmentPool& pool_;
+    const SegmentPool& pool_;
 
     /// Oldest first. The first may be under way, and the last may be open to more entries.
     std::deque<Write> writes_;

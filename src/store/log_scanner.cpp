@@ -132,22 +132,28 @@ private:
     Result<bool> examine_rest(std::size_t first) {
         std::size_t write_end = std::min(first + sectors_per_block, sector_count_);
         std::optional<std::size_t> first_damaged;
+        std::optional<std::size_t> first_unwritten;
         bool has_tail = false;
         bool has_later_write = false;
         for (std::size_t number = first; number < sector_count_; ++number) {
             const Sector next = sector(number);
             if (next.state == SectorState::damaged) {
                 first_damaged = first_damaged.value_or(number);
-            } else if (next.state == SectorState::current && next.header.first_of_write == first) {
+            } else if (next.state == SectorState::unwritten) {
+                first_unwritten = first_unwritten.value_or(number);
+            } else if (next.header.first_of_write == first) {
                 has_tail = true;
                 write_end = std::min(first + next.header.sectors_in_write, sector_count_);
-            } else if (next.state == SectorState::current) {
+            } else {
                 has_later_write = true;
             }
         }
 
-        // Damage beyond that write is in space that holds nothing, and will be overwritten.
-        if (first_damaged && *first_damaged < write_end) {
+        // An unwritten sector shows that no write here was finished, so a bad sector beside it held
+        // nothing that anyone was promised.
+        const bool was_finished =
+            has_later_write || first_unwritten.value_or(write_end) >= write_end;
+        if (was_finished && first_damaged.value_or(write_end) < write_end) {
             return damage(position_of(*first_damaged), "a sector fails its checksum");
         }
         if (has_later_write) {

@@ -44,4 +44,21 @@ Result<Piece> piece_in(const Entry& entry) {
     return piece;
 }
 
+void encode_progress(Encoder& encoder, const CheckpointProgress& progress) {
+    encoder(progress.start.segment, progress.start.offset, progress.last_entry.index,
+            progress.last_entry.term, progress.next_serial, progress.next_message,
+            static_cast<std::uint8_t>(progress.next_definition.has_value()),
+            std::string_view{progress.next_definition.value_or("")});
+}
+
+CheckpointProgress decode_progress(Decoder& decoder) {
+    CheckpointProgress progress;
+    std::uint8_t has_key = 0;
+    std::string_view key;
+    decoder(progress.start.segment, progress.start.offset, progress.last_entry.index,
+            progress.last_entry.term, progress.next_serial, progress.next_message, has_key, key);
+    progress.next_definition = has_key != 0 ? std::optional{std::string{key}} : std::nullopt;
+    return progress;
+}
+
 }  // namespace quoin::store

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <optional>
+#include <string>
 
 #include "base/codec.hpp"
 #include "store/entry.hpp"
@@ -50,6 +51,22 @@ enum class Effect : std::uint8_t {
     /// key
     undefine = 5,
 };
+
+/// Opens a snapshot entry: which checkpoint it is part of, and how far that has got with it. After
+/// a crash the checkpoint goes on from there, since a full disk may have no room to start again.
+struct CheckpointProgress {
+    // As in the manifest.
+    Position start;
+    EntryNumber last_entry;
+    Serial next_serial{};
+
+    /// Where the next slice starts. No key means that the definitions are done.
+    std::optional<std::string> next_definition = "";
+    Serial next_message{};
+};
+
+void encode_progress(Encoder& encoder, const CheckpointProgress& progress);
+CheckpointProgress decode_progress(Decoder& decoder);
 
 /// The first byte of an item in a snapshot entry.
 enum class SnapshotItem : std::uint8_t {

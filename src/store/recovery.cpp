@@ -107,10 +107,11 @@ DiskResult<std::unique_ptr<File>> tidy(Disk& disk, Diagnostics& diagnostics,
         });
 }
 
-std::vector<SegmentNumber> unused_among(const Segments& segments, const SegmentUsage& usage) {
+std::vector<SegmentNumber> unused_among(const Segments& segments, SegmentNumber first_replayed,
+                                        const SegmentUsage& usage) {
     std::vector<SegmentNumber> unused;
     std::ranges::copy_if(segments, std::back_inserter(unused), [&](SegmentNumber segment) {
-        return segment < usage.first_replayed() && !usage.live_bytes().contains(segment);
+        return segment < first_replayed && !usage.live_bytes().contains(segment);
     });
     return unused;
 }
@@ -127,15 +128,15 @@ Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segment
         return failure_of(scanned);
     }
     catalog.erase_uncommitted();
-    catalog.usage().replay_starts_at(manifest.start.segment);
+    catalog.usage().seal_before(manifest.start.segment);
 
     return expect_present(disk, catalog, segments)
         .and_then([&] { return plain(tidy(disk, diagnostics, stored, scanned->tail)); })
         .map([&](std::unique_ptr<File> file) {
-            std::vector<SegmentNumber> unused = unused_among(segments, catalog.usage());
+            std::vector<SegmentNumber> unused =
+                unused_among(segments, manifest.start.segment, catalog.usage());
             return Recovered{
-                .manifest = manifest,
-                .manifest_file = std::move(file),
+                .checkpoints = {manifest, std::move(file), replay.unfinished_checkpoint()},
                 .catalog = std::move(catalog),
                 .log_end = scanned->end,
                 .last_segment = *segments.rbegin(),

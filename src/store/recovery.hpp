@@ -8,6 +8,7 @@
 #include "base/diagnostics.hpp"
 #include "base/result.hpp"
 #include "store/catalog.hpp"
+#include "store/checkpointer.hpp"
 #include "store/disk.hpp"
 #include "store/log.hpp"
 #include "store/manifest.hpp"
@@ -15,9 +16,7 @@
 namespace quoin::store {
 
 struct Recovered {
-    Manifest manifest;
-    /// Open for Access::synced_blocks.
-    std::unique_ptr<File> manifest_file;
+    CheckpointState checkpoints;
     Catalog catalog;
     LogEnd log_end;
     SegmentNumber last_segment;

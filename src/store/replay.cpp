@@ -16,8 +16,7 @@ Result<void> Replay::apply(const Entry& entry, Extent extent) {
         case EntryKind::commit:
             return apply_commit(entry.record, unknown);
         case EntryKind::snapshot:
-            // A later checkpoint, which a crash kept from the manifest, has nothing new to say.
-            return in_checkpoint ? catalog_.restore(entry.record) : Result<void>{};
+            return apply_snapshot(entry.record, extent, in_checkpoint);
     }
     return fail("an entry is of a kind that this release does not know");
 }
@@ -50,6 +49,21 @@ Result<void> Replay::apply_piece(const Entry& entry, Extent extent, Unknown unkn
         }
         return {};
     });
+}
+
+Result<void> Replay::apply_snapshot(ByteView record, Extent extent, bool in_checkpoint) {
+    Decoder decoder{record};
+    const CheckpointProgress progress = decode_progress(decoder);
+    if (!decoder.ok() || progress.start > extent.start || progress.start.segment == 0) {
+        return fail("a checkpoint is malformed");
+    }
+    if (in_checkpoint) {
+        return catalog_.restore(decoder.rest());
+    }
+    // A later checkpoint, which a crash kept from the manifest, has nothing new to say.
+    unfinished_checkpoint_ = progress;
+    catalog_.skip_serials_before(progress.next_serial);
+    return {};
 }
 
 Result<void> Replay::apply_commit(ByteView record, Unknown unknown) {

@@ -1,9 +1,12 @@
 // Applies log entries, in order, to a catalog.
 #pragma once
 
+#include <optional>
+
 #include "base/result.hpp"
 #include "store/catalog.hpp"
 #include "store/entry.hpp"
+#include "store/records.hpp"
 
 namespace quoin::store {
 
@@ -15,7 +18,12 @@ public:
 
     Result<void> apply(const Entry& entry, Extent extent);
 
+    [[nodiscard]] const std::optional<CheckpointProgress>& unfinished_checkpoint() const {
+        return unfinished_checkpoint_;
+    }
+
 private:
+    Result<void> apply_snapshot(ByteView record, Extent extent, bool in_checkpoint);
     Result<void> apply_stage(ByteView record, Extent extent);
     Result<void> apply_piece(const Entry& entry, Extent extent, Unknown unknown);
     Result<void> apply_commit(ByteView record, Unknown unknown);
@@ -24,6 +32,7 @@ private:
     Position checkpoint_end_;
     /// The parts so far of a commit that spans entries.
     Bytes effects_;
+    std::optional<CheckpointProgress> unfinished_checkpoint_;
 };
 
 }  // namespace quoin::store

@@ -12,21 +12,22 @@ void SegmentUsage::subtract(Extent extent) {
     invariant(found != live_bytes_.end() && found->second >= extent.length,
               "only live bytes are released");
     found->second -= extent.length;
+    bytes_released_ += extent.length;
     if (found->second == 0) {
         live_bytes_.erase(found);
-        if (extent.start.segment < first_replayed_) {
-            unused_.push_back(extent.start.segment);
+        if (extent.start.segment < first_unsealed_) {
+            emptied_.push_back(extent.start.segment);
         }
     }
 }
 
-void SegmentUsage::replay_starts_at(SegmentNumber first) {
-    for (SegmentNumber segment = first_replayed_; segment != 0 && segment < first; ++segment) {
+void SegmentUsage::seal_before(SegmentNumber first) {
+    for (SegmentNumber segment = first_unsealed_; segment != 0 && segment < first; ++segment) {
         if (!live_bytes_.contains(segment)) {
-            unused_.push_back(segment);
+            emptied_.push_back(segment);
         }
     }
-    first_replayed_ = first;
+    first_unsealed_ = first;
 }
 
 }  // namespace quoin::store

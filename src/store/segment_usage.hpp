@@ -17,14 +17,14 @@ public:
     void add(Extent extent) { live_bytes_[extent.start.segment] += extent.length; }
     void subtract(Extent extent);
 
-    /// Recovery replays the segments from `first` on, so they stay whatever they hold. Those before
-    /// it are needed only for the content in them.
-    void replay_starts_at(SegmentNumber first);
+    /// The log has moved on from the segments before `first`, so they can only get emptier.
+    void seal_before(SegmentNumber first);
 
-    /// The segments that have become needless since the last call.
-    std::vector<SegmentNumber> take_unused() { return std::exchange(unused_, {}); }
+    /// The sealed segments that have come to hold nothing since the last call.
+    std::vector<SegmentNumber> take_emptied() { return std::exchange(emptied_, {}); }
 
-    [[nodiscard]] SegmentNumber first_replayed() const { return first_replayed_; }
+    /// Only ever rises.
+    [[nodiscard]] std::uint64_t bytes_released() const { return bytes_released_; }
 
     /// The segments that hold any live content.
     [[nodiscard]] const absl::btree_map<SegmentNumber, std::uint64_t>& live_bytes() const {
@@ -33,9 +33,10 @@ public:
 
 private:
     absl::btree_map<SegmentNumber, std::uint64_t> live_bytes_;
-    std::vector<SegmentNumber> unused_;
-    /// Zero during recovery, which reports nothing as unused.
-    SegmentNumber first_replayed_ = 0;
+    std::vector<SegmentNumber> emptied_;
+    /// Zero during recovery, which reports nothing as emptied.
+    SegmentNumber first_unsealed_ = 0;
+    std::uint64_t bytes_released_ = 0;
 };
 
 }  // namespace quoin::store

@@ -21,8 +21,7 @@ struct Store::Parts {
           catalog(std::move(recovered.catalog)),
           pool(surroundings, recovered.last_segment),
           log(surroundings, pool, recovered.log_end),
-          housekeeper(surroundings, catalog, log, pool, recovered.manifest,
-                      std::move(recovered.manifest_file)) {
+          housekeeper(surroundings, catalog, log, pool, std::move(recovered.checkpoints)) {
         for (const SegmentNumber segment : recovered.unused_segments) {
             pool.retire(segment);
         }
@@ -32,6 +31,7 @@ struct Store::Parts {
 
     void advance() {
         housekeeper.advance();
+        housekeeper.release_held();
         intake.advance();
         log.advance();
     }
@@ -62,7 +62,7 @@ Result<std::unique_ptr<Store>> Store::open(Disk& disk, Runtime& runtime, Diagnos
     invariant(Settings::is_valid_segment_size(settings.segment_bytes),
               "segments have a valid size");
     return recover(disk, diagnostics, settings.segment_bytes).map([&](Recovered recovered) {
-        settings.segment_bytes = recovered.manifest.segment_bytes;
+        settings.segment_bytes = recovered.checkpoints.published.segment_bytes;
         return std::unique_ptr<Store>{new Store{std::make_unique<Parts>(
             Surroundings{disk, runtime, diagnostics, settings}, std::move(recovered))}};
     });
@@ -137,7 +137,7 @@ void Store::append_commit(ByteView effects) {
 }
 
 void Store::when_durable(Job job) {
-    parts_->log.when_durable(std::move(job));
+    parts_->housekeeper.when_durable(std::move(job));
 }
 
 const Content* Store::content_of(const Message& message) const {

@@ -86,6 +86,28 @@ TEST_F(Get, BadOptionsAreRefusedAndTakeNothing) {
     EXPECT_EQ(depth(), 1);
 }
 
+TEST_F(Get, ADamagedMessageFailsOneGetAndThenStandsAside) {
+    put("to be damaged", MQPMO_NONE, persistent);
+    put("whole", MQPMO_NONE, persistent);
+    cut_power_and_restart();
+    const std::vector<std::string> files = rig.disk.list().value();
+    for (const std::string& file : files) {
+        Bytes& bytes = rig.disk.bytes_of_file(file);
+        if (const auto place = text_of(bytes).find("to be damaged"); place != std::string::npos) {
+            bytes[place] ^= std::byte{1};
+        }
+    }
+    const auto refused = get();
+    EXPECT_EQ(reason_of(refused), Reason::object_damaged);
+    EXPECT_NE(refused.error().explanation.find(".log is damaged at offset"), std::string::npos);
+    EXPECT_EQ(drain(), Texts{"whole"});
+    EXPECT_EQ(depth(), 1);
+    app.reset();
+    must(rig.queue_manager->clear(QueueName{"Q"}));
+    EXPECT_EQ(depth(), 0);
+    rig.store->for_each_message([](const store::Message&) { ADD_FAILURE() << "a message leaked"; });
+}
+
 TEST_F(Browse, TheCursorKeepsItsPlaceWhenItsMessageGoes) {
     EXPECT_EQ(reason_of(get(MQGMO_MSG_UNDER_CURSOR)), Reason::no_msg_under_cursor);
     for (const auto* body : {"a", "b", "c"}) {

@@ -22,7 +22,7 @@ void write_log(simulation::Rig& rig, ByteView input) {
     store::SegmentPool pool{surroundings, 1};
     store::Log log{surroundings, pool, fresh.log_end};
 
-    store::Manifest manifest = fresh.manifest;
+    store::Manifest manifest = fresh.checkpoints.published;
     Decoder decoder{input};
     const auto entries_in_checkpoint = decoder.read<std::uint8_t>();
     for (int count = 1; !decoder.at_end() && count < 64; ++count) {
@@ -34,7 +34,7 @@ void write_log(simulation::Rig& rig, ByteView input) {
     }
     log.when_durable([] {});
     rig.runtime.run_until_idle();
-    must(store::write_manifest(*fresh.manifest_file, manifest));
+    must(store::write_manifest(*fresh.checkpoints.manifest_file, manifest));
 }
 
 }  // namespace

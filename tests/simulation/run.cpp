@@ -68,7 +68,10 @@ public:
 private:
     void count_down() {
         const bool counts = !crash_lane_ || crash_lane_ == rig_.runtime.current_lane();
-        if (counts && steps_left_ > 0 && --steps_left_ == 0) {
+        if (!counts || steps_left_ == 0) {
+            return;
+        }
+        if (--steps_left_ == 0) {
             throw Crash{};
         }
     }

@@ -97,6 +97,19 @@ TEST_F(Damage, AnUnfinishedLastWriteIsCutOffAndAnEarlierOneIsNot) {
     EXPECT_THAT(why_it_does_not_open(), HasSubstr("though later ones were made"));
 }
 
+TEST_F(Damage, ABadSectorJustPastTheEndOfTheLogHarmsNothing) {
+    Position end = put("only").value()->first_piece.start;
+    end.offset += payload_capacity(block_size);
+    block_at(end)[600] ^= std::byte{1};
+    must(reopen());
+    EXPECT_EQ(bodies(), (Bodies{{Serial{1}, "only"}}));
+}
+
+TEST_F(Damage, ALastCommitThatIsGarbageThroughoutIsReported) {
+    std::ranges::fill(block_at(put("only").value()->first_piece.start), std::byte{0x55});
+    EXPECT_THAT(why_it_does_not_open(), HasSubstr("a sector fails its checksum"));
+}
+
 TEST_F(Damage, AWriteThatVanishesFromTheEndOfASegmentIsNoticed) {
     rig.settings.checkpoint_interval_bytes = mebibyte;
     must(reopen());

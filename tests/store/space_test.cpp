@@ -67,6 +67,63 @@ TEST_F(Space, AFullDiskStopsPutsAndNothingElse) {
     EXPECT_TRUE(put("there is room again"));
 }
 
+/// Here a checkpoint takes many segments, and housekeeping stalls and is killed at random.
+TEST_F(Space, ADeepQueueDrainsFromAFullDiskWhateverHappensToHousekeeping) {
+    for (int batch = 0; batch < 12; ++batch) {
+        Transaction transaction;
+        for (int count = 0; count < 500; ++count) {
+            transaction.enqueue(*stage("").value());
+        }
+        commit(transaction);
+    }
+    rig.runtime.run_until_idle();
+    rig.disk.capacity = rig.disk.used_bytes();
+    while (put("")) {
+    }
+
+    const std::uint64_t checkpoints_before = rig.disk.counts.manifest_writes / 2;
+    for (int life = 0; life < 40; ++life) {
+        std::vector<const Message*> messages;
+        rig.store->for_each_message([&](const Message& message) { messages.push_back(&message); });
+        rig.runtime.hold(Lane::housekeeping, rig.random.one_in(2));
+        // From the back, so that no segment is freed by being emptied.
+        for (std::uint64_t count = rig.random.below(150); count > 0; --count) {
+            Transaction transaction;
+            transaction.remove(*messages.at(messages.size() - count));
+            rig.store->commit(transaction);
+            bool is_confirmed = false;
+            rig.store->when_durable([&] { is_confirmed = true; });
+            while (!is_confirmed && rig.runtime.step()) {
+            }
+            if (!is_confirmed) {
+                rig.runtime.hold(Lane::housekeeping, false);
+                rig.run_until([&] { return is_confirmed; });
+            }
+        }
+        must(reopen());
+    }
+    EXPECT_GT(rig.disk.counts.manifest_writes / 2, checkpoints_before + 5);
+}
+
+TEST_F(Space, ComesBackWithoutFurtherTrafficWhenMostOfEachSegmentDies) {
+    Transaction removals;
+    for (int count = 0; count < 100; ++count) {
+        must(put("stays"));
+        removals.remove(*put(std::string(50'000, 'x')).value());
+    }
+    commit(removals);
+    rig.runtime.run_until_idle();
+    EXPECT_LE(rig.disk.used_bytes(), 16 * rig.settings.segment_bytes);
+}
+
+TEST_F(Space, IsNoticedAgainEvenIfNobodyPuts) {
+    fill_disk(30'000);
+    rig.disk.capacity.reset();
+    rig.runtime.pass(std::chrono::seconds{2});
+    rig.runtime.run_until_idle();
+    EXPECT_FALSE(rig.store->is_full());
+}
+
 TEST_F(Space, PutsResumeWhenSomethingElseLeavesTheDisk) {
     const std::size_t count = fill_disk(30'000).size();
     must(reopen());

@@ -144,6 +144,7 @@ def test_damage_in_an_older_segment_costs_only_its_message(qm):
     got = ledger.get("A")
     assert (got.ids, got.reason) == (old[:1], OBJECT_DAMAGED)
     assert f"{file} is damaged at offset {offset}" in qm.log()
+    assert ledger.get("A").ids == old[2:]
     assert ledger.get("B").ids == later
     assert ledger.put("C", 5, 5000).ids == ledger.get("C").ids
 
