@@ -157,6 +157,11 @@ void Conversation::connect(Call& call) {
 }
 
 void Conversation::disconnect(Call& /*call*/) {
+    if (!std::exchange(unanswered_, {}).end_unit_of_work()) {
+        release_connection();
+        answer(spoiled_unit_of_work());
+        return;
+    }
     connection_->disconnect([this](const Outcome<void>& outcome) {
         answer(outcome);
         release_connection();

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "channel/outlet.hpp"
+#include "channel/unanswered_puts.hpp"
 #include "engine/connection.hpp"
 #include "wire/calls.hpp"
 #include "wire/private_calls.hpp"
@@ -75,11 +76,16 @@ private:
     void back_out(Call& call);
     Outcome<engine::PutRequest> request_for(Call& call, const wire::PutCall& fields) const;
     [[nodiscard]] Refusal too_long(std::size_t length) const;
+    [[nodiscard]] bool is_asynchronous(const wire::PutCall& fields) const;
+    /// `fields` are `reply`, or part of it.
+    void finish_put(const auto& reply, wire::PutCall& fields,
+                    const Outcome<engine::Accepted>& accepted);
     void deliver(const Outcome<engine::Delivery>& delivery);
 
     // other_calls.cpp
     void private_call(Call& call);
     void private_open(Call& call, const wire::PrivateEnvelope& envelope);
+    void private_reserve(Call& call, const wire::PrivateEnvelope& envelope);
     void private_notify(Call& call, const wire::PrivateEnvelope& envelope);
     void statistics(Call& call);
     void unsupported(Call& call);
@@ -110,6 +116,9 @@ private:
     std::unique_ptr<engine::Connection> connection_;
     ApplicationName application_;
     wire::Reassembly reassembly_;
+    UnansweredPuts unanswered_;
+    /// How many runs of message identifiers the client has been given.
+    std::uint8_t reservations_ = 0;
 
     // The call in hand.
     const Verb* verb_ = nullptr;

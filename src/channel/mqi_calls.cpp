@@ -93,6 +93,28 @@ Outcome<engine::PutRequest> Conversation::request_for(Call& call,
     return request;
 }
 
+bool Conversation::is_asynchronous(const wire::PutCall& fields) const {
+    // Our own library waits for the answer, whatever the application asked for.
+    return (fields.options.options & MQPMO_ASYNC_RESPONSE) != 0 && !outlet_.peer_is_quoin();
+}
+
+void Conversation::finish_put(const auto& reply, wire::PutCall& fields,
+                              const Outcome<engine::Accepted>& accepted) {
+    if (is_asynchronous(fields)) {
+        if (!accepted) {
+            log(accepted.error());
+        }
+        unanswered_.record(accepted, {fields.options.options});
+        busy_ = false;
+        outlet_.end_hold_up();
+    } else if (accepted) {
+        fill(fields, *accepted);
+        answer(reply, accepted->warning);
+    } else {
+        answer(reply, accepted.error());
+    }
+}
+
 void Conversation::put(Call& call) {
     put_ = call.fields.read<wire::PutCall>();
     Outcome<engine::PutRequest> request = request_for(call, put_);
@@ -100,39 +122,36 @@ void Conversation::put(Call& call) {
         return;
     }
     if (!request) {
-        answer(put_, request.error());
+        finish_put(put_, put_, failure_of(request));
         return;
     }
-    connection_->put(HandleId{handle_}, std::move(*request),
-                     [this](const Outcome<engine::Accepted>& accepted) {
-                         if (!accepted) {
-                             answer(put_, accepted.error());
-                             return;
-                         }
-                         fill(put_, *accepted);
-                         answer(put_, accepted->warning);
-                     });
+    if (is_asynchronous(put_)) {
+        outlet_.hold_up();
+    }
+    connection_->put(
+        HandleId{handle_}, std::move(*request),
+        [this](const Outcome<engine::Accepted>& accepted) { finish_put(put_, put_, accepted); });
 }
 
 void Conversation::put_one(Call& call) {
-    const auto fields = call.fields.read<wire::PutOneCall>();
+    auto fields = call.fields.read<wire::PutOneCall>();
     Outcome<engine::PutRequest> request = request_for(call, fields.put);
     if (!call.fields.ok()) {
         return;
     }
     if (!request) {
-        answer(fields, request.error());
+        finish_put(fields, fields.put, failure_of(request));
         return;
+    }
+    if (is_asynchronous(fields.put)) {
+        outlet_.hold_up();
     }
     connection_->put_one(reference_to(fields.object), std::move(*request),
                          [this, reply = fields](const Outcome<engine::Accepted>& accepted) mutable {
-                             if (!accepted) {
-                                 answer(reply, accepted.error());
-                                 return;
+                             if (accepted) {
+                                 fill(reply.object, accepted->resolved);
                              }
-                             fill(reply.object, accepted->resolved);
-                             fill(reply.put, *accepted);
-                             answer(reply, accepted->warning);
+                             finish_put(reply, reply.put, accepted);
                          });
 }
 
@@ -199,10 +218,15 @@ void Conversation::set(Call& call) {
 }
 
 void Conversation::commit(Call& /*call*/) {
+    if (!unanswered_.end_unit_of_work()) {
+        connection_->back_out([this](const Outcome<void>&) { answer(spoiled_unit_of_work()); });
+        return;
+    }
     connection_->commit([this](const Outcome<void>& outcome) { answer(outcome); });
 }
 
 void Conversation::back_out(Call& /*call*/) {
+    unanswered_.end_unit_of_work();
     connection_->back_out([this](const Outcome<void>& outcome) { answer(outcome); });
 }
 

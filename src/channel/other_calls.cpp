@@ -18,6 +18,23 @@ struct Echo {
     }
 };
 
+/// What three bytes can count.
+constexpr std::uint32_t most_reserved = 0xFF'FF'FF;
+
+/// `AMQR`, the start of the queue manager's name, the eight bytes that set the connection apart
+/// from all others, three bytes to count in, and the reservation's number. So no record need be
+/// kept.
+MessageId first_reserved(const ConnectionId& connection, std::uint8_t reservation) {
+    const ByteView id = connection.bytes;
+    wire::Writer writer;
+    writer.tag("AMQR");
+    writer.raw(id.subspan(4, 8));
+    writer.raw(id.last(8));
+    writer.unused(3);
+    writer(reservation);
+    return MessageId::from(writer.view());
+}
+
 }  // namespace
 
 void Conversation::private_call(Call& call) {
@@ -29,6 +46,9 @@ void Conversation::private_call(Call& call) {
         case wire::PrivateVerb::query:
             answer(wire::PrivateVerbTable{envelope});
             return;
+        case wire::PrivateVerb::reserve:
+            private_reserve(call, envelope);
+            return;
         case wire::PrivateVerb::open:
             private_open(call, envelope);
             return;
@@ -38,8 +58,8 @@ void Conversation::private_call(Call& call) {
     }
     answer(wire::PrivateReply{envelope},
            {Reason::function_not_supported,
-            fmt::format("verb {} is not supported; IBM's clients use such verbs for subscriptions, "
-                        "asynchronous sends and delivery delays",
+            fmt::format("verb {} is not supported; IBM's clients use such verbs for subscriptions "
+                        "and delivery delays",
                         static_cast<std::int32_t>(envelope.verb))});
 }
 
@@ -52,7 +72,7 @@ void Conversation::private_open(Call& call, const wire::PrivateEnvelope& envelop
     // To the application, and so in the log, it is an ordinary open.
     verb_ = find_verb(wire::SegmentType::open);
     handle_ = MQHO_UNUSABLE_HOBJ;
-    connection_->open(reference_to(fields.object), {fields.options},
+    connection_->open(reference_to(fields.object), {fields.open_options()},
                       [this, reply = fields](const Outcome<engine::Opened>& opened) mutable {
                           if (!opened) {
                               answer(reply, opened.error());
@@ -63,6 +83,23 @@ void Conversation::private_open(Call& call, const wire::PrivateEnvelope& envelop
                           reply.defaults = defaults_of(*opened);
                           answer(reply);
                       });
+}
+
+void Conversation::private_reserve(Call& call, const wire::PrivateEnvelope& envelope) {
+    auto fields = call.fields.read<wire::PrivateReserve>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    if (reservations_ == UINT8_MAX) {
+        answer(wire::PrivateReply{envelope},
+               {Reason::resource_problem,
+                "the connection has used up its four billion message identifiers: connect again"});
+        return;
+    }
+    fields.envelope = envelope;
+    fields.count = std::min(fields.count, most_reserved);
+    fields.first = first_reserved(connection_->id(), reservations_++);
+    answer(fields);
 }
 
 void Conversation::private_notify(Call& call, const wire::PrivateEnvelope& envelope) {
@@ -83,9 +120,15 @@ void Conversation::private_notify(Call& call, const wire::PrivateEnvelope& envel
 }
 
 void Conversation::statistics(Call& call) {
-    // Every put is answered, so no asynchronous one has any outcome to report, and the request's
-    // own zeros are the truth. IBM's JMS client asks whether or not it has made any.
-    answer(Echo{call.fields.rest()});
+    auto fields = call.fields.read<wire::StatisticsCall>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    // The other types concern reconnection, which only the client knows about.
+    if (fields.type == MQSTAT_TYPE_ASYNC_ERROR) {
+        fields.tally = unanswered_.take_tally();
+    }
+    answer(fields);
 }
 
 void Conversation::unsupported(Call& call) {

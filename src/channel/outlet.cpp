@@ -26,8 +26,11 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-Outlet::Outlet(Environment& environment, Transport& transport, Peer peer)
-    : environment_(environment), transport_(transport), peer_(std::move(peer)) {}
+Outlet::Outlet(Environment& environment, Transport& transport, Peer peer, Job wake)
+    : environment_(environment),
+      transport_(transport),
+      peer_(std::move(peer)),
+      wake_(std::move(wake)) {}
 
 Outlet::~Outlet() {
     environment_.instances.erase(this);
@@ -89,6 +92,12 @@ wire::SegmentHeader Outlet::header_for(const wire::SegmentHeader& like, wire::Se
             .type = type,
             .flags = flags,
             .ccsid = terms_.ccsid};
+}
+
+void Outlet::end_hold_up() {
+    if (std::exchange(held_up_, false)) {
+        wake_();
+    }
 }
 
 std::string Outlet::describe() const {

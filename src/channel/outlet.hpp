@@ -22,7 +22,8 @@ std::string printable(std::string_view text);
 
 class Outlet {
 public:
-    Outlet(Environment& environment, Transport& transport, Peer peer);
+    /// `wake` runs, perhaps within the engine, when a hold-up ends.
+    Outlet(Environment& environment, Transport& transport, Peer peer, Job wake);
     ~Outlet();
 
     Outlet(const Outlet&) = delete;
@@ -67,6 +68,12 @@ public:
     [[nodiscard]] wire::SegmentHeader header_for(const wire::SegmentHeader& like,
                                                  wire::SegmentType type, std::uint8_t flags) const;
 
+    /// A client does not wait for an asynchronous put. So while one waits for the disk, the calls
+    /// that follow it on the socket are held up.
+    void hold_up() { held_up_ = true; }
+    void end_hold_up();
+    [[nodiscard]] bool is_held_up() const { return held_up_; }
+
     /// Sends nothing from now on.
     void mute() { muted_ = true; }
 
@@ -79,12 +86,14 @@ private:
     Environment& environment_;
     Transport& transport_;
     Peer peer_;
+    Job wake_;
     wire::InitialData terms_;
     ChannelRules rules_;
     UserName claimed_;
     std::size_t partial_bytes_ = 0;
     bool agreed_ = false;
     bool peer_is_quoin_ = false;
+    bool held_up_ = false;
     bool muted_ = false;
 };
 

@@ -28,13 +28,16 @@ Result<Flow> decode(const wire::Segment& segment, std::string_view what) {
 SocketLink::SocketLink(Environment& environment, Transport& transport, Peer peer)
     : transport_(transport),
       runtime_(environment.runtime),
-      outlet_(environment, transport, std::move(peer)),
+      outlet_(environment, transport, std::move(peer), [this] { resume_soon(); }),
       watchdog_(runtime_.steady_time()),
       timer_(runtime_.at(watchdog_.deadline(), [this] { watch(); })) {}
 
 SocketLink::~SocketLink() {
     runtime_.cancel(timer_);
     drop_conversations();
+    if (resume_timer_) {
+        runtime_.cancel(*resume_timer_);
+    }
 }
 
 void SocketLink::receive(ByteView bytes) {
@@ -45,7 +48,7 @@ void SocketLink::receive(ByteView bytes) {
             [&](const auto& whole) { return whole ? handle(*whole) : Result<void>{}; });
         if (!handled) {
             end({StatusCode::protocol_error, handled.error().message});
-        } else if (!closed_ && transport_.backlog() > backlog_limit) {
+        } else if (!closed_ && must_pause()) {
             paused_ = true;
             transport_.pause_reading();
         }
@@ -56,10 +59,30 @@ void SocketLink::receive(ByteView bytes) {
 }
 
 void SocketLink::drained() {
-    if (std::exchange(paused_, false) && !closed_) {
+    watchdog_.hear(runtime_.steady_time());
+    resume();
+}
+
+bool SocketLink::must_pause() const {
+    return outlet_.is_held_up() || transport_.backlog() > backlog_limit;
+}
+
+void SocketLink::resume() {
+    if (paused_ && !closed_ && !must_pause()) {
+        paused_ = false;
         transport_.resume_reading();
+        receive(std::exchange(held_, {}));
     }
-    receive(std::exchange(held_, {}));
+}
+
+void SocketLink::resume_soon() {
+    // A timer, unlike `soon`, can be cancelled if the link goes first.
+    if (paused_ && !resume_timer_) {
+        resume_timer_ = runtime_.at(runtime_.steady_time(), [this] {
+            resume_timer_.reset();
+            resume();
+        });
+    }
 }
 
 Result<void> SocketLink::handle(const wire::Segment& segment) {

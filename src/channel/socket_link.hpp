@@ -33,6 +33,10 @@ private:
     Result<void> act_on_socket(const wire::Segment& segment);
     Result<void> pass_to_conversation(const wire::Segment& segment);
 
+    [[nodiscard]] bool must_pause() const;
+    void resume();
+    void resume_soon();
+
     void watch();
     [[nodiscard]] Watchdog::Situation situation() const;
 
@@ -53,6 +57,7 @@ private:
     Bytes held_;
     Watchdog watchdog_;
     TimerId timer_;
+    std::optional<TimerId> resume_timer_;
     bool paused_ = false;
     bool closed_ = false;
 };

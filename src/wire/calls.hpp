@@ -164,6 +164,34 @@ struct AttributeList {
     }
 };
 
+/// The outcomes of asynchronous puts: the first that was not a success, and how many of each kind.
+struct PutTally {
+    std::int32_t completion = MQCC_OK;
+    Reason reason = Reason::none;
+    std::uint32_t successes = 0;
+    std::uint32_t warnings = 0;
+    std::uint32_t failures = 0;
+};
+
+/// An MQSTAT, with its MQSTS.
+struct StatisticsCall {
+    std::int32_t type = MQSTAT_TYPE_ASYNC_ERROR;
+    std::int32_t version = MQSTS_VERSION_1;
+    PutTally tally;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.type);
+        transfer_version(codec, "STAT", self.version, MQSTS_VERSION_2);
+        auto& tally = self.tally;
+        codec(tally.completion, tally.reason, tally.successes, tally.warnings, tally.failures);
+        // The object to blame is left blank: the log names it.
+        codec.customary(MQOT_Q);
+        std::array<QueueName, 4> names;
+        codec(names);
+        codec.unused(self.version >= MQSTS_VERSION_2 ? 48 : 0);
+    }
+};
+
 /// Quoin's own call.
 struct AdministrationCall {
     enum class Verb : std::int32_t { run_command = 1, stop = 2, status = 3 };

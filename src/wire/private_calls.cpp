@@ -53,16 +53,36 @@ void PrivateVerbTable::layout(Writer& writer, const PrivateVerbTable& self) {
     // its row's, and the rows of verbs that we lack are zero.
     using Row = std::array<std::int32_t, 5>;
     std::array<Row, 12> rows{};
-    for (const Row& row : {Row{1, 2, 2, 2, 1}, Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
+    for (const Row& row :
+         {Row{1, 2, 2, 2, 1}, Row{6, 1, 1, 1, 1}, Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
         rows.at(static_cast<std::size_t>(row.front() - 1)) = row;
     }
     write_envelope(writer, self.envelope, sizeof(std::int32_t) + sizeof rows);
     writer(static_cast<std::int32_t>(rows.size()), rows);
 }
 
+void PrivateReserve::layout(Reader& reader, PrivateReserve& self) {
+    reader.require(reader.read<std::int32_t>() == MQ_MSG_ID_LENGTH);
+    reader(self.count);
+}
+
+void PrivateReserve::layout(Writer& writer, const PrivateReserve& self) {
+    constexpr std::int32_t counter_position = 21;  // Counted from 1.
+    write_envelope(writer, self.envelope,
+                   sizeof self.count + sizeof counter_position + sizeof self.first);
+    writer(self.count, counter_position, self.first);
+}
+
 void PrivateNotify::layout(Reader& reader, PrivateNotify& self) {
     reader.unused(4);  // Options, which have always been 1.
     reader(self.reason, self.connection);
+}
+
+std::int32_t PrivateOpen::open_options() const {
+    constexpr std::int32_t save_any_context = 0x07;
+    constexpr std::int32_t input = MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
+    const bool saves = (private_options & save_any_context) != 0 && (options & input) != 0;
+    return options | (saves ? MQOO_SAVE_ALL_CONTEXT : 0);
 }
 
 void PrivateOpen::layout(Reader& reader, PrivateOpen& self) {

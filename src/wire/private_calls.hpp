@@ -10,7 +10,7 @@
 
 namespace quoin::wire {
 
-enum class PrivateVerb : std::int32_t { query = 1, notify = 11, open = 12 };
+enum class PrivateVerb : std::int32_t { query = 1, reserve = 6, notify = 11, open = 12 };
 
 /// What starts every private call and its reply, up to the fields of the verb.
 struct PrivateEnvelope {
@@ -38,6 +38,18 @@ struct PrivateVerbTable {
     static void layout(Writer& writer, const PrivateVerbTable& self);
 };
 
+/// A run of message identifiers, which the client gives to its asynchronous puts itself. It is read
+/// from after its envelope, and written with it.
+struct PrivateReserve {
+    PrivateEnvelope envelope;
+    std::uint32_t count = 0;
+    /// The client counts up from this, in bytes 20 to 22, with the lowest first.
+    MessageId first;
+
+    static void layout(Reader& reader, PrivateReserve& self);
+    static void layout(Writer& writer, const PrivateReserve& self);
+};
+
 /// Ends the wait of another connection's get, as when a JMS consumer is closed.
 struct PrivateNotify {
     /// What the get is to fail with.
@@ -56,6 +68,10 @@ struct PrivateOpen {
     /// Set in the reply if the open succeeded.
     std::optional<QueueDefaults> defaults;
     ObjectDescriptor object;
+
+    /// The MQOO_ options that it amounts to. JMS asks privately for context to be saved, which it
+    /// passes on when it moves a poison message.
+    [[nodiscard]] std::int32_t open_options() const;
 
     static void layout(Reader& reader, PrivateOpen& self);
     static void layout(Writer& writer, const PrivateOpen& self);

@@ -199,6 +199,44 @@ TEST_F(Links, WhatOneConversationBacksOutIsNotLostToAnotherOnTheSameDeadSocket) 
     EXPECT_EQ(depth(), 1);
 }
 
+TEST_F(Links, CallsThatFollowAnAsynchronousPutWaitUntilItIsDurable) {
+    const std::int32_t handle = connect_and_open(client);
+    const wire::PutCall put{
+        .descriptor = {.fields = {.persistence = message::Persistence::persistent}},
+        .options = {.options = MQPMO_ASYNC_RESPONSE}};
+    Bytes calls;
+    for (const Bytes& call :
+         {client.encode_call(SegmentType::put, handle, put),
+          client.encode_call(SegmentType::put, 999, put),
+          client.encode_call(SegmentType::put, handle, put),
+          client.encode_call(SegmentType::statistics, 0, wire::StatisticsCall{})}) {
+        calls.insert(calls.end(), call.begin(), call.end());
+    }
+    client.link->receive(calls);
+    EXPECT_TRUE(client.paused && client.received.empty());
+
+    const Received answer = answer_to(client);
+    EXPECT_FALSE(client.paused);
+    wire::Reader reader = answer.reader();
+    reader.read<wire::CallHeader>();
+    const wire::PutTally tally = reader.read<wire::StatisticsCall>().tally;
+    EXPECT_EQ(std::tie(tally.successes, tally.failures, tally.reason),
+              std::tuple(2, 1, Reason::hobj_error));
+    EXPECT_EQ(depth(), 2);
+}
+
+TEST_F(Links, AUnitOfWorkThatLacksAnAsynchronousPutIsNeverCommitted) {
+    const std::int32_t handle = connect_and_open(client);
+    const wire::PutCall put{.options = {.options = MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT}};
+    for (const SegmentType ending : {SegmentType::commit, SegmentType::disconnect}) {
+        client.call(SegmentType::put, handle, put);
+        client.call(SegmentType::put, 999, put);
+        client.call(ending, 0, wire::Nothing{});
+        EXPECT_EQ(answer_to(client).call().reason, Reason::backed_out);
+        EXPECT_EQ(depth(), 0);
+    }
+}
+
 TEST_F(Links, APeerThatDoesNotReadIsNotServedUntilItDoes) {
     const std::int32_t handle = connect_and_open(client);
     put(client, handle, 200'000);

@@ -49,7 +49,10 @@ Bytes well_formed(Client& client, Choices& choices) {
     const auto call = [&](SegmentType type, const auto& fields, std::size_t size = 0) {
         return client.encode_call(type, handle, fields, Bytes(size));
     };
-    const wire::PutCall put{.options = {.options = value % 4}, .length = value * value * 1U};
+    const wire::PutCall put{
+        .descriptor = {.fields = {.persistence = message::Persistence{value % 3}}},
+        .options = {.options = (value % 4) | (value % 5 == 0 ? MQPMO_ASYNC_RESPONSE : 0)},
+        .length = value * value * 1U};
     switch (choices.byte() % 14) {
         case 0:
             return client.encode_flow(client.header(SegmentType::initial_data), client.offer);

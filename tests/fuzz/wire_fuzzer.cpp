@@ -34,7 +34,7 @@ void check_all_stable(const Reader& reader) {
 void decode_every_way(Reader reader) {
     check_all_stable<InitialData, UserData, Status, SocketAction, Explanation, ConnectCall,
                      OpenCall, PutCall, PutOneCall, GetCall, InquireCall, AttributeList,
-                     AdministrationCall>(reader);
+                     StatisticsCall, AdministrationCall>(reader);
     message::Descriptor descriptor{.format = message::Format{MQFMT_MD_EXTENSION}};
     if (absorb_extension(descriptor, reader.rest())) {
         extract_extension(descriptor);

@@ -136,6 +136,39 @@ def test_a_transacted_session(java, connect, qm):
     assert qm.depth(QUEUE) == 0
 
 
+def test_the_client_moves_a_poison_message_aside(java, connect, qm):
+    qm.mqsc(f"ALTER QLOCAL({QUEUE}) BOTHRESH(1) BOQNAME(DEV.QUEUE.2)")
+    connect(mode="transacted")
+    java.do("send", "poison")
+    java.do("commit")
+    assert java.ask("receive", 0) == "poison"
+    java.do("rollback")
+    assert java.ask("receive", 0) == "nothing"
+    java.do("commit")
+    assert (qm.depth(QUEUE), qm.depth("DEV.QUEUE.2")) == (0, 1)
+
+
+def test_asynchronous_puts_have_distinct_identifiers(java, connect):
+    connect()
+    for _ in range(2):
+        java.do("session", QUEUE, "transacted")
+        java.do("send-many", 300)
+        java.do("commit")
+    assert java.ask("count-identifiers") == "600"
+
+
+def test_a_refused_asynchronous_put_fails_the_commit(java, connect, qm):
+    qm.mqsc(f"ALTER QLOCAL({QUEUE}) MAXDEPTH(2)")
+    connect(mode="transacted")
+    java.do("send-many", 3)
+    assert java.ask("commit") == "reason 2003"
+    assert qm.depth(QUEUE) == 0
+    assert "MQPUT1 refused with 2053" in qm.log()
+    java.do("send-many", 2)
+    java.do("commit")
+    assert qm.depth(QUEUE) == 2
+
+
 @pytest.mark.parametrize("size", [5_000, 32_749, 3_000_001])
 def test_large_messages_pass_both_ways(java, connect, c_program, size):
     text = "".join(f"{number:07}," for number in range(size // 8 + 1))[:size]

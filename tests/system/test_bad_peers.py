@@ -86,7 +86,9 @@ class Peer:
         self.ask(segment(CONNECT, call_header() + bytes(120), conversation=conversation))
         name = (b"OD  " + integers(1, 1) + QUEUE.encode()).ljust(168, b"\0")
         fields = call_header() + name + integers(OUTPUT_INPUT_AND_BROWSE)
-        reason, handle = struct.unpack("<2i", self.ask(segment(OPEN, fields, WHOLE, conversation))[8:16])
+        reason, handle = struct.unpack(
+            "<2i", self.ask(segment(OPEN, fields, WHOLE, conversation))[8:16]
+        )
         assert reason == 0
         return handle
 

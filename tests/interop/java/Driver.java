@@ -10,6 +10,7 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -65,6 +66,7 @@ public final class Driver {
                 queue = session.createQueue(words[1]);
             }
             case "send" -> send(queue, session.createTextMessage(words[1]));
+            case "send-many" -> sendMany(Integer.parseInt(words[1]));
             case "commit" -> session.commit();
             case "rollback" -> session.rollback();
             case "close" -> close();
@@ -79,6 +81,7 @@ public final class Driver {
         return switch (words[0]) {
             case "receive" -> receive(Long.parseLong(words[1]), null);
             case "select" -> receive(0, words[1]);
+            case "count-identifiers" -> countIdentifiers();
             case "browse" -> browse();
             case "request" -> requestAndReply(words[1]);
             case "close-while-receiving" -> closeWhileReceiving();
@@ -112,6 +115,25 @@ public final class Driver {
         try (MessageProducer producer = session.createProducer(destination)) {
             producer.send(message);
         }
+    }
+
+    /** In a transacted session, a producer that has no queue of its own does not wait for its puts. */
+    private void sendMany(int count) throws JMSException {
+        try (MessageProducer producer = session.createProducer(null)) {
+            for (int number = 0; number < count; ++number) {
+                producer.send(queue, session.createTextMessage(Integer.toString(number)));
+            }
+        }
+    }
+
+    private String countIdentifiers() throws JMSException {
+        var identifiers = new HashSet<String>();
+        try (MessageConsumer consumer = session.createConsumer(queue)) {
+            for (Message message; (message = consumer.receiveNoWait()) != null; ) {
+                identifiers.add(message.getJMSMessageID());
+            }
+        }
+        return Integer.toString(identifiers.size());
     }
 
     private static String textOf(Message message) throws JMSException {
