@@ -146,7 +146,10 @@ def test_damage_in_an_older_segment_costs_only_its_message(qm):
     assert f"{file} is damaged at offset {offset}" in qm.log()
     assert ledger.get("A").ids == old[2:]
     assert ledger.get("B").ids == later
-    assert ledger.put("C", 5, 5000).ids == ledger.get("C").ids
+    qm.mqsc("CLEAR QLOCAL(A)")
+    fresh = ledger.put("A", 5, 5000).ids
+    assert len(fresh) == 5
+    assert ledger.get("A").ids == fresh
 
 
 @pytest.mark.parametrize("persistent", [True, False], ids=["persistent", "non-persistent"])

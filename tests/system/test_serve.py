@@ -315,6 +315,8 @@ def test_past_the_limit_of_sockets_an_administrator_still_connects(make_queue_ma
 
 
 def test_with_no_descriptor_left_newcomers_wait(qm):
+    if qm.installation.is_sanitized:
+        pytest.skip("UndefinedBehaviorSanitizer needs a pipe to examine an object")
     limits = resource.prlimit(qm.pid, resource.RLIMIT_NOFILE)
     resource.prlimit(qm.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
     with connect(qm) as client:
