@@ -100,9 +100,11 @@ protected:
     MQLONG reason = -1;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define FOR_EACH_BINDING(suite)                                                         \
     using suite = Scenario;                                                             \
     INSTANTIATE_TEST_SUITE_P(Mqi, suite, testing::Values(Binding::local, Binding::tcp), \
                              [](const auto& run) { return run.index == 0 ? "local" : "tcp"; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace quoin::mqi_test

@@ -191,6 +191,7 @@ TEST_P(Threads, AHandleThatDoesNotBlockReportsACallInProgress) {
 TEST_P(Threads, ManyThreadsOnSharedAndOwnHandlesLoseAndRepeatNothing) {
     constexpr std::size_t each = 100;
     std::vector<std::future<std::vector<std::string>>> threads;
+    threads.reserve(8);
     for (int thread = 0; thread < 8; ++thread) {
         threads.push_back(on_another_thread([&, thread] {
             Application own{GetParam(), MQCNO_HANDLE_SHARE_NONE};
@@ -230,6 +231,7 @@ TEST_P(Threads, SignalsDoNotInterruptACall) {
         pthread_kill(getter.native_handle(), SIGUSR1);
     }
     getter.join();
+    putter.get();
     EXPECT_TRUE(got.get().data == data);
 }
 
