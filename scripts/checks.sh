@@ -30,7 +30,7 @@ dev_sanitize() {
         esac
     done
     if [[ $preset == fuzz ]]; then
-        ! $system || fail "the system tests compile with GCC, so --system cannot go with --clang"
+        ! $system || fail "the system tests know only the sanitizers of GCC: leave out --clang"
         need_packages fuzz
     fi
     export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
@@ -39,8 +39,13 @@ dev_sanitize() {
     if $system; then
         need_packages test
         need_python_tools
-        stage "$preset"
-        "$venv/bin/pytest" "$root/tests/system"
+        build "$preset" quoin
+        stage release
+        # Only quoin is swapped: an ordinary C program cannot load an instrumented libmqm.
+        local mixed=$root/build/$preset/prefix
+        cmake --install "$QUOIN_BUILD" --prefix "$mixed" >/dev/null
+        cp --remove-destination "$root/build/$preset/bin/quoin" "$mixed/bin/quoin"
+        QUOIN_PREFIX=$mixed "$venv/bin/pytest" "$root/tests/system"
     fi
 }
 

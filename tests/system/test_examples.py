@@ -33,11 +33,8 @@ def qm(make_queue_manager, moved):
 @pytest.fixture(scope="module")
 def build(moved, tmp_path_factory):
     """Builds the examples as their README says, and returns the folder that holds them."""
-    flags = "-std=c99 -Wall -Wextra -pedantic -Werror"
-    sanitizers = f"-fsanitize={moved.sanitizers}" if moved.sanitizers else ""
     environment = os.environ | {
-        "CFLAGS": f"{flags} {sanitizers}",
-        "LDFLAGS": sanitizers,
+        "CFLAGS": "-std=c99 -Wall -Wextra -pedantic -Werror",
         "PKG_CONFIG_PATH": str(moved.prefix / "lib64/pkgconfig"),
     }
     built = {}
