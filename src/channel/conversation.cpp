@@ -14,6 +14,9 @@ namespace flag = wire::flag;
 /// Room in a call for everything but its data.
 constexpr std::size_t fields_allowance = 64 * 1024;
 
+/// A call that has not grown for this long gives up its memory, if that is needed.
+constexpr std::chrono::seconds stall_limit{5};
+
 /// Whether `asked` means this queue manager. A blank name and a group's name, which starts with an
 /// asterisk, mean whichever one the channel leads to.
 bool names(const QueueManagerName& asked, const QueueManagerName& actual) {
@@ -24,6 +27,7 @@ bool names(const QueueManagerName& asked, const QueueManagerName& actual) {
 
 Conversation::~Conversation() {
     outlet_.account_for_partial_call(reassembly_.footprint(), 0);
+    outlet_.environment().partial_calls.erase(this);
     if (connection_) {
         outlet_.environment().diagnostics.information(printable(fmt::format(
             "Lost {}: it ended without MQDISC, so any unit of work is backed out", describe())));
@@ -87,6 +91,11 @@ Result<void> Conversation::gather(const wire::Segment& segment) {
                                          ? wire::AdministrationCall::longest_command
                                          : outlet_.terms().message_limit;
     const std::size_t before = reassembly_.footprint();
+    Environment& environment = outlet_.environment();
+    environment.partial_calls[this] = environment.runtime.steady_time();
+    if (outlet_.room_for_partial_calls() < segment.payload.size()) {
+        drop_stalled_calls(environment);
+    }
     reassembly_.add(segment.payload,
                     std::min((is_connected() ? longest_data : 0) + fields_allowance,
                              before + outlet_.room_for_partial_calls()));
@@ -95,9 +104,23 @@ Result<void> Conversation::gather(const wire::Segment& segment) {
         return {};
     }
     outlet_.account_for_partial_call(before, 0);
+    environment.partial_calls.erase(this);
     const bool overflowed = reassembly_.has_overflowed();
     SharedBytes storage = reassembly_.finish();
     return serve({{storage.view(), header_.order}, std::move(storage), overflowed});
+}
+
+/// Peers that stop half way must not keep the shared memory from those that are still sending.
+void Conversation::drop_stalled_calls(Environment& environment) {
+    const SteadyTime now = environment.runtime.steady_time();
+    for (const auto& [conversation, last_grew] : environment.partial_calls) {
+        if (now - last_grew >= stall_limit) {
+            const std::size_t before = conversation->reassembly_.footprint();
+            conversation->reassembly_.drop_data();
+            conversation->outlet_.account_for_partial_call(before,
+                                                           conversation->reassembly_.footprint());
+        }
+    }
 }
 
 Result<void> Conversation::serve(Call call) {

@@ -57,6 +57,7 @@ private:
 
     // conversation.cpp: receiving, answering, and the connection's life.
     Result<void> gather(const wire::Segment& segment);
+    static void drop_stalled_calls(Environment& environment);
     Result<void> serve(Call call);
     void connect(Call& call);
     void disconnect(Call& call);

@@ -27,6 +27,8 @@ struct Environment {
 
     /// The memory held by calls that have only partly arrived.
     std::size_t partial_bytes = 0;
+    /// Whose calls those are, and when each last grew.
+    std::map<Conversation*, SteadyTime> partial_calls;
 
     std::map<ConnectionId, Conversation*> connected;
     /// The sockets whose terms are agreed.

@@ -25,8 +25,9 @@ Watchdog::Action Watchdog::check(SteadyTime now, const Situation& situation) {
     }
     unconnected_since_.reset();
 
-    // A peer that is working through a large reply has no reason to speak.
-    if (std::exchange(backlog_, situation.backlog) != situation.backlog) {
+    // A peer that is working through a large reply has no reason to speak. The end of a reply was
+    // heard when it came: to count it now would delay a heartbeat past the peer's patience.
+    if (std::exchange(backlog_, situation.backlog) != situation.backlog && situation.backlog > 0) {
         hear(now);
     }
     if (challenged_) {

@@ -51,21 +51,11 @@ tl::unexpected<Refusal> no_tls(const std::string& field) {
                   field + " asks for TLS, which this library lacks, so nothing was sent");
 }
 
-Outcome<void> check_no_tls(const Versioned<MQCNO>& options) {
+/// As on IBM MQ, only a channel's cipher asks for TLS. Without one, an MQSCO has no effect.
+Outcome<void> check_tls_options(const Versioned<MQCNO>& options) {
     void* place = options.follow(options.SSLConfigPtr, options.SSLConfigOffset);
-    if (place == nullptr) {
-        return {};
-    }
-    const auto tls = Versioned<MQSCO>::read(place);
-    if (!tls) {
-        return failure_of(tls);
-    }
-    if (!text_in(tls->KeyRepository).empty() || !text_in(tls->CryptoHardware).empty() ||
-        !text_in(tls->CertificateLabel).empty() || tls->FipsRequired != MQSSL_FIPS_NO ||
-        tls->AuthInfoRecCount != 0 || tls->EncryptionPolicySuiteB[0] > MQ_SUITE_B_NONE) {
-        return no_tls("the MQSCO");
-    }
-    return {};
+    return place == nullptr ? Outcome<void>{}
+                            : Versioned<MQSCO>::read(place).map([](const auto&) {});
 }
 
 Outcome<void> check_no_protection(const MQCD& definition) {
@@ -196,7 +186,7 @@ Outcome<Destination> choose_destination(const Versioned<MQCNO>& options) {
     }
     return Destination{
         .local = *binding == Binding::either && !names_channel,
-        .client = check_no_tls(options).and_then([&] {
+        .client = check_tls_options(options).and_then([&] {
             return definition != nullptr ? channel_from_definition(definition)
                                          : channel_from_environment(options);
         }),

@@ -98,15 +98,23 @@ Outcome<Lease> Lease::take(MQHCONN handle) {
     }
     Connection& connection = **found;
     std::unique_lock lock{connection.in_use, std::defer_lock};
-    if (connection.sharing == Sharing::block) {
+    const bool is_nested = connection.user == std::this_thread::get_id();
+    if (connection.sharing == Sharing::block && !is_nested) {
         lock.lock();
-    } else if (!lock.try_lock()) {
+    } else if (is_nested || !lock.try_lock()) {
         return refuse(Reason::call_in_progress, "another call is in progress on the connection");
     }
     if (connection.disconnected) {
         return unknown_handle(handle);
     }
+    connection.user = std::this_thread::get_id();
     return Lease{handle, std::move(*found), std::move(lock)};
+}
+
+Lease::~Lease() {
+    if (connection_) {
+        connection_->user = std::thread::id{};
+    }
 }
 
 void Lease::retire() {

@@ -2,12 +2,14 @@
 // call these. A child of fork starts with no handles.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "client/channel.hpp"
 #include "client/destination.hpp"
@@ -44,6 +46,8 @@ struct Connection {
 
     /// Held for the length of a call.
     std::mutex in_use;
+    /// Whose call that is. A signal handler that calls from the same thread must not wait for it.
+    std::atomic<std::thread::id> user;
     bool disconnected = false;
 };
 
@@ -52,6 +56,9 @@ class Lease {
 public:
     /// Refusals: 2018, 2219.
     static Outcome<Lease> take(MQHCONN handle);
+
+    Lease(Lease&&) noexcept = default;
+    ~Lease();
 
     [[nodiscard]] Channel& channel() const { return connection_->channel; }
 

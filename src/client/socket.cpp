@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -207,7 +208,11 @@ void Socket::shut_down() const {
 
 void Socket::close() {
     if (descriptor_ >= 0) {
+        // A thread that was cancelled here, within a destructor, would abort the application.
+        int state = 0;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
         ::close(std::exchange(descriptor_, -1));
+        pthread_setcancelstate(state, nullptr);
     }
 }
 

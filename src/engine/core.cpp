@@ -17,6 +17,13 @@ Outcome<void> Core::check_room_for_object() const {
     return {};
 }
 
+void Core::wake_all_gets() {
+    for (const auto& [queue_name, queue] : directory.queues()) {
+        wakeups.note_change(queue);
+    }
+    wakeups.run();
+}
+
 void Core::make_available(const QueueReference& queue, const store::Message& message) {
     queue->available.insert(message);
     if (message.summary.expires_at != WallTime::max()) {

@@ -24,6 +24,7 @@ struct Core {
     Wakeups wakeups;
     std::size_t connection_count = 0;
     bool is_quiescing = false;
+    bool is_stopping = false;
 
     [[nodiscard]] std::int32_t attribute(objects::Selector selector) const {
         return directory.queue_manager().integer(selector);
@@ -34,6 +35,8 @@ struct Core {
 
     /// Refuses a definition that would take space on a full disk.
     [[nodiscard]] Outcome<void> check_room_for_object() const;
+
+    void wake_all_gets();
 
     // After these, the caller runs the wakeups.
 

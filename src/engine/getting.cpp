@@ -120,6 +120,9 @@ private:
         if (call_.connection().is_lost()) {
             return refuse(Reason::connection_broken);
         }
+        if (core_.is_stopping) {
+            return refuse(Reason::q_mgr_stopping);
+        }
         return core_.check_quiescing(request_.options.has(MQGMO_FAIL_IF_QUIESCING))
             .and_then([&] { return handle_.check_current(); })
             .and_then([&] { return handle_.check_not_inhibited(MQIA_INHIBIT_GET); });

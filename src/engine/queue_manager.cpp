@@ -55,14 +55,12 @@ std::size_t QueueManager::connection_count() const {
 
 void QueueManager::quiesce() {
     core_->is_quiescing = true;
-    for (const auto& [queue_name, queue] : core_->directory.queues()) {
-        core_->wakeups.note_change(queue);
-    }
-    core_->wakeups.run();
+    core_->wake_all_gets();
 }
 
-void QueueManager::stop_waking_gets() {
-    core_->wakeups.stop();
+void QueueManager::refuse_gets() {
+    core_->is_stopping = true;
+    core_->wake_all_gets();
 }
 
 std::optional<objects::Definition> QueueManager::describe(objects::Family family,

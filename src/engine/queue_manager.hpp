@@ -62,9 +62,9 @@ public:
     /// Refuses new connections, and calls and waiting gets that asked to fail if quiescing.
     void quiesce();
 
-    /// Begins a stop: no waiting get is given a message any more. Otherwise the backout of one
-    /// connection could hand its message, for good, to another that is about to be destroyed.
-    void stop_waking_gets();
+    /// Begins a stop: every get, whether it is new, waiting or reading the disk, is refused with
+    /// 2162. Otherwise one could remove a message just as its connection is destroyed.
+    void refuse_gets();
 
     // Administration. A change takes effect at once; confirm it, and show what these return, only
     // from `when_durable`.

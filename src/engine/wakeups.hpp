@@ -26,11 +26,8 @@ public:
         }
     }
 
-    /// From now on nobody is woken.
-    void stop() { stopped_ = true; }
-
     void run() {
-        if (stopped_ || std::exchange(running_, true)) {
+        if (std::exchange(running_, true)) {
             return;
         }
         for (; !due_.empty(); due_.pop_front()) {
@@ -52,7 +49,6 @@ private:
 
     std::deque<Due> due_;
     bool running_ = false;
-    bool stopped_ = false;
 };
 
 }  // namespace quoin::engine

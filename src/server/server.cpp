@@ -28,7 +28,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// How long a stop waits for clients to take the answers that they are owed.
-constexpr std::chrono::seconds time_to_send{2};
+constexpr std::chrono::seconds time_to_send{4};
 
 /// What only one server can have at a time.
 struct Claim {
@@ -231,7 +231,7 @@ void Server::end(Ending ending) {
     if (sockets_) {
         sockets_->stop_receiving();
     }
-    queue_manager().stop_waking_gets();
+    queue_manager().refuse_gets();
     // Calls in progress get their answers first. A get outside a unit of work would otherwise have
     // removed a message that nobody received.
     queue_manager().when_durable([this] { close_when_sent(loop_.steady_time() + time_to_send); });
@@ -242,6 +242,11 @@ void Server::close_when_sent(SteadyTime deadline) {
         if (sockets_ && sockets_->has_backlog() && loop_.steady_time() < deadline) {
             close_when_sent(deadline);
             return;
+        }
+        if (sockets_ && sockets_->has_backlog()) {
+            log_.warning(
+                "An application has not read its answer, which is dropped. If that was to a get "
+                "outside syncpoint, the message is lost");
         }
         sockets_.reset();
         queue_manager().when_durable([this] { loop_.stop(); });

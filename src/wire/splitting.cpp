@@ -79,9 +79,7 @@ void Reassembly::add(ByteView payload, std::size_t limit) {
     }
     const std::size_t needed = bytes_.size() + payload.size();
     if (needed > limit) {
-        overflowed_ = true;
-        bytes_.resize(first_size_);
-        bytes_.shrink_to_fit();
+        drop_data();
         return;
     }
     if (needed > bytes_.capacity()) {
@@ -90,6 +88,12 @@ void Reassembly::add(ByteView payload, std::size_t limit) {
         bytes_.reserve(std::min({2 * needed, limit, announced >= needed ? announced : limit}));
     }
     bytes_.insert(bytes_.end(), payload.begin(), payload.end());
+}
+
+void Reassembly::drop_data() {
+    overflowed_ = true;
+    bytes_.resize(first_size_);
+    bytes_.shrink_to_fit();
 }
 
 SharedBytes Reassembly::finish() {

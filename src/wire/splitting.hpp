@@ -88,6 +88,9 @@ public:
     /// payload, which has the fields that a refusal needs, and ignores the rest of the call.
     void add(ByteView payload, std::size_t limit);
 
+    /// Treats the call in hand as too long.
+    void drop_data();
+
     /// Ends the call and hands over what was kept.
     SharedBytes finish();
 

@@ -279,6 +279,9 @@ TEST_F(Links, PartialCallsOnManyConversationsShareOneAllowance) {
     client.link->receive(ending);
     EXPECT_EQ(answer_to(client).call().reason, Reason::storage_not_available);
 
+    pass(5s);
+    EXPECT_EQ(put(client, handle, data.size()), Reason::none) << "stalled calls give way";
+
     for (std::uint32_t id = 2; id < 20; ++id) {
         client.flow(SegmentType::socket_action,
                     wire::SocketAction{id, wire::SocketAction::Kind::end});
@@ -296,6 +299,19 @@ TEST_F(Links, ASocketWithNoApplicationIsEndedHoweverMuchItTalks) {
     }
     EXPECT_TRUE(client.closed);
     EXPECT_THAT(log(), HasSubstr("no application connected within 10 seconds"));
+}
+
+TEST(Watchdog, AHeartbeatComesOneIntervalAfterALargeReplyWasRead) {
+    const SteadyTime start;
+    Watchdog watchdog{start};
+    watchdog.set_heartbeat(300s);
+    Watchdog::Situation situation{.has_application = true, .is_listening = true, .backlog = 9};
+    watchdog.check(start + 1s, situation);
+    watchdog.hear(start + 2s);
+    situation.backlog = 0;
+    EXPECT_EQ(watchdog.check(watchdog.deadline(), situation), Watchdog::Action::none);
+    EXPECT_EQ(watchdog.deadline(), start + 302s);
+    EXPECT_EQ(watchdog.check(watchdog.deadline(), situation), Watchdog::Action::send_heartbeat);
 }
 
 TEST_F(Links, AClientIsKeptForAsLongAsItAnswersHeartbeats) {

@@ -245,6 +245,20 @@ TEST_F(Waiting, EndsWhenGetsAreInhibitedOnTheQueueOrItsAlias) {
     EXPECT_EQ(direct.answer, "MQRC_GET_INHIBITED");
 }
 
+TEST_F(Waiting, AStopLetsNoGetTakeAMessageNotEvenOneThatIsReadingIt) {
+    put("on disk only", MQPMO_NONE, persistent);
+    cut_power_and_restart();
+    rig.runtime.hold(Lane::bodies, true);
+    const Waiter& reading = wait(MQWI_UNLIMITED);
+    const Waiter& idle = wait(MQWI_UNLIMITED, 0, {.correlation_id = correlation("none")});
+    rig.queue_manager->refuse_gets();
+    rig.runtime.hold(Lane::bodies, false);
+    rig.runtime.run_until_idle();
+    EXPECT_EQ(reading.answer, "MQRC_Q_MGR_STOPPING");
+    EXPECT_EQ(idle.answer, "MQRC_Q_MGR_STOPPING");
+    EXPECT_EQ(depth(), 1);
+}
+
 TEST_F(Waiting, QuiescingEndsOnlyThoseThatAskedForIt) {
     const Waiter& polite = wait(MQWI_UNLIMITED, MQGMO_FAIL_IF_QUIESCING);
     const Waiter& stubborn = wait(MQWI_UNLIMITED);

@@ -95,7 +95,7 @@ TEST(Connecting, ProtectionThatIsAskedForIsNeverSilentlyDropped) {
     MQCD channel = channel_to(server);
     MQSCO tls{MQSCO_DEFAULT};
     pad_into(tls.KeyRepository, "keys");
-    EXPECT_EQ(try_connect("QM1", MQCNO_NONE, &channel, &tls), MQRC_SSL_NOT_ALLOWED);
+    EXPECT_EQ(try_connect("QM1", MQCNO_NONE, &channel, &tls), MQRC_NONE) << "only a cipher asks";
     channel.Version = MQCD_VERSION_7;
     pad_into(channel.SSLCipherSpec, "ANY_TLS12");
     EXPECT_EQ(try_channel(channel), MQRC_SSL_NOT_ALLOWED);
@@ -233,6 +233,50 @@ TEST_P(Threads, SignalsDoNotInterruptACall) {
     getter.join();
     putter.get();
     EXPECT_TRUE(got.get().data == data);
+}
+
+TEST_P(Threads, ACallFromASignalHandlerDoesNotWaitForTheOneThatItInterrupted) {
+    static MQHCONN interrupted = MQHC_UNUSABLE_HCONN;
+    static std::atomic<MQLONG> nested_reason;
+    interrupted = app.connection;
+    nested_reason = MQRC_NONE;
+    struct sigaction commit{};
+    commit.sa_handler = [](int) {
+        MQLONG nested_completion = MQCC_OK;
+        MQLONG outcome = MQRC_NONE;
+        MQCMIT(interrupted, &nested_completion, &outcome);
+        nested_reason = outcome;
+    };
+    sigaction(SIGUSR1, &commit, nullptr);
+    Application other{GetParam()};
+    const MQHOBJ output = other.open(queue_name);
+    other.put(output, "first");
+    std::thread getter{[&] {
+        app.get(queue);
+        app.get(queue, {MQGMO_WAIT, MQWI_UNLIMITED});
+    }};
+    while (other.inquire(output, MQIA_CURRENT_Q_DEPTH) > 0) {
+    }
+    while (nested_reason != MQRC_CALL_IN_PROGRESS) {
+        std::this_thread::sleep_for(200ms);
+        pthread_kill(getter.native_handle(), SIGUSR1);
+        std::this_thread::sleep_for(10ms);
+    }
+    other.put(output, "second");
+    getter.join();
+    EXPECT_EQ(app.commit(), MQRC_NONE);
+}
+
+TEST_P(Threads, AThreadMayEndWithItsCancellationPending) {
+    std::thread{[&] {
+        Application own{GetParam(), MQCNO_HANDLE_SHARE_NONE};
+        own.put(own.open(queue_name), "uncommitted", MQPMO_SYNCPOINT);
+        own.connection = MQHC_UNUSABLE_HCONN;
+        pthread_cancel(pthread_self());
+    }}.join();
+    while (app.inquire(queue, MQIA_CURRENT_Q_DEPTH) > 0) {
+    }
+    EXPECT_EQ(app.drain(queue), "");
 }
 
 TEST_P(Endings, AChildOfForkInheritsNoHandleAndSpoilsNone) {
