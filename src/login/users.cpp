@@ -14,6 +14,13 @@ namespace {
 // The least that OWASP recommends for Argon2id.
 constexpr unsigned passes = 2;
 constexpr std::size_t memory_bytes = 19 * 1024 * 1024;
+constexpr const char* byte_order_mark = "\xEF\xBB\xBF";
+
+/// Whether the name reads back as itself, on whichever line it is written.
+bool is_valid_user(std::string_view name) {
+    return !name.empty() && !name.starts_with(byte_order_mark) &&
+           name.find_first_of(":# \t\n\v\f\r") == std::string_view::npos;
+}
 
 }  // namespace
 
@@ -21,14 +28,14 @@ Result<Users> Users::parse(std::string_view text) {
     Users users;
     int number = 0;
     const absl::string_view whole{text.data(), text.size()};
-    for (const auto piece : absl::StrSplit(absl::StripPrefix(whole, "\xEF\xBB\xBF"), '\n')) {
+    for (const auto piece : absl::StrSplit(absl::StripPrefix(whole, byte_order_mark), '\n')) {
         ++number;
         const std::string line{absl::StripAsciiWhitespace(piece)};
         if (line.empty() || line.starts_with('#')) {
             continue;
         }
         const std::size_t colon = line.find(":" crypto_pwhash_argon2id_STRPREFIX);
-        if (colon == 0 || colon == std::string::npos) {
+        if (colon == std::string::npos || !is_valid_user(line.substr(0, colon))) {
             return fail(fmt::format("line {} is not a name, a colon and an Argon2id hash", number));
         }
         users.hashes_[line.substr(0, colon)] = line.substr(colon + 1);
@@ -45,7 +52,7 @@ std::string Users::text() const {
 }
 
 Result<void> Users::set_password(std::string_view user, std::string_view password) {
-    if (user.empty() || user.find_first_of(":# \t\r\n") != std::string_view::npos) {
+    if (!is_valid_user(user)) {
         return fail(fmt::format("'{}' cannot be the name of a user", user));
     }
     std::array<char, crypto_pwhash_argon2id_STRBYTES> hash{};

@@ -36,6 +36,11 @@ TEST(UsersTest, ABadLineIsNamedButNotShown) {
     EXPECT_THAT(users.error().message, Not(HasSubstr("secret")));
 }
 
+TEST(UsersTest, ANameThatWouldNotReadBackIsRefused) {
+    EXPECT_FALSE(Users::parse("\n\xEF\xBB\xBF:$argon2id$x"));
+    EXPECT_FALSE(Users::parse("a b:$argon2id$x"));
+}
+
 TEST(UsersTest, ANameCannotAddALine) {
     EXPECT_FALSE(Users{}.set_password("a\nadmin", "password"));
     EXPECT_FALSE(Users{}.set_password("", "password"));
