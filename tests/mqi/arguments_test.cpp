@@ -90,7 +90,10 @@ TEST_P(Arguments, EveryVersionOfTheMessageStructuresWorksAgainstAGuardPage) {
             EXPECT_EQ(std::string(buffer.get<char>(), length), "odd");
             EXPECT_EQ(bytes(seen.get<MQMD>()->MsgId), bytes(sent.get<MQMD>()->MsgId));
         }
-        EXPECT_EQ(text(get.get<MQGMO>()->ResolvedQName), queue_name);
+        // Version 3 is 100 bytes long, so it lies unaligned.
+        MQGMO filled{};
+        std::memcpy(&filled, get.get(), gmo_lengths[0]);
+        EXPECT_EQ(text(filled.ResolvedQName), queue_name);
         app.close(handle);
     }
 }
