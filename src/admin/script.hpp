@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "admin/text_decoder.hpp"
+#include "base/text_decoder.hpp"
 
 namespace quoin::admin {
 

@@ -1,8 +1,8 @@
 // `quoin put`: puts messages on a queue, from arguments, files or lines of standard input.
 #include <fmt/core.h>
 
-#include "admin/text_decoder.hpp"
 #include "base/names.hpp"
+#include "base/text_decoder.hpp"
 #include "cli/messaging/identifier.hpp"
 #include "cli/messaging/session.hpp"
 #include "cli/subcommands.hpp"
@@ -19,7 +19,7 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// Calls `use` with each line as it arrives, in UTF-8 and without its line end.
 template <typename Use>
 Result<void> for_each_line(Input& input, Use use) {
-    admin::TextDecoder decoder;
+    TextDecoder decoder;
     std::string line;
     bool is_first = true;
     const auto end_line = [&] {

@@ -6,7 +6,7 @@
 #include <absl/strings/strip.h>
 #include <fmt/core.h>
 
-#include "admin/text_decoder.hpp"
+#include "base/text_decoder.hpp"
 #include "server/files.hpp"
 
 namespace quoin::server {
@@ -40,7 +40,7 @@ Result<void> apply_line(absl::string_view line, Settings& settings) {
 }  // namespace
 
 Result<Settings> parse_settings(std::string_view text) {
-    admin::TextDecoder decoder;
+    TextDecoder decoder;
     std::string decoded = decoder.decode(text);
     decoded += decoder.finish();
     Settings settings;

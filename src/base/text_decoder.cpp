@@ -1,8 +1,8 @@
-#include "admin/text_decoder.hpp"
+#include "base/text_decoder.hpp"
 
 #include <utility>
 
-namespace quoin::admin {
+namespace quoin {
 namespace {
 
 constexpr char32_t replacement = 0xFFFD;
@@ -78,4 +78,4 @@ void TextDecoder::append_unit(std::string& text, char32_t unit) {
     }
 }
 
-}  // namespace quoin::admin
+}  // namespace quoin

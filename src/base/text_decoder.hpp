@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace quoin::admin {
+namespace quoin {
 
 /// UTF-16 is known by its byte order mark, or by a NUL in the first two bytes. Anything else passes
 /// unchanged. A mark comes out as U+FEFF, and broken UTF-16 as U+FFFD.
@@ -29,4 +29,4 @@ private:
     char32_t high_surrogate_ = 0;
 };
 
-}  // namespace quoin::admin
+}  // namespace quoin
