@@ -13,11 +13,18 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 # The package files find the tree from where they lie, and so hold no absolute path.
 block()
     set(package "${PROJECT_BINARY_DIR}/package")
-    set(libraries mqm mqm_r mqic mqic_r)
+    # libquoin goes by `kit`, because pkg-config's plain `quoin` means libmqm.
+    set(names mqm mqm_r mqic mqic_r kit)
+    set(libraries mqm mqm_r mqic mqic_r quoin)
 
-    foreach(library IN LISTS libraries)
-        configure_file(cmake/quoin.pc.in "${package}/quoin-${library}.pc" @ONLY)
-        install(FILES "${package}/quoin-${library}.pc" DESTINATION lib64/pkgconfig)
+    foreach(name library IN ZIP_LISTS names libraries)
+        set(description "The MQI")
+        if(name STREQUAL "kit")
+            set(description "The kit for applications")
+        endif()
+        configure_file(cmake/quoin.pc.in "${package}/quoin-${name}.pc" @ONLY)
+        install(FILES "${package}/quoin-${name}.pc" DESTINATION lib64/pkgconfig)
+        string(APPEND imports "_quoin_import(${name} ${library})\n")
     endforeach()
     install(FILES "${package}/quoin-mqm.pc" DESTINATION lib64/pkgconfig RENAME quoin.pc)
 

@@ -12,7 +12,8 @@ from .sources import BUILD, ROOT, includes
 
 CLANG_TIDY = "clang-tidy-22"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quoin-lint"
-SEARCH_PATH = [ROOT / "src", ROOT, BUILD / "spec/inc", BUILD / "spec/src"]
+PUBLIC = ROOT / "include"
+SEARCH_PATH = [ROOT / "src", PUBLIC, ROOT, BUILD / "spec/inc", BUILD / "spec/src"]
 
 
 def compile_flags() -> dict[Path, list[str]]:
@@ -74,8 +75,9 @@ def check(files: list[Path], jobs: int) -> bool:
         return True
 
     # A header is checked along with the files that include it, and alone only if none does.
+    # A public header is always checked alone, because it must compile alone.
     units = [path for path in files if path.suffix in (".c", ".cpp")]
     covered = {each for unit in units for each in own_inputs(unit)}
-    units += [path for path in files if path not in covered]
+    units += [path for path in files if path not in covered or path.is_relative_to(PUBLIC)]
     with ThreadPoolExecutor(jobs) as pool:
         return all(list(pool.map(check_file, units)))

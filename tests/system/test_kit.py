@@ -1,0 +1,81 @@
+"""C and C++ programs build against the installed libquoin, and read configuration files."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from support.installation import SOURCE_ROOT
+
+EXAMPLES = SOURCE_ROOT / "examples/kit"
+STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
+PRINTED = {
+    "show_route": "APP.ORDERS -> APP.ORDERS.DONE, errors to APP.ERRORS\n",
+    "show_config": (
+        "qmanager: \n"
+        "input_qname: APP.ORDERS\n"
+        "output_qname: APP.ORDERS.DONE\n"
+        "reply_qname: APP.REPLIES\n"
+        "error_qname: APP.ERRORS\n"
+        "error_filename: /var/log/orders/errors.log\n"
+        "error_mail_addr: operations@example.com\n"
+        "sleep_time: 30\n"
+        "message_size: 65536\n"
+        "warnings_allowed: 5\n"
+        "database_login: set\n"
+    ),
+}
+
+
+def output_of(*command, **options):
+    return subprocess.check_output(command, text=True, **options)
+
+
+@pytest.fixture(scope="module", params=["pkg-config", "cmake"])
+def programs(request, installation, tmp_path_factory):
+    """The folder in which the examples were built."""
+    folder = tmp_path_factory.mktemp("kit")
+    if request.param == "cmake":
+        output_of("cmake", f"-DCMAKE_PREFIX_PATH={installation.prefix}", EXAMPLES, cwd=folder)
+        output_of("cmake", "--build", folder)
+        return folder
+    environment = os.environ | {"PKG_CONFIG_PATH": str(installation.prefix / "lib64/pkgconfig")}
+    flags = output_of("pkg-config", "--cflags", "--libs", "quoin-kit", env=environment).split()
+    for compiler, standard, source in [
+        ("gcc", "-std=c99", EXAMPLES / "show_config.c"),
+        ("g++", "-std=c++17", EXAMPLES / "show_route.cpp"),
+    ]:
+        output_of(compiler, standard, *STRICT, source, *flags, "-o", folder / source.stem)
+    return folder
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_a_program_reads_the_file_however_it_was_saved(programs, name, tmp_path):
+    clean = (EXAMPLES / "app.conf").read_text()
+    windows = clean.replace(" ", "\t").replace("\n", "\r\n").rstrip()
+    for content in (clean.encode(), windows.encode("utf-8-sig"), windows.encode("utf-16")):
+        (tmp_path / "app.conf").write_bytes(content)
+        assert output_of(programs / name, tmp_path / "app.conf") == PRINTED[name]
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_an_error_gives_the_place_and_the_keyword_but_not_the_login(programs, name, tmp_path):
+    (tmp_path / "app.conf").write_text('# A slip.\n  Databse_Login = "loader/secret"\n')
+    result = subprocess.run(
+        [programs / name, "app.conf"], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr == (
+        "app.conf:2:3: there is no such keyword; the nearest keyword is database_login\n"
+    )
+
+
+def test_the_library_exports_three_functions_and_needs_only_the_runtime(installation):
+    path = installation.prefix / "lib64/libquoin.so"
+    exported = output_of("nm", "-D", "--defined-only", "-j", path).split()
+    assert exported == ["quoin_free_config", "quoin_free_config_error", "read_config_file"]
+    dynamic = output_of("readelf", "-d", path)
+    assert "Library soname: [libquoin.so]" in dynamic
+    assert "PATH" not in dynamic
+    needed = set(re.findall(r"Shared library: \[lib([^.]+)", dynamic))
+    assert {"c"} <= needed <= {"c", "m", "stdc++", "gcc_s"}
