@@ -44,6 +44,9 @@ TEXT_TYPES = {"string", "name", "secret", "string-list"}
 
 Constants = dict[str, int]
 
+# For the attributes that IBM MQ does not have. objects/attribute.hpp has the selectors too.
+OWN_CONSTANTS: Constants = {"QUOIN_SEGMENT": 1990, "QUOIN_NO": 0, "QUOIN_YES": 1}
+
 
 def words_of(row: Row, constants: Constants) -> dict[str, int]:
     pairs = (pair.split("=") for pair in row["words"].split())
@@ -146,7 +149,7 @@ def object_table(kinds: dict[str, list[Row]], constants: Constants) -> list[str]
 
 def main(folder: Path) -> None:
     integers = (row for row in read_table("constants") if row["kind"] == "int")
-    constants = {row["name"]: int(row["value"]) for row in integers}
+    constants = {row["name"]: int(row["value"]) for row in integers} | OWN_CONSTANTS
     kinds = rows_by_kind()
     for name, lines in (
         ("attributes", attribute_table(kinds, constants)),

@@ -89,7 +89,7 @@ Result<void> Conversation::receive(const wire::Segment& segment) {
 Result<void> Conversation::gather(const wire::Segment& segment) {
     const std::size_t longest_data = header_.type == SegmentType::administration
                                          ? wire::AdministrationCall::longest_command
-                                         : outlet_.terms().message_limit;
+                                         : outlet_.message_limit(true);
     const std::size_t before = reassembly_.footprint();
     Environment& environment = outlet_.environment();
     environment.partial_calls[this] = environment.runtime.steady_time();

@@ -76,7 +76,7 @@ private:
     void commit(Call& call);
     void back_out(Call& call);
     Outcome<engine::PutRequest> request_for(Call& call, const wire::PutCall& fields) const;
-    [[nodiscard]] Refusal too_long(std::size_t length) const;
+    [[nodiscard]] Refusal too_long(std::size_t length, bool is_segmented) const;
     [[nodiscard]] bool is_asynchronous(const wire::PutCall& fields) const;
     /// `fields` are `reply`, or part of it.
     void finish_put(const auto& reply, wire::PutCall& fields,

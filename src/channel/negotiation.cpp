@@ -98,6 +98,7 @@ ChannelRules rules_of(const objects::Definition& channel, const objects::Definit
         .message_limit = number(limit != 0 ? limit : manager.integer(MQIA_MAX_MSG_LENGTH)),
         .heartbeat_seconds = number(channel.integer(MQIACH_HB_INTERVAL)),
         .conversations = number(channel.integer(MQIACH_SHARING_CONVERSATIONS)),
+        .segments = channel.integer(objects::segment_selector) != 0,
         .user = UserName{channel.text(MQCACH_MCA_USER_ID)},
     };
 }

@@ -17,6 +17,8 @@ struct ChannelRules {
     std::uint32_t message_limit = wire::largest_message;
     std::uint32_t heartbeat_seconds = 0;
     std::uint32_t conversations = 0;
+    /// SEGMENT: whether a message that is split or joined may exceed the limit above.
+    bool segments = true;
     /// MCAUSER. If it is blank, the client's own word is taken.
     UserName user;
 };

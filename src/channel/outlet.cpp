@@ -52,7 +52,7 @@ void Outlet::agree(const wire::InitialData& terms, const ChannelRules& rules) {
 }
 
 std::size_t Outlet::room_for_partial_calls() const {
-    return std::min(left_of(partial_bytes_per_socket + terms_.message_limit, partial_bytes_),
+    return std::min(left_of(partial_bytes_per_socket + message_limit(true), partial_bytes_),
                     left_of(partial_bytes_in_all, environment_.partial_bytes));
 }
 

@@ -15,7 +15,7 @@ namespace quoin::channel {
 /// Calls that have partly arrived may hold this much on one socket, beyond its largest message, and
 /// this much on all sockets together. A call that would pass either is refused with 2071.
 inline constexpr std::size_t partial_bytes_per_socket = std::size_t{64} << 20U;
-inline constexpr std::size_t partial_bytes_in_all = std::size_t{1} << 30U;
+inline constexpr std::size_t partial_bytes_in_all = wire::largest_segmented_message + partial_bytes_per_socket;
 
 /// Text that cannot break a line or steer a terminal: all but printable ASCII becomes `\xNN`.
 std::string printable(std::string_view text);
@@ -40,6 +40,12 @@ public:
     [[nodiscard]] bool is_shared() const { return agreed_ && terms_.conversations > 0; }
     [[nodiscard]] bool peer_is_quoin() const { return peer_is_quoin_; }
     [[nodiscard]] UserName user() const { return rules_.user.empty() ? claimed_ : rules_.user; }
+
+    /// The longest message that may pass, whole or as one that the queue manager splits or joins.
+    [[nodiscard]] std::uint32_t message_limit(bool is_segmented) const {
+        return is_segmented && rules_.segments && peer_is_quoin_ ? wire::largest_segmented_message
+                                                                 : terms_.message_limit;
+    }
 
     void note_offer(const wire::InitialData& offer);
     void agree(const wire::InitialData& terms, const ChannelRules& rules);

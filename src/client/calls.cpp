@@ -65,11 +65,16 @@ using GetMessage = Message<MQGMO, wire::GetCall>;
 
 /// What to send of a put's data. A Quoin server refuses a put that is too long by its length alone,
 /// so that the refusal is explained in its log.
-Outcome<ByteView> data_to_send(const Channel& channel, ByteView data) {
-    if (data.size() <= channel.terms().message_limit) {
+Outcome<ByteView> data_to_send(const Channel& channel, const PutMessage& put) {
+    const ByteView data = put.buffer;
+    const bool is_quoin = wire::is_quoin(channel.terms().product);
+    // Only the server knows whether the channel has SEGMENT(YES).
+    const bool may_pass = is_quoin && wire::allows_segmentation(put.fields) &&
+                          data.size() <= wire::largest_segmented_message;
+    if (data.size() <= channel.terms().message_limit || may_pass) {
         return data;
     }
-    if (wire::is_quoin(channel.terms().product)) {
+    if (is_quoin) {
         return ByteView{};
     }
     return refuse(Reason::data_length_error, "the message is longer than the channel's MAXMSGL");
@@ -138,7 +143,7 @@ Verdict close(Channel& channel, MQHOBJ* handle, MQLONG options) {
 
 Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {
     auto given = PutMessage::from(message);
-    const auto data = given.and_then([&](auto& put) { return data_to_send(channel, put.buffer); });
+    const auto data = given.and_then([&](auto& put) { return data_to_send(channel, put); });
     if (!data) {
         return failure_of(data);
     }
@@ -153,7 +158,7 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
     auto given_object = Versioned<MQOD>::read(object);
     auto sent_object = given_object.and_then(object_from);
     auto given = sent_object.and_then([&](const auto&) { return PutMessage::from(message); });
-    const auto data = given.and_then([&](auto& put) { return data_to_send(channel, put.buffer); });
+    const auto data = given.and_then([&](auto& put) { return data_to_send(channel, put); });
     if (!data) {
         return failure_of(data);
     }

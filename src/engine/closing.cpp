@@ -1,5 +1,7 @@
 #include "engine/closing.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "engine/option_rules.hpp"
@@ -38,7 +40,7 @@ Outcome<void> delete_on_close(Core& core, const Handle& handle, CloseOptions opt
 
 }  // namespace
 
-Outcome<void> close_handle(ConnectionState& connection, HandleId id, CloseOptions options) {
+Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOptions options) {
     return connection.handles.find(id)
         .and_then([&](const Handle* handle) {
             return check_options(options).and_then([&] {
@@ -47,7 +49,14 @@ Outcome<void> close_handle(ConnectionState& connection, HandleId id, CloseOption
                            : Outcome<void>{};
             });
         })
-        .map([&] { release_handle(connection.core, connection.handles.remove(id)); });
+        .map([&] {
+            std::unique_ptr<Handle> handle = connection.handles.remove(id);
+            // An unfinished message has the higher number, and is reported first.
+            const Closed closed{std::max(handle->put_progress.warning_for_leaving(),
+                                         handle->get_progress.warning_for_leaving())};
+            release_handle(connection.core, std::move(handle));
+            return closed;
+        });
 }
 
 void release_handle(Core& core, std::unique_ptr<Handle> handle) {

@@ -8,7 +8,7 @@
 namespace quoin::engine {
 
 /// If it is refused, the handle stays open.
-Outcome<void> close_handle(ConnectionState& connection, HandleId id, CloseOptions options);
+Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOptions options);
 
 /// A close with no options, which cannot fail.
 void release_handle(Core& core, std::unique_ptr<Handle> handle);

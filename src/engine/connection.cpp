@@ -40,7 +40,7 @@ void Connection::open(const ObjectReference& object, OpenOptions options, Comple
     }
 }
 
-void Connection::close(HandleId handle, CloseOptions options, Completion<void> done) {
+void Connection::close(HandleId handle, CloseOptions options, Completion<Closed> done) {
     if (auto call = begin(state_, std::move(done))) {
         call->answer_when_settled(close_handle(*state_, handle, options));
     }
@@ -82,12 +82,14 @@ void Connection::set(HandleId handle, const SetRequest& request, Completion<void
 
 void Connection::commit(Completion<void> done) {
     if (auto call = begin(state_, std::move(done))) {
+        state_->handles.commit();
         state_->unit_of_work.commit(state_->core, call->answer_later({}));
     }
 }
 
 void Connection::back_out(Completion<void> done) {
     if (auto call = begin(state_, std::move(done))) {
+        state_->handles.back_out();
         state_->unit_of_work.back_out(state_->core, call->answer_later({}));
     }
 }

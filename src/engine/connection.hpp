@@ -26,7 +26,7 @@ public:
     [[nodiscard]] const ConnectionId& id() const;
 
     void open(const ObjectReference& object, OpenOptions options, Completion<Opened> done);
-    void close(HandleId handle, CloseOptions options, Completion<void> done);
+    void close(HandleId handle, CloseOptions options, Completion<Closed> done);
     void put(HandleId handle, PutRequest request, Completion<Accepted> done);
     void put_one(const ObjectReference& object, PutRequest request, Completion<Accepted> done);
     void get(HandleId handle, const GetRequest& request, Completion<Delivery> done);

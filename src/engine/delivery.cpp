@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "engine/option_rules.hpp"
-
 namespace quoin::engine {
 namespace {
 
@@ -15,16 +13,6 @@ struct TokenFields {
     std::uint64_t run;
     Rank rank;
 };
-
-/// These options change nothing for a message that stands alone, so programs pass them freely.
-Outcome<void> check_stands_alone(const message::Descriptor& descriptor, GetOptions options) {
-    constexpr std::int32_t group_options = MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG |
-                                           MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE;
-    if (options.has(group_options) && (descriptor.group.flags & ~MQMF_SEGMENTATION_ALLOWED) != 0) {
-        return unsupported("joining segments, or ordering a group,");
-    }
-    return {};
-}
 
 /// Data is never converted. As when IBM MQ cannot convert, it goes as it is, with a warning.
 Reason conversion_warning(const message::Descriptor& descriptor, const GetRequest& request,
@@ -42,11 +30,8 @@ Outcome<void> cut_to_buffer(Delivery& delivery, const GetRequest& request) {
         delivery.descriptor.group == message::GroupPosition{} ? 0 : request.group_prefix_length;
     const std::uint64_t whole = prefix + delivery.length;
     const std::uint64_t returned = std::min<std::uint64_t>(whole, request.buffer_length);
-    if (returned > request.transfer_limit) {
-        return refuse(Reason::data_length_error,
-                      fmt::format("the get would return {} bytes, and the channel carries at most "
-                                  "{}; raise MAXMSGL at both of its ends",
-                                  returned, request.transfer_limit));
+    if (auto fits = check_transfer(request, whole); !fits) {
+        return fits;
     }
     if (returned < whole) {
         delivery.data = delivery.data.slice(0, std::max(returned, prefix) - prefix);
@@ -68,30 +53,45 @@ Rank rank_in(const Core& core, const MessageToken& token) {
     return fields.run == core.identifiers->run() ? fields.rank : Rank::before_all;
 }
 
+Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length) {
+    const std::uint64_t returned = std::min<std::uint64_t>(length, request.buffer_length);
+    if (length > longest_logical_message) {
+        return refuse(Reason::data_length_error,
+                      fmt::format("joined, the message would have {} bytes, which is over 1 GiB; get "
+                                  "its segments one by one",
+                                  length));
+    }
+    if (returned > request.transfer_limit) {
+        return refuse(Reason::data_length_error,
+                      fmt::format("the get would return {} bytes, and the channel carries at most "
+                                  "{}; raise MAXMSGL at both of its ends{}",
+                                  returned, request.transfer_limit,
+                                  request.options.has(MQGMO_COMPLETE_MSG)
+                                      ? ", or for Quoin's own library give it SEGMENT(YES)"
+                                      : ""));
+    }
+    return {};
+}
+
 Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetRequest& request,
-                                   const Queue& queue, const store::Message& message,
-                                   const store::Content& content) {
-    const Result<message::Descriptor> stored = message::decode_descriptor(content.header.view());
-    if (!stored) {
-        return refuse(Reason::object_damaged, stored.error().message);
-    }
+                                   const Queue& queue, const store::Message& first,
+                                   Assembled assembled) {
     const Core& core = connection.core;
-    Delivery delivery{.descriptor = *stored,
-                      .data = content.body,
-                      .length = message.body_size,
-                      .token = token_of(core, message),
-                      .resolved_queue = QueueName{queue.name()}};
-    delivery.descriptor.backout_count = static_cast<std::int32_t>(message.delivery_count);
-    if (stored->expiry != MQEI_UNLIMITED) {
-        delivery.descriptor.expiry =
-            remaining_expiry(message.summary.expires_at, core.runtime.wall_time());
+    Delivery delivery{.descriptor = assembled.descriptor,
+                      .data = std::move(assembled.data),
+                      .length = assembled.length,
+                      .token = token_of(core, first),
+                      .resolved_queue = QueueName{queue.name()},
+                      .warning = assembled.warning};
+    message::Descriptor& descriptor = delivery.descriptor;
+    descriptor.backout_count = static_cast<std::int32_t>(first.delivery_count);
+    if (descriptor.expiry != MQEI_UNLIMITED) {
+        descriptor.expiry = remaining_expiry(first.summary.expires_at, core.runtime.wall_time());
     }
-    if (request.options.has(MQGMO_CONVERT) && message.body_size > 0) {
-        delivery.warning = conversion_warning(*stored, request, connection.ccsid());
+    if (request.options.has(MQGMO_CONVERT) && delivery.length > 0 && delivery.warning == Reason::none) {
+        delivery.warning = conversion_warning(descriptor, request, connection.ccsid());
     }
-    return check_stands_alone(*stored, request.options)
-        .and_then([&] { return cut_to_buffer(delivery, request); })
-        .map([&] { return std::move(delivery); });
+    return cut_to_buffer(delivery, request).map([&] { return std::move(delivery); });
 }
 
 }  // namespace quoin::engine

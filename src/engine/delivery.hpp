@@ -1,6 +1,7 @@
 // What a get would hand to the application for a given message. It changes nothing.
 #pragma once
 
+#include "engine/assembly.hpp"
 #include "engine/connection_state.hpp"
 
 namespace quoin::engine {
@@ -11,9 +12,12 @@ MessageToken token_of(const Core& core, const store::Message& message);
 /// No message has the rank of a token from another run.
 Rank rank_in(const Core& core, const MessageToken& token);
 
+/// Refuses a get that would have to return more of a message of `length` bytes than it can carry.
+Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length);
+
 /// The warning `truncated_msg_failed` means that the message must stay where it is.
 Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetRequest& request,
-                                   const Queue& queue, const store::Message& message,
-                                   const store::Content& content);
+                                   const Queue& queue, const store::Message& first,
+                                   Assembled assembled);
 
 }  // namespace quoin::engine

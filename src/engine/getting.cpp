@@ -34,33 +34,6 @@ Outcome<void> check_wait(const GetRequest& request) {
     return {};
 }
 
-Outcome<Filter> filter_for(const Core& core, const Handle& handle, const GetRequest& request) {
-    if (request.options.has(under_cursor_options)) {
-        return Filter{.rank = handle.cursor};
-    }
-    const Match& match = request.match;
-    constexpr std::int32_t position_options = MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET;
-    if (match.options.has(~(MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID | MQMO_MATCH_GROUP_ID |
-                            position_options | MQMO_MATCH_MSG_TOKEN))) {
-        return refuse(Reason::match_options_error, "MatchOptions has a bit that does not exist");
-    }
-    if (match.options.has(position_options) ||
-        (match.options.has(MQMO_MATCH_GROUP_ID) && !match.group_id.is_none())) {
-        return unsupported("matching on a group, sequence number or offset");
-    }
-    Filter filter;
-    if (match.options.has(MQMO_MATCH_MSG_ID)) {
-        filter.message_id = match.message_id;
-    }
-    if (match.options.has(MQMO_MATCH_CORREL_ID)) {
-        filter.correlation_id = match.correlation_id;
-    }
-    if (match.options.has(MQMO_MATCH_MSG_TOKEN) && !match.token.is_none()) {
-        filter.rank = rank_in(core, match.token);
-    }
-    return filter;
-}
-
 /// A get holds nothing while it waits, for a message or for the disk. Each time that it wakes it
 /// starts again from the top, so there is nothing to undo if the world has changed meanwhile.
 class Get final : public Waiter, public Interruptible, public std::enable_shared_from_this<Get> {
@@ -72,27 +45,28 @@ public:
           queue_(*handle.target()),
           request_(request),
           filter_(filter),
+          // Conversion changes the length, and so needs all of the data.
+          assembly_(request.options.has(MQGMO_CONVERT) ? SIZE_MAX : request.buffer_length),
           may_wait_(request.options.has(MQGMO_WAIT) && request.wait_interval != 0 &&
                     !request.options.has(under_cursor_options)) {}
 
     void start() {
         call_.connection().get_in_progress = weak_from_this();
         if (request_.options.has(MQGMO_BROWSE_FIRST)) {
-            handle_.cursor = Rank::before_all;
+            handle_.cursor = handle_.browse_from = Rank::before_all;
+            handle_.browse_progress = {};
         }
         look_again();
     }
 
     void look_again() override {
         const auto alive = shared_from_this();
-        if (const Outcome<void> allowed = check_state(); !allowed) {
-            finish().answer(failure_of(allowed));
-            return;
-        }
-        const Rank after =
-            request_.options.has(MQGMO_BROWSE_NEXT) ? handle_.cursor : Rank::before_all;
-        if (const store::Message* message = core_.expiry.find_live(queue_, filter_, after)) {
-            consider(*message);
+        const Outcome<Selection> selection =
+            check_state().and_then([&] { return select(core_, handle_, request_.options, filter_); });
+        if (!selection) {
+            finish().answer(failure_of(selection));
+        } else if (!selection->empty()) {
+            gather(*selection);
         } else if (may_wait_) {
             wait();
         } else if (request_.options.has(under_cursor_options)) {
@@ -111,6 +85,13 @@ public:
     }
 
 private:
+    /// What a delivery is made of.
+    struct Taken {
+        std::span<const store::Message* const> messages;
+        message::GroupPosition position;
+        std::uint32_t length;
+    };
+
     struct Loaded {
         store::Serial serial;
         Outcome<store::Content> content;
@@ -157,16 +138,36 @@ private:
         return std::move(call_);
     }
 
-    void consider(const store::Message& message) {
-        if (const store::Content* content = core_.store.content_of(message)) {
-            deliver(message, *content);
-        } else if (!loaded_ || loaded_->serial != message.serial) {
-            load(message);
-        } else if (loaded_->content) {
-            deliver(message, *loaded_->content);
-        } else {
-            finish().answer(give_up_on(message, loaded_->content.error()));
+    void gather(const Selection& selection) {
+        Outcome<const store::Message*> needed = check_transfer(request_, length_of(selection)).map([&] {
+            return assembly_.resume(selection);
+        });
+        while (needed && *needed != nullptr) {
+            const store::Message& message = **needed;
+            const std::optional<Outcome<store::Content>> content = content_of(message);
+            if (!content) {
+                load(message);
+                return;
+            }
+            needed = content->and_then([&](const auto& found) { return assembly_.add(selection, found); })
+                         .map_error([&](const Refusal& cause) { return give_up_on(message, cause); });
         }
+        Call<Delivery> call = finish();
+        if (needed) {
+            deliver(std::move(call), selection);
+        } else {
+            call.answer(failure_of(needed));
+        }
+    }
+
+    /// Nothing if it has to be read first.
+    std::optional<Outcome<store::Content>> content_of(const store::Message& message) {
+        std::optional<Loaded> loaded = std::exchange(loaded_, std::nullopt);
+        if (loaded && loaded->serial == message.serial) {
+            return std::move(loaded->content);
+        }
+        const store::Content* cached = core_.store.content_of(message);
+        return cached != nullptr ? std::optional<Outcome<store::Content>>{*cached} : std::nullopt;
     }
 
     void load(const store::Message& message) {
@@ -183,53 +184,87 @@ private:
     }
 
     /// A damaged message fails one get, and then stands aside so that those behind it can be got.
-    tl::unexpected<Refusal> give_up_on(const store::Message& message, const Refusal& cause) {
+    Refusal give_up_on(const store::Message& message, const Refusal& cause) {
         const bool is_damaged = cause.reason == Reason::object_damaged;
         if (is_damaged) {
             queue_.available.erase(message);
             queue_.set_aside.push_back(&message);
         }
-        return refuse(
+        return Refusal{
             cause.reason,
             fmt::format("message {} on {} cannot be read: {}{}",
                         to_hex(message.summary.message_id.bytes), queue_.name(), cause.explanation,
-                        is_damaged ? "; it is kept, and gets pass over it until a restart" : ""));
+                        is_damaged ? "; it is kept, and gets pass over it until a restart" : "")};
     }
 
-    void deliver(const store::Message& message, const store::Content& content) {
-        Call<Delivery> call = finish();
-        Outcome<Delivery> delivery =
-            prepare_delivery(call.connection(), request_, queue_, message, content);
+    void deliver(Call<Delivery> call, const Selection& selection) {
+        Assembled assembled = assembly_.finish(selection);
+        const Taken taken{std::span{selection}.first(assembled.parts), assembled.descriptor.group,
+                          assembled.length};
+        Outcome<Delivery> delivery = prepare_delivery(call.connection(), request_, queue_,
+                                                      *selection.front(), std::move(assembled));
         if (!delivery || delivery->warning == Reason::truncated_msg_failed) {
             call.answer(std::move(delivery));
         } else if (request_.options.has(browse_options)) {
-            handle_.cursor = rank_of(message);
-            handle_.context.reset();
+            move_cursor(taken);
             call.answer(std::move(delivery));
         } else {
-            remove(std::move(call), message, std::move(*delivery));
+            remove(std::move(call), taken, std::move(*delivery));
         }
     }
 
-    void remove(Call<Delivery> call, const store::Message& message, Delivery delivery) {
-        const bool is_in_syncpoint =
-            request_.options.has(MQGMO_SYNCPOINT) ||
-            (request_.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && message.is_persistent());
-        UnitOfWork& unit_of_work = call.connection().unit_of_work;
-        if (auto room = is_in_syncpoint ? unit_of_work.check_room(core_) : Outcome<void>{}; !room) {
-            call.answer(failure_of(room));
+    void move_cursor(const Taken& taken) {
+        handle_.context.reset();
+        if (request_.options.has(MQGMO_BROWSE_MSG_UNDER_CURSOR)) {
             return;
         }
+        const bool is_logical = request_.options.has(MQGMO_LOGICAL_ORDER);
+        handle_.cursor = rank_of(*taken.messages.front());
+        if (!is_logical || !handle_.browse_progress.is_unfinished()) {
+            handle_.browse_from = handle_.cursor;
+        }
+        handle_.browse_progress.pass(taken.position, taken.length, {.is_logical = is_logical});
+    }
+
+    void remove(Call<Delivery> call, const Taken& taken, Delivery delivery) {
+        const bool is_persistent = taken.messages.front()->is_persistent();
+        const GroupProgress::Manner manner{
+            .is_logical = request_.options.has(MQGMO_LOGICAL_ORDER),
+            .is_in_syncpoint = request_.options.has(MQGMO_SYNCPOINT) ||
+                               (request_.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && is_persistent)};
+        ConnectionState& connection = call.connection();
+        const Outcome<Reason> warning =
+            connection.unit_of_work
+                .check_room(core_, taken.messages.size(),
+                            {.is_in_syncpoint = manner.is_in_syncpoint, .is_persistent = is_persistent})
+                .and_then([&] { return handle_.get_progress.check(manner); });
+        if (!warning) {
+            call.answer(failure_of(warning));
+            return;
+        }
+        delivery.warning = delivery.warning == Reason::none ? *warning : delivery.warning;
         if (handle_.options().has(MQOO_SAVE_ALL_CONTEXT)) {
             handle_.context = {delivery.descriptor.identity, delivery.descriptor.origin};
         }
+        if (manner.is_in_syncpoint) {
+            connection.handles.note_get_in_syncpoint(handle_);
+        }
+        handle_.get_progress.pass(taken.position, taken.length, manner);
+        take(std::move(call), taken, manner.is_in_syncpoint, std::move(delivery));
+    }
+
+    void take(Call<Delivery> call, const Taken& taken, bool is_in_syncpoint, Delivery delivery) {
+        UnitOfWork alone;
+        UnitOfWork& unit_of_work = is_in_syncpoint ? call.connection().unit_of_work : alone;
+        for (const store::Message* message : taken.messages) {
+            unit_of_work.add_get(handle_.target(), *message);
+            if (is_in_syncpoint) {
+                core_.store.count_delivery(*message);
+            }
+        }
         if (is_in_syncpoint) {
-            unit_of_work.add_get(handle_.target(), message);
-            core_.store.count_delivery(message);
             call.answer(std::move(delivery));
         } else {
-            UnitOfWork alone;
-            alone.add_get(handle_.target(), message);
             alone.commit(core_, call.answer_later(std::move(delivery)));
         }
     }
@@ -241,6 +276,7 @@ private:
     Queue& queue_;
     GetRequest request_;
     Filter filter_;
+    Assembly assembly_;
 
     bool may_wait_;
     std::optional<Waiters::Ticket> ticket_;

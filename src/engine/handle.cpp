@@ -110,13 +110,36 @@ Outcome<Handle*> HandleTable::find(HandleId id) const {
 
 std::unique_ptr<Handle> HandleTable::remove(HandleId id) {
     free_slots_.push_back(slot_of(id));
+    std::erase(in_syncpoint_, slots_[slot_of(id)].get());
     return std::move(slots_[slot_of(id)]);
 }
 
 std::vector<std::unique_ptr<Handle>> HandleTable::remove_all() {
     free_slots_.clear();
+    in_syncpoint_.clear();
     std::erase(slots_, nullptr);
     return std::exchange(slots_, {});
+}
+
+void HandleTable::note_get_in_syncpoint(Handle& handle) {
+    if (!handle.committed_get_progress) {
+        handle.committed_get_progress = handle.get_progress;
+        in_syncpoint_.push_back(&handle);
+    }
+}
+
+void HandleTable::commit() {
+    for (Handle* handle : in_syncpoint_) {
+        handle->committed_get_progress.reset();
+    }
+    in_syncpoint_.clear();
+}
+
+void HandleTable::back_out() {
+    for (Handle* handle : in_syncpoint_) {
+        handle->get_progress = *handle->committed_get_progress;
+    }
+    commit();
 }
 
 }  // namespace quoin::engine

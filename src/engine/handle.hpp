@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/group_progress.hpp"
 #include "engine/queue.hpp"
 #include "engine/requests.hpp"
 
@@ -50,6 +51,13 @@ public:
     /// Stands in the default context of its puts, if it was opened with alternate user authority.
     std::optional<UserName> alternate_user;
     Rank cursor = Rank::before_all;
+    /// Where a browse goes on. In logical order that is after the first item of the cursor's group.
+    Rank browse_from = Rank::before_all;
+    GroupProgress put_progress;
+    GroupProgress get_progress;
+    GroupProgress browse_progress;
+    /// As it was before the unit of work's first get. A backout returns to it.
+    std::optional<GroupProgress> committed_get_progress;
     /// Of the last message that it got, if it saves context and has not browsed since.
     std::optional<SavedContext> context;
 
@@ -72,9 +80,16 @@ public:
     std::unique_ptr<Handle> remove(HandleId id);
     std::vector<std::unique_ptr<Handle>> remove_all();
 
+    // These keep each handle's place in a group in step with the unit of work.
+    void note_get_in_syncpoint(Handle& handle);
+    void commit();
+    void back_out();
+
 private:
     std::vector<std::unique_ptr<Handle>> slots_;
     std::vector<std::size_t> free_slots_;
+    /// Those that have a committed_get_progress.
+    std::vector<Handle*> in_syncpoint_;
 };
 
 }  // namespace quoin::engine

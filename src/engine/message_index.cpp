@@ -16,11 +16,21 @@ Rank rank_of(const store::Message& message) {
 bool Filter::accepts(const store::Message& message) const {
     return (message_id.is_none() || message_id == message.summary.message_id) &&
            (correlation_id.is_none() || correlation_id == message.summary.correlation_id) &&
-           (!rank || *rank == rank_of(message));
+           accepts(message.summary.place()) && (!rank || *rank == rank_of(message));
+}
+
+bool Filter::accepts(const store::Grouping& place) const {
+    return (group_id.is_none() || group_id == place.id) &&
+           sequence_number.value_or(place.sequence_number) == place.sequence_number &&
+           offset.value_or(place.offset) == place.offset;
 }
 
 std::uint64_t hash_of(ByteView identifier) {
     return std::hash<std::string_view>{}(text_of(identifier)) | 1U;
+}
+
+MessageIndex::PlaceKey MessageIndex::key_of(const store::Grouping& place) {
+    return {hash_of(place.id.bytes), place.sequence_number, place.offset};
 }
 
 void MessageIndex::insert(const store::Message& message) {
@@ -29,6 +39,10 @@ void MessageIndex::insert(const store::Message& message) {
     by_rank_.emplace_hint(by_rank_.end(), rank, &message);
     if (summary.expires_at != WallTime::max()) {
         by_expiry_.emplace(summary.expires_at, rank);
+    }
+    if (summary.grouping) {
+        by_group_id_.emplace(hash_of(summary.grouping->id.bytes), rank);
+        by_place_.emplace(key_of(*summary.grouping), rank);
     }
     if (by_message_id_ && !summary.message_id.is_none()) {
         by_message_id_->emplace(hash_of(summary.message_id.bytes), rank);
@@ -43,6 +57,10 @@ void MessageIndex::erase(const store::Message& message) {
     const Rank rank = rank_of(message);
     by_rank_.erase(rank);
     by_expiry_.erase({summary.expires_at, rank});
+    if (summary.grouping) {
+        by_group_id_.erase({hash_of(summary.grouping->id.bytes), rank});
+        by_place_.erase({key_of(*summary.grouping), rank});
+    }
     if (by_message_id_) {
         by_message_id_->erase({hash_of(summary.message_id.bytes), rank});
     }
@@ -82,8 +100,24 @@ const store::Message* MessageIndex::find(const Filter& filter, Rank after) {
         return find_in(built<&store::Summary::correlation_id>(by_correlation_id_),
                        filter.correlation_id.bytes, filter, after);
     }
-    const auto next = by_rank_.upper_bound(after);
+    if (!filter.group_id.is_none()) {
+        return find_in(by_group_id_, filter.group_id.bytes, filter, after);
+    }
+    const auto next = std::find_if(by_rank_.upper_bound(after), by_rank_.end(),
+                                   [&](const auto& entry) { return filter.accepts(*entry.second); });
     return next == by_rank_.end() ? nullptr : next->second;
+}
+
+const store::Message* MessageIndex::item_at(const store::Grouping& place, WallTime now) const {
+    const PlaceKey key = key_of(place);
+    for (auto next = by_place_.upper_bound({key, Rank::before_all});
+         next != by_place_.end() && next->first == key; ++next) {
+        const store::Message* message = by_rank_.at(next->second);
+        if (message->summary.place().id == place.id && now < message->summary.expires_at) {
+            return message;
+        }
+    }
+    return nullptr;
 }
 
 const store::Message* MessageIndex::find_in(const IdentifierIndex& index, ByteView identifier,

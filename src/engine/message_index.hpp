@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include <absl/container/btree_map.h>
@@ -30,13 +31,17 @@ Rank rank_of(const store::Message& message);
 struct Filter {
     MessageId message_id;
     CorrelationId correlation_id;
+    GroupId group_id;
+    std::optional<std::int32_t> sequence_number;
+    std::optional<std::int32_t> offset;
     /// Accepts only the message with this rank.
     std::optional<Rank> rank;
 
     [[nodiscard]] bool accepts_all() const {
-        return message_id.is_none() && correlation_id.is_none() && !rank;
+        return message_id.is_none() && correlation_id.is_none() && group_id.is_none() && !sequence_number && !offset && !rank;
     }
     [[nodiscard]] bool accepts(const store::Message& message) const;
+    [[nodiscard]] bool accepts(const store::Grouping& place) const;
 };
 
 /// Never zero, and the same for equal bytes.
@@ -53,6 +58,9 @@ public:
     /// The first message after `after` that the filter accepts, or null.
     const store::Message* find(const Filter& filter, Rank after = Rank::before_all);
 
+    /// The first message at this place in a group that has not expired, or null.
+    [[nodiscard]] const store::Message* item_at(const store::Grouping& place, WallTime now) const;
+
     /// Fills `room` with the messages that follow `message`, and gives the part that it filled.
     std::span<const store::Message*> following(const store::Message& message,
                                                std::span<const store::Message*> room) const;
@@ -64,6 +72,10 @@ private:
     /// Hashes of an identifier, with ranks, so that equal identifiers lie in the order of delivery.
     using IdentifierIndex = absl::btree_set<std::pair<std::uint64_t, Rank>>;
 
+    /// The hash of a GroupId, a sequence number and an offset.
+    using PlaceKey = std::tuple<std::uint64_t, std::int32_t, std::int32_t>;
+
+    static PlaceKey key_of(const store::Grouping& place);
     const store::Message* find_in(const IdentifierIndex& index, ByteView identifier,
                                   const Filter& filter, Rank after) const;
     template <auto Field>
@@ -71,6 +83,9 @@ private:
 
     absl::btree_map<Rank, const store::Message*> by_rank_;
     absl::btree_set<std::pair<WallTime, Rank>> by_expiry_;
+    // These hold only the messages that have a GroupId.
+    IdentifierIndex by_group_id_;
+    absl::btree_set<std::pair<PlaceKey, Rank>> by_place_;
     // Most queues are never searched by identifier. Each of these is built by the first get that
     // needs it, and costs neither memory nor time at a restart until then.
     std::optional<IdentifierIndex> by_message_id_;

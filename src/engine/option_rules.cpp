@@ -134,12 +134,7 @@ Outcome<void> check_options(CloseOptions options) {
 }
 
 Outcome<void> check_options(PutOptions options) {
-    return check(options, put_rules).and_then([&]() -> Outcome<void> {
-        if (options.has(MQPMO_LOGICAL_ORDER)) {
-            return unsupported("MQPMO_LOGICAL_ORDER");
-        }
-        return {};
-    });
+    return check(options, put_rules);
 }
 
 Outcome<void> check_options(GetOptions options) {

@@ -91,6 +91,10 @@ struct Opened {
     std::optional<QueueDefaults> defaults;
 };
 
+struct Closed {
+    Reason warning = Reason::none;
+};
+
 struct PutRequest {
     message::Descriptor descriptor;
     PutOptions options;
@@ -98,6 +102,7 @@ struct PutRequest {
     HandleId context{};
     /// The engine keeps this, so it should not be a small slice of a large buffer.
     SharedBytes body;
+    std::int32_t descriptor_version = MQMD_VERSION_2;
 };
 
 struct Accepted {
@@ -113,6 +118,8 @@ struct Match {
     MessageId message_id;
     CorrelationId correlation_id;
     GroupId group_id;
+    std::int32_t sequence_number = 1;
+    std::int32_t offset = 0;
     MessageToken token;
 };
 
@@ -131,6 +138,8 @@ struct GetRequest {
     /// The target of MQGMO_CONVERT.
     std::int32_t ccsid = MQCCSI_Q_MGR;
     std::int32_t encoding = MQENC_NATIVE;
+    std::int32_t descriptor_version = MQMD_VERSION_2;
+    std::int32_t options_version = MQGMO_VERSION_2;
 };
 
 struct Delivery {
@@ -141,7 +150,7 @@ struct Delivery {
     std::uint32_t length = 0;
     MessageToken token;
     QueueName resolved_queue;
-    /// Truncation, or data that could not be converted.
+    /// Truncation, data that could not be converted, or a break in a group.
     Reason warning = Reason::none;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/unit_of_work.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -17,11 +19,20 @@ void when_durable_if(bool is_persistent, Core& core, Job job) {
 
 }  // namespace
 
-Outcome<void> UnitOfWork::check_room(const Core& core) const {
+Outcome<void> UnitOfWork::check_room(const Core& core, std::size_t count,
+                                     const GroupProgress::Manner& manner) const {
+    if (!manner.is_in_syncpoint && (count == 1 || !manner.is_persistent)) {
+        return {};
+    }
+    if (!manner.is_in_syncpoint && !steps_.empty()) {
+        return refuse(Reason::uow_not_available,
+                      "splitting or joining a persistent message needs a unit of work, and the "
+                      "connection has one open; use syncpoint, or commit first");
+    }
     const std::int32_t limit = core.attribute(MQIA_MAX_UNCOMMITTED_MSGS);
-    if (std::cmp_greater_equal(steps_.size(), limit)) {
+    if (std::cmp_greater(steps_.size() + count, limit)) {
         return refuse(Reason::syncpoint_limit_reached,
-                      fmt::format("the unit of work has reached MAXUMSGS({}); commit more often, "
+                      fmt::format("the unit of work would pass MAXUMSGS({}); commit more often, "
                                   "or raise it with ALTER QMGR MAXUMSGS(n)",
                                   limit));
     }
@@ -36,6 +47,11 @@ void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
     queue->take(message);
     ++queue->uncommitted;
     steps_.push_back({Verb::get, std::move(queue), &message});
+}
+
+void UnitOfWork::absorb(UnitOfWork& other) {
+    std::ranges::move(other.steps_, std::back_inserter(steps_));
+    other.steps_.clear();
 }
 
 /// Hands a message over to its queue, unless that was a temporary one that has gone meanwhile.

@@ -2,22 +2,29 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+
+#include <absl/container/inlined_vector.h>
 
 #include "engine/core.hpp"
+#include "engine/group_progress.hpp"
 
 namespace quoin::engine {
 
 class UnitOfWork {
 public:
-    /// Refuses another message if the unit has reached MAXUMSGS.
-    [[nodiscard]] Outcome<void> check_room(const Core& core) const;
+    /// Whether `count` more messages may be put or got. Outside syncpoint, several need a unit of work
+    /// of their own, which a connection cannot have beside this one.
+    [[nodiscard]] Outcome<void> check_room(const Core& core, std::size_t count,
+                                           const GroupProgress::Manner& manner) const;
 
     /// A staged message, which already counts in its queue's depth and as uncommitted.
     void add_put(QueueReference queue, const store::Message& message);
 
     /// Takes an available message off its queue.
     void add_get(QueueReference queue, const store::Message& message);
+
+    /// Takes over all that `other` has done.
+    void absorb(UnitOfWork& other);
 
     // These leave the unit empty and ready for more. `done` runs once the outcome is durable.
     void commit(Core& core, Job done);
@@ -34,7 +41,7 @@ private:
 
     static void release(Core& core, const Step& step);
 
-    std::vector<Step> steps_;
+    absl::InlinedVector<Step, 2> steps_;
 };
 
 }  // namespace quoin::engine

@@ -14,14 +14,18 @@ namespace quoin::engine {
 class Wakeups {
 public:
     void note_arrival(const QueueReference& queue, const store::Message& message) {
-        if (!queue->waiters.empty()) {
+        if ((message.summary.place().flags & (MQMF_SEGMENT | MQMF_MSG_IN_GROUP)) != 0) {
+            // It may complete a message or group whose first item has quite other identifiers.
+            note_change(queue);
+        } else if (!queue->waiters.empty()) {
             due_.push_back({queue, Waiters::Arrival::of(message)});
         }
     }
 
-    /// Every get on the queue should check whether it may still wait.
+    /// Every get on the queue should look again.
     void note_change(const QueueReference& queue) {
-        if (!queue->waiters.empty()) {
+        const bool is_noted = !running_ && !due_.empty() && due_.back().queue == queue && !due_.back().arrival;
+        if (!queue->waiters.empty() && !is_noted) {
             due_.push_back({queue, std::nullopt});
         }
     }

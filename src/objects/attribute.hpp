@@ -13,6 +13,9 @@ namespace quoin::objects {
 /// An attribute's number: an MQIA_, MQCA_, MQIACH_ or MQCACH_ constant.
 using Selector = std::int32_t;
 
+/// Quoin's own attributes take numbers from 1990 down, far above any that IBM has used.
+inline constexpr Selector segment_selector = 1990;
+
 /// Objects of one family share a set of names. The numbers are stored.
 enum class Family : std::uint8_t { queue_manager = 1, queue = 2, channel = 3 };
 

@@ -9,9 +9,12 @@ namespace quoin::store {
 namespace {
 
 // What each thing adds to a snapshot.
-constexpr std::uint64_t message_bytes = 96;
 constexpr std::uint64_t later_piece_bytes = 12;
 constexpr std::uint64_t definition_bytes = 9;
+
+std::uint64_t message_bytes(const Message& message) {
+    return message.summary.grouping ? 132 : 96;
+}
 
 Extent decode_extent(Decoder& decoder) {
     Extent extent;
@@ -26,17 +29,18 @@ Message* Catalog::find(Serial serial) const {
     return found == messages_.end() ? nullptr : found->second.get();
 }
 
-Message& Catalog::add(const Message& message) {
+Message& Catalog::add(Message message) {
     const std::size_t count = messages_.size();
+    const Serial serial = message.serial;
     // Serials mostly rise, and the hint then saves the search.
     Message& added =
-        *messages_.try_emplace(messages_.end(), message.serial, std::make_unique<Message>(message))
+        *messages_.try_emplace(messages_.end(), serial, std::make_unique<Message>(std::move(message)))
              ->second;
     invariant(messages_.size() > count, "a serial is used once");
-    skip_serials_before(successor(message.serial));
-    if (message.is_persistent()) {
-        usage_.add(message.first_piece);
-        snapshot_bytes_ += message_bytes;
+    skip_serials_before(successor(serial));
+    if (added.is_persistent()) {
+        usage_.add(added.first_piece);
+        snapshot_bytes_ += message_bytes(added);
     }
     return added;
 }
@@ -48,7 +52,7 @@ void Catalog::erase(Serial serial) {
     }
     if (found->second->is_persistent()) {
         usage_.subtract(found->second->first_piece);
-        snapshot_bytes_ -= message_bytes;
+        snapshot_bytes_ -= message_bytes(*found->second);
         if (auto later = later_pieces_.extract(serial)) {
             for (const Extent& extent : later.mapped()) {
                 usage_.subtract(extent);
@@ -182,9 +186,9 @@ void Catalog::restore_message(Decoder& snapshot) {
         snapshot.reject();
         return;
     }
-    add(message);
+    const Message& added = add(std::move(message));
     for (std::uint32_t number = 1; number < count && snapshot.ok(); ++number) {
-        add_piece(message, decode_extent(snapshot));
+        add_piece(added, decode_extent(snapshot));
     }
 }
 

@@ -42,7 +42,7 @@ public:
     [[nodiscard]] Message* find(Serial serial) const;
 
     /// The serial must be new. A persistent message comes with its first piece.
-    Message& add(const Message& message);
+    Message& add(Message message);
     void erase(Serial serial);
 
     [[nodiscard]] std::uint32_t piece_count(const Message& message) const;

@@ -19,14 +19,14 @@ T take_front(std::deque<T>& line) {
 
 }  // namespace
 
-void Intake::stage(const Summary& summary, Durability durability, Content content, Staged done) {
+void Intake::stage(Summary summary, Durability durability, Content content, Staged done) {
     invariant(content.header.size() <= Content::header_limit && content.body.size() <= UINT32_MAX,
               "content is within the store's limits");
-    const Message message{.summary = summary,
+    Message message{.summary = std::move(summary),
                           .body_size = static_cast<std::uint32_t>(content.body.size()),
                           .durability = durability};
-    (message.is_persistent() ? persistent_ : transient_)
-        .push_back({.message = message, .content = std::move(content), .done = std::move(done)});
+    (durability == Durability::persistent ? persistent_ : transient_)
+        .push_back({.message = std::move(message), .content = std::move(content), .done = std::move(done)});
     advance();
 }
 
@@ -68,7 +68,7 @@ bool Intake::step_transient() {
     } else if (room == Room::available) {
         Arrival arrival = take_front(transient_);
         arrival.message.serial = parts_.catalog.next_serial();
-        arrival.added = &parts_.catalog.add(arrival.message);
+        arrival.added = &parts_.catalog.add(std::move(arrival.message));
         accept(arrival);
     }
     return room != Room::coming;
@@ -76,7 +76,6 @@ bool Intake::step_transient() {
 
 /// Says whether that was the last.
 bool Intake::append_piece(Arrival& arrival) {
-    Message& message = arrival.message;
     const std::uint32_t number = arrival.pieces_written++;
     const ByteView rest = arrival.content.body.view().subspan(number * settings_.piece_bytes());
     const ByteView body = rest.first(std::min(rest.size(), settings_.piece_bytes()));
@@ -84,12 +83,14 @@ bool Intake::append_piece(Arrival& arrival) {
     heading_.clear();
     Encoder encoder{heading_};
     if (number == 0) {
+        Message& message = arrival.message;
         message.serial = parts_.catalog.next_serial();
         encode_identity(encoder, message);
         encode_piece_heading(encoder, {message.serial, number, arrival.content.header.view()});
         message.first_piece = parts_.log.append(EntryKind::stage, {heading_, body});
-        arrival.added = &parts_.catalog.add(message);
+        arrival.added = &parts_.catalog.add(std::move(message));
     } else {
+        const Message& message = *arrival.added;
         encode_piece_heading(encoder, {message.serial, number});
         parts_.catalog.add_piece(message, parts_.log.append(EntryKind::piece, {heading_, body}));
     }

@@ -30,7 +30,7 @@ public:
     Intake(const Settings& settings, const Parts& parts) : settings_(settings), parts_(parts) {}
 
     /// See Store::stage.
-    void stage(const Summary& summary, Durability durability, Content content, Staged done);
+    void stage(Summary summary, Durability durability, Content content, Staged done);
 
     /// Admits those that can go on now.
     void advance();

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "base/bytes.hpp"
 #include "base/identifiers.hpp"
@@ -21,6 +22,16 @@ constexpr Serial successor(Serial serial) {
 /// Names a queue in the log. The engine keeps it in the queue's definition.
 enum class QueueId : std::uint32_t {};
 
+/// A message's place in a group, or a segment's in its message, as in the descriptor.
+struct Grouping {
+    GroupId id;
+    std::int32_t sequence_number = 1;
+    std::int32_t offset = 0;
+    std::int32_t flags = 0;
+};
+
+inline constexpr Grouping ungrouped;
+
 /// Enough to queue a message, and to choose it for a get, without reading the disk.
 struct Summary {
     MessageId message_id;
@@ -29,6 +40,10 @@ struct Summary {
     QueueId queue{};
     /// The priority at which it is queued, which on a FIFO queue is not its own.
     std::uint8_t priority = 0;
+    /// Null for the many messages that stand alone.
+    std::unique_ptr<const Grouping> grouping;
+
+    [[nodiscard]] const Grouping& place() const { return grouping ? *grouping : ungrouped; }
 };
 
 /// The rest of a message, which the store does not interpret.

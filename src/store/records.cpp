@@ -6,7 +6,10 @@ void encode_identity(Encoder& encoder, const Message& message) {
     const Summary& summary = message.summary;
     const std::int64_t expiry = summary.expires_at.time_since_epoch().count();
     encoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
-            summary.correlation_id, message.body_size);
+            summary.correlation_id, message.body_size, static_cast<std::uint8_t>(summary.grouping != nullptr));
+    if (const Grouping* place = summary.grouping.get()) {
+        encoder(place->id, place->sequence_number, place->offset, place->flags);
+    }
 }
 
 Message decode_identity(Decoder& decoder) {
@@ -15,6 +18,11 @@ Message decode_identity(Decoder& decoder) {
     std::int64_t expiry = 0;
     decoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
             summary.correlation_id, message.body_size);
+    if (decoder.read<std::uint8_t>() != 0) {
+        Grouping place;
+        decoder(place.id, place.sequence_number, place.offset, place.flags);
+        summary.grouping = std::make_unique<Grouping>(place);
+    }
     summary.expires_at = WallTime{WallTime::duration{expiry}};
     return message;
 }

@@ -29,7 +29,7 @@ Result<void> Replay::apply_stage(ByteView record, Extent extent) {
         return fail("a message is malformed, or out of order");
     }
     message.first_piece = extent;
-    catalog_.add(message);
+    catalog_.add(std::move(message));
     return {};
 }
 

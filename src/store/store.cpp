@@ -84,9 +84,9 @@ void Store::for_each_message(absl::FunctionRef<void(const Message&)> visit) cons
     }
 }
 
-void Store::stage(const Summary& summary, Durability durability, Content content,
+void Store::stage(Summary summary, Durability durability, Content content,
                   Callback<Outcome<const Message*>> done) {
-    parts_->intake.stage(summary, durability, std::move(content), std::move(done));
+    parts_->intake.stage(std::move(summary), durability, std::move(content), std::move(done));
 }
 
 void Store::discard(const Message& message) {

@@ -44,7 +44,7 @@ public:
 
     /// Takes a message in. `done` runs at once, or when the disk has caught up; a full disk gives
     /// `q_space_not_available`. The caller must later enqueue the message or discard it.
-    void stage(const Summary& summary, Durability durability, Content content,
+    void stage(Summary summary, Durability durability, Content content,
                Callback<Outcome<const Message*>> done);
 
     /// Destroys a message that was staged and never enqueued.

@@ -114,6 +114,10 @@ struct PutCall {
     }
 };
 
+inline bool allows_segmentation(const PutCall& call) {
+    return (call.descriptor.fields.group.flags & MQMF_SEGMENTATION_ALLOWED) != 0;
+}
+
 struct PutOneCall {
     ObjectDescriptor object;
     PutCall put;

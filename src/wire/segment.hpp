@@ -19,6 +19,8 @@ inline constexpr std::uint32_t smallest_segment_limit = 4096;
 inline constexpr std::uint32_t largest_segment = 32748;
 
 inline constexpr std::uint32_t largest_message = 100 * 1024 * 1024;
+/// Between Quoin and its own library, for a message that the queue manager splits or joins.
+inline constexpr std::uint32_t largest_segmented_message = 1024 * 1024 * 1024;
 
 /// The identifier and the length: enough to know where a segment ends.
 inline constexpr std::size_t segment_prefix_size = 8;

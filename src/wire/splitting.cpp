@@ -83,9 +83,14 @@ void Reassembly::add(ByteView payload, std::size_t limit) {
         return;
     }
     if (needed > bytes_.capacity()) {
-        // The buffer becomes the message's body, so a true announcement saves its spare room.
-        const std::size_t announced = Reader{bytes_, native_order}.read<CallHeader>().length + 4UL;
-        bytes_.reserve(std::min({2 * needed, limit, announced >= needed ? announced : limit}));
+        // The buffer becomes the message's body, so a true announcement saves its spare room. Growing
+        // through halves of it also keeps the old and new buffers together within that size.
+        std::size_t size = Reader{bytes_, native_order}.read<CallHeader>().length + 4UL;
+        size = size >= needed ? size : 2 * needed;
+        while (size / 2 >= needed) {
+            size = (size + 1) / 2;
+        }
+        bytes_.reserve(std::min(size, limit));
     }
     bytes_.insert(bytes_.end(), payload.begin(), payload.end());
 }

@@ -2,3 +2,6 @@
 quoin_tests(mqi LINKS mqm)
 target_compile_definitions(mqi_tests PRIVATE "QUOIN_PROGRAMS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 add_dependencies(mqi_tests quoin)
+if(QUOIN_SANITIZERS)
+    target_compile_definitions(mqi_tests PRIVATE QUOIN_SANITIZED)
+endif()

@@ -127,6 +127,15 @@ std::string Server::log() const {
     return contents_of(log_path_);
 }
 
+std::size_t Server::peak_memory() const {
+    std::ifstream status{"/proc/" + std::to_string(process_) + "/status"};
+    std::string word;
+    while (status >> word && word != "VmHWM:") {
+    }
+    status >> word;
+    return std::stoul(word) * 1024;
+}
+
 void Server::mqsc(const std::string& script) const {
     const std::string input = log_path_ + ".script";
     const std::string output = log_path_ + ".output";

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] std::string address() const;
     [[nodiscard]] std::string log() const;
 
+    /// The most that has been resident, in bytes.
+    [[nodiscard]] std::size_t peak_memory() const;
+
     /// Runs commands, which must succeed.
     void mqsc(const std::string& script) const;
 

@@ -26,9 +26,8 @@ public:
         return open({.name = QueueName{queue}}, options);
     }
 
-    Outcome<void> close(engine::HandleId handle, std::int32_t options = MQCO_NONE) {
-        return rig_.await<void>(
-            [&](auto done) { connection->close(handle, {options}, std::move(done)); });
+    Outcome<engine::Closed> close(engine::HandleId handle, std::int32_t options = MQCO_NONE) {
+        return rig_.await<engine::Closed>([&](auto done) { connection->close(handle, {options}, std::move(done)); });
     }
 
     Outcome<engine::Accepted> put(engine::HandleId handle, const engine::PutRequest& request) {

@@ -1,0 +1,52 @@
+// Gathers the content of what a get has selected. The segments of a message are joined one at a time,
+// as each comes from the cache or the disk, so that only one is in memory beside the result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/requests.hpp"
+#include "engine/selection.hpp"
+#include "message/headers.hpp"
+
+namespace quoin::engine {
+
+/// A whole message, or one segment, before it is fitted to the application's buffer.
+struct Assembled {
+    message::Descriptor descriptor;
+    /// At least as much as the get can return.
+    SharedBytes data;
+    std::uint32_t length = 0;
+    /// How many of the selected messages it is made of.
+    std::size_t parts = 1;
+    /// Set if later segments were left out, because their data is to be read differently.
+    Reason warning = Reason::none;
+};
+
+class Assembly {
+public:
+    /// Only the first `wanted` bytes of a joined message are gathered.
+    explicit Assembly(std::size_t wanted) : wanted_(wanted) {}
+
+    /// The message whose content is needed next, or null if there is enough. If the selection is no
+    /// longer the one that it began with, it begins again.
+    const store::Message* resume(const Selection& selection);
+
+    /// Takes the content that was asked for, and says as `resume` does what is needed next.
+    Outcome<const store::Message*> add(const Selection& selection, const store::Content& content);
+
+    Assembled finish(const Selection& selection);
+
+private:
+    [[nodiscard]] const store::Message* next_needed(const Selection& selection) const;
+
+    std::size_t wanted_;
+    absl::InlinedVector<store::Serial, 1> added_;
+    Assembled result_;
+    message::Representation payload_;
+    Bytes joined_;
+};
+
+std::uint64_t length_of(std::span<const store::Message* const> messages);
+
+}  // namespace quoin::engine

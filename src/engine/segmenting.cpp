@@ -1,0 +1,175 @@
+#include "engine/segmenting.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace quoin::engine {
+namespace {
+
+using message::GroupPosition;
+
+constexpr std::int32_t largest_number = 999'999'999;
+
+/// Data is cut at multiples of this, which splits no number and no fixed-width character.
+constexpr std::size_t cut_unit = 16;
+
+/// The largest MAXMSGL, less room for the headers that a segment gains on its way to another queue.
+constexpr std::size_t longest_segment = 104'857'600 - 4096;
+
+/// A shorter segment gets a copy of its bytes, so that it does not keep the whole message in memory.
+/// A longer one is never cached for long, and a copy would add much to the memory that a put takes.
+constexpr std::size_t longest_copied = std::size_t{64} << 20U;
+
+/// Each "last" flag implies the plain one.
+std::int32_t completed(std::int32_t flags) {
+    return flags | ((flags & MQMF_LAST_SEGMENT) != 0 ? MQMF_SEGMENT : 0) |
+           ((flags & MQMF_LAST_MSG_IN_GROUP) != 0 ? MQMF_MSG_IN_GROUP : 0);
+}
+
+Outcome<GroupPosition> next_in_order(std::int32_t flags, const GroupProgress& progress) {
+    constexpr std::int32_t group_flags = MQMF_MSG_IN_GROUP | MQMF_LAST_MSG_IN_GROUP;
+    if (!progress.is_unfinished()) {
+        return GroupPosition{.flags = flags};
+    }
+    GroupPosition position = progress.next;
+    if (progress.is_within_message() &&
+        ((flags & MQMF_SEGMENT) == 0 || (flags & group_flags) != (position.flags & group_flags))) {
+        return refuse(Reason::incomplete_msg,
+                      "the last put left a message unfinished, so this one must be a segment with "
+                      "the same group flags; MQMF_LAST_SEGMENT ends the message");
+    }
+    if (!progress.is_within_message() && (flags & MQMF_MSG_IN_GROUP) == 0) {
+        return refuse(Reason::incomplete_group,
+                      "the last put left a group unfinished, so this one must be in it; "
+                      "MQMF_LAST_MSG_IN_GROUP ends the group");
+    }
+    position.flags = flags;
+    return position;
+}
+
+/// Fields that the flags give no meaning take their defaults.
+GroupPosition as_given(const GroupPosition& given, std::int32_t flags) {
+    return {.id = flags != MQMF_NONE ? given.id : GroupId{},
+            .sequence_number = (flags & MQMF_MSG_IN_GROUP) != 0 ? given.sequence_number : 1,
+            .offset = (flags & MQMF_SEGMENT) != 0 ? given.offset : 0,
+            .flags = flags};
+}
+
+Outcome<void> check_position(const GroupPosition& position, std::size_t length) {
+    if (position.sequence_number < 1 || position.sequence_number > largest_number) {
+        return refuse(Reason::msg_seq_number_error,
+                      fmt::format("MsgSeqNumber is {}, and must be from 1 to {}",
+                                  position.sequence_number, largest_number));
+    }
+    if (position.offset < 0 || position.offset > largest_number) {
+        return refuse(Reason::offset_error, fmt::format("Offset is {}, and must be from 0 to {}",
+                                                        position.offset, largest_number));
+    }
+    if (length == 0 && has_next_segment(position.flags)) {
+        return refuse(Reason::segment_length_zero, "only a message's last segment may be empty");
+    }
+    return {};
+}
+
+tl::unexpected<Refusal> too_long(const Core& core, const Queue& queue, std::size_t length,
+                                 std::string_view why_not_cut) {
+    const std::int32_t queue_limit = queue.definition.integer(MQIA_MAX_MSG_LENGTH);
+    const bool is_for_queue = std::cmp_greater(length, queue_limit);
+    const std::string setting = fmt::format("MAXMSGL({})", length);
+    const bool can_raise = length <= longest_segment + 4096;
+    const std::string command = is_for_queue ? queue.alter_command(setting) : "ALTER QMGR " + setting;
+    return refuse(is_for_queue ? Reason::msg_too_big_for_q : Reason::msg_too_big_for_q_mgr,
+                  fmt::format("the message has {} bytes and {}, and {} has MAXMSGL({}){}", length,
+                              why_not_cut, is_for_queue ? queue.name() : "the queue manager",
+                              is_for_queue ? queue_limit : core.attribute(MQIA_MAX_MSG_LENGTH),
+                              can_raise ? "; raise it with " + command : ""));
+}
+
+}  // namespace
+
+Outcome<GroupPosition> place_in_group(const message::Descriptor& given, std::size_t length,
+                                      bool is_logical, const GroupProgress& progress,
+                                      IdentifierSource& identifiers) {
+    const std::int32_t flags = completed(given.group.flags);
+    Outcome<GroupPosition> position =
+        is_logical ? next_in_order(flags, progress) : as_given(given.group, flags);
+    if (const auto valid = position.and_then([&](auto& it) { return check_position(it, length); });
+        !valid) {
+        return failure_of(valid);
+    }
+    if (flags != MQMF_NONE && position->id.is_none()) {
+        position->id = {identifiers.next_message_id().bytes};
+    }
+    // A report tells of another message's length. Any other segment tells of its own.
+    if (given.type == MQMT_REPORT) {
+        position->original_length = given.group.original_length;
+    } else if ((flags & MQMF_SEGMENT) != 0) {
+        position->original_length = static_cast<std::int32_t>(length);
+    }
+    return position;
+}
+
+Outcome<Segments> Segments::cut(const Core& core, const Queue& queue,
+                                const message::Descriptor& descriptor, SharedBytes body) {
+    const std::size_t length = body.size();
+    const auto limit = static_cast<std::size_t>(std::min(
+        queue.definition.integer(MQIA_MAX_MSG_LENGTH), core.attribute(MQIA_MAX_MSG_LENGTH)));
+    Segments segments;
+    segments.body_ = std::move(body);
+    if (length <= limit) {
+        return segments;
+    }
+    if ((descriptor.group.flags & MQMF_SEGMENTATION_ALLOWED) == 0) {
+        return too_long(core, queue, length, "does not allow segmentation");
+    }
+    if (length > longest_logical_message) {
+        return too_long(core, queue, length, "only 1 GiB can be segmented");
+    }
+    const Result<message::Payload> payload =
+        message::find_payload(message::Representation::of(descriptor), segments.body_.view());
+    if (!payload) {
+        return refuse(Reason::header_error, payload.error().message);
+    }
+    const std::size_t room = std::min(limit, longest_segment);
+    if (room < std::max(payload->offset, cut_unit)) {
+        return too_long(core, queue, length,
+                        fmt::format("cannot be cut smaller than {}",
+                                    std::max(payload->offset, cut_unit)));
+    }
+    segments.payload_ = payload->representation;
+    segments.first_length_ = payload->offset + ((room - payload->offset) / cut_unit * cut_unit);
+    segments.usual_length_ = room / cut_unit * cut_unit;
+    segments.count_ = 2 + ((length - segments.first_length_ - 1) / segments.usual_length_);
+    return segments;
+}
+
+std::size_t Segments::offset_of(std::size_t number) const {
+    if (number == count_) {
+        return body_.size();
+    }
+    return number == 0 ? 0 : first_length_ + ((number - 1) * usual_length_);
+}
+
+message::Descriptor Segments::descriptor(message::Descriptor whole, std::size_t number) const {
+    if (count_ == 1) {
+        return whole;
+    }
+    GroupPosition& group = whole.group;
+    const bool ends_message = number + 1 == count_ && !has_next_segment(group.flags);
+    group.flags = (group.flags & ~MQMF_LAST_SEGMENT) | MQMF_SEGMENT |
+                  (ends_message ? MQMF_LAST_SEGMENT : 0);
+    group.offset += static_cast<std::int32_t>(offset_of(number));
+    group.original_length = static_cast<std::int32_t>(offset_of(number + 1) - offset_of(number));
+    if (number > 0) {
+        payload_.apply_to(whole);
+    }
+    return whole;
+}
+
+SharedBytes Segments::body(std::size_t number) const {
+    SharedBytes part = body_.slice(offset_of(number), offset_of(number + 1) - offset_of(number));
+    return count_ > 1 && part.size() <= longest_copied ? SharedBytes::copy_of(part.view()) : part;
+}
+
+}  // namespace quoin::engine

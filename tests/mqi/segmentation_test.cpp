@@ -1,0 +1,105 @@
+// Messages that are larger than their queue or their channel allows.
+#include <iostream>
+#include <vector>
+
+#include "tests/mqi/application.hpp"
+
+namespace quoin::mqi_test {
+namespace {
+
+MQMD segmentable(MQLONG persistence = MQPER_PERSISTENT) {
+    MQMD descriptor = new_descriptor();
+    descriptor.MsgFlags = MQMF_SEGMENTATION_ALLOWED;
+    descriptor.Persistence = persistence;
+    return descriptor;
+}
+
+std::vector<MQLONG> offsets(Application& app, MQHOBJ queue) {
+    std::vector<MQLONG> found;
+    Wanted next{.options = MQGMO_BROWSE_FIRST | MQGMO_ACCEPT_TRUNCATED_MSG, .room = 0};
+    for (Got got; (got = app.get(queue, next)).completion != MQCC_FAILED;) {
+        found.push_back(got.descriptor.Offset);
+        next.options = MQGMO_BROWSE_NEXT | MQGMO_ACCEPT_TRUNCATED_MSG;
+    }
+    return found;
+}
+
+FOR_EACH_BINDING(Segments);
+
+TEST_P(Segments, FortyKibibytesOnATenKibibyteQueueAreFour) {
+    const std::string channel = define("CHLTYPE(SVRCONN) MAXMSGL(40960)", "CHANNEL");
+    Application own = GetParam() == Binding::tcp ? Application{channel_to(Server::shared(), channel)}
+                                                 : Application{Binding::local};
+    const MQHOBJ small = own.open(define("MAXMSGL(10240)"));
+    const std::string data = pattern(40'960);
+    MQMD descriptor = segmentable();
+    EXPECT_EQ(own.put(small, data), MQRC_MSG_TOO_BIG_FOR_Q);
+    ASSERT_EQ(own.put(small, descriptor, data), MQRC_NONE);
+    EXPECT_EQ(offsets(own, small), (std::vector<MQLONG>{0, 10'240, 20'480, 30'720}));
+
+    const Got got = own.get(small, {.options = MQGMO_COMPLETE_MSG, .room = 50'000});
+    EXPECT_EQ(got.reason, MQRC_NONE);
+    EXPECT_TRUE(got.data == data);
+    EXPECT_EQ(bytes(got.descriptor.GroupId), bytes(descriptor.GroupId));
+    EXPECT_EQ(got.options.SegmentStatus, MQSS_LAST_SEGMENT);
+}
+
+TEST_P(Segments, AGroupGoesInAndComesOutInLogicalOrder) {
+    MQMD descriptor = new_descriptor();
+    descriptor.MsgFlags = MQMF_MSG_IN_GROUP;
+    app.put(queue, descriptor, "first", MQPMO_LOGICAL_ORDER | MQPMO_NEW_MSG_ID);
+    app.put(app.open(queue_name), "between");
+    descriptor.MsgFlags = MQMF_LAST_MSG_IN_GROUP;
+    app.put(queue, descriptor, "second", MQPMO_LOGICAL_ORDER | MQPMO_NEW_MSG_ID);
+    EXPECT_EQ(descriptor.MsgSeqNumber, 2);
+    EXPECT_EQ(app.drain(queue, MQGMO_LOGICAL_ORDER | MQGMO_ALL_MSGS_AVAILABLE), "first second between");
+
+    descriptor.MsgFlags = MQMF_MSG_IN_GROUP;
+    app.put(queue, descriptor, "unfinished", MQPMO_LOGICAL_ORDER);
+    EXPECT_EQ(app.close(queue), MQRC_INCOMPLETE_GROUP);
+    EXPECT_EQ(queue, MQHO_UNUSABLE_HOBJ);
+}
+
+TEST(HugeMessages, PassLocallyOrWithSegmentYesInBoundedMemory) {
+    constexpr MQLONG size = 314'572'800;
+    Server server{"HUGE"};
+    server.mqsc(
+        "ALTER QMGR MAXMSGL(104857600)\nDEFINE QLOCAL(HUGE) MAXMSGL(104857600)\n"
+        "DEFINE CHANNEL(PLAIN) CHLTYPE(SVRCONN) MAXMSGL(104857600)\n"
+        "DEFINE CHANNEL(JOINS) CHLTYPE(SVRCONN) SEGMENT(YES)");
+    const auto over = [&](std::string_view name) {
+        MQCD channel = channel_to(server, name);
+        channel.MaxMsgLength = 104'857'600;
+        return Application{channel};
+    };
+    const std::string data = pattern(size);
+    const Wanted whole{.options = MQGMO_COMPLETE_MSG, .room = size};
+    Application local{Binding::local, MQCNO_HANDLE_SHARE_BLOCK, server};
+    Application plain = over("PLAIN");
+    Application joins = over("JOINS");
+    const MQHOBJ local_queue = local.open("HUGE");
+    const MQHOBJ plain_queue = plain.open("HUGE");
+    const MQHOBJ joins_queue = joins.open("HUGE");
+
+    MQMD descriptor = segmentable();
+    ASSERT_EQ(local.put(local_queue, descriptor, data), MQRC_NONE);
+    EXPECT_EQ(plain.put(plain_queue, descriptor, data), MQRC_DATA_LENGTH_ERROR);
+    EXPECT_NE(server.log().find("CHANNEL('PLAIN') CHLTYPE(SVRCONN) SEGMENT(YES)"), std::string::npos);
+    EXPECT_EQ(plain.get(plain_queue, whole).reason, MQRC_DATA_LENGTH_ERROR);
+    EXPECT_EQ(local.inquire(local_queue, MQIA_CURRENT_Q_DEPTH), 4);
+    EXPECT_TRUE(joins.get(joins_queue, whole).data == data);
+
+    EXPECT_EQ(joins.put(joins_queue, pattern(5'000'000)), MQRC_DATA_LENGTH_ERROR)
+        << "the channel's MAXMSGL still holds for a message that is not to be split";
+    descriptor = segmentable(MQPER_NOT_PERSISTENT);
+    ASSERT_EQ(joins.put(joins_queue, descriptor, data), MQRC_NONE);
+    EXPECT_TRUE(local.get(local_queue, whole).data == data);
+
+    std::cout << "The server's peak memory was " << server.peak_memory() / 1'000'000 << " MB\n";
+#ifndef QUOIN_SANITIZED
+    EXPECT_LT(server.peak_memory(), 512'000'000);
+#endif
+}
+
+}  // namespace
+}  // namespace quoin::mqi_test
