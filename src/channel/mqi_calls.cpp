@@ -48,37 +48,42 @@ void Conversation::close(Call& call) {
     if (!call.fields.ok()) {
         return;
     }
-    connection_->close(HandleId{handle_}, {fields.options}, [this](const Outcome<engine::Closed>& closed) {
-        if (closed) {
-            handle_ = MQHO_UNUSABLE_HOBJ;
-            answer(wire::Nothing{}, closed->warning);
-        } else {
-            answer(wire::Nothing{}, closed.error());
-        }
-    });
+    connection_->close(HandleId{handle_}, {fields.options},
+                       [this](const Outcome<engine::Closed>& closed) {
+                           if (closed) {
+                               handle_ = MQHO_UNUSABLE_HOBJ;
+                               answer(wire::Nothing{}, closed->warning);
+                           } else {
+                               answer(wire::Nothing{}, closed.error());
+                           }
+                       });
 }
 
 Refusal Conversation::too_long(std::size_t length, bool is_segmented) const {
     const std::uint32_t limit = outlet_.message_limit(is_segmented);
     if (outlet_.is_local() || limit == wire::largest_segmented_message) {
-        return {Reason::msg_too_big_for_q_mgr,
-                fmt::format("the message has {} bytes, and none that {} segmentation may have over {}",
-                            length, is_segmented ? "allows" : "does not allow", limit)};
+        return {
+            Reason::msg_too_big_for_q_mgr,
+            fmt::format("the message has {} bytes, and none that {} segmentation may have over {}",
+                        length, is_segmented ? "allows" : "does not allow", limit)};
     }
     const std::string alter =
         fmt::format("ALTER CHANNEL('{}') CHLTYPE(SVRCONN)", outlet_.terms().channel.view());
     std::string explanation =
         limit < outlet_.rules().message_limit
-            ? fmt::format("the message has {} bytes, and the client's own limit, the MaxMsgLength "
-                          "of its channel definition, is {}",
-                          length, limit)
-            : fmt::format("the message has {} bytes, and the channel's MAXMSGL was {} when the "
-                          "client connected; to raise it: {} MAXMSGL({})",
-                          length, limit, alter, std::min<std::size_t>(length, wire::largest_message));
+            ? fmt::format(
+                  "the message has {} bytes, and the client's own limit, the MaxMsgLength "
+                  "of its channel definition, is {}",
+                  length, limit)
+            : fmt::format(
+                  "the message has {} bytes, and the channel's MAXMSGL was {} when the "
+                  "client connected; to raise it: {} MAXMSGL({})",
+                  length, limit, alter, std::min<std::size_t>(length, wire::largest_message));
     if (is_segmented) {
-        explanation += fmt::format("; as on IBM MQ, allowing segmentation does not lift the limit, "
-                                   "but for Quoin's own library this does: {} SEGMENT(YES)",
-                                   alter);
+        explanation += fmt::format(
+            "; as on IBM MQ, allowing segmentation does not lift the limit, "
+            "but for Quoin's own library this does: {} SEGMENT(YES)",
+            alter);
     }
     return {Reason::data_length_error, std::move(explanation)};
 }
@@ -92,7 +97,7 @@ Outcome<engine::PutRequest> Conversation::request_for(Call& call,
     engine::PutRequest request{.descriptor = fields.descriptor.fields,
                                .options = {fields.options.options},
                                .context = HandleId{fields.options.context},
-.descriptor_version = fields.descriptor.version};
+                               .descriptor_version = fields.descriptor.version};
     const Outcome<ByteView> body = data_of(call, fields.length).and_then([&](ByteView data) {
         return wire::absorb_extension(request.descriptor, data);
     });
@@ -170,7 +175,8 @@ void Conversation::get(Call& call) {
     if (!call.fields.ok()) {
         return;
     }
-    engine::GetRequest request = channel::request_for(get_, outlet_.message_limit((get_.options.options & MQGMO_COMPLETE_MSG) != 0));
+    engine::GetRequest request = channel::request_for(
+        get_, outlet_.message_limit((get_.options.options & MQGMO_COMPLETE_MSG) != 0));
     if (request.ccsid == MQCCSI_Q_MGR && !outlet_.is_local()) {
         request.ccsid = outlet_.terms().ccsid;
     }

@@ -15,7 +15,8 @@ namespace quoin::channel {
 /// Calls that have partly arrived may hold this much on one socket, beyond its largest message, and
 /// this much on all sockets together. A call that would pass either is refused with 2071.
 inline constexpr std::size_t partial_bytes_per_socket = std::size_t{64} << 20U;
-inline constexpr std::size_t partial_bytes_in_all = wire::largest_segmented_message + partial_bytes_per_socket;
+inline constexpr std::size_t partial_bytes_in_all =
+    wire::largest_segmented_message + partial_bytes_per_socket;
 
 /// Text that cannot break a line or steer a terminal: all but printable ASCII becomes `\xNN`.
 std::string printable(std::string_view text);

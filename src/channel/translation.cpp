@@ -35,8 +35,8 @@ engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer
                       .message_id = wanted.message_id,
                       .correlation_id = wanted.correlation_id,
                       .group_id = wanted.group.id,
-.sequence_number = wanted.group.sequence_number,
-.offset = wanted.group.offset,
+                      .sequence_number = wanted.group.sequence_number,
+                      .offset = wanted.group.offset,
                       .token = call.options.token},
             .buffer_length = call.length,
             .transfer_limit = transfer_limit,
@@ -44,8 +44,8 @@ engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer
                 call.descriptor.version == MQMD_VERSION_1 ? wire::descriptor_extension_size : 0,
             .ccsid = wanted.ccsid,
             .encoding = wanted.encoding,
-.descriptor_version = call.descriptor.version,
-.options_version = call.options.version};
+            .descriptor_version = call.descriptor.version,
+            .options_version = call.options.version};
 }
 
 wire::QueueDefaults defaults_of(const engine::Opened& opened) {

@@ -30,7 +30,8 @@ const store::Message* Assembly::next_needed(const Selection& selection) const {
 
 Outcome<const store::Message*> Assembly::add(const Selection& selection,
                                              const store::Content& content) {
-    const Result<message::Descriptor> descriptor = message::decode_descriptor(content.header.view());
+    const Result<message::Descriptor> descriptor =
+        message::decode_descriptor(content.header.view());
     if (!descriptor) {
         return refuse(Reason::object_damaged, descriptor.error().message);
     }
@@ -40,7 +41,8 @@ Outcome<const store::Message*> Assembly::add(const Selection& selection,
     } else if (added_.empty()) {
         result_.descriptor = *descriptor;
         const auto first = message::Representation::of(*descriptor);
-        payload_ = message::find_payload(first, body).value_or(message::Payload{0, first}).representation;
+        payload_ =
+            message::find_payload(first, body).value_or(message::Payload{0, first}).representation;
         joined_.reserve(std::min<std::uint64_t>(wanted_, length_of(selection)));
     } else if (descriptor->ccsid != payload_.ccsid) {
         result_.warning = Reason::inconsistent_ccsids;
@@ -59,7 +61,8 @@ Outcome<const store::Message*> Assembly::add(const Selection& selection,
 
 Assembled Assembly::finish(const Selection& selection) {
     result_.parts = result_.warning == Reason::none ? selection.size() : added_.size();
-    result_.length = static_cast<std::uint32_t>(length_of(std::span{selection}.first(result_.parts)));
+    result_.length =
+        static_cast<std::uint32_t>(length_of(std::span{selection}.first(result_.parts)));
     if (selection.size() > 1) {
         // It looks like one long segment: the only one, if it is whole.
         message::GroupPosition& group = result_.descriptor.group;

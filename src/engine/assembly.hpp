@@ -1,5 +1,5 @@
-// Gathers the content of what a get has selected. The segments of a message are joined one at a time,
-// as each comes from the cache or the disk, so that only one is in memory beside the result.
+// Gathers the content of what a get has selected. The segments of a message are joined one at a
+// time, as each comes from the cache or the disk, so that only one is in memory beside the result.
 #pragma once
 
 #include <cstddef>

@@ -56,10 +56,11 @@ Rank rank_in(const Core& core, const MessageToken& token) {
 Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length) {
     const std::uint64_t returned = std::min<std::uint64_t>(length, request.buffer_length);
     if (length > longest_logical_message) {
-        return refuse(Reason::data_length_error,
-                      fmt::format("joined, the message would have {} bytes, which is over 1 GiB; get "
-                                  "its segments one by one",
-                                  length));
+        return refuse(
+            Reason::data_length_error,
+            fmt::format("joined, the message would have {} bytes, which is over 1 GiB; get "
+                        "its segments one by one",
+                        length));
     }
     if (returned > request.transfer_limit) {
         return refuse(Reason::data_length_error,
@@ -88,7 +89,8 @@ Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetR
     if (descriptor.expiry != MQEI_UNLIMITED) {
         descriptor.expiry = remaining_expiry(first.summary.expires_at, core.runtime.wall_time());
     }
-    if (request.options.has(MQGMO_CONVERT) && delivery.length > 0 && delivery.warning == Reason::none) {
+    if (request.options.has(MQGMO_CONVERT) && delivery.length > 0 &&
+        delivery.warning == Reason::none) {
         delivery.warning = conversion_warning(descriptor, request, connection.ccsid());
     }
     return cut_to_buffer(delivery, request).map([&] { return std::move(delivery); });

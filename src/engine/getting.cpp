@@ -61,8 +61,8 @@ public:
 
     void look_again() override {
         const auto alive = shared_from_this();
-        const Outcome<Selection> selection =
-            check_state().and_then([&] { return select(core_, handle_, request_.options, filter_); });
+        const Outcome<Selection> selection = check_state().and_then(
+            [&] { return select(core_, handle_, request_.options, filter_); });
         if (!selection) {
             finish().answer(failure_of(selection));
         } else if (!selection->empty()) {
@@ -139,9 +139,10 @@ private:
     }
 
     void gather(const Selection& selection) {
-        Outcome<const store::Message*> needed = check_transfer(request_, length_of(selection)).map([&] {
-            return assembly_.resume(selection);
-        });
+        Outcome<const store::Message*> needed =
+            check_transfer(request_, length_of(selection)).map([&] {
+                return assembly_.resume(selection);
+            });
         while (needed && *needed != nullptr) {
             const store::Message& message = **needed;
             const std::optional<Outcome<store::Content>> content = content_of(message);
@@ -149,8 +150,10 @@ private:
                 load(message);
                 return;
             }
-            needed = content->and_then([&](const auto& found) { return assembly_.add(selection, found); })
-                         .map_error([&](const Refusal& cause) { return give_up_on(message, cause); });
+            needed =
+                content
+                    ->and_then([&](const auto& found) { return assembly_.add(selection, found); })
+                    .map_error([&](const Refusal& cause) { return give_up_on(message, cause); });
         }
         Call<Delivery> call = finish();
         if (needed) {
@@ -230,13 +233,15 @@ private:
         const bool is_persistent = taken.messages.front()->is_persistent();
         const GroupProgress::Manner manner{
             .is_logical = request_.options.has(MQGMO_LOGICAL_ORDER),
-            .is_in_syncpoint = request_.options.has(MQGMO_SYNCPOINT) ||
-                               (request_.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && is_persistent)};
+            .is_in_syncpoint =
+                request_.options.has(MQGMO_SYNCPOINT) ||
+                (request_.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && is_persistent)};
         ConnectionState& connection = call.connection();
         const Outcome<Reason> warning =
             connection.unit_of_work
-                .check_room(core_, taken.messages.size(),
-                            {.is_in_syncpoint = manner.is_in_syncpoint, .is_persistent = is_persistent})
+                .check_room(
+                    core_, taken.messages.size(),
+                    {.is_in_syncpoint = manner.is_in_syncpoint, .is_persistent = is_persistent})
                 .and_then([&] { return handle_.get_progress.check(manner); });
         if (!warning) {
             call.answer(failure_of(warning));

@@ -1,5 +1,5 @@
-// How far a handle has got through a group or a segmented message. A handle has one for its puts, one
-// for its gets and one for its browsing.
+// How far a handle has got through a group or a segmented message. A handle has one for its puts,
+// one for its gets and one for its browsing.
 #pragma once
 
 #include <cstddef>

@@ -103,8 +103,9 @@ const store::Message* MessageIndex::find(const Filter& filter, Rank after) {
     if (!filter.group_id.is_none()) {
         return find_in(by_group_id_, filter.group_id.bytes, filter, after);
     }
-    const auto next = std::find_if(by_rank_.upper_bound(after), by_rank_.end(),
-                                   [&](const auto& entry) { return filter.accepts(*entry.second); });
+    const auto next =
+        std::find_if(by_rank_.upper_bound(after), by_rank_.end(),
+                     [&](const auto& entry) { return filter.accepts(*entry.second); });
     return next == by_rank_.end() ? nullptr : next->second;
 }
 

@@ -38,7 +38,8 @@ struct Filter {
     std::optional<Rank> rank;
 
     [[nodiscard]] bool accepts_all() const {
-        return message_id.is_none() && correlation_id.is_none() && group_id.is_none() && !sequence_number && !offset && !rank;
+        return message_id.is_none() && correlation_id.is_none() && group_id.is_none() &&
+               !sequence_number && !offset && !rank;
     }
     [[nodiscard]] bool accepts(const store::Message& message) const;
     [[nodiscard]] bool accepts(const store::Grouping& place) const;

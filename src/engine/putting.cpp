@@ -36,8 +36,10 @@ Outcome<void> check_queue_takes(const Queue& queue, std::size_t count, bool is_p
     }
     const std::int32_t limit = queue.definition.integer(MQIA_MAX_Q_DEPTH);
     if (std::cmp_greater(static_cast<std::size_t>(queue.depth) + count, limit)) {
-        return refuse(Reason::q_full,
-                      fmt::format("{} holds {} messages, and {} more would pass MAXDEPTH({}); get some, or raise it with {}", queue.name(), queue.depth, count, limit, queue.alter_command("MAXDEPTH(n)")));
+        return refuse(Reason::q_full, fmt::format("{} holds {} messages, and {} more would pass "
+                                                  "MAXDEPTH({}); get some, or raise it with {}",
+                                                  queue.name(), queue.depth, count, limit,
+                                                  queue.alter_command("MAXDEPTH(n)")));
     }
     return {};
 }
@@ -60,7 +62,8 @@ Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
         .and_then([&] { return handle.check_not_inhibited(MQIA_INHIBIT_PUT); })
         .and_then([&]() -> Outcome<void> {
             if (options.has(MQPMO_LOGICAL_ORDER) && request.descriptor_version < MQMD_VERSION_2) {
-                return refuse(Reason::wrong_md_version, "MQPMO_LOGICAL_ORDER needs a version 2 MQMD");
+                return refuse(Reason::wrong_md_version,
+                              "MQPMO_LOGICAL_ORDER needs a version 2 MQMD");
             }
             return {};
         });
@@ -104,7 +107,10 @@ store::Summary summarise(const Descriptor& descriptor, const Queue& queue, WallT
             .expires_at = expiry_time(descriptor.expiry, now),
             .queue = queue.id,
             .priority = static_cast<std::uint8_t>(priority),
-            .grouping = group.flags == MQMF_NONE ? nullptr : std::make_unique<store::Grouping>(group.id, group.sequence_number, group.offset, group.flags)};
+            .grouping = group.flags == MQMF_NONE
+                            ? nullptr
+                            : std::make_unique<store::Grouping>(group.id, group.sequence_number,
+                                                                group.offset, group.flags)};
 }
 
 SharedBytes stored_form(const Descriptor& descriptor) {
@@ -123,9 +129,10 @@ Outcome<Admitted> plan(ConnectionState& connection, const Handle& handle, PutReq
     Descriptor& given = request.descriptor;
     assign_identifiers(*core.identifiers, request.options, given);
     Descriptor stored = with_defaults(given, connection, handle);
-    const GroupProgress::Manner manner{.is_logical = request.options.has(MQPMO_LOGICAL_ORDER),
-                                       .is_in_syncpoint = request.options.has(MQPMO_SYNCPOINT),
-                                       .is_persistent = stored.persistence == Persistence::persistent};
+    const GroupProgress::Manner manner{
+        .is_logical = request.options.has(MQPMO_LOGICAL_ORDER),
+        .is_in_syncpoint = request.options.has(MQPMO_SYNCPOINT),
+        .is_persistent = stored.persistence == Persistence::persistent};
     Reason warning = Reason::none;
     return place_in_group(given, request.body.size(), manner.is_logical, handle.put_progress,
                           *core.identifiers)
@@ -134,7 +141,8 @@ Outcome<Admitted> plan(ConnectionState& connection, const Handle& handle, PutReq
             return handle.put_progress.check(manner);
         })
         .and_then([&](Reason about_group) {
-            warning = stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;
+            warning =
+                stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;
             return Segments::cut(core, *handle.target(), stored, std::move(request.body));
         })
         .and_then([&](Segments segments) {
@@ -142,7 +150,11 @@ Outcome<Admitted> plan(ConnectionState& connection, const Handle& handle, PutReq
             return check_queue_takes(*handle.target(), count, manner.is_persistent)
                 .and_then([&] { return connection.unit_of_work.check_room(core, count, manner); })
                 .map([&] {
-                    return Admitted{handle.target(), manner, stored, std::move(segments), now,
+                    return Admitted{handle.target(),
+                                    manner,
+                                    stored,
+                                    std::move(segments),
+                                    now,
                                     Accepted{given, resolved_name(core, handle), warning}};
                 });
         });
@@ -160,7 +172,8 @@ Outcome<Admitted> admit(ConnectionState& connection, const Handle& handle, PutRe
 class Put {
 public:
     /// `progress` is the handle's, which stays while its call lasts. An MQPUT1 has none.
-    static void carry_out(Call<Accepted> call, Outcome<Admitted> admitted, GroupProgress* progress) {
+    static void carry_out(Call<Accepted> call, Outcome<Admitted> admitted,
+                          GroupProgress* progress) {
         if (admitted) {
             stage_next(std::make_unique<Put>(std::move(call), std::move(*admitted), progress));
         } else {
@@ -244,8 +257,8 @@ OpenOptions implied_open_options(PutOptions options) {
 void put_message(Call<Accepted> call, HandleId handle, PutRequest request) {
     ConnectionState& connection = call.connection();
     GroupProgress* progress = nullptr;
-auto admitted = connection.handles.find(handle).and_then([&](Handle* found) {
-progress = &found->put_progress;
+    auto admitted = connection.handles.find(handle).and_then([&](Handle* found) {
+        progress = &found->put_progress;
         return check_options(request.options).and_then([&]() -> Outcome<Admitted> {
             if (request.options.has(MQPMO_ALTERNATE_USER_AUTHORITY)) {
                 return refuse(Reason::options_error,
@@ -263,7 +276,8 @@ void put_one_message(Call<Accepted> call, const ObjectReference& object, PutRequ
         check_options(request.options)
             .and_then([&]() -> Outcome<std::unique_ptr<Handle>> {
                 if (request.options.has(MQPMO_LOGICAL_ORDER)) {
-                    return refuse(Reason::options_error, "MQPMO_LOGICAL_ORDER needs a handle, which MQPUT1 does not keep");
+                    return refuse(Reason::options_error,
+                                  "MQPMO_LOGICAL_ORDER needs a handle, which MQPUT1 does not keep");
                 }
                 if (object.type != MQOT_Q && object.type != MQOT_TOPIC) {
                     return refuse(Reason::object_type_error, "MQPUT1 needs a queue or a topic");

@@ -17,8 +17,9 @@ constexpr std::size_t cut_unit = 16;
 /// The largest MAXMSGL, less room for the headers that a segment gains on its way to another queue.
 constexpr std::size_t longest_segment = 104'857'600 - 4096;
 
-/// A shorter segment gets a copy of its bytes, so that it does not keep the whole message in memory.
-/// A longer one is never cached for long, and a copy would add much to the memory that a put takes.
+/// A shorter segment gets a copy of its bytes, so that it does not keep the whole message in
+/// memory. A longer one is never cached for long, and a copy would add much to the memory that a
+/// put takes.
 constexpr std::size_t longest_copied = std::size_t{64} << 20U;
 
 /// Each "last" flag implies the plain one.
@@ -78,7 +79,8 @@ tl::unexpected<Refusal> too_long(const Core& core, const Queue& queue, std::size
     const bool is_for_queue = std::cmp_greater(length, queue_limit);
     const std::string setting = fmt::format("MAXMSGL({})", length);
     const bool can_raise = length <= longest_segment + 4096;
-    const std::string command = is_for_queue ? queue.alter_command(setting) : "ALTER QMGR " + setting;
+    const std::string command =
+        is_for_queue ? queue.alter_command(setting) : "ALTER QMGR " + setting;
     return refuse(is_for_queue ? Reason::msg_too_big_for_q : Reason::msg_too_big_for_q_mgr,
                   fmt::format("the message has {} bytes and {}, and {} has MAXMSGL({}){}", length,
                               why_not_cut, is_for_queue ? queue.name() : "the queue manager",
@@ -133,9 +135,9 @@ Outcome<Segments> Segments::cut(const Core& core, const Queue& queue,
     }
     const std::size_t room = std::min(limit, longest_segment);
     if (room < std::max(payload->offset, cut_unit)) {
-        return too_long(core, queue, length,
-                        fmt::format("cannot be cut smaller than {}",
-                                    std::max(payload->offset, cut_unit)));
+        return too_long(
+            core, queue, length,
+            fmt::format("cannot be cut smaller than {}", std::max(payload->offset, cut_unit)));
     }
     segments.payload_ = payload->representation;
     segments.first_length_ = payload->offset + ((room - payload->offset) / cut_unit * cut_unit);
@@ -157,8 +159,8 @@ message::Descriptor Segments::descriptor(message::Descriptor whole, std::size_t 
     }
     GroupPosition& group = whole.group;
     const bool ends_message = number + 1 == count_ && !has_next_segment(group.flags);
-    group.flags = (group.flags & ~MQMF_LAST_SEGMENT) | MQMF_SEGMENT |
-                  (ends_message ? MQMF_LAST_SEGMENT : 0);
+    group.flags =
+        (group.flags & ~MQMF_LAST_SEGMENT) | MQMF_SEGMENT | (ends_message ? MQMF_LAST_SEGMENT : 0);
     group.offset += static_cast<std::int32_t>(offset_of(number));
     group.original_length = static_cast<std::int32_t>(offset_of(number + 1) - offset_of(number));
     if (number > 0) {

@@ -9,8 +9,8 @@
 
 namespace quoin::engine {
 
-/// The group fields with which a message of `length` bytes is stored: those that the caller gave, or
-/// in logical order those that follow from `progress`.
+/// The group fields with which a message of `length` bytes is stored: those that the caller gave,
+/// or in logical order those that follow from `progress`.
 Outcome<message::GroupPosition> place_in_group(const message::Descriptor& given, std::size_t length,
                                                bool is_logical, const GroupProgress& progress,
                                                IdentifierSource& identifiers);
@@ -26,7 +26,8 @@ public:
     [[nodiscard]] std::size_t whole_length() const { return body_.size(); }
 
     /// `whole` is the descriptor that the message would have in one piece.
-    [[nodiscard]] message::Descriptor descriptor(message::Descriptor whole, std::size_t number) const;
+    [[nodiscard]] message::Descriptor descriptor(message::Descriptor whole,
+                                                 std::size_t number) const;
     [[nodiscard]] SharedBytes body(std::size_t number) const;
 
 private:

@@ -39,9 +39,10 @@ Outcome<Filter> filter_from(const Core& core, const Match& match) {
 }
 
 tl::unexpected<Refusal> contradiction() {
-    return refuse(Reason::match_options_error,
-                  "MatchOptions ask for something other than the next item in logical order; within "
-                  "a group, use MQMO_NONE or clear the identifiers");
+    return refuse(
+        Reason::match_options_error,
+        "MatchOptions ask for something other than the next item in logical order; within "
+        "a group, use MQMO_NONE or clear the identifiers");
 }
 
 Outcome<void> check_logical_order(const Handle& handle, const GetRequest& request) {
@@ -158,7 +159,8 @@ private:
         }
         for (const Message* item = item_at(start); item != nullptr; item = item_after(*item)) {
             const std::int32_t flags = item->summary.place().flags;
-            if (!has_next_segment(flags) && (extent == Extent::message || !has_next_message(flags))) {
+            if (!has_next_segment(flags) &&
+                (extent == Extent::message || !has_next_message(flags))) {
                 return true;
             }
         }
@@ -189,7 +191,8 @@ private:
     const Message* item_after(const Message& item) {
         const Grouping& place = item.summary.place();
         GroupProgress progress;
-        progress.pass({place.id, place.sequence_number, place.offset, place.flags}, item.body_size, {});
+        progress.pass({place.id, place.sequence_number, place.offset, place.flags}, item.body_size,
+                      {});
         return item_at({place.id, progress.next.sequence_number, progress.next.offset});
     }
 
@@ -214,7 +217,8 @@ Outcome<Filter> filter_for(const Core& core, const Handle& handle, const GetRequ
     });
 }
 
-Outcome<Selection> select(Core& core, const Handle& handle, GetOptions options, const Filter& filter) {
+Outcome<Selection> select(Core& core, const Handle& handle, GetOptions options,
+                          const Filter& filter) {
     return Search{core, handle, options, filter}.run();
 }
 

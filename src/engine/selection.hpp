@@ -15,6 +15,7 @@ using Selection = absl::InlinedVector<const store::Message*, 1>;
 Outcome<Filter> filter_for(const Core& core, const Handle& handle, const GetRequest& request);
 
 /// Removes the expired messages that it meets, and changes nothing else.
-Outcome<Selection> select(Core& core, const Handle& handle, GetOptions options, const Filter& filter);
+Outcome<Selection> select(Core& core, const Handle& handle, GetOptions options,
+                          const Filter& filter);
 
 }  // namespace quoin::engine

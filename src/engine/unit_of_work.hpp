@@ -12,8 +12,8 @@ namespace quoin::engine {
 
 class UnitOfWork {
 public:
-    /// Whether `count` more messages may be put or got. Outside syncpoint, several need a unit of work
-    /// of their own, which a connection cannot have beside this one.
+    /// Whether `count` more messages may be put or got. Outside syncpoint, several need a unit of
+    /// work of their own, which a connection cannot have beside this one.
     [[nodiscard]] Outcome<void> check_room(const Core& core, std::size_t count,
                                            const GroupProgress::Manner& manner) const;
 

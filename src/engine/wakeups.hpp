@@ -24,7 +24,8 @@ public:
 
     /// Every get on the queue should look again.
     void note_change(const QueueReference& queue) {
-        const bool is_noted = !running_ && !due_.empty() && due_.back().queue == queue && !due_.back().arrival;
+        const bool is_noted =
+            !running_ && !due_.empty() && due_.back().queue == queue && !due_.back().arrival;
         if (!queue->waiters.empty() && !is_noted) {
             due_.push_back({queue, std::nullopt});
         }

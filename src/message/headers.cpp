@@ -39,19 +39,22 @@ constexpr auto layouts = std::to_array<Layout>({
 });
 
 const Layout* layout_of(const Format& format) {
-    const auto* found = std::ranges::find(layouts, format.view(),
-                                          [](const Layout& layout) { return unpadded(layout.format); });
+    const auto* found = std::ranges::find(
+        layouts, format.view(), [](const Layout& layout) { return unpadded(layout.format); });
     return found == layouts.end() ? nullptr : found;
 }
 
 std::uint32_t integer_at(ByteView header, std::size_t offset, std::int32_t encoding) {
     const auto value = Decoder{header.subspan(offset)}.read<std::uint32_t>();
-    return (encoding & MQENC_INTEGER_MASK) == MQENC_INTEGER_NORMAL ? __builtin_bswap32(value) : value;
+    return (encoding & MQENC_INTEGER_MASK) == MQENC_INTEGER_NORMAL ? __builtin_bswap32(value)
+                                                                   : value;
 }
 
-Representation next_representation(const Layout& layout, ByteView header, const Representation& own) {
+Representation next_representation(const Layout& layout, ByteView header,
+                                   const Representation& own) {
     const auto field = [&](std::size_t offset) {
-        return static_cast<std::int32_t>(integer_at(header, layout.next_offset + offset, own.encoding));
+        return static_cast<std::int32_t>(
+            integer_at(header, layout.next_offset + offset, own.encoding));
     };
     // Some headers leave these fields unused, which means the same as inheriting.
     const std::int32_t encoding = field(0);
@@ -77,7 +80,8 @@ Result<Payload> find_payload(const Representation& first, ByteView data) {
                         " header at offset " + std::to_string(payload.offset) +
                         " has an impossible length");
         }
-        payload = {payload.offset + size, next_representation(*layout, rest, payload.representation)};
+        payload = {payload.offset + size,
+                   next_representation(*layout, rest, payload.representation)};
     }
     return payload;
 }

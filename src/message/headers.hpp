@@ -1,5 +1,5 @@
-// The chain of MQ headers, such as an MQRFH2 or MQDLH, that may lie in front of a message's own data.
-// The descriptor describes the first, and each header describes what follows it.
+// The chain of MQ headers, such as an MQRFH2 or MQDLH, that may lie in front of a message's own
+// data. The descriptor describes the first, and each header describes what follows it.
 #pragma once
 
 #include <cstddef>

@@ -34,7 +34,8 @@ Message& Catalog::add(Message message) {
     const Serial serial = message.serial;
     // Serials mostly rise, and the hint then saves the search.
     Message& added =
-        *messages_.try_emplace(messages_.end(), serial, std::make_unique<Message>(std::move(message)))
+        *messages_
+             .try_emplace(messages_.end(), serial, std::make_unique<Message>(std::move(message)))
              ->second;
     invariant(messages_.size() > count, "a serial is used once");
     skip_serials_before(successor(serial));

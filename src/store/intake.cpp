@@ -23,10 +23,12 @@ void Intake::stage(Summary summary, Durability durability, Content content, Stag
     invariant(content.header.size() <= Content::header_limit && content.body.size() <= UINT32_MAX,
               "content is within the store's limits");
     Message message{.summary = std::move(summary),
-                          .body_size = static_cast<std::uint32_t>(content.body.size()),
-                          .durability = durability};
+                    .body_size = static_cast<std::uint32_t>(content.body.size()),
+                    .durability = durability};
     (durability == Durability::persistent ? persistent_ : transient_)
-        .push_back({.message = std::move(message), .content = std::move(content), .done = std::move(done)});
+        .push_back({.message = std::move(message),
+                    .content = std::move(content),
+                    .done = std::move(done)});
     advance();
 }
 

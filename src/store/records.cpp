@@ -6,7 +6,8 @@ void encode_identity(Encoder& encoder, const Message& message) {
     const Summary& summary = message.summary;
     const std::int64_t expiry = summary.expires_at.time_since_epoch().count();
     encoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
-            summary.correlation_id, message.body_size, static_cast<std::uint8_t>(summary.grouping != nullptr));
+            summary.correlation_id, message.body_size,
+            static_cast<std::uint8_t>(summary.grouping != nullptr));
     if (const Grouping* place = summary.grouping.get()) {
         encoder(place->id, place->sequence_number, place->offset, place->flags);
     }

@@ -83,8 +83,9 @@ void Reassembly::add(ByteView payload, std::size_t limit) {
         return;
     }
     if (needed > bytes_.capacity()) {
-        // The buffer becomes the message's body, so a true announcement saves its spare room. Growing
-        // through halves of it also keeps the old and new buffers together within that size.
+        // The buffer becomes the message's body, so a true announcement saves its spare room.
+        // Growing through halves of it also keeps the old and new buffers together within that
+        // size.
         std::size_t size = Reader{bytes_, native_order}.read<CallHeader>().length + 4UL;
         size = size >= needed ? size : 2 * needed;
         while (size / 2 >= needed) {

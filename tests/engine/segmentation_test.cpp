@@ -72,7 +72,8 @@ TEST_F(Segmentation, NeverCutsAHeaderAndDescribesEachSegmentsOwnData) {
     MQRFH2 header{MQRFH2_DEFAULT};
     header.CodedCharSetId = 819;
     std::memcpy(header.Format, MQFMT_STRING, sizeof header.Format);
-    const std::string data = std::string{text_of(std::as_bytes(std::span{&header, 1}))} + pattern(100);
+    const std::string data =
+        std::string{text_of(std::as_bytes(std::span{&header, 1}))} + pattern(100);
     message::Descriptor descriptor = flagged(allowed);
     descriptor.format = message::Format{MQFMT_RF_HEADER_2};
     put(data, MQPMO_NONE, descriptor);
@@ -157,7 +158,8 @@ TEST_F(Segmentation, AJoinThatIsRefusedOrTruncatedLeavesEverySegment) {
     must(app->back_out());
     EXPECT_EQ(depth(), 3);
 
-    const auto accepted = app->get(queue, {.options = {MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG}});
+    const auto accepted =
+        app->get(queue, {.options = {MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG}});
     EXPECT_EQ(accepted->descriptor.backout_count, 1);
     EXPECT_EQ(depth(), 0);
 }
@@ -196,7 +198,8 @@ protected:
     static GroupId group(std::string_view name) { return GroupId::from(bytes_of(name)); }
 
     /// The body's first letter names the group.
-    void place(std::string_view body, std::int32_t number, std::int32_t flags, std::int32_t offset = 0) {
+    void place(std::string_view body, std::int32_t number, std::int32_t flags,
+               std::int32_t offset = 0) {
         put(body, MQPMO_NONE, {.group = {group(body.substr(0, 1)), number, offset, flags}});
     }
 
@@ -217,7 +220,8 @@ protected:
 
 TEST_F(Groups, LogicalOrderNumbersThePuts) {
     std::vector<message::GroupPosition> places;
-    for (const std::int32_t flags : {in_group, last | MQMF_SEGMENT, last | MQMF_LAST_SEGMENT, last, 0}) {
+    for (const std::int32_t flags :
+         {in_group, last | MQMF_SEGMENT, last | MQMF_LAST_SEGMENT, last, 0}) {
         places.push_back(put("abc", MQPMO_LOGICAL_ORDER, flagged(flags)).group);
     }
     const GroupId id = places[0].id;
@@ -249,13 +253,15 @@ TEST_F(Groups, BadPositionsAndVersionsAreRefused) {
     const auto try_put = [&](std::string_view body, const message::GroupPosition& position) {
         return reason_of(app->put(queue, text(body, 0, {.group = position})));
     };
-    EXPECT_EQ(try_put("x", {.sequence_number = 0, .flags = in_group}), Reason::msg_seq_number_error);
+    EXPECT_EQ(try_put("x", {.sequence_number = 0, .flags = in_group}),
+              Reason::msg_seq_number_error);
     EXPECT_EQ(try_put("x", {.offset = -1, .flags = MQMF_SEGMENT}), Reason::offset_error);
     EXPECT_EQ(try_put("", {.flags = MQMF_SEGMENT}), Reason::segment_length_zero);
     EXPECT_EQ(try_put("", {.flags = MQMF_LAST_SEGMENT}), Reason::none);
     EXPECT_EQ(reason_of(app->put_one("Q", text("x", MQPMO_LOGICAL_ORDER))), Reason::options_error);
-    EXPECT_EQ(reason_of(app->put(queue, {.options = {MQPMO_LOGICAL_ORDER}, .descriptor_version = 1})),
-              Reason::wrong_md_version);
+    EXPECT_EQ(
+        reason_of(app->put(queue, {.options = {MQPMO_LOGICAL_ORDER}, .descriptor_version = 1})),
+        Reason::wrong_md_version);
     EXPECT_EQ(reason_of(app->get(queue, {.options = {MQGMO_LOGICAL_ORDER}, .options_version = 1})),
               Reason::wrong_gmo_version);
 }
@@ -314,7 +320,8 @@ TEST_F(Groups, AnIncompleteGroupOrMessageIsPassedOverUntilItsLastItemWakesTheGet
     GetRequest request = with(MQGMO_WAIT | MQGMO_LOGICAL_ORDER | MQGMO_ALL_MSGS_AVAILABLE);
     request.wait_interval = MQWI_UNLIMITED;
     const HandleId handle = other.open("Q", MQOO_INPUT_SHARED)->handle;
-    other.connection->get(handle, request, [&](const Outcome<Delivery>& got) { answer = shown(got); });
+    other.connection->get(handle, request,
+                          [&](const Outcome<Delivery>& got) { answer = shown(got); });
     place("A3", 3, last);
     EXPECT_EQ(answer, "waiting");
     place("A2", 2, in_group);

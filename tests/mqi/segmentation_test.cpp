@@ -28,8 +28,9 @@ FOR_EACH_BINDING(Segments);
 
 TEST_P(Segments, FortyKibibytesOnATenKibibyteQueueAreFour) {
     const std::string channel = define("CHLTYPE(SVRCONN) MAXMSGL(40960)", "CHANNEL");
-    Application own = GetParam() == Binding::tcp ? Application{channel_to(Server::shared(), channel)}
-                                                 : Application{Binding::local};
+    Application own = GetParam() == Binding::tcp
+                          ? Application{channel_to(Server::shared(), channel)}
+                          : Application{Binding::local};
     const MQHOBJ small = own.open(define("MAXMSGL(10240)"));
     const std::string data = pattern(40'960);
     MQMD descriptor = segmentable();
@@ -52,7 +53,8 @@ TEST_P(Segments, AGroupGoesInAndComesOutInLogicalOrder) {
     descriptor.MsgFlags = MQMF_LAST_MSG_IN_GROUP;
     app.put(queue, descriptor, "second", MQPMO_LOGICAL_ORDER | MQPMO_NEW_MSG_ID);
     EXPECT_EQ(descriptor.MsgSeqNumber, 2);
-    EXPECT_EQ(app.drain(queue, MQGMO_LOGICAL_ORDER | MQGMO_ALL_MSGS_AVAILABLE), "first second between");
+    EXPECT_EQ(app.drain(queue, MQGMO_LOGICAL_ORDER | MQGMO_ALL_MSGS_AVAILABLE),
+              "first second between");
 
     descriptor.MsgFlags = MQMF_MSG_IN_GROUP;
     app.put(queue, descriptor, "unfinished", MQPMO_LOGICAL_ORDER);
@@ -84,7 +86,8 @@ TEST(HugeMessages, PassLocallyOrWithSegmentYesInBoundedMemory) {
     MQMD descriptor = segmentable();
     ASSERT_EQ(local.put(local_queue, descriptor, data), MQRC_NONE);
     EXPECT_EQ(plain.put(plain_queue, descriptor, data), MQRC_DATA_LENGTH_ERROR);
-    EXPECT_NE(server.log().find("CHANNEL('PLAIN') CHLTYPE(SVRCONN) SEGMENT(YES)"), std::string::npos);
+    EXPECT_NE(server.log().find("CHANNEL('PLAIN') CHLTYPE(SVRCONN) SEGMENT(YES)"),
+              std::string::npos);
     EXPECT_EQ(plain.get(plain_queue, whole).reason, MQRC_DATA_LENGTH_ERROR);
     EXPECT_EQ(local.inquire(local_queue, MQIA_CURRENT_Q_DEPTH), 4);
     EXPECT_TRUE(joins.get(joins_queue, whole).data == data);

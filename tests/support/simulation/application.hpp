@@ -27,7 +27,8 @@ public:
     }
 
     Outcome<engine::Closed> close(engine::HandleId handle, std::int32_t options = MQCO_NONE) {
-        return rig_.await<engine::Closed>([&](auto done) { connection->close(handle, {options}, std::move(done)); });
+        return rig_.await<engine::Closed>(
+            [&](auto done) { connection->close(handle, {options}, std::move(done)); });
     }
 
     Outcome<engine::Accepted> put(engine::HandleId handle, const engine::PutRequest& request) {
