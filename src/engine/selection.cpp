@@ -86,7 +86,7 @@ private:
     Outcome<Selection> under_cursor() {
         const Message* message = core_.expiry.find_live(queue_, filter_, Rank::before_all);
         if (message == nullptr) {
-            return Selection{};
+            return {};
         }
         if (options_.has(MQGMO_COMPLETE_MSG) && message->summary.place().offset != 0) {
             return refuse(Reason::invalid_msg_under_cursor,
@@ -109,8 +109,10 @@ private:
         if (message != nullptr && !filter_.accepts(*message)) {
             return contradiction();
         }
-        return message != nullptr && has_its_segments(*message) ? with_segments(*message)
-                                                                : Selection{};
+        if (message == nullptr || !has_its_segments(*message)) {
+            return {};
+        }
+        return with_segments(*message);
     }
 
     Selection first_in_queue() {
