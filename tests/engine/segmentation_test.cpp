@@ -21,7 +21,10 @@ message::Descriptor flagged(std::int32_t flags, Persistence persistence = Persis
 
 class Segmentation : public EngineTest {
 protected:
-    Segmentation() { alter("Q", {{MQIA_MAX_MSG_LENGTH, 100}}); }
+    Segmentation() {
+        alter("Q", {{MQIA_MAX_MSG_LENGTH, 100}});
+        rig.await_durable();
+    }
 
     /// Each as `offset+length/flags`.
     Texts layout() {
@@ -118,6 +121,7 @@ TEST_F(Segmentation, APutThatCannotPlaceEverySegmentPlacesNone) {
 TEST_F(Segmentation, ACrashAtAnyStepOfAPutLeavesAllOfItOrNone) {
     struct Crash {};
     alter("Q", {{MQIA_MAX_MSG_LENGTH, 20'000}});
+    rig.await_durable();
     const std::string data = pattern(100'000);
     bool is_confirmed = false;
     int crash_step = 0;

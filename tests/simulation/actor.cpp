@@ -9,7 +9,7 @@ namespace {
 using engine::Delivery;
 
 engine::GetRequest request_for(const Wanted& wanted, std::int32_t options) {
-    return {.options = {options},
+    return {.options = {options | MQGMO_COMPLETE_MSG},
             .match = {.message_id = wanted.message_id, .correlation_id = wanted.correlation_id},
             .buffer_length = UINT32_MAX};
 }
@@ -99,7 +99,9 @@ CorrelationId Actor::choose_correlation_id() {
 }
 
 void Actor::put() {
-    const bool is_in_syncpoint = !random_.one_in(4);
+    const std::size_t size = choose_size();
+    // Outside syncpoint, a message cannot be split or joined beside an open unit of work.
+    const bool is_in_syncpoint = size > longest_segment || !random_.one_in(4);
     const auto expiry = static_cast<std::int32_t>(random_.between(1, 20));
     const bool expires = world_.habits.uses_expiry && random_.one_in(4);
     const Unit unit = is_in_syncpoint ? unit_ : std::make_shared<UnitState>(Fate::committing);
@@ -108,7 +110,7 @@ void Actor::put() {
         .priority = random_.one_of({0, 0, 0, 4, 9}),
         .correlation_id = choose_correlation_id(),
         .is_persistent = random_.percent(world_.habits.persistent_percent),
-        .size = choose_size(),
+        .size = size,
         .expires_at = expires ? now() + std::chrono::milliseconds{100 * expiry} : WallTime::max(),
         .put_by = unit,
     });
@@ -118,7 +120,8 @@ void Actor::put() {
                        .priority = message.priority,
                        .persistence = message.is_persistent ? message::Persistence::persistent
                                                             : message::Persistence::not_persistent,
-                       .correlation_id = message.correlation_id},
+                       .correlation_id = message.correlation_id,
+                       .group = {.flags = size > longest_segment ? MQMF_SEGMENTATION_ALLOWED : 0}},
         .options = {is_in_syncpoint ? MQPMO_SYNCPOINT : MQPMO_NO_SYNCPOINT},
         .body = SharedBytes{body_of(message.number, message.size)},
     };
@@ -168,7 +171,7 @@ void Actor::get_in_syncpoint() {
 /// It names its message, so that the model knows which one a crash may take with it.
 void Actor::get_by_id_outside_syncpoint() {
     ModelMessage* message = world_.model.find_from(random_.below(world_.model.last_number() + 1));
-    if (message == nullptr || message->queue == sink) {
+    if (message == nullptr || message->queue == sink || message->size > longest_segment) {
         return;
     }
     ++message->claims;

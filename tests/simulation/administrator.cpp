@@ -35,7 +35,9 @@ void Administrator::check_definitions() {
 }
 
 Outcome<void> Administrator::define(std::string_view queue) {
-    return rig_.queue_manager->define({objects::Kind::local_queue, queue}, {});
+    objects::Definition definition{objects::Kind::local_queue, queue};
+    definition.set(MQIA_MAX_MSG_LENGTH, static_cast<std::int32_t>(longest_segment));
+    return rig_.queue_manager->define(std::move(definition), {});
 }
 
 void Administrator::define_queues() {
@@ -94,8 +96,8 @@ Model::Contents Administrator::browse_everything() {
         const engine::HandleId handle = application.open(queue, MQOO_BROWSE).value().handle;
         auto& shown = contents.emplace_back();
         Outcome<engine::Delivery> next;
-        while ((next = application.get(
-                    handle, {.options = {MQGMO_BROWSE_NEXT}, .buffer_length = UINT32_MAX}))) {
+        while ((next = application.get(handle, {.options = {MQGMO_BROWSE_NEXT | MQGMO_COMPLETE_MSG},
+                                                .buffer_length = UINT32_MAX}))) {
             shown.push_back(std::move(*next));
         }
         if (next.error().reason != Reason::no_msg_available) {

@@ -222,9 +222,13 @@ void Model::check_queue(std::size_t queue, const std::vector<engine::Delivery>& 
 }
 
 std::int32_t Model::depth(std::size_t queue) const {
-    return static_cast<std::int32_t>(std::ranges::count_if(messages_, [&](const auto& entry) {
-        return entry.second.queue == queue && !is(entry.second.got_by, {Fate::open});
-    }));
+    std::size_t segments = 0;
+    for (const auto& [number, message] : messages_) {
+        if (message.queue == queue && !is(message.got_by, {Fate::open})) {
+            segments += (message.size + longest_segment - 1) / longest_segment;
+        }
+    }
+    return static_cast<std::int32_t>(segments);
 }
 
 ModelMessage* Model::find_from(std::uint64_t number) {

@@ -40,6 +40,9 @@ struct UnitState {
 };
 using Unit = std::shared_ptr<UnitState>;
 
+/// Every queue's MAXMSGL. A longer message lies on its queue as segments.
+inline constexpr std::size_t longest_segment = 32'768;
+
 struct ModelMessage {
     std::uint64_t number = 0;
     std::size_t queue = 0;

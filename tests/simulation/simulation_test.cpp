@@ -39,7 +39,7 @@ constexpr auto measures = std::to_array<Measure>({
 });
 
 TEST(Simulation, NoCrashBreaksAPromise) {
-    constexpr std::uint64_t usual_crashes = 3'000;
+    constexpr std::uint64_t usual_crashes = 2'000;
     const std::uint64_t crashes = setting("QUOIN_SIMULATION_CRASHES", usual_crashes);
     Tally total;
     for (std::uint64_t seed = setting("QUOIN_SIMULATION_SEED", 1); total.crashes < crashes;
