@@ -1,1 +1,1 @@
-quoin_library(engine USES message objects store LINKS absl::inlined_vector)
+quoin_library(engine USES convert message objects store LINKS absl::inlined_vector)

@@ -17,7 +17,7 @@ std::uint64_t length_of(std::span<const store::Message* const> messages) {
 const store::Message* Assembly::resume(const Selection& selection) {
     const auto ends = std::ranges::mismatch(added_, selection, {}, {}, &store::Message::serial);
     if (ends.in1 != added_.end()) {
-        *this = Assembly{wanted_};
+        reset();
     }
     return next_needed(selection);
 }

@@ -37,6 +37,8 @@ public:
 
     Assembled finish(const Selection& selection);
 
+    void reset() { *this = Assembly{wanted_}; }
+
 private:
     [[nodiscard]] const store::Message* next_needed(const Selection& selection) const;
 

@@ -14,20 +14,8 @@ struct TokenFields {
     Rank rank;
 };
 
-/// Data is never converted. As when IBM MQ cannot convert, it goes as it is, with a warning.
-Reason conversion_warning(const message::Descriptor& descriptor, const GetRequest& request,
-                          std::int32_t own_ccsid) {
-    const std::int32_t ccsid = request.ccsid == MQCCSI_Q_MGR ? own_ccsid : request.ccsid;
-    const bool is_text = descriptor.format == message::Format{MQFMT_STRING};
-    if (descriptor.ccsid == ccsid && (is_text || descriptor.encoding == request.encoding)) {
-        return Reason::none;
-    }
-    return descriptor.format.empty() ? Reason::format_error : Reason::not_converted;
-}
-
 Outcome<void> cut_to_buffer(Delivery& delivery, const GetRequest& request) {
-    const std::uint64_t prefix =
-        delivery.descriptor.group == message::GroupPosition{} ? 0 : request.group_prefix_length;
+    const std::uint64_t prefix = prefix_length(request, delivery.descriptor);
     const std::uint64_t whole = prefix + delivery.length;
     const std::uint64_t returned = std::min<std::uint64_t>(whole, request.buffer_length);
     if (auto fits = check_transfer(request, whole); !fits) {
@@ -51,6 +39,10 @@ MessageToken token_of(const Core& core, const store::Message& message) {
 Rank rank_in(const Core& core, const MessageToken& token) {
     const auto fields = std::bit_cast<TokenFields>(token);
     return fields.run == core.identifiers->run() ? fields.rank : Rank::before_all;
+}
+
+std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor& descriptor) {
+    return descriptor.group == message::GroupPosition{} ? 0 : request.group_prefix_length;
 }
 
 Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length) {
@@ -88,10 +80,6 @@ Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetR
     descriptor.backout_count = static_cast<std::int32_t>(first.delivery_count);
     if (descriptor.expiry != MQEI_UNLIMITED) {
         descriptor.expiry = remaining_expiry(first.summary.expires_at, core.runtime.wall_time());
-    }
-    if (request.options.has(MQGMO_CONVERT) && delivery.length > 0 &&
-        delivery.warning == Reason::none) {
-        delivery.warning = conversion_warning(descriptor, request, connection.ccsid());
     }
     return cut_to_buffer(delivery, request).map([&] { return std::move(delivery); });
 }

@@ -12,6 +12,9 @@ MessageToken token_of(const Core& core, const store::Message& message);
 /// No message has the rank of a token from another run.
 Rank rank_in(const Core& core, const MessageToken& token);
 
+/// How much of the buffer is taken by what the caller puts in front of this message's data.
+std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor& descriptor);
+
 /// Refuses a get that would have to return more of a message of `length` bytes than it can carry.
 Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length);
 

@@ -1,10 +1,13 @@
 #include "engine/getting.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "engine/converting.hpp"
 #include "engine/delivery.hpp"
 #include "engine/option_rules.hpp"
 
@@ -34,8 +37,15 @@ Outcome<void> check_wait(const GetRequest& request) {
     return {};
 }
 
-/// A get holds nothing while it waits, for a message or for the disk. Each time that it wakes it
-/// starts again from the top, so there is nothing to undo if the world has changed meanwhile.
+/// Before a message is read. How long it is once converted, only converting it can tell.
+Outcome<void> check_stored_length(const GetRequest& request, std::uint64_t length) {
+    const bool may_shrink = request.options.has(MQGMO_CONVERT) && length <= longest_logical_message;
+    return may_shrink ? Outcome<void>{} : check_transfer(request, length);
+}
+
+/// A get holds nothing while it waits, for a message, the disk or a conversion. Each time that it
+/// wakes it starts again from the top, so there is nothing to undo if the world has changed
+/// meanwhile.
 class Get final : public Waiter, public Interruptible, public std::enable_shared_from_this<Get> {
 public:
     Get(Call<Delivery> call, Handle& handle, const GetRequest& request, const Filter& filter)
@@ -61,10 +71,13 @@ public:
 
     void look_again() override {
         const auto alive = shared_from_this();
+        const std::shared_ptr<Parked> converted = std::move(converted_);
         const Outcome<Selection> selection = check_state().and_then(
             [&] { return select(core_, handle_, request_.options, filter_); });
         if (!selection) {
             finish().answer(failure_of(selection));
+        } else if (converted && converted->is_of(*selection)) {
+            deliver(*selection, std::move(converted->assembled));
         } else if (!selection->empty()) {
             gather(*selection);
         } else if (may_wait_) {
@@ -95,6 +108,16 @@ private:
     struct Loaded {
         store::Serial serial;
         Outcome<store::Content> content;
+    };
+
+    /// A message that is being converted on another thread, while it stays on its queue.
+    struct Parked {
+        std::vector<store::Serial> serials;
+        Assembled assembled;
+
+        [[nodiscard]] bool is_of(const Selection& selection) const {
+            return std::ranges::equal(serials, selection, {}, {}, &store::Message::serial);
+        }
     };
 
     [[nodiscard]] Outcome<void> check_state() const {
@@ -140,7 +163,7 @@ private:
 
     void gather(const Selection& selection) {
         Outcome<const store::Message*> needed =
-            check_transfer(request_, length_of(selection)).map([&] {
+            check_stored_length(request_, length_of(selection)).map([&] {
                 return assembly_.resume(selection);
             });
         while (needed && *needed != nullptr) {
@@ -155,12 +178,42 @@ private:
                     ->and_then([&](const auto& found) { return assembly_.add(selection, found); })
                     .map_error([&](const Refusal& cause) { return give_up_on(message, cause); });
         }
-        Call<Delivery> call = finish();
         if (needed) {
-            deliver(std::move(call), selection);
+            convert_and_deliver(selection, assembly_.finish(selection));
         } else {
-            call.answer(failure_of(needed));
+            finish().answer(failure_of(needed));
         }
+    }
+
+    void convert_and_deliver(const Selection& selection, Assembled assembled) {
+        const std::optional<Conversion> conversion =
+            request_.options.has(MQGMO_CONVERT)
+                ? Conversion::plan(request_, assembled, call_.connection().ccsid())
+                : std::nullopt;
+        if (conversion && conversion->is_slow(assembled)) {
+            convert_elsewhere(*conversion, selection, std::move(assembled));
+            return;
+        }
+        if (conversion) {
+            conversion->apply(assembled);
+        }
+        deliver(selection, std::move(assembled));
+    }
+
+    void convert_elsewhere(const Conversion& conversion, const Selection& selection,
+                           Assembled assembled) {
+        leave_waiters();
+        assembly_.reset();
+        const auto parked = std::make_shared<Parked>(Parked{.assembled = std::move(assembled)});
+        for (const store::Message* message : selection) {
+            parked->serials.push_back(message->serial);
+        }
+        core_.runtime.offload(
+            Lane::bodies, [conversion, parked] { conversion.apply(parked->assembled); },
+            [self = shared_from_this(), parked] {
+                self->converted_ = parked;
+                self->look_again();
+            });
     }
 
     /// Nothing if it has to be read first.
@@ -200,10 +253,12 @@ private:
                         is_damaged ? "; it is kept, and gets pass over it until a restart" : "")};
     }
 
-    void deliver(Call<Delivery> call, const Selection& selection) {
-        Assembled assembled = assembly_.finish(selection);
-        const Taken taken{std::span{selection}.first(assembled.parts), assembled.descriptor.group,
-                          assembled.length};
+    void deliver(const Selection& selection, Assembled assembled) {
+        Call<Delivery> call = finish();
+        // A group's offsets count the bytes that are stored, whatever conversion made of them.
+        const auto messages = std::span{selection}.first(assembled.parts);
+        const Taken taken{messages, assembled.descriptor.group,
+                          static_cast<std::uint32_t>(length_of(messages))};
         Outcome<Delivery> delivery = prepare_delivery(call.connection(), request_, queue_,
                                                       *selection.front(), std::move(assembled));
         if (!delivery || delivery->warning == Reason::truncated_msg_failed) {
@@ -290,6 +345,7 @@ private:
     std::optional<TimerId> timer_;
     /// The cache may have dropped this again by the time that the get goes on.
     std::optional<Loaded> loaded_;
+    std::shared_ptr<Parked> converted_;
 };
 
 }  // namespace

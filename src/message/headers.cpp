@@ -50,6 +50,44 @@ std::uint32_t integer_at(ByteView header, std::size_t offset, std::int32_t encod
                                                                    : value;
 }
 
+/// The characters of a format's name lie in the same places in all EBCDIC code pages.
+char from_ebcdic(char code) {
+    struct Range {
+        unsigned char code;
+        std::string_view letters;
+    };
+    static constexpr auto ranges = std::to_array<Range>({
+        {0x00, " "},
+        {0x40, " "},
+        {0x4B, "."},
+        {0x60, "-/"},
+        {0x6D, "_"},
+        {0x81, "abcdefghi"},
+        {0x91, "jklmnopqr"},
+        {0xA2, "stuvwxyz"},
+        {0xC1, "ABCDEFGHI"},
+        {0xD1, "JKLMNOPQR"},
+        {0xE2, "STUVWXYZ"},
+        {0xF0, "0123456789"},
+    });
+    for (const Range& range : ranges) {
+        const auto index = static_cast<std::size_t>(static_cast<unsigned char>(code) - range.code);
+        if (index < range.letters.size()) {
+            return range.letters[index];
+        }
+    }
+    return '?';
+}
+
+Format format_at(ByteView header, std::size_t offset) {
+    std::string name{text_of(header.subspan(offset, Format::capacity))};
+    // Every StrucId begins with a capital letter, which only EBCDIC puts this high.
+    if (header.front() >= std::byte{0xC1}) {
+        std::ranges::transform(name, name.begin(), from_ebcdic);
+    }
+    return Format{name};
+}
+
 Representation next_representation(const Layout& layout, ByteView header,
                                    const Representation& own) {
     const auto field = [&](std::size_t offset) {
@@ -59,31 +97,43 @@ Representation next_representation(const Layout& layout, ByteView header,
     // Some headers leave these fields unused, which means the same as inheriting.
     const std::int32_t encoding = field(0);
     const std::int32_t ccsid = field(4);
-    return {.format = Format{text_of(header.subspan(layout.next_offset + 8, Format::capacity))},
+    return {.format = format_at(header, layout.next_offset + 8),
             .ccsid = ccsid > 0 ? ccsid : own.ccsid,
             .encoding = encoding > 0 ? encoding : own.encoding};
 }
 
 }  // namespace
 
+Result<std::optional<Header>> read_header(const Representation& own, ByteView data) {
+    const Layout* layout = layout_of(own.format);
+    if (layout == nullptr) {
+        return std::nullopt;
+    }
+    const std::size_t least = layout->next_offset + next_size;
+    std::size_t size = layout->fixed_size;
+    if (size == 0 && data.size() >= least) {
+        size = integer_at(data, length_offset, own.encoding);
+    }
+    if (size < least || size > data.size()) {
+        return fail("has an impossible length");
+    }
+    return Header{size, layout->next_offset, next_representation(*layout, data, own)};
+}
+
 Result<Payload> find_payload(const Representation& first, ByteView data) {
     Payload payload{.representation = first};
-    while (const Layout* layout = layout_of(payload.representation.format)) {
-        const ByteView rest = data.subspan(payload.offset);
-        const std::size_t least = layout->next_offset + next_size;
-        std::size_t size = layout->fixed_size;
-        if (size == 0 && rest.size() >= least) {
-            size = integer_at(rest, length_offset, payload.representation.encoding);
-        }
-        if (size < least || size > rest.size()) {
+    while (true) {
+        const auto header = read_header(payload.representation, data.subspan(payload.offset));
+        if (!header) {
             return fail("the " + std::string{payload.representation.format.view()} +
-                        " header at offset " + std::to_string(payload.offset) +
-                        " has an impossible length");
+                        " header at offset " + std::to_string(payload.offset) + " " +
+                        header.error().message);
         }
-        payload = {payload.offset + size,
-                   next_representation(*layout, rest, payload.representation)};
+        if (!*header) {
+            return payload;
+        }
+        payload = {payload.offset + (*header)->size, (*header)->next};
     }
-    return payload;
 }
 
 }  // namespace quoin::message

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "message/descriptor.hpp"
 
@@ -27,6 +28,16 @@ struct Representation {
 
     friend bool operator==(const Representation&, const Representation&) = default;
 };
+
+struct Header {
+    std::size_t size = 0;
+    /// Where its Encoding, CodedCharSetId and Format lie, which describe `next`.
+    std::size_t next_offset = 0;
+    Representation next;
+};
+
+/// The header with which `data` begins, or nothing if its format is not that of a header.
+Result<std::optional<Header>> read_header(const Representation& own, ByteView data);
 
 /// What follows the last header.
 struct Payload {

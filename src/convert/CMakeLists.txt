@@ -1,0 +1,1 @@
+quoin_library(convert USES message LINKS ICU::uc)
