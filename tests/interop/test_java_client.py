@@ -103,6 +103,12 @@ def test_a_c_program_gets_bare_text_from_jms_when_asked(java, connect, c_program
     assert c_program("get") == "bare\n"
 
 
+@pytest.mark.parametrize(("ccsid", "codec"), [(1208, "utf-8"), (1200, "utf-16-be"), (37, "cp037")])
+def test_the_queue_manager_converts_ebcdic_for_java(java, qm, ccsid, codec):
+    text = "Grüße [from] a mainframe!"
+    assert java.ask("convert", qm.port, QUEUE, text, ccsid) == f"{ccsid} {text.encode(codec).hex()}"
+
+
 def test_jms_receives_what_a_c_program_put(java, connect, c_program, connection_env):
     c_program("put", input="Grüße from C\n", env=connection_env)
     connect()

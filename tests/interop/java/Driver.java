@@ -1,4 +1,5 @@
 import com.ibm.mq.MQException;
+import com.ibm.mq.MQGetMessageOptions;
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
@@ -12,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Hashtable;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -87,6 +89,7 @@ public final class Driver {
             case "close-while-receiving" -> closeWhileReceiving();
             case "listen" -> listen();
             case "base-classes" -> baseClasses(Integer.parseInt(words[1]), words[2], words[3]);
+            case "convert" -> convert(Integer.parseInt(words[1]), words[2], words[3], Integer.parseInt(words[4]));
             default -> throw new IllegalArgumentException(words[0]);
         };
     }
@@ -195,12 +198,35 @@ public final class Driver {
         return outcome.get();
     }
 
-    private static String baseClasses(int port, String name, String text) throws Exception {
+    private static MQQueueManager managerAt(int port) throws MQException {
         var properties = new Hashtable<String, Object>();
         properties.put(CMQC.HOST_NAME_PROPERTY, "127.0.0.1");
         properties.put(CMQC.PORT_PROPERTY, port);
         properties.put(CMQC.CHANNEL_PROPERTY, "DEV.APP.SVRCONN");
-        var manager = new MQQueueManager("QM1", properties);
+        return new MQQueueManager("QM1", properties);
+    }
+
+    /** Puts text in EBCDIC, and answers with the CCSID and the bytes that a converting get returns. */
+    private static String convert(int port, String name, String text, int ccsid) throws Exception {
+        var manager = managerAt(port);
+        var sent = new MQMessage();
+        sent.format = CMQC.MQFMT_STRING;
+        sent.characterSet = 500;
+        sent.writeString(text);
+        manager.put(name, sent);
+        var options = new MQGetMessageOptions();
+        options.options = CMQC.MQGMO_CONVERT;
+        var got = new MQMessage();
+        got.characterSet = ccsid;
+        manager.accessQueue(name, CMQC.MQOO_INPUT_SHARED).get(got, options);
+        manager.disconnect();
+        var bytes = new byte[got.getDataLength()];
+        got.readFully(bytes);
+        return got.characterSet + " " + HexFormat.of().formatHex(bytes);
+    }
+
+    private static String baseClasses(int port, String name, String text) throws Exception {
+        var manager = managerAt(port);
         var sent = new MQMessage();
         sent.writeUTF(text);
         manager.put(name, sent);
