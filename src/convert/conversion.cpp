@@ -58,6 +58,9 @@ private:
         } else {
             rewrite(part_.format, rewriter);
         }
+        if (*header && !names_format(start, (*header)->next.format)) {
+            rewriter.fail(Reason::format_error);
+        }
         if (!rewriter.ok()) {
             output_.resize(start);
             return rewriter.failure();
@@ -69,6 +72,13 @@ private:
             description_ = start + (*header)->next_offset;
         }
         return Reason::none;
+    }
+
+    /// A header that was not really in its stated CCSID comes out naming some other format.
+    [[nodiscard]] bool names_format(std::size_t start, const message::Format& format) const {
+        const auto header = message::read_header({part_.format, target_.ccsid, target_.encoding},
+                                                 ByteView{output_}.subspan(start));
+        return header && *header && (*header)->next.format == format;
     }
 
     void describe_part(const Form& form) {

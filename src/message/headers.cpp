@@ -57,7 +57,7 @@ char from_ebcdic(char code) {
         std::string_view letters;
     };
     static constexpr auto ranges = std::to_array<Range>({
-        {0x00, " "},
+        {0x00, {"\0", 1}},
         {0x40, " "},
         {0x4B, "."},
         {0x60, "-/"},

@@ -128,6 +128,12 @@ TEST(Headers, ThatCannotBeReadOrWrittenAreLeftAlone) {
               Reason::source_integer_enc_error);
 }
 
+TEST(Headers, ThatAreNotInTheirStatedCcsidAreLeftAlone) {
+    EXPECT_EQ(
+        refusal(MQFMT_RF_HEADER_2, {500, MQENC_NORMAL}, rfh2({java}, java, MQFMT_STRING), latin),
+        Reason::format_error);
+}
+
 TEST(Headers, InEbcdicAreWalkedToTheirEnd) {
     const Writer out{mainframe};
     const std::string headers =
