@@ -29,6 +29,7 @@ KINDS = {
     "QREMOTE": "remote_queue",
     "QMODEL": "model_queue",
     "SVRCONN": "server_connection_channel",
+    "PROCESS": "process",
 }
 TYPES = {
     "integer": "integer",

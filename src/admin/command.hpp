@@ -83,6 +83,11 @@ struct Display {
     bool all_attributes = false;
 };
 
+/// Lists the conditions for triggering a local queue. IBM MQ has no such command.
+struct ExplainTriggering {
+    Subject subject;
+};
+
 struct Clear {
     Subject subject;
 };
@@ -97,8 +102,8 @@ struct Unsupported {
     std::string feature;
 };
 
-using Command =
-    std::variant<Define, Alter, Delete, Display, Clear, Ping, RefreshSecurity, Unsupported>;
+using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Ping,
+                             RefreshSecurity, Unsupported>;
 
 enum class Cause : std::uint8_t {
     not_found,

@@ -19,7 +19,7 @@ using objects::Attribute;
 using objects::Definition;
 using objects::Family;
 using objects::Kind;
-using Report = Attempt<std::vector<ShownObject>>;
+using Report = Attempt<Shown>;
 
 std::string_view template_name(Kind kind) {
     switch (kind) {
@@ -33,6 +33,8 @@ std::string_view template_name(Kind kind) {
             return "SYSTEM.DEFAULT.MODEL.QUEUE";
         case Kind::server_connection_channel:
             return "SYSTEM.DEF.SVRCONN";
+        case Kind::process:
+            return "SYSTEM.DEFAULT.PROCESS";
         case Kind::queue_manager:
             break;
     }
@@ -175,7 +177,13 @@ public:
         if (shown.empty()) {
             return failure(Cause::not_found, display.subject.name);
         }
-        return shown;
+        return Shown{.objects = std::move(shown)};
+    }
+
+    Report operator()(const ExplainTriggering& explain) const {
+        return find(explain.subject).map([&](const Definition& queue) {
+            return Shown{.trigger_findings = queue_manager_.explain_triggering(queue.name())};
+        });
     }
 
     Report operator()(const Ping&) const { return {}; }

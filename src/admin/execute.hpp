@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "admin/command.hpp"
+#include "engine/trigger_finding.hpp"
 
 namespace quoin::engine {
 class QueueManager;
@@ -20,9 +21,14 @@ struct ShownAttribute {
 /// The attributes of one object that a display asked for, in the table's order.
 using ShownObject = std::vector<ShownAttribute>;
 
-/// Validates the command and runs it. Only a display returns objects. A change is not yet durable:
-/// report the result from the queue manager's `when_durable`.
-Attempt<std::vector<ShownObject>> execute(engine::QueueManager& queue_manager,
-                                          const Command& command);
+/// What a command found. Only those that display find anything.
+struct Shown {
+    std::vector<ShownObject> objects;
+    std::vector<engine::TriggerFinding> trigger_findings;
+};
+
+/// Validates the command and runs it. A change is not yet durable: report the result from the queue
+/// manager's `when_durable`.
+Attempt<Shown> execute(engine::QueueManager& queue_manager, const Command& command);
 
 }  // namespace quoin::admin

@@ -16,6 +16,13 @@ using objects::Family;
 
 enum class Generic : bool { refused, allowed };
 
+std::string_view noun_of(Family family) {
+    if (family == Family::queue) {
+        return "queue";
+    }
+    return family == Family::channel ? "channel" : "process";
+}
+
 Attempt<void> check_name(Family family, std::string_view name, Generic generic = Generic::refused) {
     if (family == Family::queue_manager) {
         return {};
@@ -32,10 +39,10 @@ Attempt<void> check_name(Family family, std::string_view name, Generic generic =
     if (is_valid_name(name) && name.size() <= attribute.length) {
         return {};
     }
-    return failure(name.size() > attribute.length ? Cause::text_too_long : Cause::bad_name, {},
-                   fmt::format("A {} has {}.{}", family == Family::queue ? "queue" : "channel",
-                               objects::allowed_values(attribute),
-                               name.ends_with('*') ? " Only DISPLAY takes a generic name." : ""));
+    return failure(
+        name.size() > attribute.length ? Cause::text_too_long : Cause::bad_name, {},
+        fmt::format("A {} has {}.{}", noun_of(family), objects::allowed_values(attribute),
+                    name.ends_with('*') ? " Only DISPLAY takes a generic name." : ""));
 }
 
 Cause cause_of_refusal(const Attribute& attribute, const objects::Value& value) {
@@ -82,6 +89,9 @@ struct Validator {
     Attempt<void> operator()(const Clear& clear) const { return check_name(clear.subject); }
     Attempt<void> operator()(const Display& display) const {
         return check_name(display.subject.family, display.subject.name, Generic::allowed);
+    }
+    Attempt<void> operator()(const ExplainTriggering& explain) const {
+        return check_name(explain.subject);
     }
     Attempt<void> operator()(const Ping&) const { return {}; }
     Attempt<void> operator()(const RefreshSecurity&) const { return {}; }

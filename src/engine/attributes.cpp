@@ -78,15 +78,25 @@ void cut_to_room(Inquired& answer, const InquireRequest& request) {
     cut(answer.values.characters, request.character_length, Reason::char_attrs_too_short);
 }
 
-Outcome<Inquired> read_values(const Core& core, const Queue* queue, const InquireRequest& request) {
+Outcome<const objects::Definition*> definition_of(const Core& core, const Handle& handle) {
+    if (handle.process.empty()) {
+        return handle.named() ? &handle.named()->definition : &core.directory.queue_manager();
+    }
+    if (const auto* process = core.directory.find(objects::Family::process, handle.process)) {
+        return process;
+    }
+    return refuse(Reason::object_changed,
+                  fmt::format("process {} was deleted after it was opened", handle.process));
+}
+
+Outcome<Inquired> read_values(const objects::Definition& definition, const Queue* queue,
+                              const InquireRequest& request) {
     if (request.integer_count < 0) {
         return refuse(Reason::int_attr_count_error, "IntAttrCount is negative");
     }
     if (request.character_length < 0) {
         return refuse(Reason::char_attr_length_error, "CharAttrLength is negative");
     }
-    const objects::Definition& definition =
-        queue != nullptr ? queue->definition : core.directory.queue_manager();
     Inquired answer;
     for (const Selector selector : request.selectors) {
         if (const Attribute* own = inquirable(definition.kind(), selector)) {
@@ -176,7 +186,10 @@ Outcome<Inquired> inquire_attributes(const Core& core, const Handle& handle,
     return handle.require(MQOO_INQUIRE, "MQOO_INQUIRE", Reason::not_open_for_inquire)
         .and_then([&] { return check_count(request.selectors.size()); })
         .and_then([&] { return handle.check_current(); })
-        .and_then([&] { return read_values(core, handle.named().get(), request); });
+        .and_then([&] { return definition_of(core, handle); })
+        .and_then([&](const objects::Definition* definition) {
+            return read_values(*definition, handle.named().get(), request);
+        });
 }
 
 Outcome<void> set_attributes(Core& core, const Handle& handle, const SetRequest& request) {

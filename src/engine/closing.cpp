@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/option_rules.hpp"
+#include "engine/triggering.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -62,6 +63,10 @@ Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOpti
 void release_handle(Core& core, std::unique_ptr<Handle> handle) {
     if (owns_temporary_queue(*handle)) {
         core.delete_queue(handle->named());
+    } else if (handle->options().has(input_options)) {
+        const QueueReference queue = handle->target();
+        handle.reset();
+        trigger_after_close(core, *queue);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "engine/core.hpp"
 
+#include "engine/triggering.hpp"
+
 namespace quoin::engine {
 
 Outcome<void> Core::check_quiescing(bool should_fail) const {
@@ -33,18 +35,22 @@ void Core::make_available(const QueueReference& queue, const store::Message& mes
 }
 
 void Core::redefine(objects::Definition definition) {
-    if (const QueueReference queue = directory.find_queue(definition.name());
-        queue && queue->is(definition.kind())) {
-        // A get through an alias waits on the alias's target.
-        const QueueReference waited_on =
-            queue->is(objects::Kind::alias_queue)
-                ? directory.find_queue(queue->definition.text(MQCA_BASE_OBJECT_NAME))
-                : queue;
-        if (waited_on) {
-            wakeups.note_change(waited_on);
-        }
+    const QueueReference queue = directory.find_queue(definition.name());
+    if (!queue || !queue->is(definition.kind())) {
+        directory.save(std::move(definition));
+        return;
     }
+    // A get through an alias waits on the alias's target.
+    const QueueReference waited_on =
+        queue->is(objects::Kind::alias_queue)
+            ? directory.find_queue(queue->definition.text(MQCA_BASE_OBJECT_NAME))
+            : queue;
+    if (waited_on) {
+        wakeups.note_change(waited_on);
+    }
+    const objects::Definition before = queue->definition;
     directory.save(std::move(definition));
+    trigger_after_change(*this, *queue, before);
 }
 
 store::Transaction Core::purge(Queue& queue) {
@@ -55,6 +61,7 @@ store::Transaction Core::purge(Queue& queue) {
     }
     for (const store::Message* message : std::exchange(queue.set_aside, {})) {
         --queue.depth;
+        --queue.depth_at_priority_of(*message);
         transaction.remove(*message);
     }
     return transaction;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
 #include "engine/directory.hpp"
 #include "engine/expiry.hpp"
@@ -17,6 +18,7 @@ struct Core {
     QueueManagerName name;
     store::Store& store;
     Runtime& runtime;
+    Diagnostics& diagnostics;
     Directory directory{store, runtime};
     /// Made once the directory has loaded, so that data that is refused is not written to.
     std::optional<IdentifierSource> identifiers;
@@ -43,7 +45,7 @@ struct Core {
     /// Lets gets see a message that already counts in the queue's depth.
     void make_available(const QueueReference& queue, const store::Message& message);
 
-    /// Saves a changed definition, and has waiting gets take note of it.
+    /// Saves a changed definition, and has waiting gets and triggering take note of it.
     void redefine(objects::Definition definition);
 
     /// Takes every committed message off a queue, for the caller to commit.

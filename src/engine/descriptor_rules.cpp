@@ -34,15 +34,6 @@ message::IdentityContext default_identity(const Application& application, const 
             .accounting_token = application.accounting_token};
 }
 
-message::OriginContext default_origin(const Application& application, WallTime now) {
-    const CalendarTime time = calendar_time(now);
-    const auto year = static_cast<unsigned>(time.year);
-    return {.application_type = application.type,
-            .application_name = application.name,
-            .date = digits(year / 100, year, time.month, time.day),
-            .time = digits(time.hour, time.minute, time.second, time.hundredth)};
-}
-
 /// Each open option also allows whatever a weaker one does.
 Outcome<void> check_context_authority(const Handle& handle, PutOptions options) {
     if (options.has(MQPMO_SET_ALL_CONTEXT)) {
@@ -79,6 +70,15 @@ Outcome<const SavedContext*> saved_context(const ConnectionState& connection, Ha
 }
 
 }  // namespace
+
+message::OriginContext default_origin(const Application& application, WallTime now) {
+    const CalendarTime time = calendar_time(now);
+    const auto year = static_cast<unsigned>(time.year);
+    return {.application_type = application.type,
+            .application_name = application.name,
+            .date = digits(year / 100, year, time.month, time.day),
+            .time = digits(time.hour, time.minute, time.second, time.hundredth)};
+}
 
 Outcome<void> check_descriptor(const message::Descriptor& descriptor) {
     const auto persistence = static_cast<std::int32_t>(descriptor.persistence);

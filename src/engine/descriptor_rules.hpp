@@ -12,4 +12,6 @@ Outcome<void> check_descriptor(const message::Descriptor& descriptor);
 Outcome<void> apply_context(const ConnectionState& connection, const Handle& handle,
                             PutRequest& request, WallTime now);
 
+message::OriginContext default_origin(const Application& application, WallTime now);
+
 }  // namespace quoin::engine

@@ -23,6 +23,12 @@ void set_if_present(Definition& definition, objects::Selector selector, objects:
     }
 }
 
+QueueName initiation_queue_of(const Queue& queue) {
+    return queue.is(objects::Kind::local_queue)
+               ? QueueName{queue.definition.text(MQCA_INITIATION_Q_NAME)}
+               : QueueName{};
+}
+
 }  // namespace
 
 Result<void> Directory::load(const QueueManagerName& name) {
@@ -69,6 +75,7 @@ Result<void> Directory::load_messages() {
         }
         found->second->available.insert(message);
         ++found->second->depth;
+        ++found->second->depth_at_priority_of(message);
     });
     if (strays > 0) {
         return fail(fmt::format("{} stored messages belong to no queue", strays));
@@ -172,11 +179,33 @@ void Directory::place(Definition definition, store::QueueId id) {
         std::string key = key_of(family, definition.name());
         others_.insert_or_assign(std::move(key), std::move(definition));
     } else if (const QueueReference old = find_queue(definition.name())) {
+        forget_initiation_queue(*old);
         old->definition = std::move(definition);
+        note_initiation_queue(*old);
     } else {
         auto queue = std::make_shared<Queue>(Queue{.definition = std::move(definition), .id = id});
         queues_.emplace(std::string{queue->name()}, queue);
+        note_initiation_queue(*queue);
     }
+}
+
+void Directory::note_initiation_queue(const Queue& queue) {
+    if (const QueueName name = initiation_queue_of(queue); !name.empty()) {
+        served_queues_.emplace(name, QueueName{queue.name()});
+    }
+}
+
+void Directory::forget_initiation_queue(const Queue& queue) {
+    served_queues_.erase({initiation_queue_of(queue), QueueName{queue.name()}});
+}
+
+std::vector<QueueReference> Directory::queues_served_by(std::string_view name) const {
+    std::vector<QueueReference> found;
+    for (auto next = served_queues_.lower_bound({QueueName{name}, {}});
+         next != served_queues_.end() && next->first.view() == name; ++next) {
+        found.push_back(find_queue(next->second.view()));
+    }
+    return found;
 }
 
 void Directory::erase(Family family, std::string_view name, store::Transaction transaction) {
@@ -185,6 +214,7 @@ void Directory::erase(Family family, std::string_view name, store::Transaction t
         transaction.undefine(key);
     }
     if (family == Family::queue) {
+        forget_initiation_queue(*find_queue(name));
         queues_.erase(queues_.find(name));
     } else {
         others_.erase(key);

@@ -6,9 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
 
 #include "base/runtime.hpp"
 #include "engine/queue.hpp"
@@ -36,6 +38,9 @@ public:
     [[nodiscard]] std::vector<std::string_view> names(objects::Family family,
                                                       std::string_view prefix) const;
 
+    /// The local queues whose INITQ is this name.
+    [[nodiscard]] std::vector<QueueReference> queues_served_by(std::string_view name) const;
+
     /// Adds a definition or replaces the one of that name, and sets its dates and times.
     void save(objects::Definition definition);
 
@@ -55,11 +60,15 @@ private:
     void stamp(objects::Definition& definition) const;
     void save_in(store::Transaction& transaction, objects::Definition definition);
     void place(objects::Definition definition, store::QueueId id);
+    void note_initiation_queue(const Queue& queue);
+    void forget_initiation_queue(const Queue& queue);
 
     store::Store& store_;
     Runtime& runtime_;
     std::optional<objects::Definition> queue_manager_;
     Queues queues_;
+    /// The INITQ and the name of each local queue that has one, so that an open searches nothing.
+    absl::btree_set<std::pair<QueueName, QueueName>> served_queues_;
     /// Objects that are nothing but a definition, by their keys in the store.
     absl::btree_map<std::string, objects::Definition, std::less<>> others_;
     std::uint32_t last_queue_id_ = 0;

@@ -53,9 +53,9 @@ void Handle::count(std::int32_t change) {
 Outcome<void> Handle::require(std::int32_t options, std::string_view option_name,
                               Reason reason) const {
     if (!options_.has(options)) {
-        return refuse(reason,
-                      fmt::format("{} was opened without {}",
-                                  named_ ? named_->name() : "the queue manager", option_name));
+        const std::string_view other = process.empty() ? "the queue manager" : "the process";
+        return refuse(reason, fmt::format("{} was opened without {}",
+                                          named_ ? named_->name() : other, option_name));
     }
     return {};
 }

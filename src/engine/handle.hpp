@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/group_progress.hpp"
@@ -24,8 +25,8 @@ struct SavedContext {
 class Handle {
 public:
     /// `named` is the queue that was asked for, and `target` the local queue that it leads to. A
-    /// handle on the queue manager has neither, and one that only inquires or sets may lack a
-    /// target.
+    /// handle on the queue manager or a process has neither, and one that only inquires or sets may
+    /// lack a target.
     Handle(OpenOptions options, QueueReference named, QueueReference target, bool is_exclusive);
     ~Handle();
 
@@ -46,6 +47,8 @@ public:
     /// Refuses if MQIA_INHIBIT_PUT or MQIA_INHIBIT_GET is set anywhere on the way to the target.
     [[nodiscard]] Outcome<void> check_not_inhibited(objects::Selector selector) const;
 
+    /// Empty unless it is a process that is open.
+    std::string process;
     /// Whether the open made the queue, from a model.
     bool is_creator = false;
     /// Stands in the default context of its puts, if it was opened with alternate user authority.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/option_rules.hpp"
+#include "engine/triggering.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -40,6 +41,27 @@ Outcome<std::unique_ptr<Handle>> open_queue_manager(const Core& core, const Obje
                       "a queue manager can be opened only with MQOO_INQUIRE");
     }
     return std::make_unique<Handle>(options, nullptr, nullptr, false);
+}
+
+Outcome<std::unique_ptr<Handle>> open_process(const Core& core, const ObjectReference& object,
+                                              OpenOptions options) {
+    if (!object.queue_manager.empty() && object.queue_manager != core.name) {
+        return refuse(Reason::unknown_object_q_mgr,
+                      "only the connected queue manager's processes can be opened");
+    }
+    if (core.directory.find(objects::Family::process, object.name.view()) == nullptr) {
+        return refuse(Reason::unknown_object_name,
+                      fmt::format("there is no process {0}, and names are case-sensitive; make it "
+                                  "with DEFINE PROCESS('{0}')",
+                                  object.name.view()));
+    }
+    if (options.has(message_options | MQOO_SET)) {
+        return refuse(Reason::option_not_valid_for_type,
+                      "a process can be opened only with MQOO_INQUIRE");
+    }
+    auto handle = std::make_unique<Handle>(options, nullptr, nullptr, false);
+    handle->process = object.name.view();
+    return handle;
 }
 
 Outcome<QueueReference> find_named(const Core& core, const ObjectReference& object) {
@@ -203,10 +225,11 @@ Outcome<std::unique_ptr<Handle>> open_by_type(Core& core, const ObjectReference&
             return open_queue(core, object, options, models);
         case MQOT_Q_MGR:
             return open_queue_manager(core, object, options);
-        case MQOT_NAMELIST:
         case MQOT_PROCESS:
+            return open_process(core, object, options);
+        case MQOT_NAMELIST:
         case MQOT_TOPIC:
-            return unsupported("opening a namelist, process or topic");
+            return unsupported("opening a namelist or topic");
         default:
             return refuse(Reason::object_type_error,
                           fmt::format("ObjectType {} is not one that can be opened", object.type));
@@ -255,6 +278,9 @@ Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& 
             }
             if (handle->named()) {
                 opened.defaults = defaults_of(handle->named()->definition);
+            }
+            if (options.has(input_options)) {
+                trigger_after_open(connection.core, *handle->target());
             }
             opened.handle = connection.handles.add(std::move(handle));
             return opened;

@@ -9,6 +9,7 @@
 #include "engine/opening.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/segmenting.hpp"
+#include "engine/triggering.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -94,32 +95,6 @@ Descriptor with_defaults(Descriptor descriptor, const ConnectionState& connectio
         descriptor.reply_queue_manager = connection.core.name;
     }
     return descriptor;
-}
-
-store::Summary summarise(const Descriptor& descriptor, const Queue& queue, WallTime now) {
-    // A FIFO queue takes every message at its default priority, so that none overtakes another.
-    const std::int32_t priority = queue.definition.integer(MQIA_MSG_DELIVERY_SEQUENCE) == MQMDS_FIFO
-                                      ? queue.definition.integer(MQIA_DEF_PRIORITY)
-                                      : std::min(descriptor.priority, highest_priority);
-    const message::GroupPosition& group = descriptor.group;
-    return {.message_id = descriptor.message_id,
-            .correlation_id = descriptor.correlation_id,
-            .expires_at = expiry_time(descriptor.expiry, now),
-            .queue = queue.id,
-            .priority = static_cast<std::uint8_t>(priority),
-            .grouping = group.flags == MQMF_NONE
-                            ? nullptr
-                            : std::make_unique<store::Grouping>(group.id, group.sequence_number,
-                                                                group.offset, group.flags)};
-}
-
-SharedBytes stored_form(const Descriptor& descriptor) {
-    // Room for the longest descriptor, so that encoding allocates once.
-    constexpr std::size_t longest = 384;
-    Bytes bytes;
-    bytes.reserve(longest);
-    message::encode(descriptor, bytes);
-    return SharedBytes::copy_of(bytes);
 }
 
 /// Works out how the message will lie on its queue, and whether there is room for that.
@@ -217,6 +192,9 @@ private:
     /// Says whether that was the last.
     bool add(const store::Message& segment) {
         staged_.add_put(put_.queue, segment);
+        if (std::optional<Trigger> trigger = trigger_for_put(call_.core(), *put_.queue, segment)) {
+            staged_.add_trigger(std::move(*trigger));
+        }
         return ++staged_count_ == put_.segments.count();
     }
 
@@ -253,6 +231,32 @@ OpenOptions implied_open_options(PutOptions options) {
 }
 
 }  // namespace
+
+store::Summary summarise(const Descriptor& descriptor, const Queue& queue, WallTime now) {
+    // A FIFO queue takes every message at its default priority, so that none overtakes another.
+    const std::int32_t priority = queue.definition.integer(MQIA_MSG_DELIVERY_SEQUENCE) == MQMDS_FIFO
+                                      ? queue.definition.integer(MQIA_DEF_PRIORITY)
+                                      : std::min(descriptor.priority, highest_priority);
+    const message::GroupPosition& group = descriptor.group;
+    return {.message_id = descriptor.message_id,
+            .correlation_id = descriptor.correlation_id,
+            .expires_at = expiry_time(descriptor.expiry, now),
+            .queue = queue.id,
+            .priority = static_cast<std::uint8_t>(priority),
+            .grouping = group.flags == MQMF_NONE
+                            ? nullptr
+                            : std::make_unique<store::Grouping>(group.id, group.sequence_number,
+                                                                group.offset, group.flags)};
+}
+
+SharedBytes stored_form(const Descriptor& descriptor) {
+    // Room for the longest descriptor, so that encoding allocates once.
+    constexpr std::size_t longest = 384;
+    Bytes bytes;
+    bytes.reserve(longest);
+    message::encode(descriptor, bytes);
+    return SharedBytes::copy_of(bytes);
+}
 
 void put_message(Call<Accepted> call, HandleId handle, PutRequest request) {
     ConnectionState& connection = call.connection();

@@ -2,8 +2,10 @@
 // one that is deleted under them is still there to say so.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <cmqc.h>
@@ -42,6 +44,9 @@ struct Queue {
     Waiters waiters;
     /// Counts puts from when they are accepted, and stops counting gets when they are made.
     std::int32_t depth = 0;
+    /// The same for triggering, except that a put counts only once it is staged.
+    std::array<std::int32_t, highest_priority + 1> depth_by_priority{};
+    std::optional<SteadyTime> last_triggered;
     /// Puts and gets that are neither safely committed nor backed out.
     std::int64_t uncommitted = 0;
     std::int32_t input_count = 0;
@@ -51,10 +56,19 @@ struct Queue {
     [[nodiscard]] std::string_view name() const { return definition.name(); }
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }
 
+    [[nodiscard]] bool is_triggered() const {
+        return definition.integer(MQIA_TRIGGER_CONTROL) == MQTC_ON;
+    }
+
+    std::int32_t& depth_at_priority_of(const store::Message& message) {
+        return depth_by_priority.at(message.summary.priority);
+    }
+
     /// Takes an available message off the queue. What becomes of it is the caller's business.
     void take(const store::Message& message) {
         available.erase(message);
         --depth;
+        --depth_at_priority_of(message);
     }
 
     /// An attribute's value, which for a few is part of the state above.

@@ -2,16 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "base/invariant.hpp"
 #include "engine/administration.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
+#include "engine/trigger_conditions.hpp"
 
 namespace quoin::engine {
 
 Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName& name,
                                                           store::Store& store, Runtime& runtime,
                                                           Diagnostics& diagnostics) {
-    auto core = std::make_unique<Core>(name, store, runtime);
+    auto core = std::make_unique<Core>(name, store, runtime, diagnostics);
     if (const Result<void> loaded = core->directory.load(name); !loaded) {
         return failure_of(loaded);
     }
@@ -80,6 +82,12 @@ std::vector<objects::Definition> QueueManager::describe_all(objects::Family fami
         found.push_back(describe(family, object).value());
     }
     return found;
+}
+
+std::vector<TriggerFinding> QueueManager::explain_triggering(std::string_view queue) const {
+    const QueueReference found = core_->directory.find_queue(queue);
+    invariant(found && found->is(objects::Kind::local_queue), "only a local queue triggers");
+    return TriggerState{*core_, *found}.explain();
 }
 
 Outcome<void> QueueManager::define(objects::Definition definition, DefineOptions options) {

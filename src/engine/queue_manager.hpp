@@ -15,6 +15,7 @@
 #include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
 #include "engine/connection.hpp"
+#include "engine/trigger_finding.hpp"
 #include "objects/definition.hpp"
 
 namespace quoin::store {
@@ -76,6 +77,9 @@ public:
     /// The same for every name that starts with `prefix`, in order of name.
     [[nodiscard]] std::vector<objects::Definition> describe_all(objects::Family family,
                                                                 std::string_view prefix) const;
+
+    /// Each condition for triggering, and whether it holds. The name must be a local queue's.
+    [[nodiscard]] std::vector<TriggerFinding> explain_triggering(std::string_view queue) const;
 
     /// Stores a whole definition whose values the caller has checked. The engine sets its dates and
     /// times, and keeps the definition type of an existing local queue.

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/triggering.hpp"
+
 namespace quoin::engine {
 namespace {
 
@@ -40,6 +42,7 @@ Outcome<void> UnitOfWork::check_room(const Core& core, std::size_t count,
 }
 
 void UnitOfWork::add_put(QueueReference queue, const store::Message& message) {
+    ++queue->depth_at_priority_of(message);
     steps_.push_back({Verb::put, std::move(queue), &message});
 }
 
@@ -52,6 +55,8 @@ void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
 void UnitOfWork::absorb(UnitOfWork& other) {
     std::ranges::move(other.steps_, std::back_inserter(steps_));
     other.steps_.clear();
+    std::ranges::move(other.triggers_, std::back_inserter(triggers_));
+    other.triggers_.clear();
 }
 
 /// Hands a message over to its queue, unless that was a temporary one that has gone meanwhile.
@@ -76,12 +81,16 @@ void UnitOfWork::commit(Core& core, Job done) {
 
     // Non-persistent puts wait with the rest, so that nobody sees part of a unit of work.
     when_durable_if(transaction.is_persistent(), core,
-                    [&core, steps = std::exchange(steps_, {}), done = std::move(done)]() mutable {
+                    [&core, steps = std::exchange(steps_, {}),
+                     triggers = std::exchange(triggers_, {}), done = std::move(done)]() mutable {
                         for (const Step& step : steps) {
                             --step.queue->uncommitted;
                             if (step.verb == Verb::put) {
                                 release(core, step);
                             }
+                        }
+                        for (Trigger& trigger : triggers) {
+                            send_trigger(core, std::move(trigger));
                         }
                         core.wakeups.run();
                         done();
@@ -95,11 +104,19 @@ void UnitOfWork::back_out(Core& core, Job done) {
         --step.queue->uncommitted;
         if (step.verb == Verb::put) {
             --step.queue->depth;
+            --step.queue->depth_at_priority_of(*step.message);
             core.store.discard(*step.message);
         } else {
             counts_must_be_durable = counts_must_be_durable || step.message->is_persistent();
             ++step.queue->depth;
+            ++step.queue->depth_at_priority_of(*step.message);
+            trigger_after_return(core, *step.queue, *step.message);
             release(core, step);
+        }
+    }
+    for (Trigger& trigger : std::exchange(triggers_, {})) {
+        if (trigger.survives_backout) {
+            send_trigger(core, std::move(trigger));
         }
     }
     core.wakeups.run();

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include <absl/container/inlined_vector.h>
 
 #include "engine/core.hpp"
 #include "engine/group_progress.hpp"
+#include "engine/trigger_message.hpp"
 
 namespace quoin::engine {
 
@@ -22,6 +24,9 @@ public:
 
     /// Takes an available message off its queue.
     void add_get(QueueReference queue, const store::Message& message);
+
+    /// Holds back the trigger that one of its puts caused, until the unit ends.
+    void add_trigger(Trigger trigger) { triggers_.push_back(std::move(trigger)); }
 
     /// Takes over all that `other` has done.
     void absorb(UnitOfWork& other);
@@ -42,6 +47,7 @@ private:
     static void release(Core& core, const Step& step);
 
     absl::InlinedVector<Step, 2> steps_;
+    std::vector<Trigger> triggers_;
 };
 
 }  // namespace quoin::engine

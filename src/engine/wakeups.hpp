@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/callback.hpp"
 #include "engine/queue.hpp"
 
 namespace quoin::engine {
@@ -31,13 +32,18 @@ public:
         }
     }
 
+    /// For other work that must wait until the state is whole.
+    void note_job(Job job) { due_.push_back({.job = std::move(job)}); }
+
     void run() {
         if (std::exchange(running_, true)) {
             return;
         }
         for (; !due_.empty(); due_.pop_front()) {
-            const auto& [queue, arrival] = due_.front();
-            if (arrival) {
+            auto& [queue, arrival, job] = due_.front();
+            if (job) {
+                job();
+            } else if (arrival) {
                 queue->waiters.offer(*arrival, queue->available);
             } else {
                 queue->waiters.wake_all();
@@ -50,6 +56,7 @@ private:
     struct Due {
         QueueReference queue;
         std::optional<Waiters::Arrival> arrival;
+        Job job = {};
     };
 
     std::deque<Due> due_;

@@ -37,6 +37,7 @@ constexpr std::array tables{
     KindTable{Kind::model_queue, Family::queue, "QMODEL", model_queue_attributes},
     KindTable{Kind::server_connection_channel, Family::channel, "SVRCONN",
               server_connection_channel_attributes},
+    KindTable{Kind::process, Family::process, "PROCESS", process_attributes},
 };
 
 static_assert(std::ranges::all_of(tables, [](const KindTable& table) {

@@ -17,7 +17,7 @@ using Selector = std::int32_t;
 inline constexpr Selector segment_selector = 1990;
 
 /// Objects of one family share a set of names. The numbers are stored.
-enum class Family : std::uint8_t { queue_manager = 1, queue = 2, channel = 3 };
+enum class Family : std::uint8_t { queue_manager = 1, queue = 2, channel = 3, process = 4 };
 
 /// Objects of one kind have the same attributes. The numbers are stored.
 enum class Kind : std::uint8_t {
@@ -27,6 +27,7 @@ enum class Kind : std::uint8_t {
     remote_queue = 4,
     model_queue = 5,
     server_connection_channel = 6,
+    process = 7,
 };
 
 std::span<const Kind> all_kinds();

@@ -97,7 +97,8 @@ Result<std::size_t> make_store(const fs::path& folder, const QueueManagerName& n
     loop.run();
     return failure.result().map([&] {
         return queue_manager.describe_all(objects::Family::queue, "").size() +
-               queue_manager.describe_all(objects::Family::channel, "").size();
+               queue_manager.describe_all(objects::Family::channel, "").size() +
+               queue_manager.describe_all(objects::Family::process, "").size();
     });
 }
 

@@ -23,6 +23,29 @@ using testing::StartsWith;
 
 using Mqsc = Fixture;
 
+TEST_F(Mqsc, DefinesChangesAndDeletesProcesses) {
+    ok("ALTER PROCESS(SYSTEM.DEFAULT.PROCESS) ENVRDATA('&')");
+    EXPECT_THAT(ok("DEF PRO(P) APPLICID('/bin/load -v')"), HasSubstr("AMQ8010I"));
+    ok("DEFINE QLOCAL(P)");
+    EXPECT_THAT(failed("DEFINE PROCESS(P)"), HasSubstr("AMQ8150E"));
+    EXPECT_THAT(failed("DEFINE PROCESS('a b')"), HasSubstr("A process has"));
+    EXPECT_THAT(ok("ALTER PROCESS(P) APPLTYPE(65536)"), HasSubstr("AMQ8012I"));
+    EXPECT_THAT(ok("DIS PROCESS(*) ALL WHERE(APPLTYPE NE UNIX)"),
+                AllOf(HasSubstr("AMQ8407I"), HasSubstr("APPLICID(/bin/load -v)"),
+                      HasSubstr("ENVRDATA(&)"), testing::Not(HasSubstr("SYSTEM"))));
+    EXPECT_THAT(ok("DELETE PROCESS(P) AUTHREC(YES)"), HasSubstr("AMQ8011I"));
+    EXPECT_THAT(failed("DISPLAY PROCESS(P)"), HasSubstr("AMQ8147E"));
+}
+
+TEST_F(Mqsc, ListsTheConditionsForATriggerOfALocalQueue) {
+    ok("DEFINE QLOCAL(A) TRIGGER PROCESS(P)");
+    EXPECT_THAT(ok("DISPLAY TRIGGER(A)"),
+                AllOf(HasSubstr("yes  The queue has TRIGGER"), HasSubstr("NO   PROCESS names"),
+                      HasSubstr("DEFINE PROCESS('P')")));
+    EXPECT_THAT(failed("DISPLAY TRIGGER(B)"), HasSubstr("AMQ8147E"));
+    EXPECT_THAT(failed("DISPLAY TRIGGER(SYSTEM.DEFAULT.MODEL.QUEUE)"), HasSubstr("AMQ8151E"));
+}
+
 TEST_F(Mqsc, DisplaysInIbmsLayoutAndOrder) {
     EXPECT_EQ(ok("DEFINE QLOCAL(ORDERS.IN)"), "AMQ8006I: Quoin queue created.\n");
     ok("DEFINE QLOCAL(ORDERS.REJECTED.BY.THE.WAREHOUSE.SYSTEM)");
@@ -230,7 +253,8 @@ Sample random_item(const Attribute& attribute, std::mt19937& random) {
         return random_text(attribute, random);
     }
     const std::string word{attribute.words[random() % attribute.words.size()].text};
-    return {word, word};
+    // Of two words for one value, the first is shown.
+    return {word, std::string{attribute.word_of(attribute.number_of(word).value()).value()}};
 }
 
 Sample random_parameter(const Attribute& attribute, std::mt19937& random) {
@@ -252,12 +276,13 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
         const Kind kind = objects::all_kinds()[round % objects::all_kinds().size()];
         const Family family = objects::family_of(kind);
         const std::string object = family == Family::queue_manager ? "QMGR"
-                                   : family == Family::queue
+                                   : family != Family::channel
                                        ? fmt::format("{}(X{})", objects::keyword_of(kind), round)
                                        : fmt::format("CHANNEL(X{}) CHLTYPE(SVRCONN)", round);
         std::vector<Sample> samples;
         for (const Attribute& attribute : objects::attributes_of(kind)) {
-            const std::string_view rival = round / 6 % 2 == 0 ? "CLUSNL" : "CLUSTER";
+            const std::string_view rival =
+                round / objects::all_kinds().size() % 2 == 0 ? "CLUSNL" : "CLUSTER";
             if (attribute.access == Access::settable && attribute.keyword != rival &&
                 attribute.keyword != "REPOSNL") {
                 samples.push_back(random_parameter(attribute, random));
@@ -275,7 +300,7 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
         }
     }
     const auto everything = [&] {
-        return ok("DIS QMGR") + ok("DIS Q(*) ALL") + ok("DIS CHL(*) ALL");
+        return ok("DIS QMGR") + ok("DIS Q(*) ALL") + ok("DIS CHL(*) ALL") + ok("DIS PRO(*) ALL");
     };
     const std::string before = everything();
     restart();

@@ -104,6 +104,11 @@ private:
         if (verb_ == "REFRESH" && noun_.keyword == "SECURITY") {
             return read_refresh_security();
         }
+        if (noun_.keyword == "TRIGGER") {
+            ExplainTriggering explain{{Family::queue, Kind::local_queue}};
+            read_name(explain.subject);
+            return explain;
+        }
         auto subject = subject_named(noun_.keyword);
         const bool is_ping = verb_ == "PING" && noun_.keyword == "QMGR";
         if (!subject ||
@@ -153,7 +158,8 @@ private:
         const std::string_view keyword =
             is_channel && parameters_.peek("TYPE") == nullptr ? "CHLTYPE" : "TYPE";
         const Token* token = parameters_.peek(keyword);
-        if (subject.family == Family::queue_manager || token == nullptr || token->items.empty()) {
+        if ((!is_channel && subject.family != Family::queue) || token == nullptr ||
+            token->items.empty()) {
             return {};
         }
         Words types = is_channel ? channel_types()
@@ -172,8 +178,8 @@ private:
         }
         const Kind kind = *subject.kind;
         if (verb_ == "ALTER") {
-            const bool force =
-                subject.family != Family::channel && !parameters_.take_flag({"FORCE"}).empty();
+            const bool force = kind != Kind::process && subject.family != Family::channel &&
+                               !parameters_.take_flag({"FORCE"}).empty();
             return Alter{std::move(subject), take_assignments(kind), force};
         }
         auto like = parameters_.take_name("LIKE");
@@ -198,7 +204,7 @@ private:
 
     Command read_delete(Subject subject) {
         Delete deletion{std::move(subject)};
-        if (deletion.subject.family == Family::queue) {
+        if (deletion.subject.family != Family::channel) {
             // Whether its authority records go too. There are none.
             parameters_.take_choice("AUTHREC", {"YES", "NO"});
         } else if (parameters_.take_choice("CHLTABLE", {"QMTBL", "CLNTTBL"}) == "CLNTTBL") {

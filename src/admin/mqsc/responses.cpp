@@ -29,6 +29,9 @@ FamilyMessages messages_of(const Subject& subject) {
         case Family::channel:
             return {"AMQ8014I: Quoin channel created.", "AMQ8016I: Quoin channel changed.",
                     "AMQ8015I: Quoin channel deleted.", "AMQ8414I: Display Channel details."};
+        case Family::process:
+            return {"AMQ8010I: Quoin process created.", "AMQ8012I: Quoin process changed.",
+                    "AMQ8011I: Quoin process deleted.", "AMQ8407I: Display Process details."};
         case Family::queue_manager:
             break;
     }
@@ -43,6 +46,7 @@ struct SuccessMessage {
     Text operator()(const Alter& command) const { return messages_of(command.subject).changed; }
     Text operator()(const Delete& command) const { return messages_of(command.subject).deleted; }
     Text operator()(const Display& command) const { return messages_of(command.subject).displayed; }
+    Text operator()(const ExplainTriggering&) const { return "Conditions for a trigger:"; }
     Text operator()(const Clear&) const { return "AMQ8022I: Quoin queue cleared."; }
     Text operator()(const Ping&) const {
         return "AMQ8415I: Ping Quoin Queue Manager command complete.";
@@ -176,13 +180,17 @@ std::string two_columns(std::span<const std::string> items) {
     return text;
 }
 
-Response respond_to(const Command& command, std::span<const ShownObject> shown) {
+Response respond_to(const Command& command, const Shown& shown) {
     const std::string message = fmt::format("{}\n", std::visit(SuccessMessage{}, command));
-    Response response{CommandOutcome::succeeded, shown.empty() ? message : std::string{}};
-    for (const ShownObject& object : shown) {
+    Response response{CommandOutcome::succeeded, shown.objects.empty() ? message : std::string{}};
+    for (const ShownObject& object : shown.objects) {
         std::vector<std::string> items(object.size());
         std::ranges::transform(object, items.begin(), item_of);
         response.text += message + two_columns(items);
+    }
+    for (const auto& [condition, holds, advice] : shown.trigger_findings) {
+        response.text += holds ? fmt::format("   yes  {}\n", condition)
+                               : fmt::format("   NO   {}:\n          {}\n", condition, advice);
     }
     return response;
 }

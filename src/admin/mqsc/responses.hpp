@@ -13,7 +13,7 @@
 namespace quoin::admin::mqsc {
 
 /// For a command that succeeded.
-Response respond_to(const Command& command, std::span<const ShownObject> shown);
+Response respond_to(const Command& command, const Shown& shown);
 
 Response respond_to(const Failure& failure);
 

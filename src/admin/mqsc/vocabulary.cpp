@@ -29,7 +29,7 @@ constexpr Entry commands[] = {
     {"DISPLAY",
      "APSTATUS AUTHINFO AUTHREC AUTHSERV CHANNEL CHLAUTH CHSTATUS CLUSQMGR COMMINFO CONN ENTAUTH "
      "LISTENER LSSTATUS NAMELIST POLICY PROCESS PUBSUB QALIAS QCLUSTER QLOCAL QMGR QMODEL QMSTATUS "
-     "QREMOTE QSTATUS QUEUE SBSTATUS SERVICE SUB SVSTATUS TCLUSTER TOPIC TPSTATUS"},
+     "QREMOTE QSTATUS QUEUE SBSTATUS SERVICE SUB SVSTATUS TCLUSTER TOPIC TPSTATUS TRIGGER"},
     {"PING", "CHANNEL QMGR"},
     {"PURGE", "CHANNEL"},
     {"REFRESH", "CLUSTER QMGR SECURITY"},
@@ -131,6 +131,7 @@ Words foreign_attributes(objects::Family family) {
         case objects::Family::channel:
             return split(other_channel_attributes);
         case objects::Family::queue_manager:
+        case objects::Family::process:
             break;
     }
     return {};

@@ -1,0 +1,24 @@
+// The occasions on which a queue may trigger. The verbs report each one here, once it has happened,
+// and afterwards run the wakeups, which is when trigger messages are put.
+#pragma once
+
+#include <optional>
+
+#include "engine/core.hpp"
+#include "engine/trigger_message.hpp"
+
+namespace quoin::engine {
+
+/// The message already counts on the queue. Its unit of work holds the trigger until it ends.
+std::optional<Trigger> trigger_for_put(Core& core, Queue& queue, const store::Message& message);
+
+/// A get has been backed out, perhaps after its program closed a queue that then looked empty.
+void trigger_after_return(Core& core, Queue& queue, const store::Message& message);
+
+// For handles that are open for input.
+void trigger_after_open(Core& core, const Queue& queue);
+void trigger_after_close(Core& core, Queue& queue);
+
+void trigger_after_change(Core& core, Queue& queue, const objects::Definition& before);
+
+}  // namespace quoin::engine
