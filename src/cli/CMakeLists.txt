@@ -14,7 +14,7 @@ target_compile_definitions(quoin PRIVATE QUOIN_VERSION="${PROJECT_VERSION}")
 install(TARGETS quoin)
 
 # The program acts as whichever of IBM's control commands it was called by.
-foreach(name crtmqm dltmqm dspmq endmqm runmqsc strmqm)
+foreach(name crtmqm dltmqm dspmq endmqm runmqsc runmqtmc runmqtrm strmqm)
     set(link "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
     file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
     file(CREATE_LINK quoin "${link}" SYMBOLIC)

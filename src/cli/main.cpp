@@ -34,6 +34,11 @@ std::vector<Entry> all_subcommands() {
         make_mqsc,
         make_reason,
         make_runmqsc,
+
+        // Triggering.
+        make_runmqtrm,
+        make_runmqtmc,
+        make_why_not_triggered,
     };
     std::vector<Entry> entries;
     for (const Factory make : factories) {

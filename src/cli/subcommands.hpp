@@ -24,4 +24,9 @@ std::unique_ptr<Subcommand> make_mqsc();
 std::unique_ptr<Subcommand> make_reason();
 std::unique_ptr<Subcommand> make_runmqsc();
 
+// Triggering.
+std::unique_ptr<Subcommand> make_runmqtrm();
+std::unique_ptr<Subcommand> make_runmqtmc();
+std::unique_ptr<Subcommand> make_why_not_triggered();
+
 }  // namespace quoin::cli

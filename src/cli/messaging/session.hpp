@@ -49,7 +49,8 @@ public:
 
     [[nodiscard]] MQHCONN handle() const { return handle_; }
 
-    /// The handle stays open as long as the session.
+    // Unless it is closed, the handle stays open as long as the session.
+    [[nodiscard]] Outcome<MQHOBJ> open(MQOD object, MQLONG options) const;
     [[nodiscard]] Outcome<MQHOBJ> open_queue(std::string_view name, MQLONG options) const;
 
     [[nodiscard]] Outcome<std::string> queue_manager_name() const;
@@ -57,8 +58,6 @@ public:
 
 private:
     explicit Session(MQHCONN handle) : handle_(handle) {}
-
-    [[nodiscard]] Outcome<MQHOBJ> open(MQOD object, MQLONG options) const;
 
     MQHCONN handle_;
 };
