@@ -165,6 +165,7 @@ def test_a_secret_reaches_neither_a_display_nor_the_log(qm):
         ("QMODEL", "Local and model queues"),
         ("QALIAS", "Alias queues"),
         ("QREMOTE", "Remote queues"),
+        ("PROCESS", "Processes"),
         ("SVRCONN", "SVRCONN channels"),
     ],
 )
