@@ -24,7 +24,7 @@ const store::Message* Assembly::resume(const Selection& selection) {
 
 const store::Message* Assembly::next_needed(const Selection& selection) const {
     const bool has_enough = added_.size() == selection.size() || result_.warning != Reason::none ||
-                            (!added_.empty() && joined_.size() >= wanted_);
+                            (!added_.empty() && joined_.size() >= wanted_ && !removes_rest_);
     return has_enough ? nullptr : selection[added_.size()];
 }
 

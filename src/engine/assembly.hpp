@@ -25,8 +25,10 @@ struct Assembled {
 
 class Assembly {
 public:
-    /// Only the first `wanted` bytes of a joined message are gathered.
-    explicit Assembly(std::size_t wanted) : wanted_(wanted) {}
+    /// Only the first `wanted` bytes of a joined message are gathered. A get that would remove the
+    /// rest still reads it, to learn where the message's code page changes.
+    Assembly(std::size_t wanted, bool removes_rest)
+        : wanted_(wanted), removes_rest_(removes_rest) {}
 
     /// The message whose content is needed next, or null if there is enough. If the selection is no
     /// longer the one that it began with, it begins again.
@@ -37,12 +39,13 @@ public:
 
     Assembled finish(const Selection& selection);
 
-    void reset() { *this = Assembly{wanted_}; }
+    void reset() { *this = Assembly{wanted_, removes_rest_}; }
 
 private:
     [[nodiscard]] const store::Message* next_needed(const Selection& selection) const;
 
     std::size_t wanted_;
+    bool removes_rest_;
     absl::InlinedVector<store::Serial, 1> added_;
     Assembled result_;
     message::Representation payload_;

@@ -56,7 +56,9 @@ public:
           request_(request),
           filter_(filter),
           // Conversion changes the length, and so needs all of the data.
-          assembly_(request.options.has(MQGMO_CONVERT) ? SIZE_MAX : request.buffer_length),
+          assembly_(request.options.has(MQGMO_CONVERT) ? SIZE_MAX : request.buffer_length,
+                    request.options.has(MQGMO_ACCEPT_TRUNCATED_MSG) &&
+                        !request.options.has(browse_options)),
           may_wait_(request.options.has(MQGMO_WAIT) && request.wait_interval != 0 &&
                     !request.options.has(under_cursor_options)) {}
 
@@ -170,7 +172,7 @@ private:
             const store::Message& message = **needed;
             const std::optional<Outcome<store::Content>> content = content_of(message);
             if (!content) {
-                load(message);
+                load(message, selection);
                 return;
             }
             needed =
@@ -226,11 +228,14 @@ private:
         return cached != nullptr ? std::optional<Outcome<store::Content>>{*cached} : std::nullopt;
     }
 
-    void load(const store::Message& message) {
+    void load(const store::Message& message, const Selection& selection) {
         leave_waiters();
         std::array<const store::Message*, read_ahead_count> room{};
-        const auto likely_next = queue_.available.following(
-            message, std::span{room}.first(filter_.accepts_all() ? room.size() : 0));
+        std::span<const store::Message* const> likely_next{
+            std::ranges::find(selection, &message) + 1, selection.end()};
+        if (likely_next.empty() && filter_.accepts_all()) {
+            likely_next = queue_.available.following(message, room);
+        }
         core_.store.load(message, likely_next,
                          [self = shared_from_this(),
                           serial = message.serial](const Outcome<store::Content>& content) {
@@ -285,7 +290,8 @@ private:
     }
 
     void remove(Call<Delivery> call, const Taken& taken, Delivery delivery) {
-        const bool is_persistent = taken.messages.front()->is_persistent();
+        const bool is_persistent =
+            std::ranges::any_of(taken.messages, &store::Message::is_persistent);
         const GroupProgress::Manner manner{
             .is_logical = request_.options.has(MQGMO_LOGICAL_ORDER),
             .is_in_syncpoint =

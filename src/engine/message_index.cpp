@@ -109,16 +109,17 @@ const store::Message* MessageIndex::find(const Filter& filter, Rank after) {
     return next == by_rank_.end() ? nullptr : next->second;
 }
 
-const store::Message* MessageIndex::item_at(const store::Grouping& place, WallTime now) const {
+const store::Message* MessageIndex::item_at(const store::Grouping& place, WallTime now,
+                                            Rank after) const {
     const PlaceKey key = key_of(place);
-    for (auto next = by_place_.upper_bound({key, Rank::before_all});
+    for (auto next = by_place_.upper_bound({key, after});
          next != by_place_.end() && next->first == key; ++next) {
         const store::Message* message = by_rank_.at(next->second);
         if (message->summary.place().id == place.id && now < message->summary.expires_at) {
             return message;
         }
     }
-    return nullptr;
+    return after == Rank::before_all ? nullptr : item_at(place, now, Rank::before_all);
 }
 
 const store::Message* MessageIndex::find_in(const IdentifierIndex& index, ByteView identifier,

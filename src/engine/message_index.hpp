@@ -59,8 +59,10 @@ public:
     /// The first message after `after` that the filter accepts, or null.
     const store::Message* find(const Filter& filter, Rank after = Rank::before_all);
 
-    /// The first message at this place in a group that has not expired, or null.
-    [[nodiscard]] const store::Message* item_at(const store::Grouping& place, WallTime now) const;
+    /// A message at this place in a group that has not expired, or null. An application that uses
+    /// its descriptor again makes several, so the first after `after` is preferred.
+    [[nodiscard]] const store::Message* item_at(const store::Grouping& place, WallTime now,
+                                                Rank after) const;
 
     /// Fills `room` with the messages that follow `message`, and gives the part that it filled.
     std::span<const store::Message*> following(const store::Message& message,

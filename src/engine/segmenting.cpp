@@ -46,6 +46,7 @@ Outcome<GroupPosition> next_in_order(std::int32_t flags, const GroupProgress& pr
                       "MQMF_LAST_MSG_IN_GROUP ends the group");
     }
     position.flags = flags;
+    position.original_length = MQOL_UNDEFINED;
     return position;
 }
 
@@ -63,9 +64,14 @@ Outcome<void> check_position(const GroupPosition& position, std::size_t length) 
                       fmt::format("MsgSeqNumber is {}, and must be from 1 to {}",
                                   position.sequence_number, largest_number));
     }
-    if (position.offset < 0 || position.offset > largest_number) {
-        return refuse(Reason::offset_error, fmt::format("Offset is {}, and must be from 0 to {}",
-                                                        position.offset, largest_number));
+    if (position.offset < 0 ||
+        (position.offset > 0 &&
+         static_cast<std::size_t>(position.offset) + length > longest_logical_message)) {
+        return refuse(
+            Reason::offset_error,
+            fmt::format(
+                "Offset is {}, and a segment must lie within the first 1 GiB of its message",
+                position.offset));
     }
     if (length == 0 && has_next_segment(position.flags)) {
         return refuse(Reason::segment_length_zero, "only a message's last segment may be empty");

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include <absl/container/btree_set.h>
+#include <absl/container/btree_map.h>
 
 #include "engine/delivery.hpp"
 #include "engine/option_rules.hpp"
@@ -132,41 +132,52 @@ private:
         return has_its_segments(message) && has_its_group(message);
     }
 
-    // What is all available is asked only at the start of a message or group, since by the middle
-    // its first items have been got.
+    // What is all available is not asked of the message or group that the handle is part way
+    // through, since its first items have been got.
 
     bool has_its_segments(const Message& message) {
         const Grouping& place = message.summary.place();
+        const bool is_under_way = progress_.is_within_message() && place.id == progress_.next.id &&
+                                  place.sequence_number == progress_.next.sequence_number;
         const bool is_asked =
             options_.has(MQGMO_COMPLETE_MSG) ||
             (options_.has(MQGMO_ALL_SEGMENTS_AVAILABLE | MQGMO_ALL_MSGS_AVAILABLE) &&
-             !progress_.is_within_message());
-        return !is_asked || (place.flags & MQMF_SEGMENT) == 0 ||
-               is_whole({place.id, place.sequence_number}, Extent::message);
+             !is_under_way);
+        return !is_asked || (place.flags & MQMF_SEGMENT) == 0 || is_whole(message, Extent::message);
     }
 
     bool has_its_group(const Message& message) {
         const Grouping& place = message.summary.place();
-        return !options_.has(MQGMO_ALL_MSGS_AVAILABLE) || progress_.is_unfinished() ||
-               (place.flags & MQMF_MSG_IN_GROUP) == 0 || is_whole({place.id}, Extent::group);
+        const bool is_under_way = progress_.is_unfinished() && place.id == progress_.next.id;
+        return !options_.has(MQGMO_ALL_MSGS_AVAILABLE) || is_under_way ||
+               (place.flags & MQMF_MSG_IN_GROUP) == 0 || is_whole(message, Extent::group);
     }
 
     enum class Extent : std::uint8_t { message, group };
 
-    bool is_whole(const Grouping& start, Extent extent) {
-        // Each item of an incomplete group would otherwise walk all of it again.
-        const Verdict verdict{start.id, start.sequence_number, extent};
-        if (incomplete_.contains(verdict)) {
-            return false;
+    bool is_whole(const Message& member, Extent extent) {
+        const Grouping& place = member.summary.place();
+        const Grouping start{place.id, extent == Extent::group ? 1 : place.sequence_number};
+        if (place.offset == 0 && place.sequence_number == start.sequence_number) {
+            return runs_to_end(&member, extent);
         }
-        for (const Message* item = item_at(start); item != nullptr; item = item_after(*item)) {
+        // Each later item would otherwise walk all of the others again.
+        const auto [verdict, is_new] =
+            verdicts_.try_emplace({start.id, start.sequence_number, extent});
+        if (is_new) {
+            verdict->second = runs_to_end(item_at(start), extent);
+        }
+        return verdict->second;
+    }
+
+    bool runs_to_end(const Message* item, Extent extent) {
+        for (; item != nullptr; item = item_after(*item)) {
             const std::int32_t flags = item->summary.place().flags;
             if (!has_next_segment(flags) &&
                 (extent == Extent::message || !has_next_message(flags))) {
                 return true;
             }
         }
-        incomplete_.insert(verdict);
         return false;
     }
 
@@ -183,11 +194,11 @@ private:
         return selection;
     }
 
-    const Message* item_at(const Grouping& place) {
+    const Message* item_at(const Grouping& place, Rank after = Rank::before_all) {
         if (!now_) {
             now_ = core_.runtime.wall_time();
         }
-        return queue_.available.item_at(place, *now_);
+        return queue_.available.item_at(place, *now_, after);
     }
 
     const Message* item_after(const Message& item) {
@@ -195,10 +206,9 @@ private:
         GroupProgress progress;
         progress.pass({place.id, place.sequence_number, place.offset, place.flags}, item.body_size,
                       {});
-        return item_at({place.id, progress.next.sequence_number, progress.next.offset});
+        return item_at({place.id, progress.next.sequence_number, progress.next.offset},
+                       rank_of(item));
     }
-
-    using Verdict = std::tuple<GroupId, std::int32_t, Extent>;
 
     Core& core_;
     Queue& queue_;
@@ -207,7 +217,7 @@ private:
     const GroupProgress& progress_;
     Rank after_;
     std::optional<WallTime> now_;
-    absl::btree_set<Verdict> incomplete_;
+    absl::btree_map<std::tuple<GroupId, std::int32_t, Extent>, bool> verdicts_;
 };
 
 }  // namespace

@@ -181,6 +181,34 @@ TEST_F(Segmentation, AJoinStopsWhereTheCodePageChanges) {
     EXPECT_EQ(drain(), Texts{"c"});
 }
 
+TEST_F(Segmentation, MessagesThatShareAGroupIdAreNotMixed) {
+    message::Descriptor descriptor = flagged(MQMF_SEGMENT);
+    descriptor.group.id = put("an orphan", MQPMO_NONE, descriptor).group.id;
+    descriptor.group.flags = allowed;
+    put(std::string(250, 'a'), MQPMO_NONE, descriptor);
+    const MessageId second = put(std::string(250, 'b'), MQPMO_NONE, descriptor).message_id;
+    EXPECT_EQ(shown(get(MQGMO_COMPLETE_MSG, {.message_id = second})), std::string(250, 'b'));
+    EXPECT_EQ(shown(get(MQGMO_COMPLETE_MSG)), std::string(250, 'a'));
+    EXPECT_EQ(drain(), Texts{"an orphan"});
+}
+
+TEST_F(Segmentation, AnAcceptedTruncationRemovesNothingPastAChangeOfCodePage) {
+    put("first", MQPMO_LOGICAL_ORDER, flagged(MQMF_SEGMENT));
+    message::Descriptor descriptor = flagged(MQMF_LAST_SEGMENT);
+    descriptor.ccsid = 500;
+    put("stays", MQPMO_LOGICAL_ORDER, descriptor);
+    must(app->get(queue, {.options = {MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG}}));
+    EXPECT_EQ(drain(), Texts{"stays"});
+}
+
+TEST_F(Segmentation, OnePersistentSegmentPutsAJoinUnderSyncpointIfPersistent) {
+    const GroupId id = put("a", 0, flagged(MQMF_SEGMENT, Persistence::not_persistent)).group.id;
+    put("b", 0, {.persistence = Persistence::persistent, .group = {id, 1, 1, MQMF_LAST_SEGMENT}});
+    must(get(MQGMO_COMPLETE_MSG | MQGMO_SYNCPOINT_IF_PERSISTENT));
+    must(app->back_out());
+    EXPECT_EQ(depth(), 2);
+}
+
 TEST_F(Segmentation, ABrowseJoinsTooAndNeedsItsCursorAtTheStart) {
     put(pattern(150), MQPMO_NONE, flagged(allowed));
     put("next");
@@ -260,6 +288,9 @@ TEST_F(Groups, BadPositionsAndVersionsAreRefused) {
     EXPECT_EQ(try_put("x", {.sequence_number = 0, .flags = in_group}),
               Reason::msg_seq_number_error);
     EXPECT_EQ(try_put("x", {.offset = -1, .flags = MQMF_SEGMENT}), Reason::offset_error);
+    EXPECT_EQ(try_put("xx", {.offset = (1 << 30) - 1, .flags = MQMF_SEGMENT}),
+              Reason::offset_error);
+    EXPECT_EQ(try_put("x", {.offset = (1 << 30) - 1, .flags = MQMF_SEGMENT}), Reason::none);
     EXPECT_EQ(try_put("", {.flags = MQMF_SEGMENT}), Reason::segment_length_zero);
     EXPECT_EQ(try_put("", {.flags = MQMF_LAST_SEGMENT}), Reason::none);
     EXPECT_EQ(reason_of(app->put_one("Q", text("x", MQPMO_LOGICAL_ORDER))), Reason::options_error);
@@ -300,6 +331,18 @@ TEST_F(Groups, WithinAGroupOnlyItsNextItemWillDo) {
     const auto stray = get();
     EXPECT_EQ(shown(stray), "alone");
     EXPECT_EQ(reason_of(stray), Reason::incomplete_group);
+}
+
+TEST_F(Groups, BeingWithinOneGroupDoesNotExcuseAnotherFromBeingComplete) {
+    place("A1", 1, in_group);
+    place("B1", 1, in_group);
+    place("A2", 2, last);
+    EXPECT_EQ(all(MQGMO_ALL_MSGS_AVAILABLE), (Texts{"A1", "A2"}));
+}
+
+TEST_F(Groups, AWholeMessageAfterASegmentedOneHasNoOriginalLength) {
+    EXPECT_EQ(in_order(in_group | MQMF_LAST_SEGMENT), Reason::none);
+    EXPECT_EQ(put("x", MQPMO_LOGICAL_ORDER, flagged(last)).group.original_length, MQOL_UNDEFINED);
 }
 
 TEST_F(Groups, MatchingFindsAGroupANumberOrAnOffset) {
