@@ -87,7 +87,16 @@ bool Housekeeper::is_checkpoint_due() const {
     const std::uint64_t allowed =
         is_full() ? capacity_ + (2 * checkpointer_.cost())
                   : surroundings_.settings.checkpoint_interval_bytes + (3 * checkpointer_.cost());
-    return checkpointer_.has_unfinished() || (end.segment > start.segment && held >= allowed);
+    return checkpointer_.has_unfinished() || (end.segment > start.segment && held >= allowed) ||
+           (is_full() && would_checkpoint_restore_reserve());
+}
+
+/// On a disk with little more than the reserve, puts would otherwise stay refused with every queue
+/// empty, since nothing then makes the log grow until a checkpoint is due.
+bool Housekeeper::would_checkpoint_restore_reserve() const {
+    const auto taken =
+        static_cast<std::int64_t>((log_.end().offset + checkpointer_.cost()) / capacity_);
+    return spare_segments() + std::ssize(empty_) - taken >= reserve_segments();
 }
 
 void Housekeeper::retire_unused() {

@@ -56,6 +56,7 @@ private:
     [[nodiscard]] bool is_making_room() const;
     [[nodiscard]] bool must_hold_commits() const;
     [[nodiscard]] bool is_checkpoint_due() const;
+    [[nodiscard]] bool would_checkpoint_restore_reserve() const;
     [[nodiscard]] SegmentPool::Demand demand() const;
     void retire_unused();
     void compact_if_due();

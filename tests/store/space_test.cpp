@@ -116,6 +116,15 @@ TEST_F(Space, ComesBackWithoutFurtherTrafficWhenMostOfEachSegmentDies) {
     EXPECT_LE(rig.disk.used_bytes(), 16 * rig.settings.segment_bytes);
 }
 
+TEST_F(Space, ADiskWithLittleMoreThanTheReserveTakesPutsWheneverItIsEmpty) {
+    rig.disk.capacity = (6 * rig.settings.segment_bytes) - 1;
+    for (int count = 0; count < 200; ++count) {
+        const Outcome<const Message*> message = put("passes through");
+        ASSERT_TRUE(message) << count;
+        remove(*message);
+    }
+}
+
 TEST_F(Space, IsNoticedAgainEvenIfNobodyPuts) {
     fill_disk(30'000);
     rig.disk.capacity.reset();
