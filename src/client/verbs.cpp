@@ -1,73 +1,12 @@
-// The MQI's C symbols: the edge of the library, which no exception crosses.
-
-#include <cstdio>
-#include <exception>
-#include <new>
-
-#include <cmqc.h>
+// The C symbols of the MQI's basic verbs.
 
 #include "client/calls.hpp"
 #include "client/connect.hpp"
-#include "client/handles.hpp"
-
-namespace quoin::client {
-namespace {
-
-/// Where a verb reports how it ended.
-struct Report {
-    const char* verb;
-    MQLONG* completion;
-    MQLONG* reason;
-
-    void write(MQLONG completion_code, Reason reason_code) const {
-        if (completion != nullptr) {
-            *completion = completion_code;
-        }
-        if (reason != nullptr) {
-            *reason = static_cast<MQLONG>(reason_code);
-        }
-    }
-};
-
-void explain(const char* verb, const Verdict& verdict) {
-    thread_explanation() = verdict.explanation;
-    if (!verdict.explanation.empty() && !setting("QUOIN_EXPLAIN").empty()) {
-        std::fprintf(stderr, "%s: reason %d: %s\n", verb, static_cast<int>(verdict.reason),
-                     verdict.explanation.c_str());
-    }
-}
-
-/// There is no `catch (...)`, which would stop the unwinding of a cancelled thread.
-void run(const Report& report, auto call) {
-    try {
-        const Verdict verdict = call();
-        report.write(verdict.completion, verdict.reason);
-        explain(report.verb, verdict);
-    } catch (const std::bad_alloc&) {
-        report.write(MQCC_FAILED, Reason::storage_not_available);
-    } catch (const std::exception&) {
-        report.write(MQCC_FAILED, Reason::unexpected_error);
-    }
-}
-
-void run_on(MQHCONN connection, const Report& report, auto call, const auto&... arguments) {
-    run(report, [&]() -> Verdict {
-        const Outcome<Lease> lease = Lease::take(connection);
-        if (!lease) {
-            return failure_of(lease);
-        }
-        return call(lease->channel(), arguments...);
-    });
-}
-
-}  // namespace
-}  // namespace quoin::client
+#include "client/entry.hpp"
 
 namespace client = quoin::client;
 using client::AttributeArguments;
 using client::MessageArguments;
-
-#define QUOIN_EXPORT extern "C" __attribute__((visibility("default")))
 
 QUOIN_EXPORT void MQCONN(PMQCHAR name, PMQHCONN connection, PMQLONG completion, PMQLONG reason) {
     MQCNO options{MQCNO_DEFAULT};
