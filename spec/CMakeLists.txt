@@ -19,7 +19,7 @@ function(quoin_generate module)
 endfunction()
 add_custom_target(generated)
 
-set(headers inc/cmqc.h inc/cmqxc.h inc/cmqcfc.h inc/cmqstrc.h inc/cmqpsc.h)
+set(headers inc/cmqc.h inc/cmqxc.h inc/cmqcfc.h inc/cmqbc.h inc/cmqstrc.h inc/cmqpsc.h)
 quoin_generate(headers ${headers})
 quoin_generate(reasons src/spec/reason.hpp src/spec/reason.cpp)
 quoin_generate(attributes src/spec/attributes.inc src/spec/default_objects.inc)

@@ -33,6 +33,9 @@ typedef void MQENTRY MQCB_FUNCTION(
     PMQCBC pContext);
 typedef MQCB_FUNCTION *PMQCB_FUNCTION;"""
 
+# MQCHARV initialisers for MQINQMP's name, which are neither constants nor a structure's default.
+PROPERTY_PATTERNS = {"MQPROP_INQUIRE_ALL": "%", "MQPROP_INQUIRE_ALL_USR": "usr.%"}
+
 
 def declarator(name: str, array_length: str) -> str:
     return f"{name}[{array_length}]" if array_length else name
@@ -54,6 +57,12 @@ def elementary_types(rows: list[Row]) -> Iterator[str]:
             yield from typedefs(row["name"], row["c_type"], row["array_length"])
     for name, c_type, array_length in FURTHER_TYPES:
         yield from typedefs(name, c_type, array_length)
+
+
+def property_patterns() -> Iterator[str]:
+    yield ""
+    for name, pattern in PROPERTY_PATTERNS.items():
+        yield f'#define {name} (MQPTR)(char *)"{pattern}", 0, 0, {len(pattern)}, MQCCSI_APPL'
 
 
 def structure_types(names: list[str]) -> Iterator[str]:

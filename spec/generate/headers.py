@@ -14,6 +14,7 @@ PURPOSES = {
     "cmqc.h": "The MQI: constants, structures and verbs.",
     "cmqxc.h": "Channel definitions and exits.",
     "cmqcfc.h": "Programmable command formats (PCF).",
+    "cmqbc.h": "The administration interface (MQAI): bags and their calls.",
     "cmqpsc.h": "Publish/subscribe commands in RFH2 headers.",
     "cmqstrc.h": "The names of constants, by value.",
 }
@@ -68,6 +69,7 @@ def body(header: str) -> Iterator[str]:
     if header == "cmqc.h":
         yield from declarations.elementary_types(read_table("types"))
         yield declarations.CALLBACK_TYPE
+        yield from declarations.property_patterns()
     for summary in structures:
         yield from declarations.structure(summary, fields[summary["structure"]])
     for name, parameters in group_by(rows_of("functions", header), "function").items():

@@ -1,6 +1,7 @@
 # The MQI library. `quoin_client` is its static form, for the `quoin` program and the tests.
 
-file(GLOB sources CONFIGURE_DEPENDS "*.cpp")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
+list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$")
 add_library(quoin_client_objects OBJECT ${sources})
 target_link_libraries(quoin_client_objects PUBLIC quoin_wire quoin_installation Threads::Threads)
 

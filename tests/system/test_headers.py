@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 SPEC = Path(__file__).resolve().parents[2] / "spec"
-HEADERS = ["cmqc.h", "cmqxc.h", "cmqcfc.h", "cmqpsc.h", "cmqstrc.h"]
+HEADERS = ["cmqc.h", "cmqxc.h", "cmqcfc.h", "cmqpsc.h", "cmqbc.h", "cmqstrc.h"]
 TABLES = ["constants", "constant-names", "functions", "structures", "structure-sizes", "types"]
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wundef", "-Werror"]
 
@@ -64,7 +64,7 @@ def compile_source(installation, tmp_path):
 def probe(compile_source):
     """Runs C statements after including headers, and returns the keys and values they print."""
 
-    def run(statements, headers=HEADERS[:4], compiler=("gcc", "-Werror")):
+    def run(statements, headers=HEADERS[:-1], compiler=("gcc", "-Werror")):
         source = "".join(f"#include <{header}>\n" for header in headers) + PROBE
         source += "int main(void) {\n" + ";\n".join(statements) + ";\nreturn 0;\n}\n"
         output = subprocess.check_output([compile_source(compiler, source)], text=True)
@@ -80,7 +80,7 @@ def list_macro(constant):
     return None if name.startswith("MQNVS_") else name + "_ARRAY"
 
 
-@pytest.mark.parametrize("header", HEADERS[:4])
+@pytest.mark.parametrize("header", HEADERS[:-1])
 def test_every_constant_has_its_value_in_its_own_header(probe, header):
     statements, expected = [], {}
     for constant in (row for row in CONSTANTS if row["header"] == header):
@@ -95,7 +95,7 @@ def test_every_constant_has_its_value_in_its_own_header(probe, header):
         if macro := list_macro(constant):
             statements.append(f'{{ char a[] = {{{macro}}}; BYTES("{macro}", a, sizeof a); }}')
             expected[macro] = content
-    assert len(expected) > 100
+    assert len(expected) > 40
     assert probe(statements, [header]) == expected
 
 
@@ -195,7 +195,7 @@ def test_every_initialiser_gives_its_defaults(probe, compiler):
     assert probe(statements, compiler=[*compiler, *STRICT]) == expected
 
 
-@pytest.mark.parametrize("header", ["cmqc.h", "cmqxc.h"])
+@pytest.mark.parametrize("header", ["cmqc.h", "cmqxc.h", "cmqbc.h"])
 def test_every_function_has_its_prototype(probe, header):
     parameters = {}
     for row in sorted(table("functions"), key=lambda row: int(row["position"])):
@@ -207,6 +207,19 @@ def test_every_function_has_its_prototype(probe, header):
     ]
     assert parameters
     assert probe(statements, [header]) == dict.fromkeys(parameters, "1")
+
+
+@pytest.mark.parametrize(
+    ("macro", "text"), [("MQPROP_INQUIRE_ALL", "%"), ("MQPROP_INQUIRE_ALL_USR", "usr.%")]
+)
+def test_a_property_pattern_initialises_a_name(probe, macro, text):
+    statements = [
+        f"MQCHARV name = {{{macro}}}",
+        'TEXT("text", (char *)name.VSPtr)',
+        'NUMBER("length", name.VSLength)',
+        'NUMBER("ccsid", name.VSCCSID)',
+    ]
+    assert probe(statements) == {"text": text, "length": str(len(text)), "ccsid": "-3"}
 
 
 def test_every_name_function_names_its_values_and_no_others(probe):
