@@ -7,6 +7,8 @@ namespace {
 
 constexpr char32_t replacement = 0xFFFD;
 
+}  // namespace
+
 void append_utf8(std::string& text, char32_t point) {
     if (point < 0x80) {
         text += static_cast<char>(point);
@@ -18,8 +20,6 @@ void append_utf8(std::string& text, char32_t point) {
         text += static_cast<char>(0x80U | ((point >> shift) & 0x3FU));
     }
 }
-
-}  // namespace
 
 std::string TextDecoder::decode(std::string_view bytes) {
     held_ += bytes;

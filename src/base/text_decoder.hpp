@@ -7,6 +7,8 @@
 
 namespace quoin {
 
+void append_utf8(std::string& text, char32_t point);
+
 /// UTF-16 is known by its byte order mark, or by a NUL in the first two bytes. Anything else passes
 /// unchanged. A mark comes out as U+FEFF, and broken UTF-16 as U+FFFD.
 class TextDecoder {

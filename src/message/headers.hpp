@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "message/descriptor.hpp"
 
@@ -36,6 +37,8 @@ struct Header {
     Representation next;
 };
 
+bool is_header(const Format& format);
+
 /// The header with which `data` begins, or nothing if its format is not that of a header.
 Result<std::optional<Header>> read_header(const Representation& own, ByteView data);
 
@@ -47,5 +50,20 @@ struct Payload {
 
 /// A header that runs past the end of the data is an error.
 Result<Payload> find_payload(const Representation& first, ByteView data);
+
+constexpr bool is_big_endian(std::int32_t encoding) {
+    return (encoding & MQENC_INTEGER_MASK) == MQENC_INTEGER_NORMAL;
+}
+
+std::uint32_t integer_at(ByteView header, std::size_t offset, std::int32_t encoding);
+void set_integer_at(MutableByteView header, std::size_t offset, std::int32_t encoding,
+                    std::int32_t value);
+
+/// A name in a header, in ASCII even if the header is in EBCDIC.
+std::string header_text(ByteView header, std::size_t offset, std::size_t size);
+
+/// Makes a header, whose own encoding is `encoding`, say that `next` follows it.
+void describe_next(MutableByteView header, std::size_t next_offset, std::int32_t encoding,
+                   const Representation& next);
 
 }  // namespace quoin::message

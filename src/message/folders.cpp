@@ -1,0 +1,446 @@
+#include "message/folders.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+
+#include "base/text_decoder.hpp"
+
+namespace quoin::message {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view blanks = " \t\r\n";
+
+/// Any other folder holds properties only if it has the attribute `content='properties'`.
+constexpr auto property_folders = std::to_array<std::string_view>(
+    {"mcd", "jms", "usr", "mqps", "mqpse", "mqext", "mq", "mq_usr", "mq_svc", "mqema", "mqtt",
+     "ibm", "ibm_rfp", "sib", "sib_context", "sib_usr"});
+
+struct Word {
+    std::string_view text;
+    std::int32_t value;
+};
+
+constexpr auto types = std::to_array<Word>({
+    {"string", MQTYPE_STRING},
+    {"boolean", MQTYPE_BOOLEAN},
+    {"bin.hex", MQTYPE_BYTE_STRING},
+    {"i1", MQTYPE_INT8},
+    {"i2", MQTYPE_INT16},
+    {"i4", MQTYPE_INT32},
+    {"i8", MQTYPE_INT64},
+    {"int", MQTYPE_INT64},
+    {"r4", MQTYPE_FLOAT32},
+    {"r8", MQTYPE_FLOAT64},
+});
+
+/// MQ's own properties that are not strings, though they are written without a type.
+constexpr auto implied_types = std::to_array<Word>({
+    {"jms.Dlv", MQTYPE_INT32},
+    {"jms.Exp", MQTYPE_INT64},
+    {"jms.Pri", MQTYPE_INT32},
+    {"jms.Seq", MQTYPE_INT32},
+    {"jms.Tms", MQTYPE_INT64},
+    {"mqext.Dlt", MQTYPE_INT64},
+    {"mqext.Dly", MQTYPE_INT64},
+});
+
+constexpr auto supports = std::to_array<Word>({
+    {"optional", MQPD_SUPPORT_OPTIONAL},
+    {"required", MQPD_SUPPORT_REQUIRED},
+    {"local", MQPD_SUPPORT_REQUIRED_IF_LOCAL},
+});
+
+constexpr auto copy_options = std::to_array<Word>({
+    {"all", MQCOPY_ALL},
+    {"forward", MQCOPY_FORWARD},
+    {"publish", MQCOPY_PUBLISH},
+    {"reply", MQCOPY_REPLY},
+    {"report", MQCOPY_REPORT},
+});
+
+constexpr auto entities = std::to_array<Word>(
+    {{"&lt;", '<'}, {"&gt;", '>'}, {"&amp;", '&'}, {"&quot;", '"'}, {"&apos;", '\''}});
+
+std::int32_t value_of(std::span<const Word> words, std::string_view text, std::int32_t otherwise) {
+    const auto found = std::ranges::find(words, text, &Word::text);
+    return found == words.end() ? otherwise : found->value;
+}
+
+std::string_view word_for(std::span<const Word> words, std::int32_t value) {
+    const auto found = std::ranges::find(words, value, &Word::value);
+    return found == words.end() ? std::string_view{} : found->text;
+}
+
+bool is_name_character(char letter) {
+    switch (letter) {
+        case '<':
+        case '>':
+        case '/':
+        case '=':
+        case '&':
+        case '!':
+        case '?':
+        case '"':
+        case '\'':
+            return false;
+        default:
+            return static_cast<unsigned char>(letter) > ' ';
+    }
+}
+
+/// Appends what the escape at the front of `text` stands for, and returns its length. An ampersand
+/// that begins no escape stands for itself.
+std::size_t append_escape(std::string& output, std::string_view text) {
+    constexpr std::size_t longest = "&#x0010FFFF;"sv.size();
+    const std::string_view escape = text.substr(0, text.substr(0, longest).find(';') + 1);
+    if (const std::int32_t letter = value_of(entities, escape, 0); letter != 0) {
+        output += static_cast<char>(letter);
+        return escape.size();
+    }
+    if (escape.starts_with("&#")) {
+        const bool is_hex = escape.starts_with("&#x");
+        const std::string_view digits = escape.substr(is_hex ? 3 : 2);
+        std::uint32_t code = 0;
+        const auto [end, error] =
+            std::from_chars(digits.begin(), digits.end(), code, is_hex ? 16 : 10);
+        if (error == std::errc{} && *end == ';' && code <= 0x10FFFF) {
+            append_utf8(output, code);
+            return escape.size();
+        }
+    }
+    output += '&';
+    return 1;
+}
+
+std::string unescaped(std::string_view text) {
+    std::string output;
+    for (std::size_t at = text.find('&'); at != npos; at = text.find('&')) {
+        output += text.substr(0, at);
+        text.remove_prefix(at + append_escape(output, text.substr(at)));
+    }
+    return output.append(text);
+}
+
+void append_escaped(std::string& output, std::string_view text) {
+    for (const char letter : text) {
+        if (letter == '<' || letter == '>' || letter == '&') {
+            output += word_for(entities, letter);
+        } else if (letter == '\0') {
+            output += "&#x0;";
+        } else {
+            output += letter;
+        }
+    }
+}
+
+struct Tag {
+    std::string_view name;
+    std::string_view type;
+    PropertyDescriptor descriptor;
+    bool is_null = false;
+    bool holds_properties = false;
+    /// It is its own end tag.
+    bool is_empty = false;
+
+    void take_attribute(std::string_view attribute, std::string_view value) {
+        if (attribute == "dt") {
+            type = value;
+        } else if (attribute == "xsi:nil") {
+            is_null = value == "true" || value == "1";
+        } else if (attribute == "content") {
+            holds_properties = value == "properties";
+        } else if (attribute == "support") {
+            descriptor.support = value_of(supports, value, MQPD_SUPPORT_OPTIONAL);
+        } else if (attribute == "context") {
+            descriptor.context = value == "user" ? MQPD_USER_CONTEXT : MQPD_NO_CONTEXT;
+        } else if (attribute == "copy") {
+            descriptor.copy_options = value.find("default") == npos ? MQCOPY_NONE : MQCOPY_DEFAULT;
+            for (const Word& option : copy_options) {
+                descriptor.copy_options |= value.find(option.text) == npos ? 0 : option.value;
+            }
+        }
+    }
+};
+
+class Scanner {
+public:
+    /// A NUL ends the folder.
+    explicit Scanner(std::string_view text) : rest_(text.substr(0, text.find('\0'))) {}
+
+    [[nodiscard]] bool at_end_tag() const { return rest_.starts_with("</"); }
+
+    bool is_exhausted() {
+        skip_blanks();
+        return rest_.empty();
+    }
+
+    std::string_view text() { return take(rest_.find('<')); }
+
+    std::optional<Tag> start_tag() {
+        if (!accept("<")) {
+            return std::nullopt;
+        }
+        Tag tag{.name = name()};
+        while (!tag.name.empty()) {
+            tag.is_empty = accept("/>");
+            if (tag.is_empty || accept(">")) {
+                return tag;
+            }
+            const std::string_view attribute = name();
+            const auto value = !attribute.empty() && accept("=") ? quoted() : std::nullopt;
+            if (!value) {
+                break;
+            }
+            tag.take_attribute(attribute, *value);
+        }
+        return std::nullopt;
+    }
+
+    bool end_tag(std::string_view expected) {
+        return accept("</") && name() == expected && accept(">");
+    }
+
+private:
+    std::string_view take(std::size_t size) {
+        const std::string_view taken = rest_.substr(0, size);
+        rest_.remove_prefix(taken.size());
+        return taken;
+    }
+
+    void skip_blanks() { take(rest_.find_first_not_of(blanks)); }
+
+    bool accept(std::string_view token) {
+        skip_blanks();
+        return rest_.starts_with(token) && !take(token.size()).empty();
+    }
+
+    std::string_view name() {
+        const auto* end = std::ranges::find_if_not(rest_, is_name_character);
+        return take(static_cast<std::size_t>(end - rest_.begin()));
+    }
+
+    std::optional<std::string_view> quoted() {
+        for (const std::string_view quote : {"'", "\""}) {
+            if (accept(quote)) {
+                const std::string_view value = take(rest_.find(quote));
+                return accept(quote) ? std::optional{value} : std::nullopt;
+            }
+        }
+        return std::nullopt;
+    }
+
+    std::string_view rest_;
+};
+
+/// A type that is not known leaves the value a string, and so does an implied one that fails.
+std::optional<PropertyValue> value_in(const Tag& tag, std::string_view name,
+                                      std::string_view text) {
+    if (tag.is_null) {
+        return PropertyValue{};
+    }
+    const std::int32_t type = tag.type.empty() ? value_of(implied_types, name, MQTYPE_STRING)
+                                               : value_of(types, tag.type, MQTYPE_STRING);
+    if (type != MQTYPE_STRING) {
+        std::optional<PropertyValue> value = value_from_text(type, text);
+        if (value || !tag.type.empty()) {
+            return value;
+        }
+    }
+    return unescaped(text);
+}
+
+/// Walks the elements of a folder without recursion, however deep they lie.
+class Parser {
+public:
+    Parser(std::string_view folder, PropertySet& properties, std::size_t& name_bytes)
+        : scanner_(folder), properties_(properties), name_bytes_(name_bytes) {}
+
+    Result<void> parse() {
+        Result<void> step = element();
+        while (step && !open_.empty()) {
+            step = is_blank(scanner_.text()) ? next_in_group() : fault("has text between elements");
+        }
+        return step && !scanner_.is_exhausted() ? fail("text follows the end of a folder") : step;
+    }
+
+private:
+    static bool is_blank(std::string_view text) { return text.find_first_not_of(blanks) == npos; }
+
+    Result<void> next_in_group() { return scanner_.at_end_tag() ? close() : element(); }
+
+    Result<void> element() {
+        const std::optional<Tag> tag = scanner_.start_tag();
+        if (!tag) {
+            return fault("has a malformed tag, or lacks its end tag");
+        }
+        path_.append(open_.empty() ? "" : ".").append(tag->name);
+        open_.push_back(tag->name);
+        if (path_.size() > MQ_MAX_PROPERTY_NAME_LENGTH + "usr."sv.size()) {
+            return fail("a property's name is longer than 4095 bytes");
+        }
+        const std::string_view text = tag->is_empty ? std::string_view{} : scanner_.text();
+        const bool is_leaf = tag->is_empty || scanner_.at_end_tag();
+        const bool is_property = is_leaf && open_.size() > 1;
+        if (!is_property && !is_blank(text)) {
+            return fault("has text where only elements may be, or lacks its end tag");
+        }
+        Result<void> added = is_property ? add(*tag, text) : Result<void>{};
+        return added && is_leaf ? close(tag->is_empty) : added;
+    }
+
+    Result<void> add(const Tag& tag, std::string_view text) {
+        name_bytes_ += path_.size();
+        if (properties_.size() == most_properties || name_bytes_ > most_name_bytes) {
+            return fail("a message may have at most 65536 properties, with 16 MiB of names");
+        }
+        std::optional<PropertyValue> value = value_in(tag, path_, text);
+        if (!value) {
+            return fault("holds no value of its type, " + std::string{tag.type});
+        }
+        properties_.items().push_back({path_, std::move(*value), tag.descriptor});
+        return {};
+    }
+
+    Result<void> close(bool is_empty = false) {
+        if (!is_empty && !scanner_.end_tag(open_.back())) {
+            return fault("has the wrong end tag");
+        }
+        path_.resize(path_.size() - std::min(path_.size(), open_.back().size() + 1));
+        open_.pop_back();
+        return {};
+    }
+
+    [[nodiscard]] tl::unexpected<Error> fault(const std::string& what) const {
+        return fail("the element " + path_ + " " + what);
+    }
+
+    Scanner scanner_;
+    PropertySet& properties_;
+    std::size_t& name_bytes_;
+    std::vector<std::string_view> open_;
+    std::string path_;
+};
+
+/// The names of the elements that lead to a property. None is empty: a stray dot stays in a name.
+std::vector<std::string_view> path_of(std::string_view name) {
+    std::vector<std::string_view> path;
+    for (std::size_t dot = name.find('.', 1); dot < name.size() - 1; dot = name.find('.', 1)) {
+        path.push_back(name.substr(0, dot));
+        name.remove_prefix(dot + 1);
+    }
+    path.push_back(name);
+    return path;
+}
+
+std::string copy_text(std::int32_t options) {
+    std::string text;
+    for (const Word& option : copy_options) {
+        if ((options & option.value) != 0) {
+            text.append(text.empty() ? "" : ",").append(option.text);
+        }
+    }
+    return text.empty() ? "none" : text;
+}
+
+class FolderWriter {
+public:
+    void add(std::span<const std::string_view> path, const Property& property) {
+        enter(path.first(path.size() - 1));
+        text_.append("<").append(path.back());
+        describe(property);
+        text_ += '>';
+        append_escaped(text_, to_text(property.value));
+        end_tag(path.back());
+    }
+
+    std::string finish() {
+        enter({});
+        return std::move(text_);
+    }
+
+private:
+    /// Closes and opens elements until just these are open.
+    void enter(std::span<const std::string_view> groups) {
+        while (open_.size() > groups.size() ||
+               !std::ranges::equal(open_, groups.first(open_.size()))) {
+            end_tag(open_.back());
+            open_.pop_back();
+        }
+        for (const std::string_view group : groups.subspan(open_.size())) {
+            text_.append("<").append(group);
+            if (open_.empty() && std::ranges::count(property_folders, group) == 0) {
+                attribute("content", "properties");
+            }
+            text_ += '>';
+            open_.push_back(group);
+        }
+    }
+
+    void describe(const Property& property) {
+        const std::int32_t type = type_of(property.value);
+        if (type == MQTYPE_NULL) {
+            attribute("xsi:nil", "true");
+        } else if (type != value_of(implied_types, property.name, MQTYPE_STRING)) {
+            attribute("dt", word_for(types, type));
+        }
+        const PropertyDescriptor& descriptor = property.descriptor;
+        if (descriptor.support != MQPD_SUPPORT_OPTIONAL) {
+            attribute("support", word_for(supports, descriptor.support));
+        }
+        if (descriptor.context == MQPD_USER_CONTEXT) {
+            attribute("context", "user");
+        }
+        if (descriptor.copy_options != MQCOPY_DEFAULT) {
+            attribute("copy", copy_text(descriptor.copy_options));
+        }
+    }
+
+    void attribute(std::string_view name, std::string_view value) {
+        text_.append(" ").append(name).append("='").append(value).append("'");
+    }
+
+    void end_tag(std::string_view name) { text_.append("</").append(name).append(">"); }
+
+    std::string text_;
+    std::vector<std::string_view> open_;
+};
+
+}  // namespace
+
+std::optional<std::string_view> property_folder_name(std::string_view folder) {
+    const std::optional<Tag> tag = Scanner{folder}.start_tag();
+    if (tag && (tag->holds_properties || std::ranges::count(property_folders, tag->name) > 0)) {
+        return tag->name;
+    }
+    return std::nullopt;
+}
+
+Result<void> FolderReader::read(std::string_view folder) {
+    return Parser{folder, properties_, name_bytes_}.parse();
+}
+
+bool is_writable_name(std::string_view name) {
+    return std::ranges::all_of(name, is_name_character) && name.find('.') != npos &&
+           !name.starts_with('.') && !name.ends_with('.') && name.find("..") == npos;
+}
+
+std::vector<std::string> write_folders(const PropertySet& properties) {
+    std::vector<FolderWriter> writers;
+    std::map<std::string_view, std::size_t> places;
+    for (const Property& property : properties) {
+        const std::vector<std::string_view> path = path_of(property.name);
+        const std::size_t place = places.try_emplace(path.front(), writers.size()).first->second;
+        writers.resize(places.size());
+        writers[place].add(path, property);
+    }
+    std::vector<std::string> folders(writers.size());
+    std::ranges::transform(writers, folders.begin(), &FolderWriter::finish);
+    return folders;
+}
+
+}  // namespace quoin::message
