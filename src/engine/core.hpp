@@ -22,7 +22,7 @@ struct Core {
     Directory directory{store, runtime};
     /// Made once the directory has loaded, so that data that is refused is not written to.
     std::optional<IdentifierSource> identifiers;
-    Expiry expiry{directory, store, runtime};
+    Expiry expiry{*this};
     Wakeups wakeups;
     std::size_t connection_count = 0;
     bool is_quiescing = false;

@@ -69,8 +69,6 @@ Outcome<const SavedContext*> saved_context(const ConnectionState& connection, Ha
     return &*(*source)->context;
 }
 
-}  // namespace
-
 message::OriginContext default_origin(const Application& application, WallTime now) {
     const CalendarTime time = calendar_time(now);
     const auto year = static_cast<unsigned>(time.year);
@@ -78,6 +76,12 @@ message::OriginContext default_origin(const Application& application, WallTime n
             .application_name = application.name,
             .date = digits(year / 100, year, time.month, time.day),
             .time = digits(time.hour, time.minute, time.second, time.hundredth)};
+}
+
+}  // namespace
+
+message::OriginContext own_origin(const Core& core, WallTime now) {
+    return default_origin({.name = ApplicationName{core.name.view()}, .type = MQAT_QMGR}, now);
 }
 
 Outcome<void> check_descriptor(const message::Descriptor& descriptor) {

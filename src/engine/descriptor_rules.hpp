@@ -12,6 +12,7 @@ Outcome<void> check_descriptor(const message::Descriptor& descriptor);
 Outcome<void> apply_context(const ConnectionState& connection, const Handle& handle,
                             PutRequest& request, WallTime now);
 
-message::OriginContext default_origin(const Application& application, WallTime now);
+/// Of a message that the queue manager itself puts.
+message::OriginContext own_origin(const Core& core, WallTime now);
 
 }  // namespace quoin::engine

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 
 #include "base/runtime.hpp"
 #include "engine/directory.hpp"
@@ -21,12 +22,13 @@ WallTime expiry_time(std::int32_t expiry, WallTime now);
 /// What a get reports: always above zero, or MQEI_UNLIMITED.
 std::int32_t remaining_expiry(WallTime expires_at, WallTime now);
 
+struct Core;
+
 class Expiry {
 public:
     static constexpr std::chrono::minutes sweep_interval{5};
 
-    Expiry(const Directory& directory, store::Store& store, Runtime& runtime)
-        : directory_(directory), store_(store), runtime_(runtime) {}
+    explicit Expiry(Core& core) : core_(core) {}
 
     /// The first live message after `after` that the filter accepts, or null.
     const store::Message* find_live(Queue& queue, const Filter& filter, Rank after);
@@ -35,11 +37,18 @@ public:
     void arrange_sweep(SteadyTime::duration delay = sweep_interval);
 
 private:
-    void sweep();
+    /// A message that is off its queue, and stays in the store until its report is made.
+    struct Unreported {
+        QueueReference queue;
+        const store::Message* message;
+    };
 
-    const Directory& directory_;
-    store::Store& store_;
-    Runtime& runtime_;
+    void sweep();
+    void remove(Queue& queue, const store::Message& message, store::Transaction& transaction);
+    void report_next();
+
+    Core& core_;
+    std::deque<Unreported> unreported_;
     bool sweep_is_arranged_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "engine/converting.hpp"
 #include "engine/delivery.hpp"
 #include "engine/option_rules.hpp"
+#include "engine/reports.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -320,19 +321,14 @@ private:
     }
 
     void take(Call<Delivery> call, const Taken& taken, bool is_in_syncpoint, Delivery delivery) {
-        UnitOfWork alone;
-        UnitOfWork& unit_of_work = is_in_syncpoint ? call.connection().unit_of_work : alone;
+        UnitOfWork work;
         for (const store::Message* message : taken.messages) {
-            unit_of_work.add_get(handle_.target(), *message);
+            work.add_get(handle_.target(), *message);
             if (is_in_syncpoint) {
                 core_.store.count_delivery(*message);
             }
         }
-        if (is_in_syncpoint) {
-            call.answer(std::move(delivery));
-        } else {
-            alone.commit(core_, call.answer_later(std::move(delivery)));
-        }
+        conclude_get(std::move(call), work, taken.messages, is_in_syncpoint, std::move(delivery));
     }
 
     Call<Delivery> call_;

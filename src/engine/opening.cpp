@@ -268,6 +268,16 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
         });
 }
 
+Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
+                                                  const QueueManagerName& queue_manager) {
+    auto handle = open_queue(core, {.name = queue, .queue_manager = queue_manager}, {MQOO_OUTPUT},
+                             Models::refused);
+    if (handle && !(*handle)->target()) {
+        return refuse(Reason::q_type_error, fmt::format("{} leads to no queue", queue.view()));
+    }
+    return handle;
+}
+
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
                             OpenOptions options) {
     return make_handle(connection, object, options, Models::make_a_queue)

@@ -15,6 +15,10 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,
                                              Models models);
 
+/// For a message that the queue manager itself sends. The handle leads to a local queue.
+Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
+                                                  const QueueManagerName& queue_manager);
+
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
                             OpenOptions options);
 

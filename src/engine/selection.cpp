@@ -203,6 +203,10 @@ private:
 
     const Message* item_after(const Message& item) {
         const Grouping& place = item.summary.place();
+        if (item.body_size == 0 && has_next_segment(place.flags)) {
+            // A report on a segment, without its data. It would be its own successor.
+            return nullptr;
+        }
         GroupProgress progress;
         progress.pass({place.id, place.sequence_number, place.offset, place.flags}, item.body_size,
                       {});

@@ -49,7 +49,7 @@ void UnitOfWork::add_put(QueueReference queue, const store::Message& message) {
 void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
     queue->take(message);
     ++queue->uncommitted;
-    steps_.push_back({Verb::get, std::move(queue), &message});
+    add_taken(std::move(queue), message);
 }
 
 void UnitOfWork::absorb(UnitOfWork& other) {

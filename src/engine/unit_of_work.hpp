@@ -25,6 +25,11 @@ public:
     /// Takes an available message off its queue.
     void add_get(QueueReference queue, const store::Message& message);
 
+    /// The same for a message that is off its queue already, and counts as uncommitted.
+    void add_taken(QueueReference queue, const store::Message& message) {
+        steps_.push_back({Verb::get, std::move(queue), &message});
+    }
+
     /// Holds back the trigger that one of its puts caused, until the unit ends.
     void add_trigger(Trigger trigger) { triggers_.push_back(std::move(trigger)); }
 

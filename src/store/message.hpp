@@ -40,6 +40,9 @@ struct Summary {
     QueueId queue{};
     /// The priority at which it is queued, which on a FIFO queue is not its own.
     std::uint8_t priority = 0;
+    /// Whether its removal must be reported, for which its content has to be read.
+    bool reports_delivery = false;
+    bool reports_expiry = false;
     /// Null for the many messages that stand alone.
     std::unique_ptr<const Grouping> grouping;
 

@@ -1,13 +1,26 @@
 #include "store/records.hpp"
 
 namespace quoin::store {
+namespace {
+
+// The bits of an identity's flags.
+constexpr unsigned has_grouping = 1;
+constexpr unsigned reports_delivery = 2;
+constexpr unsigned reports_expiry = 4;
+
+std::uint8_t flags_of(const Summary& summary) {
+    return static_cast<std::uint8_t>((summary.grouping ? has_grouping : 0) |
+                                     (summary.reports_delivery ? reports_delivery : 0) |
+                                     (summary.reports_expiry ? reports_expiry : 0));
+}
+
+}  // namespace
 
 void encode_identity(Encoder& encoder, const Message& message) {
     const Summary& summary = message.summary;
     const std::int64_t expiry = summary.expires_at.time_since_epoch().count();
     encoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
-            summary.correlation_id, message.body_size,
-            static_cast<std::uint8_t>(summary.grouping != nullptr));
+            summary.correlation_id, message.body_size, flags_of(summary));
     if (const Grouping* place = summary.grouping.get()) {
         encoder(place->id, place->sequence_number, place->offset, place->flags);
     }
@@ -19,7 +32,10 @@ Message decode_identity(Decoder& decoder) {
     std::int64_t expiry = 0;
     decoder(message.serial, summary.queue, summary.priority, expiry, summary.message_id,
             summary.correlation_id, message.body_size);
-    if (decoder.read<std::uint8_t>() != 0) {
+    const unsigned flags = decoder.read<std::uint8_t>();
+    summary.reports_delivery = (flags & reports_delivery) != 0;
+    summary.reports_expiry = (flags & reports_expiry) != 0;
+    if ((flags & has_grouping) != 0) {
         Grouping place;
         decoder(place.id, place.sequence_number, place.offset, place.flags);
         summary.grouping = std::make_unique<Grouping>(place);

@@ -1,0 +1,92 @@
+#include "engine/dead_letters.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/descriptor_rules.hpp"
+#include "engine/reports.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using message::Descriptor;
+
+MQDLH header_for(const Staging& staging, const Undelivered& undelivered,
+                 const Descriptor& descriptor) {
+    const Core& core = staging.core();
+    const message::OriginContext origin = own_origin(core, staging.now());
+    MQDLH header = {MQDLH_DEFAULT};
+    header.Reason = static_cast<MQLONG>(undelivered.reason);
+    pad_into(header.DestQName, undelivered.queue.view());
+    pad_into(header.DestQMgrName,
+             (undelivered.queue_manager.empty() ? core.name : undelivered.queue_manager).view());
+    header.Encoding = descriptor.encoding;
+    header.CodedCharSetId = descriptor.ccsid;
+    pad_into(header.Format, descriptor.format.view());
+    header.PutApplType = origin.application_type;
+    pad_into(header.PutApplName, origin.application_name.view());
+    pad_into(header.PutDate, origin.date.view());
+    pad_into(header.PutTime, origin.time.view());
+    return header;
+}
+
+Outcome<void> add_dead_letter(Staging& staging, const Undelivered& undelivered,
+                              Descriptor descriptor, ByteView body) {
+    const Core& core = staging.core();
+    const QueueName queue{core.directory.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)};
+    if (queue.empty()) {
+        return refuse(Reason::unknown_object_name,
+                      "there is no dead-letter queue; name one with ALTER QMGR DEADQ(name)");
+    }
+    const MQDLH header = header_for(staging, undelivered, descriptor);
+    Bytes letter(sizeof header + body.size());
+    copy_bytes(std::as_bytes(std::span{&header, 1}), letter);
+    copy_bytes(body, MutableByteView{letter}.subspan(sizeof header));
+    descriptor.format = message::Format{MQFMT_DEAD_LETTER_HEADER};
+    descriptor.ccsid = core.attribute(MQIA_CODED_CHAR_SET_ID);
+    descriptor.encoding = MQENC_NATIVE;
+    return staging.add(queue, core.name, descriptor, SharedBytes{std::move(letter)});
+}
+
+bool asks_for_discard(const Descriptor& descriptor) {
+    return (descriptor.report & MQRO_DISCARD_MSG) != 0;
+}
+
+}  // namespace
+
+Outcome<void> add_undeliverable(Staging& staging, const Undelivered& undelivered,
+                                const Descriptor& descriptor, const SharedBytes& body) {
+    const Outcome<void> disposed =
+        asks_for_discard(descriptor)
+            ? Outcome<void>{}
+            : add_dead_letter(staging, undelivered, descriptor, body.view());
+    if (disposed && asks_for(Report::exception, descriptor)) {
+        add_report(staging, Report::exception, descriptor, body, undelivered.reason);
+    }
+    return disposed;
+}
+
+void add_own_message(Staging& staging, std::string_view description, const QueueName& queue,
+                     const QueueManagerName& queue_manager, const Descriptor& descriptor,
+                     const SharedBytes& body) {
+    const Outcome<void> added = staging.add(queue, queue_manager, descriptor, body);
+    if (added) {
+        return;
+    }
+    const Refusal& refusal = added.error();
+    const Outcome<void> kept =
+        add_undeliverable(staging, {queue, queue_manager, refusal.reason}, descriptor, body);
+    Core& core = staging.core();
+    std::string fate = "it is discarded, as MQRO_DISCARD_MSG asks";
+    if (!kept) {
+        fate = fmt::format("it is discarded, since DEADQ gives {}", name_of(kept.error().reason));
+    } else if (!asks_for_discard(descriptor)) {
+        fate = fmt::format("it goes to {}",
+                           core.directory.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME));
+    }
+    core.diagnostics.warning(fmt::format("Queue {} refused {} with {}; {}", queue.view(),
+                                         description, name_of(refusal.reason), fate));
+}
+
+}  // namespace quoin::engine

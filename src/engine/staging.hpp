@@ -1,0 +1,104 @@
+// Messages on their way to local queues, which arrive all together or not at all. Every message
+// that reaches a queue comes through here: a put's segments, a publication's copies, and the
+// reports, dead letters and trigger messages that the queue manager makes itself.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include <absl/container/inlined_vector.h>
+
+#include "engine/connection_state.hpp"
+#include "engine/segmenting.hpp"
+
+namespace quoin::engine {
+
+/// Whether a message may trigger its queue, and that trigger message the next.
+enum class Triggers : std::uint8_t { freely, once, never };
+
+class Staging {
+public:
+    explicit Staging(Core& core, Triggers triggers = Triggers::freely)
+        : core_(core), now_(core.runtime.wall_time()), triggers_(triggers) {}
+
+    /// Gives up the places of all that was not staged.
+    ~Staging();
+
+    Staging(const Staging&) = delete;
+    Staging& operator=(const Staging&) = delete;
+
+    [[nodiscard]] Core& core() const { return core_; }
+    [[nodiscard]] WallTime now() const { return now_; }
+
+    /// How many physical messages have a place.
+    [[nodiscard]] std::size_t count() const { return count_; }
+
+    /// Holds a place on a local queue, which counts in its depth and keeps it from being deleted.
+    /// The descriptor has no "as the default" left. A refusal changes nothing.
+    Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor,
+                      SharedBytes body);
+
+    /// The same for a message that the queue manager sends, which has no handle.
+    Outcome<void> add(const QueueName& queue, const QueueManagerName& queue_manager,
+                      const message::Descriptor& descriptor, SharedBytes body);
+
+    /// Hands the messages to the store one by one, with any reports of their arrival. `done` gets
+    /// them in a unit of work that it must end or absorb, so neither a full disk nor a crash leaves
+    /// only some of them behind.
+    static void stage(std::unique_ptr<Staging> self, Callback<Outcome<UnitOfWork>> done);
+
+private:
+    struct Item {
+        QueueReference queue;
+        /// As it would be stored in one piece.
+        message::Descriptor descriptor;
+        Segments segments;
+        std::size_t staged_count = 0;
+
+        void hold_places(std::int32_t sign) const;
+    };
+
+    static void stage_next(std::unique_ptr<Staging> self);
+    void add_arrival_reports();
+    void accept(const store::Message& segment);
+    void abandon(const Refusal& refusal);
+    void give_up_places();
+
+    Core& core_;
+    WallTime now_;
+    Triggers triggers_;
+    absl::InlinedVector<Item, 1> items_;
+    std::size_t count_ = 0;
+    std::size_t next_item_ = 0;
+    UnitOfWork staged_;
+    Callback<Outcome<UnitOfWork>> done_;
+};
+
+/// Ends a call that has put or got: `work` joins the connection's unit of work, or is committed.
+template <typename T>
+void conclude(Call<T> call, UnitOfWork& work, bool is_in_syncpoint, T answer) {
+    if (is_in_syncpoint) {
+        call.connection().unit_of_work.absorb(work);
+        call.answer(std::move(answer));
+    } else {
+        Core& core = call.core();
+        work.commit(core, call.answer_later(std::move(answer)));
+    }
+}
+
+/// Stages a call's messages, and concludes it.
+template <typename T>
+void stage_and_conclude(Call<T> call, std::unique_ptr<Staging> staging, bool is_in_syncpoint,
+                        T answer) {
+    Staging::stage(std::move(staging), [call = std::move(call), answer = std::move(answer),
+                                        is_in_syncpoint](Outcome<UnitOfWork> staged) mutable {
+        if (staged) {
+            conclude(std::move(call), *staged, is_in_syncpoint, std::move(answer));
+        } else {
+            call.answer(failure_of(staged));
+        }
+    });
+}
+
+}  // namespace quoin::engine
