@@ -55,6 +55,11 @@ constexpr bool is_big_endian(std::int32_t encoding) {
     return (encoding & MQENC_INTEGER_MASK) == MQENC_INTEGER_NORMAL;
 }
 
+/// The CCSIDs of UTF-16 whose byte order is that of the integers.
+constexpr bool is_utf16(std::int32_t ccsid) {
+    return ccsid == 1200 || ccsid == 13488 || ccsid == 17584;
+}
+
 std::uint32_t integer_at(ByteView header, std::size_t offset, std::int32_t encoding);
 void set_integer_at(MutableByteView header, std::size_t offset, std::int32_t encoding,
                     std::int32_t value);

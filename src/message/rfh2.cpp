@@ -72,20 +72,19 @@ Outcome<void> split_into_folders(Link& link) {
         return malformed("has the wrong StrucId or Version for the encoding that describes it");
     }
     const std::int32_t ccsid = link.folder_ccsid();
-    const bool is_utf16 = ccsid == 1200 || ccsid == 13488 || ccsid == 17584;
     for (ByteView rest = link.bytes.subspan(sizeof(MQRFH2)); rest.size() >= length_size;) {
         const std::size_t length = integer_at(rest, 0, link.own.encoding);
         if (length > rest.size() - length_size) {
             return malformed("has a NameValueLength that runs past its StrucLength");
         }
-        if (!is_utf16 && ccsid != utf8) {
+        if (!is_utf16(ccsid) && ccsid != utf8) {
             return malformed("has a NameValueCCSID other than 1208, 1200, 13488 and 17584");
         }
         if (link.folders.size() == most_folders) {
             return malformed("has more than 1024 folders");
         }
         Folder& folder = link.folders.emplace_back(Folder{rest.first(length_size + length)});
-        if (is_utf16) {
+        if (is_utf16(ccsid)) {
             folder.decoded = from_utf16(folder.stored.subspan(length_size), link.own.encoding);
         }
         rest = rest.subspan(folder.stored.size());
@@ -331,6 +330,10 @@ Outcome<Reheaded> add_properties(const Representation& first, ByteView data,
             return with_only(all, first, chain);
         });
     });
+}
+
+Reheaded prepend_rfh2(const Representation& next, const PropertySet& properties) {
+    return with_only(properties, next, {});
 }
 
 Outcome<Separated> remove_properties(const Representation& first, ByteView data) {

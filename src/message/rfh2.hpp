@@ -47,6 +47,9 @@ struct Reheaded {
 Outcome<Reheaded> add_properties(const Representation& first, ByteView data,
                                  const PropertySet& properties);
 
+/// A new MQRFH2 with just these properties, to go in front of any data that `next` describes.
+Reheaded prepend_rfh2(const Representation& next, const PropertySet& properties);
+
 struct Separated {
     /// An MQRFH2 that held nothing but properties is gone.
     Reheaded message;

@@ -154,6 +154,12 @@ struct GetOptions {
     // Version 3.
     MessageToken token;
     std::int32_t returned_length = MQRL_UNDEFINED;
+    // Version 4.
+    /// Quoin's use of a reserved field. A get with a message handle sends `any_properties`. A reply
+    /// has this many bytes of MQRFH2 for the handle in front of its data, which no length counts.
+    std::uint32_t properties_length = 0;
+
+    static constexpr std::uint32_t any_properties = UINT32_MAX;
 
     friend bool operator==(const GetOptions&, const GetOptions&) = default;
 
@@ -170,7 +176,8 @@ struct GetOptions {
             codec(self.token, self.returned_length);
         }
         if (self.version >= MQGMO_VERSION_4) {
-            codec.unused(12);  // Reserved, and a message handle.
+            codec(self.properties_length);
+            codec.unused(8);  // A message handle.
         }
     }
 };
