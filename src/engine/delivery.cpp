@@ -10,7 +10,7 @@ namespace quoin::engine {
 namespace {
 
 struct TokenFields {
-    std::uint64_t run;
+    std::uint64_t epoch;
     Rank rank;
 };
 
@@ -33,12 +33,17 @@ Outcome<void> cut_to_buffer(Delivery& delivery, const GetRequest& request) {
 }  // namespace
 
 MessageToken token_of(const Core& core, const store::Message& message) {
-    return std::bit_cast<MessageToken>(TokenFields{core.identifiers->run(), rank_of(message)});
+    // A restart may use a serial again, but never that of a committed persistent message.
+    const std::uint64_t epoch =
+        message.is_persistent() ? core.identifiers->origin() : core.identifiers->run();
+    return std::bit_cast<MessageToken>(TokenFields{epoch, rank_of(message)});
 }
 
 Rank rank_in(const Core& core, const MessageToken& token) {
     const auto fields = std::bit_cast<TokenFields>(token);
-    return fields.run == core.identifiers->run() ? fields.rank : Rank::before_all;
+    const bool is_ours =
+        fields.epoch == core.identifiers->origin() || fields.epoch == core.identifiers->run();
+    return is_ours ? fields.rank : Rank::before_all;
 }
 
 std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor& descriptor) {

@@ -6,10 +6,10 @@
 
 namespace quoin::engine {
 
-/// Names a message until the queue manager next starts.
+/// Names a message for as long as it is on its queue, through restarts, and never names another.
 MessageToken token_of(const Core& core, const store::Message& message);
 
-/// No message has the rank of a token from another run.
+/// No message has the rank of a token that an earlier run gave to a non-persistent one.
 Rank rank_in(const Core& core, const MessageToken& token);
 
 /// How much of the buffer is taken by what the caller puts in front of this message's data.

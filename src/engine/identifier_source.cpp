@@ -8,9 +8,18 @@ namespace quoin::engine {
 namespace {
 
 constexpr std::string_view lease_key = "identifiers";
+constexpr std::string_view origin_key = "origin";
 constexpr std::uint64_t lease_size = std::uint64_t{1} << 32U;
 constexpr std::size_t tag_size = 4;
 constexpr std::size_t name_size = 12;
+
+void save(store::Store& store, std::string_view key, std::uint64_t number) {
+    Bytes stored;
+    Encoder{stored}.put(number);
+    store::Transaction transaction;
+    transaction.define(key, stored);
+    store.commit(transaction);
+}
 
 }  // namespace
 
@@ -23,19 +32,22 @@ IdentifierSource::IdentifierSource(const QueueManagerName& name, store::Store& s
     store_.for_each_definition([this](std::string_view key, ByteView value) {
         if (key == lease_key) {
             first_ = std::max(first_, Decoder{value}.read<std::uint64_t>());
+        } else if (key == origin_key) {
+            origin_ = Decoder{value}.read<std::uint64_t>();
         }
     });
+    if (origin_ == 0) {
+        // No run starts here: each later one starts a whole lease further on.
+        origin_ = first_ + 1;
+        save(store_, origin_key, origin_);
+    }
     next_ = first_;
     renew_lease();
 }
 
 void IdentifierSource::renew_lease() {
     lease_end_ = next_ + lease_size;
-    Bytes stored;
-    Encoder{stored}.put(lease_end_);
-    store::Transaction transaction;
-    transaction.define(lease_key, stored);
-    store_.commit(transaction);
+    save(store_, lease_key, lease_end_);
     store_.when_durable([] {});
 }
 

@@ -28,12 +28,16 @@ public:
     /// A number that differs for each start of the queue manager.
     [[nodiscard]] std::uint64_t run() const { return first_; }
 
+    /// One that never changes, and differs for a queue manager that is made again.
+    [[nodiscard]] std::uint64_t origin() const { return origin_; }
+
 private:
     std::array<std::byte, 24> next(std::string_view tag);
     void renew_lease();
 
     QueueManagerName name_;
     store::Store& store_;
+    std::uint64_t origin_ = 0;
     std::uint64_t first_ = 0;
     std::uint64_t next_ = 0;
     std::uint64_t lease_end_ = 0;

@@ -42,15 +42,28 @@ TEST_F(Get, MatchesOnEitherIdentifierOrBoth) {
     EXPECT_EQ(shown(get(0, {{MQMO_NONE}, second, correlation("y")})), "1");
 }
 
-TEST_F(Get, ATokenNamesItsMessageUntilARestart) {
+TEST_F(Get, ATokenNamesItsMessageThroughARestart) {
     put("a", MQPMO_NONE, persistent);
     put("b", MQPMO_NONE, persistent);
     const MessageToken first = get(MQGMO_BROWSE_FIRST)->token;
     const MessageToken second = get(MQGMO_BROWSE_NEXT)->token;
     EXPECT_EQ(shown(get(0, {.options = {MQMO_MATCH_MSG_TOKEN}, .token = second})), "b");
     cut_power_and_restart();
-    EXPECT_EQ(reason_of(get(0, {.options = {MQMO_MATCH_MSG_TOKEN}, .token = first})),
-              Reason::no_msg_available);
+    EXPECT_EQ(get(MQGMO_BROWSE_FIRST)->token, first);
+    EXPECT_EQ(shown(get(0, {.options = {MQMO_MATCH_MSG_TOKEN}, .token = first})), "a");
+}
+
+TEST_F(Get, ATokenNeverNamesASecondMessage) {
+    std::vector<MessageToken> used;
+    for (const bool is_persistent : {false, false, true, true, false, true}) {
+        put("twin", MQPMO_NONE, is_persistent ? persistent : message::Descriptor{});
+        for (const MessageToken& token : used) {
+            EXPECT_EQ(reason_of(get(0, {.options = {MQMO_MATCH_MSG_TOKEN}, .token = token})),
+                      Reason::no_msg_available);
+        }
+        used.push_back(get().value().token);
+        cut_power_and_restart();
+    }
 }
 
 TEST_F(Get, TruncationLeavesTheMessageUnlessItIsAccepted) {
