@@ -202,14 +202,16 @@ private:
     }
 
     [[nodiscard]] Attempt<Definition> find(const Subject& subject) const {
-        auto found = describe(subject.family, subject.name);
-        if (!found) {
+        const Definition* found = subject.family == Family::queue_manager
+                                      ? &queue_manager_.definition()
+                                      : queue_manager_.stored(subject.family, subject.name);
+        if (found == nullptr) {
             return failure(Cause::not_found, subject.name);
         }
         if (subject.kind && subject.kind != found->kind()) {
             return wrong_type(*found, *subject.kind);
         }
-        return std::move(*found);
+        return *found;
     }
 
     [[nodiscard]] std::vector<Definition> candidates(const Subject& subject) const {

@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/triggering.hpp"
+#include "quoin/extensions.h"
+
 namespace quoin::engine {
 namespace {
 
@@ -160,7 +163,14 @@ private:
     std::string_view characters_;
 };
 
-Outcome<objects::Definition> changed(objects::Definition definition, const SetRequest& request) {
+/// What an MQSET asks for.
+struct Change {
+    objects::Definition definition;
+    bool holds_triggering = false;
+};
+
+Outcome<Change> changed(objects::Definition definition, const SetRequest& request) {
+    bool holds_triggering = false;
     ValueReader values{request.values};
     for (const Selector selector : request.selectors) {
         const Attribute* attribute = objects::find_attribute(definition.kind(), selector);
@@ -171,12 +181,26 @@ Outcome<objects::Definition> changed(objects::Definition definition, const SetRe
         if (!value) {
             return failure_of(value);
         }
+        if (selector == MQIA_TRIGGER_CONTROL && *value == objects::Value{QUOIN_TC_OFF_WHILE_OPEN}) {
+            holds_triggering = true;
+            continue;
+        }
         if (const Result<void> valid = objects::check_value(*attribute, *value); !valid) {
             return refuse(reason_for_bad_value(selector), valid.error().message);
         }
         definition.set(selector, std::move(*value));
     }
-    return definition;
+    return Change{std::move(definition), holds_triggering};
+}
+
+void apply(Core& core, const Handle& handle, Change change) {
+    if (change.holds_triggering) {
+        hold_triggering(handle);
+        if (change.definition == handle.named()->definition) {
+            return;
+        }
+    }
+    core.redefine(std::move(change.definition));
 }
 
 }  // namespace
@@ -197,7 +221,7 @@ Outcome<void> set_attributes(Core& core, const Handle& handle, const SetRequest&
         .and_then([&] { return check_count(request.selectors.size()); })
         .and_then([&] { return handle.check_current(); })
         .and_then([&] { return changed(handle.named()->definition, request); })
-        .map([&](objects::Definition definition) { core.redefine(std::move(definition)); });
+        .map([&](Change change) { apply(core, handle, std::move(change)); });
 }
 
 }  // namespace quoin::engine

@@ -12,6 +12,8 @@ objects::Value Queue::value(objects::Selector selector) const {
             return input_count;
         case MQIA_OPEN_OUTPUT_COUNT:
             return output_count;
+        case MQIA_TRIGGER_CONTROL:
+            return trigger_holders.empty() ? definition.value(selector) : MQTC_OFF;
         default:
             return definition.value(selector);
     }
@@ -20,7 +22,8 @@ objects::Value Queue::value(objects::Selector selector) const {
 objects::Definition Queue::describe() const {
     objects::Definition described = definition;
     for (const objects::Attribute& attribute : objects::attributes_of(definition.kind())) {
-        if (attribute.access == objects::Access::live) {
+        if (attribute.access == objects::Access::live ||
+            attribute.selector == MQIA_TRIGGER_CONTROL) {
             described.set(attribute.selector, value(attribute.selector));
         }
     }

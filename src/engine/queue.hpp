@@ -27,6 +27,8 @@ inline bool is_temporary(const objects::Definition& definition) {
     return has_definition_type(definition, MQQDT_TEMPORARY_DYNAMIC);
 }
 
+class Handle;
+
 struct Queue {
     objects::Definition definition;
     store::QueueId id{};
@@ -47,6 +49,9 @@ struct Queue {
     /// The same for triggering, except that a put counts only once it is staged.
     std::array<std::int32_t, highest_priority + 1> depth_by_priority{};
     std::optional<SteadyTime> last_triggered;
+    /// Handles that keep triggering off while they are open. The definition does not record that,
+    /// so a crash ends it too, and what an administrator sets meanwhile is what remains.
+    std::vector<const Handle*> trigger_holders;
     /// Puts and gets that are neither safely committed nor backed out.
     std::int64_t uncommitted = 0;
     std::int32_t input_count = 0;
@@ -57,7 +62,7 @@ struct Queue {
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }
 
     [[nodiscard]] bool is_triggered() const {
-        return definition.integer(MQIA_TRIGGER_CONTROL) == MQTC_ON;
+        return definition.integer(MQIA_TRIGGER_CONTROL) == MQTC_ON && trigger_holders.empty();
     }
 
     std::int32_t& depth_at_priority_of(const store::Message& message) {

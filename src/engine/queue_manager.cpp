@@ -75,6 +75,11 @@ std::optional<objects::Definition> QueueManager::describe(objects::Family family
                                             : *definition;
 }
 
+const objects::Definition* QueueManager::stored(objects::Family family,
+                                                std::string_view name) const {
+    return core_->directory.find(family, name);
+}
+
 std::vector<objects::Definition> QueueManager::describe_all(objects::Family family,
                                                             std::string_view prefix) const {
     std::vector<objects::Definition> found;

@@ -74,7 +74,12 @@ public:
     [[nodiscard]] std::optional<objects::Definition> describe(objects::Family family,
                                                               std::string_view name) const;
 
-    /// The same for every name that starts with `prefix`, in order of name.
+    /// A definition as it is stored, which is what a change or a copy starts from. Null if there
+    /// is none, and valid until anything changes.
+    [[nodiscard]] const objects::Definition* stored(objects::Family family,
+                                                    std::string_view name) const;
+
+    /// As `describe`, for every name that starts with `prefix`, in order of name.
     [[nodiscard]] std::vector<objects::Definition> describe_all(objects::Family family,
                                                                 std::string_view prefix) const;
 

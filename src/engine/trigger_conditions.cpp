@@ -78,10 +78,18 @@ struct Condition {
 };
 
 constexpr std::array standing_conditions{
-    Condition{"The queue has TRIGGER", [](State state) { return state.queue.is_triggered(); },
+    Condition{
+        "The queue has TRIGGER",
+        [](State state) { return state.queue.definition.integer(MQIA_TRIGGER_CONTROL) == MQTC_ON; },
+        [](State state) {
+            return (state.type == MQTT_DEPTH ? "each DEPTH trigger sets NOTRIGGER; " : "") +
+                   cure(state, "TRIGGER");
+        }},
+    Condition{"No worker has turned triggering off while it runs",
+              [](State state) { return state.queue.trigger_holders.empty(); },
               [](State state) {
-                  return (state.type == MQTT_DEPTH ? "each DEPTH trigger sets NOTRIGGER; " : "") +
-                         cure(state, "TRIGGER");
+                  return fmt::format("{} did; it is on again when the last one ends",
+                                     state.queue.trigger_holders.size());
               }},
     Condition{"TRIGTYPE is FIRST, EVERY or DEPTH",
               [](State state) { return state.type != MQTT_NONE; },

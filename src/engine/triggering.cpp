@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/handle.hpp"
 #include "engine/trigger_conditions.hpp"
 
 namespace quoin::engine {
@@ -87,6 +88,31 @@ void trigger_after_open(Core& core, const Queue& queue) {
 
 void trigger_after_close(Core& core, Queue& queue) {
     send_if(core, queue, [](const TriggerState& state) { return state.type != MQTT_EVERY; });
+}
+
+void hold_triggering(const Handle& handle) {
+    std::vector<const Handle*>& holders = handle.named()->trigger_holders;
+    if (std::ranges::count(holders, &handle) == 0) {
+        holders.push_back(&handle);
+    }
+}
+
+void release_triggering(Core& core, const Handle& handle) {
+    const QueueReference& queue = handle.named();
+    if (!queue) {
+        return;
+    }
+    const auto holder = std::ranges::find(queue->trigger_holders, &handle);
+    if (holder == queue->trigger_holders.end()) {
+        return;
+    }
+    // The hold outlasts its handle until the wakeups run. By then a lost connection has closed its
+    // other handles and given back its gets, so one trigger covers all that it left.
+    *holder = nullptr;
+    core.wakeups.note_job([&core, queue] {
+        queue->trigger_holders.erase(std::ranges::find(queue->trigger_holders, nullptr));
+        send_if(core, *queue, always);
+    });
 }
 
 void trigger_after_change(Core& core, Queue& queue, const objects::Definition& before) {

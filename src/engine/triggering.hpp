@@ -19,6 +19,11 @@ void trigger_after_return(Core& core, Queue& queue, const store::Message& messag
 void trigger_after_open(Core& core, const Queue& queue);
 void trigger_after_close(Core& core, Queue& queue);
 
+/// Keeps triggering off on the local queue that the handle names, until the handle is released.
+void hold_triggering(const Handle& handle);
+/// For any handle that is about to close.
+void release_triggering(Core& core, const Handle& handle);
+
 void trigger_after_change(Core& core, Queue& queue, const objects::Definition& before);
 
 }  // namespace quoin::engine

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "include/quoin/extensions.h"
 #include "tests/engine/fixture.hpp"
 
 namespace quoin::engine {
@@ -288,6 +289,76 @@ TEST_F(Triggering, AProcessCanBeOpenedOnlyToInquire) {
     EXPECT_EQ(reason_of(app->put(handle, text("job"))), Reason::not_open_for_output);
     must(rig.queue_manager->remove(Family::process, "P", Purge::no));
     EXPECT_EQ(reason_of(app->inquire(handle, request)), Reason::object_changed);
+}
+
+class Holding : public Triggering {
+protected:
+    struct Worker {
+        explicit Worker(simulation::Rig& rig)
+            : application{rig},
+              handle{application.open("WORK", MQOO_INPUT_SHARED | MQOO_SET).value().handle} {
+            set(QUOIN_TC_OFF_WHILE_OPEN);
+        }
+
+        void set(std::int32_t control) {
+            must(application.set(handle, {{MQIA_TRIGGER_CONTROL}, {{control}}}));
+        }
+
+        simulation::Application application;
+        HandleId handle;
+    };
+
+    [[nodiscard]] bool is_on() const {
+        return rig.queue_manager->describe(Family::queue, "WORK")->integer(MQIA_TRIGGER_CONTROL) ==
+               MQTC_ON;
+    }
+};
+
+TEST_F(Holding, ALostWorkerLeavesOneTriggerForWhatItHadTaken) {
+    for (const std::int32_t type : {MQTT_FIRST, MQTT_EVERY, MQTT_DEPTH}) {
+        alter("WORK", {{MQIA_TRIGGER_TYPE, type}});
+        {
+            Worker worker{rig};
+            send();
+            must(worker.application.get(worker.handle, with(MQGMO_SYNCPOINT)));
+            EXPECT_FALSE(is_on());
+            EXPECT_THAT(unmet(), testing::Contains(HasSubstr("No worker")));
+            EXPECT_EQ(triggers(), 0);
+        }
+        EXPECT_EQ(triggers(), 1) << type;
+        EXPECT_EQ(is_on(), type != MQTT_DEPTH);
+        must(rig.queue_manager->clear(QueueName{"WORK"}));
+    }
+}
+
+TEST_F(Holding, TheLastOfTwoWorkersEndsIt) {
+    Worker first{rig};
+    Worker second{rig};
+    first.set(QUOIN_TC_OFF_WHILE_OPEN);
+    send();
+    must(first.application.close(first.handle));
+    EXPECT_FALSE(is_on());
+    must(second.application.close(second.handle));
+    EXPECT_TRUE(is_on());
+    EXPECT_EQ(triggers(), 1);
+}
+
+TEST_F(Holding, APlainSettingLasts) {
+    {
+        Worker worker{rig};
+        worker.set(MQTC_OFF);
+        send();
+    }
+    EXPECT_FALSE(is_on());
+    EXPECT_EQ(triggers(), 0);
+}
+
+TEST_F(Holding, ARefusedCallHoldsNothing) {
+    const HandleId handle = app->open("WORK", MQOO_SET).value().handle;
+    EXPECT_EQ(reason_of(app->set(handle, {{MQIA_TRIGGER_CONTROL, MQIA_TRIGGER_DEPTH},
+                                          {{QUOIN_TC_OFF_WHILE_OPEN, 0}}})),
+              Reason::trigger_depth_error);
+    EXPECT_TRUE(is_on());
 }
 
 }  // namespace
