@@ -50,6 +50,7 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
         Verb{SegmentType::disconnect, "MQDISC", &Conversation::disconnect},
         Verb{SegmentType::private_call, "A private call", &Conversation::private_call},
         Verb{SegmentType::statistics, "MQSTAT", &Conversation::statistics},
+        Verb{SegmentType::begin, "MQBEGIN", &Conversation::begin},
         Verb{SegmentType::subscribe, "MQSUB", &Conversation::unsupported},
         Verb{SegmentType::subscription_request, "MQSUBRQ", &Conversation::unsupported},
         Verb{SegmentType::administration, "A command", &Conversation::administer},

@@ -73,11 +73,13 @@ private:
     void get(Call& call);
     void inquire(Call& call);
     void set(Call& call);
+    void begin(Call& call);
     void commit(Call& call);
     void back_out(Call& call);
     Outcome<engine::PutRequest> request_for(Call& call, const wire::PutCall& fields) const;
     [[nodiscard]] Refusal too_long(std::size_t length, bool is_segmented) const;
-    [[nodiscard]] bool is_asynchronous(const wire::PutCall& fields) const;
+    [[nodiscard]] wire::PutTarget target_of(const wire::PutCall& call) const;
+    static wire::PutTarget target_of(const wire::PutOneCall& call);
     /// `fields` are `reply`, or part of it.
     void finish_put(const auto& reply, wire::PutCall& fields,
                     const Outcome<engine::Accepted>& accepted);
@@ -118,6 +120,8 @@ private:
     ApplicationName application_;
     wire::Reassembly reassembly_;
     UnansweredPuts unanswered_;
+    /// Whether MQBEGIN has started a unit of work, which may still be empty.
+    bool has_begun_ = false;
     /// How many runs of message identifiers the client has been given.
     std::uint8_t reservations_ = 0;
 

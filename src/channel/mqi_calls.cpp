@@ -19,6 +19,12 @@ SharedBytes keep(ByteView body, const SharedBytes& joined) {
     return joined.slice(static_cast<std::size_t>(body.data() - joined.view().data()), body.size());
 }
 
+bool is_asynchronous(const wire::PutCall& fields) {
+    // A put that asks for both kinds of response waits to be refused.
+    return (fields.options.options & (MQPMO_ASYNC_RESPONSE | MQPMO_SYNC_RESPONSE)) ==
+           MQPMO_ASYNC_RESPONSE;
+}
+
 }  // namespace
 
 void Conversation::open(Call& call) {
@@ -108,9 +114,17 @@ Outcome<engine::PutRequest> Conversation::request_for(Call& call,
     return request;
 }
 
-bool Conversation::is_asynchronous(const wire::PutCall& fields) const {
-    // Our own library waits for the answer, whatever the application asked for.
-    return (fields.options.options & MQPMO_ASYNC_RESPONSE) != 0 && !outlet_.peer_is_quoin();
+wire::PutTarget Conversation::target_of(const wire::PutCall& /*call*/) const {
+    const engine::OpenNames names = connection_->names_of(HandleId{handle_});
+    return {.name = names.opened,
+            .resolved_name = names.resolved.queue,
+            .resolved_queue_manager = names.resolved.queue_manager};
+}
+
+wire::PutTarget Conversation::target_of(const wire::PutOneCall& call) {
+    const wire::ObjectDescriptor& object = call.object;
+    return {object.type, object.name, object.queue_manager, object.resolved_queue,
+            object.resolved_queue_manager};
 }
 
 void Conversation::finish_put(const auto& reply, wire::PutCall& fields,
@@ -119,7 +133,7 @@ void Conversation::finish_put(const auto& reply, wire::PutCall& fields,
         if (!accepted) {
             log(accepted.error());
         }
-        unanswered_.record(accepted, {fields.options.options});
+        unanswered_.record(accepted, {fields.options.options}, [&] { return target_of(reply); });
         busy_ = false;
         outlet_.end_hold_up();
     } else if (accepted) {
@@ -233,7 +247,24 @@ void Conversation::set(Call& call) {
                      [this](const Outcome<void>& outcome) { answer(outcome); });
 }
 
+void Conversation::begin(Call& /*call*/) {
+    if (!outlet_.is_local()) {
+        answer(wire::Nothing{},
+               {Reason::environment_error,
+                "a client cannot call MQBEGIN; a put or get under syncpoint starts a unit "
+                "of work without it"});
+    } else if (has_begun_ || connection_->has_unit_of_work()) {
+        answer(wire::Nothing{},
+               {Reason::uow_in_progress,
+                "the connection has a unit of work already; commit it or back it out"});
+    } else {
+        has_begun_ = true;
+        answer(wire::Nothing{}, Reason::no_external_participants);
+    }
+}
+
 void Conversation::commit(Call& /*call*/) {
+    has_begun_ = false;
     if (!unanswered_.end_unit_of_work()) {
         connection_->back_out([this](const Outcome<void>&) { answer(spoiled_unit_of_work()); });
         return;
@@ -242,6 +273,7 @@ void Conversation::commit(Call& /*call*/) {
 }
 
 void Conversation::back_out(Call& /*call*/) {
+    has_begun_ = false;
     unanswered_.end_unit_of_work();
     connection_->back_out([this](const Outcome<void>& outcome) { answer(outcome); });
 }

@@ -52,9 +52,9 @@ wire::QueueDefaults defaults_of(const engine::Opened& opened) {
     if (!opened.defaults) {
         return {};
     }
-    // Told of the queue's own DEFPRESP and DEFREADA, a client would use flows that we lack.
+    // Told of the queue's own DEFREADA, a client would ask for read-ahead, which we lack.
     return {.persistence = opened.defaults->persistence,
-            .put_response = MQPRT_SYNC_RESPONSE,
+            .put_response = opened.defaults->put_response,
             .read_ahead = MQREADA_DISABLED,
             .property_control = opened.defaults->property_control};
 }

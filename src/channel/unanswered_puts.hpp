@@ -17,7 +17,8 @@ inline Outcome<void> spoiled_unit_of_work() {
 
 class UnansweredPuts {
 public:
-    void record(const Outcome<engine::Accepted>& outcome, engine::PutOptions options) {
+    /// `target()` is asked only of the first put that is not a success.
+    void record(const Outcome<engine::Accepted>& outcome, engine::PutOptions options, auto target) {
         const Reason reason = outcome ? outcome->warning : outcome.error().reason;
         if (reason == Reason::none) {
             ++tally_.successes;
@@ -27,6 +28,7 @@ public:
         if (tally_.reason == Reason::none) {
             tally_.completion = outcome ? MQCC_WARNING : MQCC_FAILED;
             tally_.reason = reason;
+            tally_.object = target();
         }
         unit_is_spoiled_ |= !outcome && options.has(MQPMO_SYNCPOINT);
     }

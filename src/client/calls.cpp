@@ -124,6 +124,7 @@ Verdict open(Channel& channel, void* object, MQLONG options, MQHOBJ* handle) {
     Reply reply = channel.exchange({SegmentType::open}, call, call);
     if (!reply.verdict.failed()) {
         *handle = reply.handle;
+        channel.asynchronous_puts().note_open(reply.handle, call);
         fill(*given, call.object);
         given->write_back();
     }
@@ -136,6 +137,7 @@ Verdict close(Channel& channel, MQHOBJ* handle, MQLONG options) {
     }
     Reply reply = channel.exchange({SegmentType::close, *handle}, wire::CloseCall{options});
     if (!reply.verdict.failed()) {
+        channel.asynchronous_puts().note_close(*handle);
         *handle = MQHO_UNUSABLE_HOBJ;
     }
     return std::move(reply.verdict);
@@ -147,7 +149,8 @@ Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {
     if (!data) {
         return failure_of(data);
     }
-    Reply reply = channel.exchange({SegmentType::put, handle, *data}, given->fields, given->fields);
+    Reply reply =
+        channel.exchange_put({SegmentType::put, handle, *data}, given->fields, given->fields);
     if (!reply.verdict.failed()) {
         finish_put(*given, given->fields);
     }
@@ -163,7 +166,8 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
         return failure_of(data);
     }
     wire::PutOneCall call{std::move(*sent_object), given->fields};
-    Reply reply = channel.exchange({.type = SegmentType::put_one, .data = *data}, call, call);
+    Reply reply =
+        channel.exchange_put({.type = SegmentType::put_one, .data = *data}, call, call.put);
     if (!reply.verdict.failed()) {
         fill(*given_object, call.object);
         given_object->write_back();

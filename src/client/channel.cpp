@@ -106,20 +106,29 @@ Outcome<void> Channel::send_flow(SegmentType type, std::uint8_t flags, const aut
     return socket_.send(outgoing_.parts());
 }
 
-Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
+auto Channel::attempt(auto step) -> decltype(step()) {
     // It stays set if an exception or the thread's cancellation cuts the exchange short.
     if (std::exchange(unsound_, true)) {
         socket_.shut_down();
         return refuse(Reason::connection_broken, "the connection was lost in an earlier call");
     }
-    Outcome<Arrival> arrival =
-        socket_.send(outgoing_.parts()).and_then([&] { return await_reply(type); });
-    if (!arrival) {
+    auto outcome = step();
+    if (!outcome) {
         // The server then backs out at once, and not when the application gets round to MQDISC.
         socket_.shut_down();
-        arrival.error().reason = Reason::connection_broken;
+        outcome.error().reason = Reason::connection_broken;
     }
-    return arrival;
+    return outcome;
+}
+
+Outcome<void> Channel::send_only() {
+    return attempt([&] { return socket_.send(outgoing_.parts()); }).map([&] { unsound_ = false; });
+}
+
+Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
+    return attempt([&] {
+        return socket_.send(outgoing_.parts()).and_then([&] { return await_reply(type); });
+    });
 }
 
 Outcome<Channel::Arrival> Channel::await_reply(SegmentType type) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/result.hpp"
+#include "client/asynchronous_puts.hpp"
 #include "client/socket.hpp"
 #include "wire/control.hpp"
 #include "wire/splitting.hpp"
@@ -51,6 +52,7 @@ public:
 
     [[nodiscard]] const wire::InitialData& terms() const { return terms_; }
     [[nodiscard]] Socket& socket() { return socket_; }
+    [[nodiscard]] AsynchronousPuts& asynchronous_puts() { return asynchronous_puts_; }
     [[nodiscard]] bool has_ended() const { return unsound_ || socket_.has_ended(); }
 
     /// Makes a call. Unless that fails, its fields are read into `answer`, which may be `fields`
@@ -80,6 +82,20 @@ public:
         return exchange(call, fields, answer);
     }
 
+    /// Makes an MQPUT or an MQPUT1, whose `fields` are or include `put`, and are also its answer.
+    /// An asynchronous put succeeds once it is sent.
+    Reply exchange_put(const Call& call, auto& fields, wire::PutCall& put) {
+        const auto handle =
+            call.type == wire::SegmentType::put ? std::optional{call.handle} : std::nullopt;
+        if (!asynchronous_puts_.prepare(handle, put, terms_.message_limit)) {
+            return exchange(call, fields, fields);
+        }
+        start_flows();
+        outgoing_.add_call(header_for(call.type), {.handle = call.handle}, fields, call.data);
+        const Outcome<void> sent = send_only();
+        return sent ? Reply{} : Reply{failure_of(sent)};
+    }
+
     /// Tells the server that the channel ends here.
     void close();
 
@@ -97,6 +113,9 @@ private:
     Outcome<void> send_flow(wire::SegmentType type, std::uint8_t flags, const auto& fields);
 
     Outcome<bool> offer_terms(const wire::InitialData& offer);
+    /// Marks the stream as out of step, and runs a `step` of an exchange, unless it already was.
+    auto attempt(auto step) -> decltype(step());
+    Outcome<void> send_only();
     Outcome<Arrival> send_and_await(wire::SegmentType type);
     Outcome<Arrival> await_reply(wire::SegmentType type);
     Reply finish(Arrival& arrival, MutableByteView place);
@@ -113,6 +132,7 @@ private:
     wire::InitialData terms_;
     wire::ByteOrder order_ = wire::native_order;
     wire::Outgoing outgoing_;
+    AsynchronousPuts asynchronous_puts_;
     /// The bytes of the segment in hand that are still in the socket.
     std::size_t unread_ = 0;
     /// What the server has said of the refusal that comes next.

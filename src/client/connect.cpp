@@ -132,6 +132,7 @@ Outcome<Connected> establish(int descriptor, const Route& route, const Request& 
         wire::patience_for(std::chrono::seconds{channel.terms().heartbeat_seconds}));
     const ConnectionId id = call.extras.value_or(wire::ConnectExtras{}).connection;
     connection->id = id;
+    channel.asynchronous_puts().note_connection(id);
     return Connected{.handle = add_handle(std::move(connection)), .id = id};
 }
 

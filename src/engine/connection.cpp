@@ -34,6 +34,19 @@ const ConnectionId& Connection::id() const {
     return state_->id;
 }
 
+bool Connection::has_unit_of_work() const {
+    return !state_->unit_of_work.empty();
+}
+
+OpenNames Connection::names_of(HandleId handle) const {
+    const Handle* open = state_->handles.find(handle).value_or(nullptr);
+    if (open == nullptr || !open->named() || !open->target()) {
+        return {};
+    }
+    return {QueueName{open->named()->name()},
+            {QueueName{open->target()->name()}, state_->core.name}};
+}
+
 void Connection::open(const ObjectReference& object, OpenOptions options, Completion<Opened> done) {
     if (auto call = begin(state_, std::move(done))) {
         call->answer_when_settled(open_object(*state_, object, options));

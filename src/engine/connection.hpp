@@ -14,6 +14,12 @@ namespace quoin::engine {
 
 class ConnectionState;
 
+/// The queue that a handle was opened on, and the one that it leads to.
+struct OpenNames {
+    QueueName opened;
+    ResolvedName resolved;
+};
+
 class Connection {
 public:
     /// Without a disconnect, this is a lost connection: the unit of work is backed out, handles
@@ -24,6 +30,9 @@ public:
     Connection& operator=(const Connection&) = delete;
 
     [[nodiscard]] const ConnectionId& id() const;
+    [[nodiscard]] bool has_unit_of_work() const;
+    /// Blank for a handle that is not a queue's.
+    [[nodiscard]] OpenNames names_of(HandleId handle) const;
 
     void open(const ObjectReference& object, OpenOptions options, Completion<Opened> done);
     void close(HandleId handle, CloseOptions options, Completion<Closed> done);

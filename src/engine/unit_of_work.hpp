@@ -14,6 +14,8 @@ namespace quoin::engine {
 
 class UnitOfWork {
 public:
+    [[nodiscard]] bool empty() const { return steps_.empty(); }
+
     /// Whether `count` more messages may be put or got. Outside syncpoint, several need a unit of
     /// work of their own, which a connection cannot have beside this one.
     [[nodiscard]] Outcome<void> check_room(const Core& core, std::size_t count,

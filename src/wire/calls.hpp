@@ -168,6 +168,20 @@ struct AttributeList {
     }
 };
 
+/// Where an asynchronous put was bound.
+struct PutTarget {
+    std::int32_t type = MQOT_Q;
+    QueueName name;
+    QueueManagerName queue_manager;
+    QueueName resolved_name;
+    QueueManagerName resolved_queue_manager;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.type, self.name, self.queue_manager, self.resolved_name,
+              self.resolved_queue_manager);
+    }
+};
+
 /// The outcomes of asynchronous puts: the first that was not a success, and how many of each kind.
 struct PutTally {
     std::int32_t completion = MQCC_OK;
@@ -175,6 +189,7 @@ struct PutTally {
     std::uint32_t successes = 0;
     std::uint32_t warnings = 0;
     std::uint32_t failures = 0;
+    PutTarget object;
 };
 
 /// An MQSTAT, with its MQSTS.
@@ -187,11 +202,8 @@ struct StatisticsCall {
         codec(self.type);
         transfer_version(codec, "STAT", self.version, MQSTS_VERSION_2);
         auto& tally = self.tally;
-        codec(tally.completion, tally.reason, tally.successes, tally.warnings, tally.failures);
-        // The object to blame is left blank: the log names it.
-        codec.customary(MQOT_Q);
-        std::array<QueueName, 4> names;
-        codec(names);
+        codec(tally.completion, tally.reason, tally.successes, tally.warnings, tally.failures,
+              tally.object);
         codec.unused(self.version >= MQSTS_VERSION_2 ? 48 : 0);
     }
 };

@@ -63,6 +63,7 @@ enum class SegmentType : std::uint8_t {
 
     // Quoin's extensions.
     administration = 0xC1,
+    begin = 0xC2,
     explanation = 0xE1,
 };
 
