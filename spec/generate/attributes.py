@@ -5,7 +5,8 @@ attributes.tsv has a row for each attribute, in the order of a display:
 kinds     The kinds of object that have it.
 keyword   Its MQSC word.
 selector  Its MQI constant.
-type      integer, enum, flag, string, name (of an object), secret, enum-list or string-list.
+type      integer, enum, flag, string, name (of an object), secret, hex (bytes, as their digits),
+          enum-list, string-list or name-list.
 limit     An integer's range, or the most bytes in a text.
 words     WORD=CONSTANT for each value that has a word. An integer takes them besides numbers.
 access    name, subtype, settable, automatic, live or fixed: see Access in objects/attribute.hpp.
@@ -14,6 +15,8 @@ mqi       `inquire` if MQINQ accepts the selector, and `set` if MQSET does.
 effect    acts, stored, refuses or reports: see Effect in objects/attribute.hpp.
 
 default-objects.tsv has each SYSTEM object, and how it differs from those defaults (`-` if not).
+A queue manager records the highest `edition` that it has been given, and gains the objects of any
+higher one when it starts. So objects that join the table after a release take the next number.
 """
 
 import json
@@ -30,6 +33,13 @@ KINDS = {
     "QMODEL": "model_queue",
     "SVRCONN": "server_connection_channel",
     "PROCESS": "process",
+    "NAMELIST": "namelist",
+    "TOPIC": "topic",
+    "SUB": "subscription",
+    "TPSTATUS": "topic_status",
+    "TPSUB": "subscriber_status",
+    "TPPUB": "publisher_status",
+    "SBSTATUS": "subscription_status",
 }
 TYPES = {
     "integer": "integer",
@@ -40,8 +50,10 @@ TYPES = {
     "secret": "secret",
     "enum-list": "choice_list",
     "string-list": "text_list",
+    "name-list": "name_list",
+    "hex": "hexadecimal",
 }
-TEXT_TYPES = {"string", "name", "secret", "string-list"}
+TEXT_TYPES = {"string", "name", "secret", "string-list", "name-list", "hex"}
 
 Constants = dict[str, int]
 
@@ -65,7 +77,8 @@ def literal(row: Row, spelling: str, constants: Constants) -> str:
     """Return the C++ Literal for a value of this attribute. One that it cannot take is an error."""
     words = words_of(row, constants)
     least, most = range_of(row)
-    if row["type"] in TEXT_TYPES and len(spelling) <= int(row["limit"]):
+    items = spelling.split(",") if row["type"] == "name-list" else [spelling]
+    if row["type"] in TEXT_TYPES and max(map(len, items)) <= int(row["limit"]):
         return f"{{.text = {json.dumps(spelling)}}}"
     if spelling in words:
         return f"{{.number = {words[spelling]}}}"
@@ -144,7 +157,8 @@ def object_table(kinds: dict[str, list[Row]], constants: Constants) -> list[str]
                 setting(text, kinds[row["kind"]], constants) for text in row["settings"].split()
             )
             declarations.append(f"constexpr Setting {name}[] = {{{', '.join(items)}}};")
-        table.append(f'    {{Kind::{KINDS[row["kind"]]}, "{row["name"]}", {name}}},')
+        kind = KINDS[row["kind"]]
+        table.append(f'    {{Kind::{kind}, "{row["name"]}", {row["edition"]}, {name}}},')
     return [*declarations, "constexpr SystemObject system_objects[] = {", *table, "};"]
 
 

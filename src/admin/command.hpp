@@ -22,6 +22,8 @@ struct Subject {
     std::optional<objects::Kind> kind;
     /// Empty for the queue manager. Only a Display's may be generic, by ending in `*`.
     std::string name;
+    /// A subscription's SUBID, which may be given in place of its name.
+    std::optional<std::string> identifier;
 };
 
 struct Assignment {
@@ -81,6 +83,8 @@ struct Display {
     /// Besides the name and type, which are always shown.
     std::vector<objects::Selector> attributes;
     bool all_attributes = false;
+    /// Shows a subscription's own TOPICSTR, without that of its TOPICOBJ in front.
+    bool as_defined = false;
 };
 
 /// Lists the conditions for triggering a local queue. IBM MQ has no such command.
@@ -88,6 +92,7 @@ struct ExplainTriggering {
     Subject subject;
 };
 
+/// Discards the messages of a local queue, or the retained publications of some topics.
 struct Clear {
     Subject subject;
 };
@@ -98,7 +103,7 @@ struct RefreshSecurity {};
 
 /// A command that IBM MQ has and Quoin does not. It always fails.
 struct Unsupported {
-    /// Such as `DEFINE TOPIC`.
+    /// Such as `DEFINE SERVICE`.
     std::string feature;
 };
 

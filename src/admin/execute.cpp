@@ -35,10 +35,15 @@ std::string_view template_name(Kind kind) {
             return "SYSTEM.DEF.SVRCONN";
         case Kind::process:
             return "SYSTEM.DEFAULT.PROCESS";
-        case Kind::queue_manager:
-            break;
+        case Kind::namelist:
+            return "SYSTEM.DEFAULT.NAMELIST";
+        case Kind::topic:
+            return "SYSTEM.DEFAULT.TOPIC";
+        case Kind::subscription:
+            return "SYSTEM.DEFAULT.SUB";
+        default:
+            invariant_broken("no command defines a queue manager or a status");
     }
-    invariant_broken("a queue manager is never defined by a command");
 }
 
 Cause cause_of(Reason reason) {

@@ -65,7 +65,8 @@ bool holds(const std::vector<Item>& items, const Filter& filter) {
 
 bool applies_to(Comparison comparison, objects::Type type) {
     using objects::Type;
-    const bool is_text = type == Type::text || type == Type::name;
+    const bool is_text = type == Type::text || type == Type::name || type == Type::hexadecimal;
+    const bool is_text_list = type == Type::text_list || type == Type::name_list;
     switch (comparison) {
         case equal:
         case not_equal:
@@ -80,12 +81,12 @@ bool applies_to(Comparison comparison, objects::Type type) {
             return is_text;
         case contains:
         case excludes:
-            return type == Type::choice_list || type == Type::text_list;
+            return type == Type::choice_list || is_text_list;
         case contains_like:
         case excludes_like:
             break;
     }
-    return type == Type::text_list;
+    return is_text_list;
 }
 
 bool passes(const objects::Definition& definition, const Filter& filter) {

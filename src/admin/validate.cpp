@@ -17,10 +17,25 @@ using objects::Family;
 enum class Generic : bool { refused, allowed };
 
 std::string_view noun_of(Family family) {
-    if (family == Family::queue) {
-        return "queue";
+    switch (family) {
+        case Family::queue:
+            return "queue";
+        case Family::channel:
+            return "channel";
+        case Family::process:
+            return "process";
+        case Family::namelist:
+            return "namelist";
+        case Family::topic:
+            return "topic";
+        case Family::subscription:
+        case Family::subscription_status:
+            return "subscription";
+        case Family::topic_status:
+        case Family::queue_manager:
+            break;
     }
-    return family == Family::channel ? "channel" : "process";
+    return "topic string";
 }
 
 Attempt<void> check_name(Family family, std::string_view name, Generic generic = Generic::refused) {
@@ -36,7 +51,10 @@ Attempt<void> check_name(Family family, std::string_view name, Generic generic =
     const auto kinds = objects::all_kinds();
     const Attribute& attribute =
         objects::attributes_of(*std::ranges::find(kinds, family, objects::family_of)).front();
-    if (is_valid_name(name) && name.size() <= attribute.length) {
+    const bool is_any_text = attribute.type == objects::Type::text;
+    const bool is_well_formed =
+        is_any_text ? !name.empty() || family == Family::topic_status : is_valid_name(name);
+    if (is_well_formed && name.size() <= attribute.length) {
         return {};
     }
     return failure(
@@ -47,7 +65,10 @@ Attempt<void> check_name(Family family, std::string_view name, Generic generic =
 
 Cause cause_of_refusal(const Attribute& attribute, const objects::Value& value) {
     if (const auto* text = std::get_if<std::string>(&value)) {
-        return text->size() > attribute.length ? Cause::text_too_long : Cause::bad_name;
+        if (text->size() > attribute.length) {
+            return Cause::text_too_long;
+        }
+        return attribute.type == objects::Type::name ? Cause::bad_name : Cause::bad_value;
     }
     return attribute.type == objects::Type::text_list ? Cause::text_too_long : Cause::bad_value;
 }
@@ -68,8 +89,8 @@ Attempt<void> check_assignments(const Subject& subject, std::span<const Assignme
     return {};
 }
 
-Attempt<void> check_name(const Subject& subject) {
-    return check_name(subject.family, subject.name);
+Attempt<void> check_name(const Subject& subject, Generic generic = Generic::refused) {
+    return subject.identifier ? Attempt<void>{} : check_name(subject.family, subject.name, generic);
 }
 
 struct Validator {
@@ -88,7 +109,7 @@ struct Validator {
     Attempt<void> operator()(const Delete& deletion) const { return check_name(deletion.subject); }
     Attempt<void> operator()(const Clear& clear) const { return check_name(clear.subject); }
     Attempt<void> operator()(const Display& display) const {
-        return check_name(display.subject.family, display.subject.name, Generic::allowed);
+        return check_name(display.subject, Generic::allowed);
     }
     Attempt<void> operator()(const ExplainTriggering& explain) const {
         return check_name(explain.subject);

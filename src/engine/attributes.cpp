@@ -55,10 +55,17 @@ void append_value(AttributeValues& values, const Attribute& attribute,
                   const objects::Value& value) {
     if (is_integer(attribute.selector)) {
         values.integers.push_back(std::get<std::int32_t>(value));
-    } else {
+        return;
+    }
+    const auto append_field = [&](const std::string& text) {
         const std::size_t end = values.characters.size() + attribute.length;
-        values.characters += std::get<std::string>(value);
+        values.characters += text;
         values.characters.resize(end, ' ');
+    };
+    if (const auto* names = std::get_if<std::vector<std::string>>(&value)) {
+        std::ranges::for_each(*names, append_field);
+    } else {
+        append_field(std::get<std::string>(value));
     }
 }
 
@@ -82,14 +89,17 @@ void cut_to_room(Inquired& answer, const InquireRequest& request) {
 }
 
 Outcome<const objects::Definition*> definition_of(const Core& core, const Handle& handle) {
-    if (handle.process.empty()) {
+    const bool is_process = !handle.process.empty();
+    const std::string& name = is_process ? handle.process : handle.namelist;
+    if (name.empty()) {
         return handle.named() ? &handle.named()->definition : &core.directory.queue_manager();
     }
-    if (const auto* process = core.directory.find(objects::Family::process, handle.process)) {
-        return process;
+    if (const auto* found = core.directory.find(
+            is_process ? objects::Family::process : objects::Family::namelist, name)) {
+        return found;
     }
-    return refuse(Reason::object_changed,
-                  fmt::format("process {} was deleted after it was opened", handle.process));
+    return refuse(Reason::object_changed, fmt::format("{} {} was deleted after it was opened",
+                                                      is_process ? "process" : "namelist", name));
 }
 
 Outcome<Inquired> read_values(const objects::Definition& definition, const Queue* queue,

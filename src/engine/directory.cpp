@@ -12,6 +12,8 @@ using objects::Definition;
 using objects::Family;
 
 constexpr std::string_view key_prefix = "object/";
+/// Holds the newest edition of the SYSTEM objects that this queue manager has been given.
+constexpr std::string_view edition_key = "edition";
 
 std::string key_of(Family family, std::string_view name) {
     return fmt::format("{}{}/{}", key_prefix, static_cast<int>(family), name);
@@ -33,8 +35,11 @@ QueueName initiation_queue_of(const Queue& queue) {
 
 Result<void> Directory::load(const QueueManagerName& name) {
     Result<void> loaded;
+    std::uint32_t edition = 1;
     store_.for_each_definition([&](std::string_view key, ByteView value) {
-        if (loaded && key.starts_with(key_prefix)) {
+        if (key == edition_key) {
+            edition = Decoder{value}.read<std::uint32_t>();
+        } else if (loaded && key.starts_with(key_prefix)) {
             loaded = load_definition(value).map_error([&](const Error& error) {
                 return Error{fmt::format("cannot read the stored {}: {}", key, error.message)};
             });
@@ -44,12 +49,19 @@ Result<void> Directory::load(const QueueManagerName& name) {
         return loaded;
     }
     if (!queue_manager_) {
-        create_defaults(name);
-    } else if (queue_manager_->name() != name.view()) {
+        add_defaults(objects::default_objects(name.view()));
+        return load_messages();
+    }
+    if (queue_manager_->name() != name.view()) {
         return fail(fmt::format("this data belongs to queue manager {}, not {}",
                                 queue_manager_->name(), name.view()));
     }
-    return load_messages();
+    // Objects of earlier editions are not looked at, so one that was deleted stays deleted.
+    return load_messages().map([&] {
+        if (edition < objects::newest_edition()) {
+            add_defaults(objects::system_objects_after(edition));
+        }
+    });
 }
 
 Result<void> Directory::load_definition(ByteView stored) {
@@ -83,16 +95,22 @@ Result<void> Directory::load_messages() {
     return {};
 }
 
-void Directory::create_defaults(const QueueManagerName& name) {
+void Directory::add_defaults(std::vector<Definition> definitions) {
     const WallTime now = runtime_.wall_time();
     store::Transaction transaction;
-    for (Definition& definition : objects::default_objects(name.view())) {
+    for (Definition& definition : definitions) {
+        if (find(objects::family_of(definition.kind()), definition.name()) != nullptr) {
+            continue;
+        }
         // The time tells this queue manager from an earlier one of the same name.
-        set_if_present(
-            definition, MQCA_Q_MGR_IDENTIFIER,
-            fmt::format("{:.28}_{}_{}", name.view(), attribute_date(now), attribute_time(now)));
+        set_if_present(definition, MQCA_Q_MGR_IDENTIFIER,
+                       fmt::format("{:.28}_{}_{}", definition.name(), attribute_date(now),
+                                   attribute_time(now)));
         save_in(transaction, std::move(definition));
     }
+    Bytes edition;
+    Encoder{edition}.put(objects::newest_edition());
+    transaction.define(edition_key, edition);
     commit(transaction);
 }
 
@@ -143,6 +161,10 @@ void Directory::stamp(Definition& definition) const {
     const WallTime now = runtime_.wall_time();
     definition.set(MQCA_ALTERATION_DATE, attribute_date(now));
     definition.set(MQCA_ALTERATION_TIME, attribute_time(now));
+    if (definition.kind() == objects::Kind::namelist) {
+        const auto& names = std::get<std::vector<std::string>>(definition.value(MQCA_NAMES));
+        definition.set(MQIA_NAME_COUNT, static_cast<std::int32_t>(names.size()));
+    }
     if (objects::find_attribute(definition.kind(), MQCA_CREATION_DATE) == nullptr) {
         return;
     }

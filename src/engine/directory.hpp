@@ -24,7 +24,7 @@ public:
 
     Directory(store::Store& store, Runtime& runtime) : store_(store), runtime_(runtime) {}
 
-    /// Reads the stored objects and their messages. If there are none, it makes the default ones.
+    /// Reads the stored objects and their messages. It adds the SYSTEM objects that are new to it.
     Result<void> load(const QueueManagerName& name);
 
     [[nodiscard]] const objects::Definition& queue_manager() const { return *queue_manager_; }
@@ -56,7 +56,7 @@ public:
 private:
     Result<void> load_definition(ByteView stored);
     Result<void> load_messages();
-    void create_defaults(const QueueManagerName& name);
+    void add_defaults(std::vector<objects::Definition> definitions);
     void stamp(objects::Definition& definition) const;
     void save_in(store::Transaction& transaction, objects::Definition definition);
     void place(objects::Definition definition, store::QueueId id);

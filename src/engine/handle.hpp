@@ -16,6 +16,9 @@ namespace quoin::engine {
 inline constexpr std::int32_t input_options =
     MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
 
+struct Publisher;
+struct Subscription;
+
 struct SavedContext {
     message::IdentityContext identity;
     message::OriginContext origin;
@@ -49,6 +52,12 @@ public:
 
     /// Empty unless it is a process that is open.
     std::string process;
+    /// Empty unless it is a namelist.
+    std::string namelist;
+    /// Set if puts through it are publications.
+    std::shared_ptr<Publisher> publisher;
+    /// Set if it is what MQSUB calls an Hsub.
+    std::shared_ptr<Subscription> subscription;
     /// Whether the open made the queue, from a model.
     bool is_creator = false;
     /// Stands in the default context of its puts, if it was opened with alternate user authority.

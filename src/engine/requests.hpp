@@ -67,11 +67,15 @@ struct ObjectReference {
     UserName alternate_user;
     /// Refused unless empty, since ignoring it would deliver the wrong messages.
     std::string selection;
+    /// For a topic, what follows the topic string of the object that `name` names, if any.
+    std::string topic_string;
 };
 
 struct ResolvedName {
     QueueName queue;
     QueueManagerName queue_manager;
+    /// Empty unless the name led to a topic.
+    std::string topic_string;
 };
 
 /// The defaults that a client needs to know of a queue that it has opened.
@@ -103,6 +107,8 @@ struct PutRequest {
     /// The engine keeps this, so it should not be a small slice of a large buffer.
     SharedBytes body;
     std::int32_t descriptor_version = MQMD_VERSION_2;
+    /// No subscription with a higher SubLevel receives it.
+    std::int32_t publication_level = 9;
 };
 
 struct Accepted {

@@ -38,6 +38,14 @@ constexpr std::array tables{
     KindTable{Kind::server_connection_channel, Family::channel, "SVRCONN",
               server_connection_channel_attributes},
     KindTable{Kind::process, Family::process, "PROCESS", process_attributes},
+    KindTable{Kind::namelist, Family::namelist, "NAMELIST", namelist_attributes},
+    KindTable{Kind::topic, Family::topic, "TOPIC", topic_attributes},
+    KindTable{Kind::subscription, Family::subscription, "SUB", subscription_attributes},
+    KindTable{Kind::topic_status, Family::topic_status, "TPSTATUS", topic_status_attributes},
+    KindTable{Kind::subscriber_status, Family::topic_status, "TPSUB", subscriber_status_attributes},
+    KindTable{Kind::publisher_status, Family::topic_status, "TPPUB", publisher_status_attributes},
+    KindTable{Kind::subscription_status, Family::subscription_status, "SBSTATUS",
+              subscription_status_attributes},
 };
 
 static_assert(std::ranges::all_of(tables, [](const KindTable& table) {

@@ -17,7 +17,17 @@ using Selector = std::int32_t;
 inline constexpr Selector segment_selector = 1990;
 
 /// Objects of one family share a set of names. The numbers are stored.
-enum class Family : std::uint8_t { queue_manager = 1, queue = 2, channel = 3, process = 4 };
+enum class Family : std::uint8_t {
+    queue_manager = 1,
+    queue = 2,
+    channel = 3,
+    process = 4,
+    namelist = 5,
+    topic = 6,
+    subscription = 7,
+    topic_status = 8,
+    subscription_status = 9,
+};
 
 /// Objects of one kind have the same attributes. The numbers are stored.
 enum class Kind : std::uint8_t {
@@ -28,6 +38,14 @@ enum class Kind : std::uint8_t {
     model_queue = 5,
     server_connection_channel = 6,
     process = 7,
+    namelist = 8,
+    topic = 9,
+    subscription = 10,
+    // These describe the present moment. They can only be displayed.
+    topic_status = 11,
+    subscriber_status = 12,
+    publisher_status = 13,
+    subscription_status = 14,
 };
 
 std::span<const Kind> all_kinds();
@@ -51,6 +69,9 @@ enum class Type : std::uint8_t {
     secret,
     choice_list,
     text_list,
+    name_list,
+    /// Bytes, held as a text of two upper-case digits for each.
+    hexadecimal,
 };
 
 /// Who gives an attribute its value.
@@ -97,7 +118,7 @@ struct Attribute {
     Selector selector;
     /// The longest text, which is also the width of the field in an MQINQ or MQSET.
     std::size_t length;
-    /// Whether MQINQ accepts the selector for this kind of object. Never true of a list or secret.
+    /// Whether MQINQ accepts the selector for this kind of object. Of the lists, only of names.
     bool inquirable;
     /// Whether MQSET does.
     bool settable_by_application;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <span>
 #include <string>
 
@@ -17,6 +18,7 @@ struct Setting {
 struct SystemObject {
     Kind kind;
     std::string_view name;
+    std::uint32_t edition;
     std::span<const Setting> settings;
 };
 
@@ -37,8 +39,21 @@ Definition new_queue_manager(std::string_view name) {
 }  // namespace
 
 std::vector<Definition> default_objects(std::string_view queue_manager_name) {
-    std::vector<Definition> definitions{new_queue_manager(queue_manager_name)};
+    std::vector<Definition> definitions = system_objects_after(0);
+    definitions.insert(definitions.begin(), new_queue_manager(queue_manager_name));
+    return definitions;
+}
+
+std::uint32_t newest_edition() {
+    return std::ranges::max(system_objects, {}, &SystemObject::edition).edition;
+}
+
+std::vector<Definition> system_objects_after(std::uint32_t edition) {
+    std::vector<Definition> definitions;
     for (const SystemObject& object : system_objects) {
+        if (object.edition <= edition) {
+            continue;
+        }
         Definition& definition = definitions.emplace_back(object.kind, object.name);
         for (const auto& [selector, value] : object.settings) {
             definition.set(selector, value_of(*find_attribute(object.kind, selector), value));

@@ -59,4 +59,8 @@ private:
 /// queue manager's identifier are left for the engine to fill in.
 std::vector<Definition> default_objects(std::string_view queue_manager_name);
 
+/// Each release that adds SYSTEM objects gives them a higher edition than all before.
+std::uint32_t newest_edition();
+std::vector<Definition> system_objects_after(std::uint32_t edition);
+
 }  // namespace quoin::objects

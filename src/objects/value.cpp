@@ -29,15 +29,29 @@ bool allows(const Attribute& attribute, std::int32_t number) {
 }
 
 bool allows(const Attribute& attribute, const std::string& text) {
-    return text.size() <= attribute.length &&
-           (attribute.type != Type::name || text.empty() || is_valid_name(text));
+    if (attribute.type == Type::hexadecimal) {
+        return text.empty() || (text.size() == attribute.length &&
+                                text.find_first_not_of("0123456789ABCDEF") == std::string::npos);
+    }
+    const bool must_be_name =
+        attribute.type == Type::name_list || (attribute.type == Type::name && !text.empty());
+    return text.size() <= attribute.length && (!must_be_name || is_valid_name(text));
 }
 
 template <typename Item>
 bool allows(const Attribute& attribute, const std::vector<Item>& items) {
-    return items.size() <= max_list_items &&
-           (!items.empty() || attribute.type == Type::text_list) &&
+    return items.size() <= (attribute.type == Type::name_list ? max_names : max_list_items) &&
+           (!items.empty() || attribute.type != Type::choice_list) &&
            std::ranges::all_of(items, [&](const Item& item) { return allows(attribute, item); });
+}
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+    std::vector<std::string> items;
+    while (!text.empty()) {
+        items.emplace_back(text.substr(0, text.find(',')));
+        text.remove_prefix(std::min(items.back().size() + 1, text.size()));
+    }
+    return items;
 }
 
 }  // namespace
@@ -51,8 +65,9 @@ Value value_of(const Attribute& attribute, const Literal& literal) {
         case Type::choice_list:
             return std::vector{literal.number};
         case Type::text_list:
-            return std::vector<std::string>(literal.text.empty() ? 0 : 1,
-                                            std::string{literal.text});
+        case Type::name_list:
+            return split_at_commas(literal.text);
+        case Type::hexadecimal:
         case Type::text:
         case Type::name:
         case Type::secret:
@@ -78,6 +93,11 @@ std::string allowed_values(const Attribute& attribute) {
         case Type::text_list:
             return fmt::format("a list of up to {} texts of up to {} bytes each", max_list_items,
                                attribute.length);
+        case Type::name_list:
+            return fmt::format("up to {} names of up to {} characters from A-Z a-z 0-9 . / _ %",
+                               max_names, attribute.length);
+        case Type::hexadecimal:
+            return fmt::format("up to {} hexadecimal digits, two for each byte", attribute.length);
         case Type::name:
             return fmt::format("a name of up to {} characters from A-Z a-z 0-9 . / _ %",
                                attribute.length);

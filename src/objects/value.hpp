@@ -18,6 +18,8 @@ using Value =
     std::variant<std::int32_t, std::string, std::vector<std::int32_t>, std::vector<std::string>>;
 
 inline constexpr std::size_t max_list_items = 16;
+/// In a namelist.
+inline constexpr std::size_t max_names = 256;
 
 /// A value from the tables, in the alternative that the attribute's type calls for.
 Value value_of(const Attribute& attribute, const Literal& literal);

@@ -230,7 +230,8 @@ struct Sample {
 };
 
 Sample random_text(const Attribute& attribute, std::mt19937& random) {
-    const std::string_view letters = attribute.type == Type::name ? "aZ09./_%" : "aZ0 '(),;*+-";
+    const bool is_name = attribute.type == Type::name || attribute.type == Type::name_list;
+    const std::string_view letters = is_name ? "aZ09./_%" : "aZ0 '(),;*+-";
     Sample sample{"'", ""};
     for (std::size_t left = random() % std::min<std::size_t>(attribute.length, 64); left > 0;
          --left) {
@@ -262,7 +263,8 @@ Sample random_parameter(const Attribute& attribute, std::mt19937& random) {
     if (attribute.type == Type::flag) {
         return value;
     }
-    if (attribute.type == Type::choice_list || attribute.type == Type::text_list) {
+    if (attribute.type == Type::choice_list || attribute.type == Type::text_list ||
+        attribute.type == Type::name_list) {
         const Sample second = random_item(attribute, random);
         value = {value.typed + " , " + second.typed, value.shown + ',' + second.shown};
     }
@@ -272,8 +274,10 @@ Sample random_parameter(const Attribute& attribute, std::mt19937& random) {
 
 TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
     std::mt19937 random{2};
-    for (int round = 0; round < 60; ++round) {
-        const Kind kind = objects::all_kinds()[round % objects::all_kinds().size()];
+    // A subscription's attributes must agree with one another, and a status has none to set.
+    const auto kinds = objects::all_kinds().first(static_cast<std::size_t>(Kind::topic));
+    for (int round = 0; round < 72; ++round) {
+        const Kind kind = kinds[round % kinds.size()];
         const Family family = objects::family_of(kind);
         const std::string object = family == Family::queue_manager ? "QMGR"
                                    : family != Family::channel
@@ -281,8 +285,7 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
                                        : fmt::format("CHANNEL(X{}) CHLTYPE(SVRCONN)", round);
         std::vector<Sample> samples;
         for (const Attribute& attribute : objects::attributes_of(kind)) {
-            const std::string_view rival =
-                round / objects::all_kinds().size() % 2 == 0 ? "CLUSNL" : "CLUSTER";
+            const std::string_view rival = round / kinds.size() % 2 == 0 ? "CLUSNL" : "CLUSTER";
             if (attribute.access == Access::settable && attribute.keyword != rival &&
                 attribute.keyword != "REPOSNL") {
                 samples.push_back(random_parameter(attribute, random));
@@ -300,7 +303,8 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
         }
     }
     const auto everything = [&] {
-        return ok("DIS QMGR") + ok("DIS Q(*) ALL") + ok("DIS CHL(*) ALL") + ok("DIS PRO(*) ALL");
+        return ok("DIS QMGR") + ok("DIS Q(*) ALL") + ok("DIS CHL(*) ALL") + ok("DIS PRO(*) ALL") +
+               ok("DIS NL(*) ALL") + ok("DIS TOPIC(*) ALL");
     };
     const std::string before = everything();
     restart();

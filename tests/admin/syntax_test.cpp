@@ -139,7 +139,7 @@ TEST(Syntax, AWellFormedCommandThatCannotWorkFailsWithoutASyntaxError) {
              {"ALTER CHANNEL(C) CHLTYPE(SVRCONN) MCAUSER(A234567890123)", "AMQ8413E"},
              {"ALTER QLOCAL(A) DEFPRTY(10)", "AMQ8425E"},
              {"ALTER QLOCAL(A) MAXDEPTH(4294967297)", "AMQ8425E"},
-             {"DEFINE TOPIC(T) TOPICSTR('a/b')", "does not support DEFINE TOPIC yet"},
+             {"DEFINE COMMINFO(C) PORT(1)", "does not support DEFINE COMMINFO yet"},
              {"SET AUTHREC PROFILE(A.**) AUTHADD(+GET)", "does not support SET AUTHREC"},
              {"DEF CHL(C) CONNAME('h(1)') CHLTYPE(SDR)", "DEFINE CHANNEL of type SDR"},
              {"DIS QS(*)", "does not support DISPLAY QSTATUS"},

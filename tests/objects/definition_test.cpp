@@ -40,7 +40,8 @@ TEST(Attributes, ThatAKindLacksAreNotFound) {
 TEST(Attributes, OpenToApplicationsAreSingleValuesOfTheSelectorsType) {
     for (const Kind kind : all_kinds()) {
         for (const Attribute& attribute : attributes_of(kind)) {
-            if (attribute.inquirable || attribute.settable_by_application) {
+            if ((attribute.inquirable && attribute.selector != MQCA_NAMES) ||
+                attribute.settable_by_application) {
                 const Value wanted = attribute.selector <= MQIA_LAST ? Value{0} : Value{""s};
                 EXPECT_TRUE(has_type_of(attribute, wanted)) << attribute.keyword;
                 EXPECT_NE(attribute.type, Type::secret) << attribute.keyword;

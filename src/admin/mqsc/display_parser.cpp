@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <cmqc.h>
+#include <cmqcfc.h>
 #include <fmt/core.h>
 
 #include "admin/filter.hpp"
@@ -116,18 +118,56 @@ Filter read_where(const Token& token, Family family, const Attributes& attribute
         filter.operand = read_flag(operand, *attribute, parameters);
     } else if (attribute->type == Type::integer || !attribute->words.empty()) {
         filter.operand = parameters.number_of(operand, *attribute);
+    } else if (attribute->type == Type::hexadecimal && !operand.text.ends_with('*')) {
+        filter.operand = parameters.digits_of(operand, *attribute);
     } else {
         filter.operand = read_text(operand, comparison, parameters);
     }
     return filter;
 }
 
-/// Some attributes of a queue select by their value if one is given, as in CLUSTER(SALES*).
+/// The attributes that select by their value if one is given, as in CLUSTER(SALES*).
+Words selecting_attributes(Family family) {
+    switch (family) {
+        case Family::queue:
+            return {"CLUSNL", "CLUSTER", "TARGTYPE"};
+        case Family::topic:
+            return {"CLUSTER", "TYPE"};
+        case Family::subscription:
+        case Family::subscription_status:
+            return {"DURABLE", "SUBTYPE"};
+        default:
+            return {};
+    }
+}
+
+void take_choice_filter(const Attribute& attribute, Display& display, Parameters& parameters) {
+    Words words = words_of(attribute);
+    if (display.subject.family != Family::queue) {
+        words.emplace_back("ALL");
+    }
+    if (attribute.keyword == "SUBTYPE") {
+        words.emplace_back("USER");  // All but proxies, of which there are none.
+    }
+    if (const auto number = attribute.number_of(parameters.take_choice(attribute.keyword, words))) {
+        display.filters.push_back({attribute.selector, Comparison::equal, *number});
+    }
+}
+
+void take_subscription_options(Display& display, Parameters& parameters) {
+    if (const Token* type = parameters.peek("DISTYPE"); type != nullptr && !type->items.empty()) {
+        display.as_defined =
+            parameters.take_choice("DISTYPE", {"RESOLVED", "DEFINED"}) == "DEFINED";
+    }
+    if (!parameters.take_flag({"SUMMARY"}).empty()) {
+        display.attributes = {MQCA_TOPIC_STRING, MQIACF_DURABLE_SUBSCRIPTION, MQIACF_SUB_TYPE};
+    }
+}
+
 void take_attribute(const Attribute& attribute, Display& display, Parameters& parameters) {
     const Token* token = parameters.peek(attribute.keyword);
     const bool selects = token != nullptr && !token->items.empty() &&
-                         display.subject.family == Family::queue &&
-                         has({"CLUSNL", "CLUSTER", "TARGTYPE"}, attribute.keyword);
+                         has(selecting_attributes(display.subject.family), attribute.keyword);
     if (!selects) {
         if (!parameters.take_flag({attribute.keyword}).empty()) {
             display.attributes.push_back(attribute.selector);
@@ -139,9 +179,7 @@ void take_attribute(const Attribute& attribute, Display& display, Parameters& pa
             display.filters.push_back({attribute.selector, Comparison::not_equal, std::string{}});
         }
     } else {
-        const auto word = parameters.take_choice(attribute.keyword, words_of(attribute));
-        display.filters.push_back(
-            {attribute.selector, Comparison::equal, attribute.number_of(word).value_or(0)});
+        take_choice_filter(attribute, display, parameters);
     }
 }
 
@@ -172,8 +210,10 @@ Display parse_display(Subject subject, Parameters& parameters) {
         display.filters.push_back(read_where(*where, family, attributes, parameters));
         parameters.set_place(SyntaxError::Place::parameter);
     }
-    if (family == Family::queue) {
-        parameters.take_flag({"CLUSINFO"});  // It adds the queues of other cluster members: none.
+    if (family == Family::queue || family == Family::topic) {
+        parameters.take_flag({"CLUSINFO"});  // It adds the objects of other cluster members: none.
+    } else if (family == Family::subscription) {
+        take_subscription_options(display, parameters);
     }
     const bool asks_for_all = !parameters.take_flag({"ALL"}).empty();
     for (const Attribute* attribute : attributes) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "base/names.hpp"
@@ -30,9 +31,11 @@ std::string syntax_of(const Attribute& attribute) {
     if (attribute.type == Type::integer) {
         values.insert(values.begin(), "integer");
     } else if (values.empty()) {
-        values.emplace_back(attribute.type == Type::name ? "name" : "string");
+        values.emplace_back(
+            attribute.type == Type::name || attribute.type == Type::name_list ? "name" : "string");
     }
-    const bool is_list = attribute.type == Type::choice_list || attribute.type == Type::text_list;
+    const bool is_list = attribute.type == Type::choice_list || attribute.type == Type::text_list ||
+                         attribute.type == Type::name_list;
     return fmt::format("{}( {}{} )", attribute.keyword, alternatives(values),
                        is_list ? ", ..." : "");
 }
@@ -120,7 +123,8 @@ objects::Value Parameters::value_of(const Token& token, const Attribute& attribu
         }
         return numbers;
     }
-    if (attribute.type == Type::text_list && !token.items.empty()) {
+    if ((attribute.type == Type::text_list || attribute.type == Type::name_list) &&
+        !token.items.empty()) {
         std::vector<std::string> texts;
         texts.reserve(token.items.size());
         for (const Item& item : token.items) {
@@ -139,7 +143,16 @@ objects::Value Parameters::value_of(const Token& token, const Attribute& attribu
     if (attribute.type == Type::integer || attribute.type == Type::choice) {
         return number_of(*item, attribute);
     }
-    return text_of(*item);
+    return attribute.type == Type::hexadecimal ? digits_of(*item, attribute) : text_of(*item);
+}
+
+std::string Parameters::digits_of(const Item& item, const Attribute& attribute) {
+    std::string digits = absl::AsciiStrToUpper(text_of(item));
+    // Half a byte is left as it is, to be refused.
+    if (digits.size() % 2 == 0 && digits.size() < attribute.length) {
+        digits.resize(attribute.length, '0');
+    }
+    return digits;
 }
 
 const Token* Parameters::peek(std::string_view keyword) const {

@@ -39,6 +39,8 @@ public:
     // These read what a token holds, and note a fault if they cannot.
     const Item* only_item(const Token& token);
     std::string text_of(const Item& item);
+    /// Hexadecimal digits, in upper case and filled out with zeros.
+    std::string digits_of(const Item& item, const objects::Attribute& attribute);
     std::int32_t number_of(const Item& item, const objects::Attribute& attribute);
     void expect_bare(const Token& token);
 

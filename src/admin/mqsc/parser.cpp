@@ -31,7 +31,7 @@ std::optional<Subject> subject_named(std::string_view noun) {
     if (noun == "QUEUE" || noun == "CHANNEL") {
         return Subject{noun == "QUEUE" ? Family::queue : Family::channel};
     }
-    const auto kind = kind_named(noun);
+    const auto kind = kind_named(noun == "TOPICSTR" ? "TPSTATUS" : noun);
     return kind ? std::optional{Subject{objects::family_of(*kind), kind}} : std::nullopt;
 }
 
@@ -120,7 +120,10 @@ private:
             return Ping{};
         }
         if (verb_ == "CLEAR") {
-            return Clear{std::move(*subject)};
+            return read_clear(std::move(*subject));
+        }
+        if (subject->family == Family::topic_status) {
+            subject->kind = take_status_type();
         }
         if (const std::string_view type = take_type(*subject); !type.empty()) {
             subject->kind = kind_named(type);
@@ -143,9 +146,37 @@ private:
         has_name_ = subject.family != Family::queue_manager;
         if (!has_name_) {
             parameters_.expect_bare(noun_);
+        } else if (const Attribute* identifier = identifier_in_place_of_name(subject)) {
+            const Token* token = parameters_.take({"SUBID"}, "SUBID( string )");
+            const Item* digits = parameters_.only_item(*token);
+            subject.identifier =
+                digits == nullptr ? "" : parameters_.digits_of(*digits, *identifier);
         } else if (const Item* item = parameters_.only_item(noun_)) {
             subject.name = parameters_.text_of(*item);
         }
+    }
+
+    /// Null unless the command is like `DELETE SUB SUBID(...)`.
+    [[nodiscard]] const Attribute* identifier_in_place_of_name(const Subject& subject) const {
+        const bool may_be = noun_.items.empty() && verb_ != "DEFINE" && subject.kind &&
+                            parameters_.peek("SUBID") != nullptr;
+        return may_be ? objects::find_attribute(*subject.kind, "SUBID") : nullptr;
+    }
+
+    Kind take_status_type() {
+        const std::string_view type = parameters_.take_choice("TYPE", {"TOPIC", "SUB", "PUB"});
+        if (type == "SUB") {
+            return Kind::subscriber_status;
+        }
+        return type == "PUB" ? Kind::publisher_status : Kind::topic_status;
+    }
+
+    Command read_clear(Subject subject) {
+        if (subject.family == Family::topic_status) {
+            parameters_.take_choice("CLTRTYPE", {"RETAINED"});
+            parameters_.take_choice("SCOPE", {"LOCAL", "GLOBAL"});
+        }
+        return Clear{std::move(subject)};
     }
 
     /// The word that narrows QUEUE or CHANNEL to one kind, if there is one.
@@ -177,8 +208,11 @@ private:
             return Alter{};
         }
         const Kind kind = *subject.kind;
+        if (kind == Kind::topic) {
+            parameters_.take_choice("TYPE", {"LOCAL"});
+        }
         if (verb_ == "ALTER") {
-            const bool force = kind != Kind::process && subject.family != Family::channel &&
+            const bool force = (kind == Kind::queue_manager || subject.family == Family::queue) &&
                                !parameters_.take_flag({"FORCE"}).empty();
             return Alter{std::move(subject), take_assignments(kind), force};
         }

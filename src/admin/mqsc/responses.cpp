@@ -32,6 +32,20 @@ FamilyMessages messages_of(const Subject& subject) {
         case Family::process:
             return {"AMQ8010I: Quoin process created.", "AMQ8012I: Quoin process changed.",
                     "AMQ8011I: Quoin process deleted.", "AMQ8407I: Display Process details."};
+        case Family::namelist:
+            return {"AMQ8552I: Quoin namelist created.", "AMQ8551I: Quoin namelist changed.",
+                    "AMQ8553I: Quoin namelist deleted.", "AMQ8550I: Display namelist details."};
+        case Family::topic:
+            return {"AMQ8690I: Quoin topic created.", "AMQ8691I: Quoin topic changed.",
+                    "AMQ8692I: Quoin topic deleted.", "AMQ8633I: Display topic details."};
+        case Family::subscription:
+            return {
+                "AMQ8094I: Quoin subscription created.", "AMQ8098I: Quoin subscription changed.",
+                "AMQ8095I: Quoin subscription deleted.", "AMQ8096I: Quoin subscription inquired."};
+        case Family::topic_status:
+            return {.displayed = "AMQ8754I: Display topic status details."};
+        case Family::subscription_status:
+            return {.displayed = "AMQ8099I: Quoin subscription status inquired."};
         case Family::queue_manager:
             break;
     }
@@ -47,7 +61,10 @@ struct SuccessMessage {
     Text operator()(const Delete& command) const { return messages_of(command.subject).deleted; }
     Text operator()(const Display& command) const { return messages_of(command.subject).displayed; }
     Text operator()(const ExplainTriggering&) const { return "Conditions for a trigger:"; }
-    Text operator()(const Clear&) const { return "AMQ8022I: Quoin queue cleared."; }
+    Text operator()(const Clear& command) const {
+        return command.subject.family == Family::queue ? "AMQ8022I: Quoin queue cleared."
+                                                       : "AMQ8739I: Quoin topic string cleared.";
+    }
     Text operator()(const Ping&) const {
         return "AMQ8415I: Ping Quoin Queue Manager command complete.";
     }

@@ -70,6 +70,10 @@ constexpr Entry groups[] = {
 
 constexpr std::string_view cluster_queue_attributes = "CLUSDATE CLUSQMGR CLUSQT CLUSTIME QMID";
 
+constexpr std::string_view cluster_topic_attributes = "CLSTATE CLUSDATE CLUSQMGR CLUSTIME QMID";
+
+constexpr std::string_view multicast_status_attributes = "MCASTREL";
+
 constexpr std::string_view other_channel_attributes =
     "AFFINITY AMQPKA BATCHHB BATCHINT BATCHLIM BATCHSZ CLNTWGHT CLUSNL CLUSTER CLWLPRTY CLWLRANK "
     "CLWLWGHT CONNAME CONVERT DEFRECON LOCLADDR LONGRTY LONGTMR MCANAME MCATYPE MODENAME MRDATA "
@@ -130,11 +134,14 @@ Words foreign_attributes(objects::Family family) {
             return split(cluster_queue_attributes);
         case objects::Family::channel:
             return split(other_channel_attributes);
-        case objects::Family::queue_manager:
-        case objects::Family::process:
-            break;
+        case objects::Family::topic:
+            return split(cluster_topic_attributes);
+        case objects::Family::topic_status:
+        case objects::Family::subscription_status:
+            return split(multicast_status_attributes);
+        default:
+            return {};
     }
-    return {};
 }
 
 Words attribute_groups() {
