@@ -82,10 +82,12 @@ void Staging::give_up_places() {
     items_.clear();
 }
 
-Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, SharedBytes body) {
+Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, SharedBytes body,
+                           OnTemporary on_temporary) {
+    const bool must_last = is_persistent(descriptor) && on_temporary == OnTemporary::refuse;
     return Segments::cut(core_, *queue, descriptor, std::move(body))
         .and_then([&](Segments segments) {
-            return check_queue_takes(*queue, segments.count(), is_persistent(descriptor)).map([&] {
+            return check_queue_takes(*queue, segments.count(), must_last).map([&] {
                 count_ += segments.count();
                 items_.push_back({std::move(queue), descriptor, std::move(segments)});
                 items_.back().hold_places(+1);
@@ -123,6 +125,8 @@ void Staging::stage(std::unique_ptr<Staging> self, Callback<Outcome<UnitOfWork>>
     stage_next(std::move(self));
 }
 
+/// The stack does not grow with the count: the store answers a put that is made from one of its
+/// answers only after that answer has returned.
 void Staging::stage_next(std::unique_ptr<Staging> self) {
     if (self->next_item_ == self->items_.size()) {
         self->items_.clear();
@@ -133,8 +137,9 @@ void Staging::stage_next(std::unique_ptr<Staging> self) {
     const Descriptor descriptor = item.segments.descriptor(item.descriptor, item.staged_count);
     store::Summary summary = summarise(descriptor, *item.queue, self->now_);
     store::Content content{stored_form(descriptor), item.segments.body(item.staged_count)};
-    const auto durability =
-        is_persistent(descriptor) ? store::Durability::persistent : store::Durability::transient;
+    const auto durability = is_persistent(descriptor) && !is_temporary(item.queue->definition)
+                                ? store::Durability::persistent
+                                : store::Durability::transient;
     store::Store& store = self->core_.store;
     store.stage(std::move(summary), durability, std::move(content),
                 [self = std::move(self)](const Outcome<const store::Message*>& staged) mutable {

@@ -17,6 +17,10 @@ namespace quoin::engine {
 /// Whether a message may trigger its queue, and that trigger message the next.
 enum class Triggers : std::uint8_t { freely, once, never };
 
+/// What a temporary queue does with a persistent message. A subscription's own queue takes any
+/// publication, and keeps it for as long as the queue lasts.
+enum class OnTemporary : bool { refuse, keep_until_restart };
+
 class Staging {
 public:
     explicit Staging(Core& core, Triggers triggers = Triggers::freely)
@@ -36,8 +40,8 @@ public:
 
     /// Holds a place on a local queue, which counts in its depth and keeps it from being deleted.
     /// The descriptor has no "as the default" left. A refusal changes nothing.
-    Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor,
-                      SharedBytes body);
+    Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor, SharedBytes body,
+                      OnTemporary on_temporary = OnTemporary::refuse);
 
     /// The same for a message that the queue manager sends, which has no handle.
     Outcome<void> add(const QueueName& queue, const QueueManagerName& queue_manager,
