@@ -8,6 +8,7 @@
 
 #include "base/result.hpp"
 #include "client/asynchronous_puts.hpp"
+#include "client/properties/handle_table.hpp"
 #include "client/socket.hpp"
 #include "wire/control.hpp"
 #include "wire/splitting.hpp"
@@ -53,6 +54,7 @@ public:
     [[nodiscard]] const wire::InitialData& terms() const { return terms_; }
     [[nodiscard]] Socket& socket() { return socket_; }
     [[nodiscard]] AsynchronousPuts& asynchronous_puts() { return asynchronous_puts_; }
+    [[nodiscard]] MessageHandleTable& message_handles() { return message_handles_; }
     [[nodiscard]] bool has_ended() const { return unsound_ || socket_.has_ended(); }
 
     /// Makes a call. Unless that fails, its fields are read into `answer`, which may be `fields`
@@ -132,6 +134,7 @@ private:
     wire::InitialData terms_;
     wire::ByteOrder order_ = wire::native_order;
     wire::Outgoing outgoing_;
+    MessageHandleTable message_handles_;
     AsynchronousPuts asynchronous_puts_;
     /// The bytes of the segment in hand that are still in the socket.
     std::size_t unread_ = 0;

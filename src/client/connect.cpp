@@ -6,10 +6,10 @@
 #include <array>
 #include <bit>
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 
 #include "client/handles.hpp"
+#include "client/properties/character_sets.hpp"
 #include "installation/local_socket.hpp"
 #include "installation/locations.hpp"
 #include "wire/calls.hpp"
@@ -90,19 +90,11 @@ wire::UserData current_user() {
     return {.short_name = UserName{name}, .long_name = ShortText<64>{name}};
 }
 
-/// What MQCCSI_Q_MGR means in a client's messages.
-std::uint16_t client_ccsid() {
-    const std::string_view text = setting("MQCCSID");
-    std::uint16_t ccsid = 0;
-    std::from_chars(text.begin(), text.end(), ccsid);
-    return ccsid != 0 ? ccsid : wire::InitialData{}.ccsid;
-}
-
 wire::InitialData offer_for(const Route& route) {
     namespace capability = wire::capability;
     wire::InitialData offer{
         .capabilities = capability::conversion | capability::splitting | capability::mqi_calls,
-        .ccsid = client_ccsid(),
+        .ccsid = application_ccsid(),
         .queue_manager = route.queue_manager,
         .process = static_cast<std::uint32_t>(getpid()),
     };
