@@ -188,7 +188,7 @@ Verdict get(Channel& channel, MQHOBJ handle, const MessageArguments& message, MQ
     Reply reply = channel.exchange({SegmentType::get, handle}, call, call, [&] {
         return given->buffer.first(std::min<std::size_t>(call.length, given->buffer.size()));
     });
-    if (!reply.verdict.failed()) {
+    if (!reply.verdict.failed() && (given->options.Options & MQGMO_UNLOCK) == 0) {
         *length = static_cast<MQLONG>(call.length);
         fill_after_get(given->descriptor, call.descriptor);
         given->descriptor.write_back();

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/locks.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/triggering.hpp"
 
@@ -62,6 +63,7 @@ Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOpti
 
 void release_handle(Core& core, std::unique_ptr<Handle> handle) {
     release_triggering(core, *handle);
+    unlock(core, *handle);
     if (owns_temporary_queue(*handle)) {
         core.delete_queue(handle->named());
     } else if (handle->options().has(input_options)) {

@@ -46,6 +46,14 @@ Rank rank_in(const Core& core, const MessageToken& token) {
     return is_ours ? fields.rank : Rank::before_all;
 }
 
+void bring_up_to_date(message::Descriptor& descriptor, const Core& core,
+                      const store::Message& message) {
+    descriptor.backout_count = static_cast<std::int32_t>(message.delivery_count);
+    if (descriptor.expiry != MQEI_UNLIMITED) {
+        descriptor.expiry = remaining_expiry(message.summary.expires_at, core.runtime.wall_time());
+    }
+}
+
 std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor& descriptor) {
     return descriptor.group == message::GroupPosition{} ? 0 : request.group_prefix_length;
 }
@@ -81,11 +89,7 @@ Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetR
                       .token = token_of(core, first),
                       .resolved_queue = QueueName{queue.name()},
                       .warning = assembled.warning};
-    message::Descriptor& descriptor = delivery.descriptor;
-    descriptor.backout_count = static_cast<std::int32_t>(first.delivery_count);
-    if (descriptor.expiry != MQEI_UNLIMITED) {
-        descriptor.expiry = remaining_expiry(first.summary.expires_at, core.runtime.wall_time());
-    }
+    bring_up_to_date(delivery.descriptor, core, first);
     return cut_to_buffer(delivery, request).map([&] { return std::move(delivery); });
 }
 

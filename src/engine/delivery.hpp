@@ -12,6 +12,10 @@ MessageToken token_of(const Core& core, const store::Message& message);
 /// No message has the rank of a token that an earlier run gave to a non-persistent one.
 Rank rank_in(const Core& core, const MessageToken& token);
 
+/// Fills in the fields of a stored descriptor that change while its message is queued.
+void bring_up_to_date(message::Descriptor& descriptor, const Core& core,
+                      const store::Message& message);
+
 /// How much of the buffer is taken by what the caller puts in front of this message's data.
 std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor& descriptor);
 

@@ -9,34 +9,17 @@
 
 #include "engine/converting.hpp"
 #include "engine/delivery.hpp"
+#include "engine/locks.hpp"
+#include "engine/marks.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/reports.hpp"
+#include "engine/sieve.hpp"
 
 namespace quoin::engine {
 namespace {
 
 /// How many messages to read from the disk together with one that is wanted now.
 constexpr std::size_t read_ahead_count = 64;
-
-Outcome<void> check_access(const Handle& handle, GetOptions options) {
-    Outcome<void> allowed;
-    if (options.has(browse_options | under_cursor_options)) {
-        allowed = handle.require(MQOO_BROWSE, "MQOO_BROWSE", Reason::not_open_for_browse);
-    }
-    if (allowed && !options.has(browse_options)) {
-        allowed = handle.require(input_options, "an input option", Reason::not_open_for_input);
-    }
-    return allowed;
-}
-
-Outcome<void> check_wait(const GetRequest& request) {
-    if (request.options.has(MQGMO_WAIT) && request.wait_interval < MQWI_UNLIMITED) {
-        return refuse(Reason::wait_interval_error,
-                      fmt::format("WaitInterval is {}, and must be MQWI_UNLIMITED or at least 0",
-                                  request.wait_interval));
-    }
-    return {};
-}
 
 /// Before a message is read. How long it is once converted, only converting it can tell.
 Outcome<void> check_stored_length(const GetRequest& request, std::uint64_t length) {
@@ -81,14 +64,19 @@ public:
             finish().answer(failure_of(selection));
         } else if (converted && converted->is_of(*selection)) {
             deliver(*selection, std::move(converted->assembled));
+        } else if (is_unexamined(handle_, request_.options, *selection)) {
+            examine(*selection);
         } else if (!selection->empty()) {
             gather(*selection);
-        } else if (may_wait_) {
-            wait();
         } else if (request_.options.has(under_cursor_options)) {
             finish().answer(refuse(Reason::no_msg_under_cursor));
+        } else if (may_wait_) {
+            wait();
+            end_lock_if_browsing();
         } else {
-            finish().answer(refuse(Reason::no_msg_available));
+            Call<Delivery> call = finish();
+            end_lock_if_browsing();
+            call.answer(refuse(Reason::no_msg_available));
         }
     }
 
@@ -135,7 +123,15 @@ private:
             .and_then([&] { return handle_.check_not_inhibited(MQIA_INHIBIT_GET); });
     }
 
+    /// A browse that finds nothing has still moved on. Other calls may run within this.
+    void end_lock_if_browsing() {
+        if (request_.options.has(browse_options) && unlock(core_, handle_)) {
+            core_.wakeups.run();
+        }
+    }
+
     void wait() {
+        loaded_.reset();
         if (!ticket_) {
             ticket_ = queue_.waiters.join(*this, filter_);
             waiting_self_ = shared_from_this();
@@ -162,6 +158,23 @@ private:
         }
         call_.connection().get_in_progress.reset();
         return std::move(call_);
+    }
+
+    /// The search has stopped at a message that is on the disk, or to give other work a turn.
+    void examine(const Selection& selection) {
+        const store::Message& message = *selection.front();
+        std::optional<Outcome<store::Content>> content = content_of(message);
+        if (!content) {
+            load(message, selection);
+        } else if (!*content) {
+            finish().answer(tl::unexpected{give_up_on(message, content->error())});
+        } else {
+            if (handle_.sieve->examine(core_, queue_, message, **content)) {
+                loaded_ = Loaded{message.serial, std::move(*content)};
+            }
+            leave_waiters();
+            core_.runtime.soon([self = shared_from_this()] { self->look_again(); });
+        }
     }
 
     void gather(const Selection& selection) {
@@ -270,11 +283,24 @@ private:
         if (!delivery || delivery->warning == Reason::truncated_msg_failed) {
             call.answer(std::move(delivery));
         } else if (request_.options.has(browse_options)) {
-            move_cursor(taken);
-            call.answer(std::move(delivery));
+            browse(std::move(call), taken, std::move(*delivery));
         } else {
             remove(std::move(call), taken, std::move(*delivery));
         }
+    }
+
+    void browse(Call<Delivery> call, const Taken& taken, Delivery delivery) {
+        const Outcome<void> marked =
+            handle_.marks->apply(core_, request_.options, *taken.messages.front());
+        if (marked) {
+            move_cursor(taken);
+            unlock(core_, handle_);
+            if (request_.options.has(MQGMO_LOCK)) {
+                lock(handle_, taken.messages);
+            }
+            core_.wakeups.run();
+        }
+        call.answer(marked.map([&] { return std::move(delivery); }));
     }
 
     void move_cursor(const Taken& taken) {
@@ -321,12 +347,17 @@ private:
     }
 
     void take(Call<Delivery> call, const Taken& taken, bool is_in_syncpoint, Delivery delivery) {
+        const bool was_locked = has_locked_any(handle_, taken.messages);
         UnitOfWork work;
         for (const store::Message* message : taken.messages) {
             work.add_get(handle_.target(), *message);
             if (is_in_syncpoint) {
                 core_.store.count_delivery(*message);
             }
+        }
+        if (was_locked && unlock(core_, handle_)) {
+            // The other segments of its message are for anyone now.
+            core_.runtime.soon([&core = core_] { core.wakeups.run(); });
         }
         conclude_get(std::move(call), work, taken.messages, is_in_syncpoint, std::move(delivery));
     }
@@ -350,21 +381,28 @@ private:
     std::shared_ptr<Parked> converted_;
 };
 
+/// MQGMO_UNLOCK, which returns no message.
+void only_unlock(Call<Delivery> call, Handle& handle) {
+    Core& core = call.core();
+    const bool was_locked = unlock(core, handle);
+    core.wakeups.run();
+    call.answer(Delivery{.warning = was_locked ? Reason::none : Reason::no_msg_locked});
+}
+
 }  // namespace
 
 void get_message(Call<Delivery> call, HandleId handle, const GetRequest& request) {
-    const Outcome<Handle*> found = call.connection().handles.find(handle);
-    const Outcome<Filter> filter = found.and_then([&](const Handle* open) {
-        return check_options(request.options)
-            .and_then([&] { return check_access(*open, request.options); })
-            .and_then([&] { return check_wait(request); })
-            .and_then([&] { return filter_for(call.core(), *open, request); });
-    });
+    const Outcome<Filter> filter = check_get(call.connection(), handle, request);
     if (!filter) {
         call.answer(failure_of(filter));
         return;
     }
-    std::make_shared<Get>(std::move(call), **found, request, *filter)->start();
+    Handle& open = *call.connection().handles.find(handle).value();
+    if (request.options.has(MQGMO_UNLOCK)) {
+        only_unlock(std::move(call), open);
+    } else {
+        std::make_shared<Get>(std::move(call), open, request, *filter)->start();
+    }
 }
 
 }  // namespace quoin::engine

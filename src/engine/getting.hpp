@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/connection_state.hpp"
+#include "engine/get_rules.hpp"
 
 namespace quoin::engine {
 

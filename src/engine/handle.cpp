@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/marks.hpp"
+#include "engine/sieve.hpp"
+
 namespace quoin::engine {
 namespace {
 
@@ -29,6 +32,9 @@ Handle::Handle(OpenOptions options, QueueReference named, QueueReference target,
       is_exclusive_(is_exclusive),
       generation_(generation_of(named_, target_)) {
     count(+1);
+    if (target_ && options_.has(MQOO_BROWSE)) {
+        marks = std::make_unique<Marks>(target_, options_);
+    }
 }
 
 Handle::~Handle() {

@@ -18,6 +18,8 @@ inline constexpr std::int32_t input_options =
 
 struct Publisher;
 struct Subscription;
+class Marks;
+class Sieve;
 
 struct SavedContext {
     message::IdentityContext identity;
@@ -62,6 +64,12 @@ public:
     bool is_creator = false;
     /// Stands in the default context of its puts, if it was opened with alternate user authority.
     std::optional<UserName> alternate_user;
+    /// Set if it has a selector.
+    std::unique_ptr<Sieve> sieve;
+    /// Set if it can browse.
+    std::unique_ptr<Marks> marks;
+    /// The segments of the message that it has locked.
+    std::vector<Rank> locked;
     Rank cursor = Rank::before_all;
     /// Where a browse goes on. In logical order that is after the first item of the cursor's group.
     Rank browse_from = Rank::before_all;

@@ -6,11 +6,20 @@
 #include <vector>
 
 namespace quoin::engine {
+namespace {
+
+constexpr unsigned serial_bits = 60;
+
+}  // namespace
 
 Rank rank_of(const store::Message& message) {
-    constexpr unsigned serial_bits = 60;
     const auto lateness = static_cast<std::uint64_t>(highest_priority - message.summary.priority);
     return Rank{(lateness << serial_bits) | static_cast<std::uint64_t>(message.serial)};
+}
+
+Rank before_priority_of(Rank rank) {
+    // No message has the serial 0.
+    return Rank{static_cast<std::uint64_t>(rank) >> serial_bits << serial_bits};
 }
 
 bool Filter::accepts(const store::Message& message) const {
@@ -29,6 +38,24 @@ std::uint64_t hash_of(ByteView identifier) {
     return std::hash<std::string_view>{}(text_of(identifier)) | 1U;
 }
 
+void RankJournal::add(Rank rank, const MessageIndex& queue) {
+    entries_.push_back({end_++, rank});
+    tidying_.run_if_due(entries_, [&] {
+        absl::btree_map<Rank, Position> last_mentions;
+        for (const Entry& entry : entries_) {
+            last_mentions[entry.rank] = entry.position;
+        }
+        std::erase_if(entries_, [&](const Entry& entry) {
+            return !queue.contains(entry.rank) || last_mentions[entry.rank] != entry.position;
+        });
+    });
+}
+
+std::span<const RankJournal::Entry> RankJournal::read(Position& seen) const {
+    return {std::ranges::lower_bound(entries_, std::exchange(seen, end_), {}, &Entry::position),
+            entries_.end()};
+}
+
 MessageIndex::PlaceKey MessageIndex::key_of(const store::Grouping& place) {
     return {hash_of(place.id.bytes), place.sequence_number, place.offset};
 }
@@ -37,6 +64,11 @@ void MessageIndex::insert(const store::Message& message) {
     const store::Summary& summary = message.summary;
     const Rank rank = rank_of(message);
     by_rank_.emplace_hint(by_rank_.end(), rank, &message);
+    if (Rank& furthest = furthest_.at(summary.priority); rank > furthest) {
+        furthest = rank;
+    } else if (late_arrivals_) {
+        late_arrivals_->add(rank, *this);
+    }
     if (summary.expires_at != WallTime::max()) {
         by_expiry_.emplace(summary.expires_at, rank);
     }
@@ -142,6 +174,10 @@ std::span<const store::Message*> MessageIndex::following(
         room[count++] = next->second;
     }
     return room.first(count);
+}
+
+const RankJournal& MessageIndex::late_arrivals() {
+    return late_arrivals_ ? *late_arrivals_ : late_arrivals_.emplace();
 }
 
 const store::Message* MessageIndex::next_to_expire() const {

@@ -2,12 +2,14 @@
 // of work holds are not here, so a search never steps over them, however many there are.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
@@ -27,6 +29,9 @@ enum class Rank : std::uint64_t { before_all = 0 };
 
 Rank rank_of(const store::Message& message);
 
+/// A rank before all messages of this one's priority, and after all of a higher.
+Rank before_priority_of(Rank rank);
+
 /// Which messages a search accepts. An identifier that is none accepts any.
 struct Filter {
     MessageId message_id;
@@ -43,10 +48,51 @@ struct Filter {
     }
     [[nodiscard]] bool accepts(const store::Message& message) const;
     [[nodiscard]] bool accepts(const store::Grouping& place) const;
+
+    friend bool operator==(const Filter&, const Filter&) = default;
 };
 
 /// Never zero, and the same for equal bytes.
 std::uint64_t hash_of(ByteView identifier);
+
+/// Has a collection rid of its stale entries whenever it has doubled, at a constant cost for each.
+class TidyingSchedule {
+public:
+    void run_if_due(const auto& collection, auto tidy) {
+        if (collection.size() > limit_) {
+            tidy();
+            limit_ = (2 * collection.size()) + least;
+        }
+    }
+
+private:
+    static constexpr std::size_t least = 64;
+    std::size_t limit_ = least;
+};
+
+class MessageIndex;
+
+/// A list of messages that any number of readers follow, at no cost to its writer. It may forget
+/// those that are not on the queue, and all but the last mention of each.
+class RankJournal {
+public:
+    using Position = std::uint64_t;
+
+    struct Entry {
+        Position position;
+        Rank rank;
+    };
+
+    void add(Rank rank, const MessageIndex& queue);
+
+    /// What has been added since `seen`, which it moves to the end.
+    std::span<const Entry> read(Position& seen) const;
+
+private:
+    std::vector<Entry> entries_;
+    Position end_ = 0;
+    TidyingSchedule tidying_;
+};
 
 class MessageIndex {
 public:
@@ -71,6 +117,10 @@ public:
     /// The message that will expire first, or null if none will.
     [[nodiscard]] const store::Message* next_to_expire() const;
 
+    /// The messages that have come in ahead of a later one of their priority, or come back. It is
+    /// kept from the first call on.
+    const RankJournal& late_arrivals();
+
 private:
     /// Hashes of an identifier, with ranks, so that equal identifiers lie in the order of delivery.
     using IdentifierIndex = absl::btree_set<std::pair<std::uint64_t, Rank>>;
@@ -93,6 +143,9 @@ private:
     // needs it, and costs neither memory nor time at a restart until then.
     std::optional<IdentifierIndex> by_message_id_;
     std::optional<IdentifierIndex> by_correlation_id_;
+    std::optional<RankJournal> late_arrivals_;
+    /// For each priority, the last rank that has ever been here.
+    std::array<Rank, highest_priority + 1> furthest_{};
 };
 
 }  // namespace quoin::engine

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/option_rules.hpp"
+#include "engine/sieve.hpp"
 #include "engine/triggering.hpp"
 
 namespace quoin::engine {
@@ -217,9 +218,6 @@ Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& o
 
 Outcome<std::unique_ptr<Handle>> open_by_type(Core& core, const ObjectReference& object,
                                               OpenOptions options, Models models) {
-    if (!object.selection.empty()) {
-        return unsupported("a selection string");
-    }
     switch (object.type) {
         case MQOT_Q:
             return open_queue(core, object, options, models);
@@ -256,11 +254,14 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,
                                              Models models) {
     Core& core = connection.core;
+    Outcome<std::unique_ptr<Sieve>> sieve = Sieve::for_open(object, options);
     return check_options(options)
         .and_then([&] { return core.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return check_handle_limit(connection); })
-        .and_then([&] { return open_by_type(core, object, options, models); })
+        .and_then(
+            [&] { return sieve ? open_by_type(core, object, options, models) : failure_of(sieve); })
         .map([&](std::unique_ptr<Handle> handle) {
+            handle->sieve = std::move(*sieve);
             if (options.has(MQOO_ALTERNATE_USER_AUTHORITY) && !object.alternate_user.empty()) {
                 handle->alternate_user = object.alternate_user;
             }

@@ -22,12 +22,20 @@ struct Dependency {
     std::string_view rule;
 };
 
+/// Options that are allowed with none of some others.
+struct Exclusion {
+    std::int32_t options;
+    std::int32_t others;
+    std::string_view rule;
+};
+
 struct Rules {
     std::string_view verb;
     /// Those that are in no set of alternatives.
     std::int32_t independent;
     std::initializer_list<Alternatives> alternatives;
     std::initializer_list<Dependency> dependencies;
+    std::initializer_list<Exclusion> exclusions;
 };
 
 template <typename Tag>
@@ -51,6 +59,11 @@ Outcome<void> check(Options<Tag> options, const Rules& rules) {
     for (const Dependency& dependency : rules.dependencies) {
         if (options.has(dependency.options) && !options.has(dependency.needs)) {
             return broken(dependency.rule);
+        }
+    }
+    for (const Exclusion& exclusion : rules.exclusions) {
+        if (options.has(exclusion.options) && options.has(exclusion.others)) {
+            return broken(exclusion.rule);
         }
     }
     return {};
@@ -94,23 +107,38 @@ const Rules put_rules{
                       "context"}},
 };
 
-constexpr std::int32_t lock_and_mark_options =
-    MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_MARK_BROWSE_HANDLE | MQGMO_MARK_BROWSE_CO_OP |
-    MQGMO_UNMARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_HANDLE | MQGMO_UNMARKED_BROWSE_MSG;
+constexpr std::int32_t unmark_options = MQGMO_UNMARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_HANDLE;
+constexpr std::int32_t mark_options =
+    MQGMO_MARK_BROWSE_HANDLE | MQGMO_MARK_BROWSE_CO_OP | unmark_options | MQGMO_UNMARKED_BROWSE_MSG;
+constexpr std::int32_t group_options = MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG |
+                                       MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE;
+constexpr std::int32_t property_options = MQGMO_PROPERTIES_FORCE_MQRFH2 | MQGMO_NO_PROPERTIES |
+                                          MQGMO_PROPERTIES_IN_HANDLE |
+                                          MQGMO_PROPERTIES_COMPATIBILITY;
 
 const Rules get_rules{
     .verb = "get",
     .independent = MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG |
-                   MQGMO_CONVERT | MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG |
-                   MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE | lock_and_mark_options,
+                   MQGMO_CONVERT | group_options | MQGMO_LOCK | MQGMO_UNLOCK | mark_options,
     .alternatives = {{MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT | MQGMO_NO_SYNCPOINT,
                       "syncpoint"},
                      {browse_options | MQGMO_MSG_UNDER_CURSOR, "cursor"},
                      {browse_options | MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT,
                       "browsing and syncpoint"},
-                     {MQGMO_PROPERTIES_FORCE_MQRFH2 | MQGMO_NO_PROPERTIES |
-                          MQGMO_PROPERTIES_IN_HANDLE | MQGMO_PROPERTIES_COMPATIBILITY,
-                      "properties"}},
+                     {property_options, "properties"},
+                     {MQGMO_MARK_BROWSE_HANDLE | MQGMO_UNMARK_BROWSE_HANDLE, "the handle's mark"},
+                     {MQGMO_MARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_CO_OP,
+                      "the co-operative mark"}},
+    .dependencies = {{MQGMO_LOCK | mark_options, browse_options,
+                      "a lock or a mark needs a browse option"}},
+    .exclusions = {{MQGMO_UNLOCK,
+                    ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT | MQGMO_FAIL_IF_QUIESCING |
+                      property_options),
+                    "MQGMO_UNLOCK returns no message, and takes no option for getting one"},
+                   {mark_options, MQGMO_LOCK | group_options,
+                    "marks go with neither MQGMO_LOCK nor the options for groups and segments"},
+                   {MQGMO_UNMARKED_BROWSE_MSG, unmark_options,
+                    "MQGMO_UNMARKED_BROWSE_MSG finds no message to unmark"}},
 };
 
 }  // namespace
@@ -139,9 +167,6 @@ Outcome<void> check_options(PutOptions options) {
 
 Outcome<void> check_options(GetOptions options) {
     return check(options, get_rules).and_then([&]() -> Outcome<void> {
-        if (options.has(lock_and_mark_options)) {
-            return unsupported("locking or marking a browsed message");
-        }
         if (options.has(MQGMO_PROPERTIES_IN_HANDLE)) {
             return unsupported("a message handle");
         }

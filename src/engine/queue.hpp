@@ -28,6 +28,7 @@ inline bool is_temporary(const objects::Definition& definition) {
 }
 
 class Handle;
+struct SharedMarks;
 
 struct Queue {
     objects::Definition definition;
@@ -44,6 +45,10 @@ struct Queue {
     /// Messages whose content is damaged. They count in the depth, and only a purge removes them.
     std::vector<const store::Message*> set_aside;
     Waiters waiters;
+    /// Who has locked which of the available messages.
+    absl::btree_map<Rank, const Handle*> locks;
+    /// Null until it is first opened with MQOO_CO_OP.
+    std::shared_ptr<SharedMarks> shared_marks;
     /// Counts puts from when they are accepted, and stops counting gets when they are made.
     std::int32_t depth = 0;
     /// The same for triggering, except that a put counts only once it is staged.

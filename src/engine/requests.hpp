@@ -65,7 +65,7 @@ struct ObjectReference {
     /// The name, or a prefix and `*`, of the queue to be made if `name` is a model.
     QueueName dynamic_name{"AMQ.*"};
     UserName alternate_user;
-    /// Refused unless empty, since ignoring it would deliver the wrong messages.
+    /// A message selector, in UTF-8, or blank for none.
     std::string selection;
     /// For a topic, what follows the topic string of the object that `name` names, if any.
     std::string topic_string;

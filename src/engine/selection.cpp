@@ -5,7 +5,10 @@
 #include <absl/container/btree_map.h>
 
 #include "engine/delivery.hpp"
+#include "engine/locks.hpp"
+#include "engine/marks.hpp"
 #include "engine/option_rules.hpp"
+#include "engine/sieve.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -15,6 +18,16 @@ using store::Message;
 
 const GroupProgress& progress_of(const Handle& handle, GetOptions options) {
     return options.has(browse_options) ? handle.browse_progress : handle.get_progress;
+}
+
+bool continues_in_order(const Handle& handle, GetOptions options) {
+    return options.has(MQGMO_LOGICAL_ORDER) && progress_of(handle, options).is_unfinished();
+}
+
+/// A selector has no say where there is only one message to choose.
+bool is_sifted(const Handle& handle, GetOptions options) {
+    return handle.sieve && !options.has(under_cursor_options) &&
+           !continues_in_order(handle, options);
 }
 
 Outcome<Filter> filter_from(const Core& core, const Match& match) {
@@ -66,6 +79,7 @@ class Search {
 public:
     Search(Core& core, const Handle& handle, GetOptions options, const Filter& filter)
         : core_(core),
+          handle_(handle),
           queue_(*handle.target()),
           options_(options),
           filter_(filter),
@@ -76,7 +90,7 @@ public:
         if (options_.has(under_cursor_options)) {
             return under_cursor();
         }
-        if (options_.has(MQGMO_LOGICAL_ORDER) && progress_.is_unfinished()) {
+        if (continues_in_order(handle_, options_)) {
             return next_in_order();
         }
         return first_in_queue();
@@ -84,7 +98,7 @@ public:
 
 private:
     Outcome<Selection> under_cursor() {
-        const Message* message = core_.expiry.find_live(queue_, filter_, Rank::before_all);
+        const Message* message = next_visible(Rank::before_all);
         if (message == nullptr) {
             return {};
         }
@@ -116,11 +130,37 @@ private:
     }
 
     Selection first_in_queue() {
-        const Message* message = core_.expiry.find_live(queue_, filter_, after_);
+        const Message* message = next_visible(after_);
         while (message != nullptr && !can_start_with(*message)) {
-            message = core_.expiry.find_live(queue_, filter_, rank_of(*message));
+            message = next_visible(rank_of(*message));
         }
         return message == nullptr ? Selection{} : with_segments(*message);
+    }
+
+    // Each of these three leaves out some of what the next one finds. Locks come last because the
+    // others remember what they have refused.
+
+    const Message* next_visible(Rank after) {
+        const Message* message = next_unmarked(after);
+        while (message != nullptr && is_locked_by_another(handle_, *message)) {
+            message = next_unmarked(rank_of(*message));
+        }
+        return message;
+    }
+
+    const Message* next_unmarked(Rank after) {
+        if (!options_.has(MQGMO_UNMARKED_BROWSE_MSG)) {
+            return next_selected(after);
+        }
+        const Filter widest = handle_.sieve ? handle_.sieve->narrowed({}) : Filter{};
+        return handle_.marks->find_unmarked([this](Rank last) { return next_selected(last); },
+                                            filter_ == widest, after);
+    }
+
+    const Message* next_selected(Rank after) {
+        return is_sifted(handle_, options_)
+                   ? handle_.sieve->find(core_, queue_, filter_, after, allowance_)
+                   : core_.expiry.find_live(queue_, filter_, after);
     }
 
     bool can_start_with(const Message& message) {
@@ -198,7 +238,8 @@ private:
         if (!now_) {
             now_ = core_.runtime.wall_time();
         }
-        return queue_.available.item_at(place, *now_, after);
+        const Message* item = queue_.available.item_at(place, *now_, after);
+        return item != nullptr && is_locked_by_another(handle_, *item) ? nullptr : item;
     }
 
     const Message* item_after(const Message& item) {
@@ -215,11 +256,13 @@ private:
     }
 
     Core& core_;
+    const Handle& handle_;
     Queue& queue_;
     GetOptions options_;
     const Filter& filter_;
     const GroupProgress& progress_;
     Rank after_;
+    std::size_t allowance_ = Sieve::allowance;
     std::optional<WallTime> now_;
     absl::btree_map<std::tuple<GroupId, std::int32_t, Extent>, bool> verdicts_;
 };
@@ -227,15 +270,24 @@ private:
 }  // namespace
 
 Outcome<Filter> filter_for(const Core& core, const Handle& handle, const GetRequest& request) {
-    return check_logical_order(handle, request).and_then([&] {
+    Outcome<Filter> filter = check_logical_order(handle, request).and_then([&] {
         return request.options.has(under_cursor_options) ? Filter{.rank = handle.cursor}
                                                          : filter_from(core, request.match);
     });
+    if (filter && is_sifted(handle, request.options)) {
+        *filter = handle.sieve->narrowed(*filter);
+    }
+    return filter;
 }
 
 Outcome<Selection> select(Core& core, const Handle& handle, GetOptions options,
                           const Filter& filter) {
     return Search{core, handle, options, filter}.run();
+}
+
+bool is_unexamined(const Handle& handle, GetOptions options, const Selection& selection) {
+    return is_sifted(handle, options) && !selection.empty() &&
+           !handle.sieve->has_accepted(*selection.front());
 }
 
 }  // namespace quoin::engine

@@ -14,8 +14,11 @@ using Selection = absl::InlinedVector<const store::Message*, 1>;
 /// Checks the request's match options, and its other options against where the handle stands.
 Outcome<Filter> filter_for(const Core& core, const Handle& handle, const GetRequest& request);
 
-/// Removes the expired messages that it meets, and changes nothing else.
+/// Removes the expired messages that it meets, and changes nothing else that an application sees.
 Outcome<Selection> select(Core& core, const Handle& handle, GetOptions options,
                           const Filter& filter);
+
+/// Whether `select` has stopped at a message that the handle's selector has yet to examine.
+bool is_unexamined(const Handle& handle, GetOptions options, const Selection& selection);
 
 }  // namespace quoin::engine

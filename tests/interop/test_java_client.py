@@ -225,7 +225,7 @@ def test_refusals_reach_the_application_with_their_reason(java, connect, qm):
     assert java.ask("send", "x") == "reason 2085"
     java.do("session", QUEUE, "automatic")
     assert java.ask("send", "x" * 5_000_000) == "reason 2010"
-    assert java.ask("select", "colour = 'red'") == "reason 2298"
+    assert java.ask("select", "colour == 'red'") == "reason 2459"
     qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(DISABLED) PUT(DISABLED)")
     assert java.ask("send", "x") == "reason 2051"
     assert java.ask("receive", 0) == "reason 2016"

@@ -107,16 +107,6 @@ TEST_P(Objects, InhibitingGetsEndsAWait) {
     EXPECT_EQ(waiting.get().reason, MQRC_GET_INHIBITED);
 }
 
-TEST_P(Objects, ASelectorIsRefusedAndNeverIgnored) {
-    MQOD object = object_named(queue_name);
-    char selector[] = "colour = 'red'";
-    object.SelectionString.VSPtr = selector;
-    object.SelectionString.VSLength = MQVS_NULL_TERMINATED;
-    MQHOBJ handle = 0;
-    EXPECT_EQ(app.try_open(object, MQOO_INPUT_SHARED, handle), MQRC_FUNCTION_NOT_SUPPORTED);
-    EXPECT_EQ(handle, MQHO_UNUSABLE_HOBJ);
-}
-
 TEST_P(UnitsOfWork, AMoveBetweenQueuesIsBackedOutOrCommittedAsAWhole) {
     const MQHOBJ target = app.open(define("DEFPSIST(YES)"));
     app.put(queue, "first");
