@@ -1,0 +1,1 @@
+quoin_library(dump USES base LINKS absl::strings fmt::fmt)
