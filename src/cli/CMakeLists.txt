@@ -4,19 +4,29 @@ target_link_libraries(quoin PRIVATE
     quoin_admin
     quoin_base
     quoin_client
+    quoin_convert
+    quoin_dump
+    quoin_message
+    quoin_net
     quoin_server
     absl::strings
     CLI11::CLI11
-    fmt::fmt)
+    fmt::fmt
+    nlohmann_json::nlohmann_json)
 # CLI11 runs once, and takes far longer to optimise than it could ever save.
 set_source_files_properties(frame/quoin_syntax.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(quoin PRIVATE QUOIN_VERSION="${PROJECT_VERSION}")
 install(TARGETS quoin)
 
-# The program acts as whichever of IBM's control commands it was called by.
-foreach(name crtmqm dltmqm dspmq endmqm runmqsc runmqtmc runmqtrm strmqm)
-    set(link "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
-    file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-    file(CREATE_LINK quoin "${link}" SYMBOLIC)
-    install(FILES "${link}" TYPE BIN)
-endforeach()
+# The program acts as whichever of IBM's commands it was called by.
+function(quoin_link folder target)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+    foreach(name IN LISTS ARGN)
+        file(CREATE_LINK "${target}" "${PROJECT_BINARY_DIR}/${folder}/${name}" SYMBOLIC)
+        install(FILES "${PROJECT_BINARY_DIR}/${folder}/${name}" DESTINATION "${folder}")
+    endforeach()
+endfunction()
+
+set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
+quoin_link(bin quoin crtmqm dltmqm dspmq endmqm runmqsc runmqtmc runmqtrm strmqm ${samples})
+quoin_link(samp/bin ../../bin/quoin ${samples})

@@ -1,5 +1,5 @@
 // `quoin browse`: prints the messages on a queue and leaves them there.
-#include "cli/messaging/reader.hpp"
+#include "cli/messaging/receiving.hpp"
 #include "cli/subcommands.hpp"
 
 namespace quoin::cli {
@@ -16,40 +16,27 @@ public:
 Examples:
   quoin browse DEV.QUEUE.1
   quoin browse DEV.DEAD.LETTER.QUEUE --details --count 5
+  quoin browse SCANS --descriptor --hex
 
-Exit codes: 0 done, even if the queue is empty; 1 failed; 2 bad command line.)"};
+Exit codes: 0 done, even if the queue is empty; 1 failed; 2 bad command line;
+3 no message for --file.)"};
     }
 
     int run() override {
-        if (const auto read = options_.read_identifiers(); !read) {
-            return complain("browse", read.error(), exit_misused);
+        if (const auto checked = options_.check(false); !checked) {
+            return complain("browse", checked.error(), exit_misused);
         }
-        const auto browsed = browse();
-        return browsed ? 0 : complain("browse", browsed.error());
+        const bool wants_one = options_.printing.file.has_value();
+        const auto shown = options_.read(Reading::browse,
+                                         options_.choice.count.value_or(wants_one ? 1 : INT64_MAX));
+        if (!shown) {
+            return complain("browse", shown.error());
+        }
+        return wants_one && *shown == 0 ? complain_of_too_few("browse", 0, options_.choice.queue)
+                                        : 0;
     }
 
 private:
-    Result<void> browse() {
-        const StandardOutput output;
-        auto reader = MessageReader::open(options_, MessageReader::Mode::browse);
-        if (!reader) {
-            return failure_of(reader);
-        }
-        for (std::int64_t left = options_.count.value_or(INT64_MAX); left > 0; --left) {
-            const auto message = reader->next();
-            if (!message) {
-                return failure_of(message);
-            }
-            if (!*message) {
-                break;
-            }
-            if (auto printed = reader->print(**message, output); !printed) {
-                return printed;
-            }
-        }
-        return {};
-    }
-
     ReadOptions options_;
 };
 

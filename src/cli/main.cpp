@@ -30,10 +30,21 @@ std::vector<Entry> all_subcommands() {
         make_put,
         make_get,
         make_browse,
+        make_move,
+        make_dump,
+        make_load,
         make_status,
         make_mqsc,
         make_reason,
         make_runmqsc,
+
+        // IBM's sample programs.
+        make_amqsput,
+        make_amqsputc,
+        make_amqsget,
+        make_amqsgetc,
+        make_amqsbcg,
+        make_amqsbcgc,
 
         // Triggering.
         make_runmqtrm,

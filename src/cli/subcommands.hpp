@@ -19,10 +19,21 @@ std::unique_ptr<Subcommand> make_dspmq();
 std::unique_ptr<Subcommand> make_put();
 std::unique_ptr<Subcommand> make_get();
 std::unique_ptr<Subcommand> make_browse();
+std::unique_ptr<Subcommand> make_move();
+std::unique_ptr<Subcommand> make_dump();
+std::unique_ptr<Subcommand> make_load();
 std::unique_ptr<Subcommand> make_status();
 std::unique_ptr<Subcommand> make_mqsc();
 std::unique_ptr<Subcommand> make_reason();
 std::unique_ptr<Subcommand> make_runmqsc();
+
+// IBM's sample programs.
+std::unique_ptr<Subcommand> make_amqsput();
+std::unique_ptr<Subcommand> make_amqsputc();
+std::unique_ptr<Subcommand> make_amqsget();
+std::unique_ptr<Subcommand> make_amqsgetc();
+std::unique_ptr<Subcommand> make_amqsbcg();
+std::unique_ptr<Subcommand> make_amqsbcgc();
 
 // Triggering.
 std::unique_ptr<Subcommand> make_runmqtrm();

@@ -57,6 +57,16 @@ class QueueManager:
         options.setdefault("env", self.local_env)
         return self.installation.run(program, *arguments, **options)
 
+    def quoin(self, *arguments: object, **options: Any) -> Any:
+        """What a subcommand of `quoin` prints."""
+        return self.run("quoin", *arguments, **options).stdout
+
+    def launch_quoin(self, *arguments: object, **options: Any) -> subprocess.Popen[Any]:
+        """Starts a subcommand with Popen's options, and does not wait."""
+        options.setdefault("env", self.local_env)
+        command = [str(self.installation.program("quoin")), *map(str, arguments)]
+        return subprocess.Popen(command, **options)
+
     def mqsc(self, script: str, check: bool = True) -> str:
         """Returns what runmqsc prints. Every command must succeed, unless `check` is false."""
         return str(self.run("runmqsc", self.name, input=script, check=check).stdout)

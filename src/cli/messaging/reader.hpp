@@ -1,5 +1,4 @@
-// What `quoin get` and `quoin browse` share: choosing messages, reading them whole, and printing
-// them. Main thread only.
+// Chooses messages on a queue, and reads them whole whatever their length. Main thread only.
 #pragma once
 
 #include <cstdint>
@@ -12,29 +11,8 @@
 
 #include "cli/frame/subcommand.hpp"
 #include "cli/messaging/session.hpp"
-#include "cli/terminal/output.hpp"
 
 namespace quoin::cli {
-
-/// The command line's part in it.
-struct ReadOptions {
-    Destination destination;
-    std::string queue;
-    std::optional<std::int64_t> count;
-    std::optional<std::int64_t> wait_seconds;
-    bool follow = false;
-    std::optional<std::string> message_id;
-    std::optional<std::string> correlation_id;
-    bool details = false;
-    bool raw = false;
-    /// The identifiers to match, once they have been read.
-    MQMD wanted = {MQMD_DEFAULT};
-
-    /// Options that point into this object.
-    std::vector<Option> declare(std::string_view count_help);
-
-    Result<void> read_identifiers();
-};
 
 struct Message {
     MQMD descriptor;
@@ -44,25 +22,54 @@ struct Message {
 
 class MessageReader {
 public:
-    enum class Mode : bool { browse, get_under_syncpoint };
-
-    /// The options outlive the reader.
-    static Result<MessageReader> open(const ReadOptions& options, Mode mode);
+    /// `options` are the MQGMO's, and `wait` its WaitInterval. Only the identifiers of `wanted`
+    /// count.
+    MessageReader(OpenObject queue, MQLONG options, MQLONG wait = 0,
+                  const MQMD& wanted = {MQMD_DEFAULT});
 
     /// Nothing, if no message matches within the wait.
+    Outcome<std::optional<Message>> get();
+
+    /// The same, with the error in words for a tool's user.
     Result<std::optional<Message>> next();
 
-    [[nodiscard]] Result<void> print(const Message& message, const StandardOutput& output) const;
-
-    [[nodiscard]] const Session& session() const { return queue_.session; }
+    [[nodiscard]] const OpenObject& queue() const { return queue_; }
 
 private:
-    MessageReader(const ReadOptions& options, Mode mode, OpenQueue queue);
-
-    const ReadOptions& options_;
-    MQGMO get_options_ = {MQGMO_DEFAULT};
-    OpenQueue queue_;
+    OpenObject queue_;
+    MQGMO options_ = {MQGMO_DEFAULT};
+    MQMD wanted_;
     std::string buffer_;
 };
+
+enum class Reading : bool { browse, get_under_syncpoint };
+
+/// Which messages a tool reads, as its command line says.
+struct Choice {
+    Destination destination;
+    std::string queue;
+    std::optional<std::int64_t> count;
+    std::optional<std::string> message_id;
+    std::optional<std::string> correlation_id;
+    std::optional<std::string> selector;
+    /// The identifiers to match, once they have been read.
+    MQMD wanted = {MQMD_DEFAULT};
+
+    /// Options that point into this object.
+    std::vector<Option> declare(std::string_view count_help);
+
+    Result<void> read_identifiers();
+
+    [[nodiscard]] bool is_filtered() const { return message_id || correlation_id || selector; }
+
+    /// Messages come with all their properties, in an MQRFH2. `options` are further MQGMO ones.
+    [[nodiscard]] Result<MessageReader> open(const Session& session, Reading reading,
+                                             MQLONG options = MQGMO_NONE, MQLONG wait = 0) const;
+};
+
+Option selector_option(std::optional<std::string>& selector);
+
+/// An empty selector is true of every message, which a script's unset variable should not select.
+Result<void> check_selector(const std::optional<std::string>& selector);
 
 }  // namespace quoin::cli

@@ -34,6 +34,32 @@ tl::unexpected<Error> cannot(std::string_view action, const Refusal& refusal) {
                             describe(refusal), static_cast<int>(refusal.reason)));
 }
 
+Outcome<void> OpenObject::put(MQMD& descriptor, std::string_view body, MQLONG options) const {
+    MQPMO put_options = {MQPMO_DEFAULT};
+    put_options.Options = options | MQPMO_SYNC_RESPONSE | MQPMO_FAIL_IF_QUIESCING;
+    return call(MQPUT, connection, handle, &descriptor, &put_options,
+                static_cast<MQLONG>(body.size()), const_cast<char*>(body.data()));
+}
+
+Outcome<void> OpenObject::close(MQLONG options) {
+    return call(MQCLOSE, connection, &handle, options);
+}
+
+MQCHARV variable_text(const std::string& text) {
+    return {.VSPtr = const_cast<char*>(text.data()),
+            .VSLength = static_cast<MQLONG>(text.size()),
+            .VSCCSID = utf8_ccsid};
+}
+
+Outcome<MQOD> queue_descriptor(std::string_view name) {
+    if (name.size() > MQ_Q_NAME_LENGTH) {
+        return refuse(Reason::unknown_object_name, "a queue's name has 48 characters at most");
+    }
+    MQOD object = {MQOD_DEFAULT};
+    pad_into(object.ObjectName, name);
+    return object;
+}
+
 Outcome<Session> Session::connect(const Destination& destination) {
     if (destination.queue_manager.size() > MQ_Q_MGR_NAME_LENGTH) {
         return refuse(Reason::q_mgr_name_error, "a queue manager's name has 48 characters at most");
@@ -74,41 +100,38 @@ Session::~Session() {
 
 Outcome<MQHOBJ> Session::open(MQOD object, MQLONG options) const {
     MQHOBJ opened = MQHO_NONE;
-    MQLONG completion = MQCC_OK;
-    MQLONG reason = MQRC_NONE;
-    MQOPEN(handle_, &object, options | MQOO_FAIL_IF_QUIESCING, &opened, &completion, &reason);
-    if (completion == MQCC_FAILED) {
-        return refusal_of(reason);
-    }
-    return opened;
+    return call(MQOPEN, handle_, &object, options | MQOO_FAIL_IF_QUIESCING, &opened).map([&] {
+        return opened;
+    });
 }
 
 Outcome<MQHOBJ> Session::open_queue(std::string_view name, MQLONG options) const {
-    if (name.size() > MQ_Q_NAME_LENGTH) {
-        return refuse(Reason::unknown_object_name, "a queue's name has 48 characters at most");
-    }
-    MQOD object = {MQOD_DEFAULT};
-    pad_into(object.ObjectName, name);
-    return open(object, options);
+    return queue_descriptor(name).and_then([&](MQOD object) { return open(object, options); });
+}
+
+Outcome<void> Session::inquire(MQOD object, MQLONG selector, MQLONG& number,
+                               std::span<char> text) const {
+    return open(object, MQOO_INQUIRE).and_then([&](MQHOBJ opened) {
+        const auto inquired = call(MQINQ, handle_, opened, 1, &selector, 1, &number,
+                                   static_cast<MQLONG>(text.size()), text.data());
+        static_cast<void>(call(MQCLOSE, handle_, &opened, MQCO_NONE));
+        return inquired;
+    });
 }
 
 Outcome<std::string> Session::queue_manager_name() const {
     MQOD object = {MQOD_DEFAULT};
     object.ObjectType = MQOT_Q_MGR;
-    auto opened = open(object, MQOO_INQUIRE);
-    if (!opened) {
-        return failure_of(opened);
-    }
-    MQLONG selector = MQCA_Q_MGR_NAME;
+    MQLONG unused = 0;
     MQCHAR48 name{};
-    MQLONG completion = MQCC_OK;
-    MQLONG reason = MQRC_NONE;
-    MQINQ(handle_, *opened, 1, &selector, 0, nullptr, sizeof name, name, &completion, &reason);
-    if (completion == MQCC_FAILED) {
-        return refusal_of(reason);
-    }
-    MQCLOSE(handle_, &*opened, MQCO_NONE, &completion, &reason);
-    return std::string{unpadded({name, sizeof name})};
+    return inquire(object, MQCA_Q_MGR_NAME, unused, name).map([&] {
+        return std::string{unpadded({name, sizeof name})};
+    });
+}
+
+Outcome<MQLONG> Session::inquire_number(MQOD object, MQLONG selector) const {
+    MQLONG number = 0;
+    return inquire(object, selector, number, {}).map([&] { return number; });
 }
 
 Outcome<void> Session::commit() const {
@@ -121,17 +144,44 @@ Outcome<void> Session::commit() const {
     return {};
 }
 
-Result<OpenQueue> open_queue(const Destination& destination, const std::string& name,
-                             MQLONG options) {
+Outcome<void> Session::back_out() const {
+    return call(MQBACK, handle_);
+}
+
+Result<Session> connect(const Destination& destination) {
     auto session = Session::connect(destination);
     if (!session) {
         return cannot("connect", session.error());
     }
-    const auto handle = session->open_queue(name, options);
-    if (!handle) {
-        return cannot("open " + name, handle.error());
+    return std::move(*session);
+}
+
+Result<OpenObject> open_queue(const Session& session, const std::string& name, MQLONG options,
+                              const std::optional<std::string>& selector) {
+    OpenObject queue{session.handle(), MQHO_NONE, name};
+    const auto opened = queue_descriptor(name).and_then([&](MQOD object) {
+        object.Version = selector ? MQOD_VERSION_4 : MQOD_VERSION_3;
+        if (selector) {
+            object.SelectionString = variable_text(*selector);
+        }
+        options |= MQOO_FAIL_IF_QUIESCING;
+        return call(MQOPEN, queue.connection, &object, options, &queue.handle).map([&] {
+            queue.resolved_queue = unpadded({object.ResolvedQName, sizeof object.ResolvedQName});
+        });
+    });
+    if (!opened) {
+        return cannot("open " + name, opened.error());
     }
-    return OpenQueue{std::move(*session), *handle, name};
+    return queue;
+}
+
+Result<OpenQueue> open_queue(const Destination& destination, const std::string& name,
+                             MQLONG options) {
+    return connect(destination).and_then([&](Session session) {
+        return open_queue(session, name, options).map([&](const OpenObject& queue) {
+            return OpenQueue{std::move(session), queue.handle, name};
+        });
+    });
 }
 
 }  // namespace quoin::cli

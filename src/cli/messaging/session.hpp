@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,8 @@
 #include "cli/frame/subcommand.hpp"
 
 namespace quoin::cli {
+
+inline constexpr MQLONG utf8_ccsid = 1208;
 
 struct Login {
     std::string user;
@@ -33,8 +36,39 @@ Option manager_option(Destination& destination);
 /// The refusal for an MQI call that has just given this reason code.
 tl::unexpected<Refusal> refusal_of(MQLONG reason);
 
+/// Calls a verb, and supplies its last two arguments. A warning counts as success.
+template <typename Verb, typename... Arguments>
+Outcome<void> call(Verb verb, Arguments... arguments) {
+    MQLONG completion = MQCC_OK;
+    MQLONG reason = MQRC_NONE;
+    verb(arguments..., &completion, &reason);
+    return completion == MQCC_FAILED ? refusal_of(reason) : Outcome<void>{};
+}
+
 /// For a tool's user: `cannot ACTION: 2085 MQRC_UNKNOWN_OBJECT_NAME: explanation`.
 tl::unexpected<Error> cannot(std::string_view action, const Refusal& refusal);
+
+/// A queue, topic or subscription, for as long as its session lasts.
+struct OpenObject {
+    MQHCONN connection;
+    MQHOBJ handle;
+    /// For errors.
+    std::string name;
+    /// The local queue that the name led to, if it did.
+    std::string resolved_queue = {};
+
+    /// Sets the descriptor's output fields. A warning counts as success.
+    [[nodiscard]] Outcome<void> put(MQMD& descriptor, std::string_view body, MQLONG options) const;
+
+    /// Makes the handle unusable.
+    [[nodiscard]] Outcome<void> close(MQLONG options);
+};
+
+/// Points into the text, which the MQI only reads. Its character set is UTF-8.
+MQCHARV variable_text(const std::string& text);
+
+/// What to open a queue by.
+Outcome<MQOD> queue_descriptor(std::string_view name);
 
 class Session {
 public:
@@ -54,13 +88,26 @@ public:
     [[nodiscard]] Outcome<MQHOBJ> open_queue(std::string_view name, MQLONG options) const;
 
     [[nodiscard]] Outcome<std::string> queue_manager_name() const;
+    [[nodiscard]] Outcome<MQLONG> inquire_number(MQOD object, MQLONG selector) const;
     [[nodiscard]] Outcome<void> commit() const;
+    [[nodiscard]] Outcome<void> back_out() const;
 
 private:
     explicit Session(MQHCONN handle) : handle_(handle) {}
 
+    /// Fills in either the number or the text.
+    [[nodiscard]] Outcome<void> inquire(MQOD object, MQLONG selector, MQLONG& number,
+                                        std::span<char> text) const;
+
     MQHCONN handle_;
 };
+
+/// As Session::connect, with the error in words for a tool's user.
+Result<Session> connect(const Destination& destination);
+
+/// Likewise. Gets from the queue find only the messages that the selector is true of.
+Result<OpenObject> open_queue(const Session& session, const std::string& name, MQLONG options,
+                              const std::optional<std::string>& selector = {});
 
 /// A session that has one queue open.
 struct OpenQueue {

@@ -12,8 +12,13 @@
 #include <cmqc.h>
 #include <fmt/core.h>
 
+#include "base/text_decoder.hpp"
+#include "cli/terminal/interruption.hpp"
+
 namespace quoin::cli {
 namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 tl::unexpected<Error> input_failure(std::string_view name, int number) {
     return fail(fmt::format("cannot read {}: {}", name, std::generic_category().message(number)));
@@ -28,7 +33,7 @@ Result<std::size_t> read_into(std::span<char> buffer, int descriptor, std::strin
         if (errno == EAGAIN) {  // Whoever shares the descriptor made it non-blocking.
             pollfd input{descriptor, POLLIN, 0};
             ::poll(&input, 1, -1);
-        } else if (errno != EINTR) {
+        } else if (errno != EINTR || was_interrupted()) {
             return input_failure(name, errno);
         }
     }
@@ -87,6 +92,47 @@ Result<std::string> Input::read_all(std::size_t limit) {
         }
         bytes += *piece;
     }
+}
+
+Result<void> Input::for_each_line(std::size_t limit,
+                                  absl::FunctionRef<Result<bool>(std::string line)> use) {
+    TextDecoder decoder;
+    std::string line;
+    bool is_first = true;
+    const auto end_line = [&] {
+        if (std::exchange(is_first, false) && line.starts_with(byte_order_mark)) {
+            line.erase(0, byte_order_mark.size());
+        }
+        if (line.ends_with('\r')) {
+            line.pop_back();
+        }
+        return use(std::exchange(line, {}));
+    };
+    const auto ignore = [](bool /*wants_more*/) {};
+    for (bool at_end = false; !at_end;) {
+        const auto bytes = read_some();
+        if (!bytes) {
+            return failure_of(bytes);
+        }
+        at_end = bytes->empty();
+        for (const char letter : at_end ? decoder.finish() : decoder.decode(*bytes)) {
+            if (letter != '\n') {
+                line += letter;
+            } else if (const auto wants_more = end_line(); !wants_more.value_or(false)) {
+                return wants_more.map(ignore);
+            }
+        }
+        if (line.size() > limit) {
+            return fail(fmt::format("a line has more than the limit of {} bytes", limit));
+        }
+    }
+    return line.empty() || line == byte_order_mark ? Result<void>{} : end_line().map(ignore);
+}
+
+std::optional<std::int64_t> Input::size() const {
+    struct stat status{};
+    const bool is_file = ::fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode);
+    return is_file ? std::optional{status.st_size} : std::nullopt;
 }
 
 Result<std::string> read_password() {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include <absl/functional/function_ref.h>
 
 #include "base/result.hpp"
 
@@ -21,6 +25,16 @@ public:
 
     /// The rest. More than `limit` bytes are an error.
     Result<std::string> read_all(std::size_t limit);
+
+    /// Calls `use` with each line as it arrives, in UTF-8 and without its line end, until it
+    /// returns false or fails. A line of more than `limit` bytes is an error.
+    Result<void> for_each_line(std::size_t limit,
+                               absl::FunctionRef<Result<bool>(std::string line)> use);
+
+    /// In bytes, if this is a file.
+    [[nodiscard]] std::optional<std::int64_t> size() const;
+
+    [[nodiscard]] const std::string& name() const { return name_; }
 
 private:
     using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;

@@ -17,11 +17,12 @@ enum class Layout : bool { keep_lines, one_line };
 /// text, and whatever is not UTF-8. Tabs and line ends stay if the layout says so.
 std::string escaped(std::string_view bytes, Layout layout = Layout::keep_lines);
 
-/// Unbuffered, so that a failure is known at once. While one exists, a closed pipe is such a
-/// failure and does not end the process.
-class StandardOutput {
+/// Unbuffered, so that a failure is known at once. Once one has been made, a closed pipe or a file
+/// at its size limit is such a failure and does not end the process.
+class Output {
 public:
-    StandardOutput();
+    /// Borrows the descriptor. The name is for errors.
+    Output(int descriptor, std::string name);
 
     /// A terminal gets the bytes escaped, and anything else gets them as they are.
     Result<void> write(std::string_view bytes) const;
@@ -34,9 +35,19 @@ public:
     [[nodiscard]] Result<void> make_durable() const;
 
 private:
+    [[nodiscard]] tl::unexpected<Error> failure(int number) const;
+    Result<void> write_all(std::string_view bytes) const;
+
+    int descriptor_;
+    std::string name_;
     bool is_terminal_;
     bool is_pipe_ = false;
     bool is_file_ = false;
+};
+
+class StandardOutput : public Output {
+public:
+    StandardOutput();
 };
 
 /// `2085 MQRC_UNKNOWN_OBJECT_NAME`, and then the explanation if there is one.
