@@ -1,4 +1,7 @@
 // Messages that are larger than their queue or their channel allows.
+#include <cstdlib>
+#include <filesystem>
+#include <future>
 #include <iostream>
 #include <vector>
 
@@ -60,6 +63,41 @@ TEST_P(Segments, AGroupGoesInAndComesOutInLogicalOrder) {
     app.put(queue, descriptor, "unfinished", MQPMO_LOGICAL_ORDER);
     EXPECT_EQ(app.close(queue), MQRC_INCOMPLETE_GROUP);
     EXPECT_EQ(queue, MQHO_UNUSABLE_HOBJ);
+}
+
+std::uintmax_t stored_bytes(const Server& server) {
+    const std::filesystem::path data{std::getenv("QUOIN_DATA")};
+    std::uintmax_t total = 0;
+    for (const auto& file :
+         std::filesystem::directory_iterator{data / "qmgrs" / server.name() / "store"}) {
+        std::error_code is_renamed;
+        const std::uintmax_t size = file.file_size(is_renamed);
+        total += is_renamed ? 0 : size;
+    }
+    return total;
+}
+
+TEST(HugeMessages, ACrashInMidPutLeavesNoPieceBehind) {
+    Server server{"TORN"};
+    server.mqsc("ALTER QMGR MAXMSGL(104857600)\nDEFINE QLOCAL(HUGE) MAXMSGL(104857600)");
+    const std::uintmax_t when_empty = stored_bytes(server);
+    {
+        Application app{Binding::local, MQCNO_HANDLE_SHARE_BLOCK, server};
+        auto put = std::async(std::launch::async, [&] {
+            MQMD descriptor = segmentable();
+            return app.put(app.open("HUGE"), descriptor, std::string(314'572'800, 'x'));
+        });
+        // Files are made a little ahead of need, so by now the first segment is whole on the disk.
+        wait_until([&] { return stored_bytes(server) > 190'000'000; });
+        server.kill();
+        ASSERT_EQ(put.get(), MQRC_CONNECTION_BROKEN);
+    }
+    server.start();
+    Application app{Binding::local, MQCNO_HANDLE_SHARE_BLOCK, server};
+    const MQHOBJ queue = app.open("HUGE");
+    EXPECT_EQ(app.inquire(queue, MQIA_CURRENT_Q_DEPTH), 0);
+    EXPECT_EQ(app.get(queue).reason, MQRC_NO_MSG_AVAILABLE);
+    wait_until([&] { return stored_bytes(server) < when_empty + 100'000'000; });
 }
 
 TEST(HugeMessages, PassLocallyOrWithSegmentYesInBoundedMemory) {
