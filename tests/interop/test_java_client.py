@@ -46,7 +46,7 @@ def driver(tmp_path_factory):
     subprocess.run(fetch + ([f"-Dclient.version={version}"] if version else []), check=True)
     classes = f"{folder}:{(folder / 'classpath').read_text()}"
     quick_start = "-XX:TieredStopAtLevel=1"
-    build = ["javac", f"-J{quick_start}", "-cp", classes, "-d", folder, JAVA / "Driver.java"]
+    build = ["javac", f"-J{quick_start}", "-cp", classes, "-d", folder, *JAVA.glob("*.java")]
     subprocess.run(build, check=True)
     with subprocess.Popen(
         ["java", quick_start, "-cp", classes, "Driver"],
@@ -192,6 +192,49 @@ def test_browsing(java, connect, c_program, qm):
     assert qm.depth(QUEUE) == 3
 
 
+def test_selectors_on_browsers_and_consumers(java, connect):
+    connect(mode="transacted")
+    identifiers = java.ask("send-samples").split()
+    java.do("commit")
+    expected = {
+        "JMSRedelivered": "",
+        "colour = 'grün'": "2",
+        "colour LIKE 'gr_n' OR colour IN ('red', '<it''s & more>')": "123",
+        "colour IS NULL": "4",
+        "NOT colour = 'red'": "23",
+        "even AND tiny BETWEEN -3 AND -1": "2",
+        "large / 10000000000 = half * 2 AND half > 1": "34",
+        "tiny = '-1'": "",
+        "JMSType <> 'type1' AND JMSPriority > 5": "23",
+        "JMSDeliveryMode = 'PERSISTENT'": "3",
+        "JMSTimestamp > 1000000000000": "1234",
+        "JMSCorrelationID = 'order 2'": "2",
+        "JMSCorrelationID = 'ID:04' AND even": "4",
+        f"JMSMessageID IN ('{identifiers[0]}', '{identifiers[3]}')": "14",
+        "JMSXDeliveryCount > 1": "1234",
+    }
+    for selector, numbers in expected.items():
+        assert java.ask("browse-and-receive", selector) == f"{numbers}|{numbers}", selector
+        java.do("rollback")
+
+
+def test_a_receive_waits_for_what_it_selects(java, connect, qm):
+    connect()
+    java.tell("select", "JMSDeliveryMode = 'PERSISTENT'", 100_000)
+    time.sleep(0.2)
+    qm.run("quoin", "put", QUEUE, "passed over", "--non-persistent")
+    qm.run("quoin", "put", QUEUE, "selected", "--persistent")
+    assert java.answer() == "selected"
+
+
+def test_receive_body_leaves_a_message_of_the_wrong_class(java, connect, qm):
+    connect()
+    java.ask("send-samples")
+    assert java.ask("receive-body", "even") == "2"
+    assert java.ask("browse") == "1 3 4"
+    assert "refused" not in qm.log()
+
+
 def test_request_and_reply_through_a_temporary_queue(java, connect):
     connect()
     assert java.ask("request", "ping") == "ping7"
@@ -225,7 +268,7 @@ def test_refusals_reach_the_application_with_their_reason(java, connect, qm):
     assert java.ask("send", "x") == "reason 2085"
     java.do("session", QUEUE, "automatic")
     assert java.ask("send", "x" * 5_000_000) == "reason 2010"
-    assert java.ask("select", "colour == 'red'") == "reason 2459"
+    assert java.ask("select", "colour == 'red'", 0) == "reason 2459"
     qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(DISABLED) PUT(DISABLED)")
     assert java.ask("send", "x") == "reason 2051"
     assert java.ask("receive", 0) == "reason 2016"

@@ -32,6 +32,7 @@ import javax.jms.TextMessage;
  * tabs between the words, and answers each with a line: the result, or "reason" and an MQ reason code.
  */
 public final class Driver {
+    private MQConnectionFactory factory;
     private Connection connection;
     private Session session;
     private Queue queue;
@@ -82,7 +83,10 @@ public final class Driver {
     private String ask(String[] words) throws Exception {
         return switch (words[0]) {
             case "receive" -> receive(Long.parseLong(words[1]), null);
-            case "select" -> receive(0, words[1]);
+            case "select" -> receive(Long.parseLong(words[2]), words[1]);
+            case "send-samples" -> Selecting.sendSamples(session, queue);
+            case "browse-and-receive" -> Selecting.browseAndReceive(session, queue, words[1]);
+            case "receive-body" -> Selecting.receiveBody(factory, queue, words[1]);
             case "count-identifiers" -> countIdentifiers();
             case "browse" -> browse();
             case "request" -> requestAndReply(words[1]);
@@ -96,7 +100,7 @@ public final class Driver {
 
     /** The words are a port, a channel, a queue manager, and perhaps a user and a password. */
     private void connect(String[] words) throws JMSException {
-        var factory = new MQConnectionFactory();
+        factory = new MQConnectionFactory();
         factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
         factory.setHostName("127.0.0.1");
         factory.setPort(Integer.parseInt(words[1]));
