@@ -3,28 +3,11 @@
 import contextlib
 import signal
 import struct
-import subprocess
 
 import pytest
-from support.installation import SOURCE_ROOT, assert_no_sanitizer_report
+from support.installation import SOURCE_ROOT
+from support.monitor import INITQ, running_monitor
 from support.waiting import PATIENCE_SECONDS, wait_until
-
-INITQ = "SYSTEM.DEFAULT.INITIATION.QUEUE"
-
-
-class Monitor:
-    def __init__(self, process, log_file):
-        self.process = process
-        self.log_file = log_file
-
-    def wait_for(self, text, count=1):
-        def logged():
-            has_ended = self.process.poll() is not None
-            log = self.log_file.read_text()
-            assert log.count(text) >= count or not has_ended, log
-            return log.count(text) >= count
-
-        wait_until(logged, f"'{text}' from the monitor")
 
 
 @pytest.fixture
@@ -34,26 +17,8 @@ def start_monitor(qm, tmp_path):
     record.write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
     record.chmod(0o700)
     qm.mqsc("DEFINE QLOCAL(DEAD)\nALTER QMGR DEADQ(DEAD)")
-    log_file = tmp_path / "monitor.log"
     with contextlib.ExitStack() as stack:
-
-        def start(program="runmqtrm"):
-            process = subprocess.Popen(
-                [qm.installation.program(program), "-m", "QM1"],
-                env=qm.local_env if program == "runmqtrm" else qm.client_env(),
-                cwd=tmp_path,
-                stdin=subprocess.DEVNULL,
-                stdout=stack.enter_context(log_file.open("wb")),
-                stderr=subprocess.STDOUT,
-            )
-            stack.callback(lambda: assert_no_sanitizer_report(log_file.read_bytes()))
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            monitor = Monitor(process, log_file)
-            monitor.wait_for("Waiting for trigger messages")
-            return monitor
-
-        yield start
+        yield lambda program="runmqtrm": stack.enter_context(running_monitor(qm, tmp_path, program))
 
 
 def define(qm, process, queue=""):
@@ -139,6 +104,36 @@ def test_a_forged_trigger_message_runs_nothing(qm, start_monitor, tmp_path, proc
     qm.run(putter, "QM1", INITQ, input=forged)
     assert dead_letter(qm) == (265, INITQ, forged)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_true_message_for_a_queue_of_the_forgers_choice_runs_nothing(qm, start_monitor, tmp_path):
+    define(qm, "APPLICID('./record >out')")
+    start_monitor()
+    forged = f"TM  \1\0\0\0{'DEV.QUEUE.1':48}{'P':48}{'':64}\6\0\0\0{'./record >out':512}".encode()
+    putter = qm.installation.compile(SOURCE_ROOT / "tests/support/put_trigger.c")
+    qm.run(putter, "QM1", INITQ, input=forged)
+    assert dead_letter(qm) == (265, INITQ, forged)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("ending", ["", "&"])
+def test_a_program_killed_before_it_opens_its_queue_starts_again(
+    qm, start_monitor, tmp_path, ending
+):
+    (tmp_path / "once").write_text("[ -e killed ] && exit\ntouch killed\nkill -9 $$\n")
+    define(qm, f"APPLICID('sh once {ending}')")
+    put(qm)
+    start_monitor().wait_for("ended with exit code 0")
+
+
+def test_a_trigger_made_stale_by_an_alter_starts_the_new_program(qm, start_monitor):
+    define(qm, "APPLICID('false')")
+    monitor = start_monitor()
+    with monitor.paused():
+        put(qm)
+        qm.mqsc("ALTER PROCESS(P) APPLICID('true')")
+    monitor.wait_for("ended with exit code 0")
+    assert dead_letter(qm)[0] == 265
 
 
 def test_another_kind_of_message_is_never_lost_if_persistent(qm, start_monitor):

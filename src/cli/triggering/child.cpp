@@ -17,14 +17,20 @@ namespace {
 
 constexpr int shell_cannot_execute = 126;
 constexpr int shell_cannot_find = 127;
+/// A shell adds the number of the signal that ended its command.
+constexpr int shell_signal_base = 128;
+
+bool is_kill(int signal) {
+    return signal == SIGKILL || signal == SIGTERM;
+}
 
 Ending ending_of(int status) {
     if (WIFSIGNALED(status)) {
-        return {false, fmt::format("signal {}", WTERMSIG(status))};
+        return {false, fmt::format("signal {}", WTERMSIG(status)), is_kill(WTERMSIG(status))};
     }
     const int code = WEXITSTATUS(status);
     return {code == shell_cannot_execute || code == shell_cannot_find,
-            fmt::format("exit code {}", code)};
+            fmt::format("exit code {}", code), is_kill(code - shell_signal_base)};
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ struct Ending {
     bool never_started;
     /// Such as `exit code 0`.
     std::string description;
+    /// By SIGKILL or SIGTERM, which unlike a crash say nothing of how its next start would go.
+    bool was_killed = false;
 };
 
 class Child {

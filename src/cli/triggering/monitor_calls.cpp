@@ -109,6 +109,23 @@ Outcome<Process> inquire_process(const Session& session, std::string_view name) 
     });
 }
 
+Outcome<std::string> inquire_process_name(const Session& session, std::string_view queue) {
+    MQLONG selector = MQCA_PROCESS_NAME;
+    std::string name(MQ_PROCESS_NAME_LENGTH, ' ');
+    return inquire(session, MQOT_Q, queue, {&selector, 1}, {}, name).map([&] {
+        return std::string{unpadded(name)};
+    });
+}
+
+void nudge(const Session& session, std::string_view queue) {
+    // A queue that cannot be opened has gone, or has a program already.
+    if (Outcome<MQHOBJ> handle = session.open_queue(queue, MQOO_INPUT_SHARED)) {
+        MQLONG completion = MQCC_OK;
+        MQLONG reason = MQRC_NONE;
+        MQCLOSE(session.handle(), &*handle, MQCO_NONE, &completion, &reason);
+    }
+}
+
 Outcome<std::string> dead_letter(const OpenQueue& queue, const Received& message, MQLONG reason) {
     std::array<MQLONG, 2> selectors{MQCA_DEAD_LETTER_Q_NAME, MQCA_Q_MGR_NAME};
     std::string names(MQ_Q_NAME_LENGTH + MQ_Q_MGR_NAME_LENGTH, ' ');

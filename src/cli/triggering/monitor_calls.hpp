@@ -19,6 +19,12 @@ Outcome<Received> receive(const OpenQueue& queue, MQLONG wait_interval);
 
 Outcome<Process> inquire_process(const Session& session, std::string_view name);
 
+/// The name in a local queue's PROCESS.
+Outcome<std::string> inquire_process_name(const Session& session, std::string_view queue);
+
+/// Opens a queue for input and closes it, which triggers it if it is waiting for a program.
+void nudge(const Session& session, std::string_view queue);
+
 /// Puts a message from `queue` to the queue manager's DEADQ, under syncpoint. `reason` is an MQFB_
 /// code. Returns the name of that queue.
 Outcome<std::string> dead_letter(const OpenQueue& queue, const Received& message, MQLONG reason);
