@@ -10,3 +10,7 @@ target_link_libraries(show_config PRIVATE Quoin::kit)
 add_executable(show_route show_route.cpp)
 target_compile_features(show_route PRIVATE cxx_std_17)
 target_link_libraries(show_route PRIVATE Quoin::kit)
+
+add_executable(round_trip round_trip.cpp)
+target_compile_features(round_trip PRIVATE cxx_std_17)
+target_link_libraries(round_trip PRIVATE Quoin::kit)

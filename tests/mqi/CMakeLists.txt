@@ -1,5 +1,5 @@
 # The MQI from end to end: the shared library, against the real server.
-quoin_tests(mqi LINKS mqm)
+quoin_tests(mqi LINKS mqm libquoin)
 target_compile_definitions(mqi_tests PRIVATE "QUOIN_PROGRAMS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 add_dependencies(mqi_tests quoin)
 if(QUOIN_SANITIZERS)

@@ -1,4 +1,4 @@
-"""C and C++ programs build against the installed libquoin, and read configuration files."""
+"""C and C++ programs build against the installed libquoin, read configuration files and send messages."""
 
 import os
 import re
@@ -44,6 +44,7 @@ def programs(request, installation, tmp_path_factory):
     for compiler, standard, source in [
         ("gcc", "-std=c99", EXAMPLES / "show_config.c"),
         ("g++", "-std=c++17", EXAMPLES / "show_route.cpp"),
+        ("g++", "-std=c++17", EXAMPLES / "round_trip.cpp"),
     ]:
         output_of(compiler, standard, *STRICT, source, *flags, "-o", folder / source.stem)
     return folder
@@ -70,12 +71,23 @@ def test_an_error_gives_the_place_and_the_keyword_but_not_the_login(programs, na
     )
 
 
-def test_the_library_exports_three_functions_and_needs_only_the_runtime(installation):
+def test_the_example_of_requests_and_replies_runs(programs, qm):
+    printed = qm.run(programs / "round_trip", "QM1", "DEV.QUEUE.1", "one", "two").stdout
+    assert printed == "Hello, one\nHello, two\n"
+    assert qm.depth("DEV.QUEUE.1") == 0
+
+
+def test_the_library_exports_only_its_interface_and_needs_only_the_mqi(installation):
     path = installation.prefix / "lib64/libquoin.so"
-    exported = output_of("nm", "-D", "--defined-only", "-j", path).split()
-    assert exported == ["quoin_free_config", "quoin_free_config_error", "read_config_file"]
+    exported = output_of("nm", "-D", "--defined-only", "--demangle", "-j", path).splitlines()
+    names = {re.search(r"(?:quoin::kit::|^(?!.*::))(\w+)", symbol)[1] for symbol in exported}
+    assert names == {
+        *("quoin_free_config", "quoin_free_config_error", "read_config_file"),
+        *("Connection", "Error", "Queue", "Requester", "UnitOfWork", "text_descriptor"),
+        *("Outage", "run_worker"),
+    }
     dynamic = output_of("readelf", "-d", path)
     assert "Library soname: [libquoin.so]" in dynamic
-    assert "PATH" not in dynamic
+    assert re.findall(r"PATH\).*\[(.*)\]", dynamic) == ["$ORIGIN"]
     needed = set(re.findall(r"Shared library: \[lib([^.]+)", dynamic))
-    assert {"c"} <= needed <= {"c", "m", "stdc++", "gcc_s"}
+    assert {"c", "mqm"} <= needed <= {"c", "m", "mqm", "stdc++", "gcc_s"}
