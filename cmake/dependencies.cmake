@@ -26,6 +26,14 @@ set_target_properties(sodium::sodium PROPERTIES
     IMPORTED_LOCATION "${SODIUM_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${SODIUM_INCLUDE_DIR}")
 
+# `quoin db-load` loads these two libraries when it runs, so only their headers are needed.
+find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
+find_path(ODBC_INCLUDE_DIR sqlext.h REQUIRED)
+add_library(databases::headers INTERFACE IMPORTED)
+set_target_properties(databases::headers PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${SQLITE_INCLUDE_DIR};${ODBC_INCLUDE_DIR}"
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
+
 if(QUOIN_TESTS)
     find_package(GTest CONFIG REQUIRED)
     find_package(rapidcheck CONFIG REQUIRED)

@@ -8,9 +8,12 @@ target_link_libraries(quoin PRIVATE
     quoin_dump
     quoin_message
     quoin_net
+    quoin_kit
     quoin_server
     absl::strings
     CLI11::CLI11
+    databases::headers
+    sodium::sodium
     fmt::fmt
     nlohmann_json::nlohmann_json)
 # CLI11 runs once, and takes far longer to optimise than it could ever save.

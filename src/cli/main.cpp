@@ -50,6 +50,7 @@ std::vector<Entry> all_subcommands() {
         make_runmqtrm,
         make_runmqtmc,
         make_why_not_triggered,
+        make_db_load,
     };
     std::vector<Entry> entries;
     for (const Factory make : factories) {

@@ -39,5 +39,6 @@ std::unique_ptr<Subcommand> make_amqsbcgc();
 std::unique_ptr<Subcommand> make_runmqtrm();
 std::unique_ptr<Subcommand> make_runmqtmc();
 std::unique_ptr<Subcommand> make_why_not_triggered();
+std::unique_ptr<Subcommand> make_db_load();
 
 }  // namespace quoin::cli

@@ -1,0 +1,238 @@
+#include <algorithm>
+#include <cctype>
+#include <optional>
+#include <stdexcept>
+
+#include <fmt/core.h>
+#include <sql.h>
+#include <sqlext.h>
+
+#include "cli/loading/library.hpp"
+#include "cli/loading/table.hpp"
+
+namespace quoin::cli {
+namespace {
+
+struct Odbc {
+    Library library{"libodbc.so.2"};
+    decltype(&SQLAllocHandle) allocate = QUOIN_FUNCTION_IN(library, SQLAllocHandle);
+    decltype(&SQLFreeHandle) free = QUOIN_FUNCTION_IN(library, SQLFreeHandle);
+    decltype(&SQLSetEnvAttr) set_environment = QUOIN_FUNCTION_IN(library, SQLSetEnvAttr);
+    decltype(&SQLSetConnectAttr) set_connection = QUOIN_FUNCTION_IN(library, SQLSetConnectAttr);
+    decltype(&SQLDriverConnect) connect = QUOIN_FUNCTION_IN(library, SQLDriverConnect);
+    decltype(&SQLDisconnect) disconnect = QUOIN_FUNCTION_IN(library, SQLDisconnect);
+    decltype(&SQLGetDiagRec) diagnose = QUOIN_FUNCTION_IN(library, SQLGetDiagRec);
+    decltype(&SQLGetInfo) get_information = QUOIN_FUNCTION_IN(library, SQLGetInfo);
+    decltype(&SQLGetTypeInfo) list_types = QUOIN_FUNCTION_IN(library, SQLGetTypeInfo);
+    decltype(&SQLExecDirect) execute_text = QUOIN_FUNCTION_IN(library, SQLExecDirect);
+    decltype(&SQLPrepare) prepare = QUOIN_FUNCTION_IN(library, SQLPrepare);
+    decltype(&SQLBindParameter) bind = QUOIN_FUNCTION_IN(library, SQLBindParameter);
+    decltype(&SQLExecute) execute = QUOIN_FUNCTION_IN(library, SQLExecute);
+    decltype(&SQLFetch) fetch = QUOIN_FUNCTION_IN(library, SQLFetch);
+    decltype(&SQLGetData) get_data = QUOIN_FUNCTION_IN(library, SQLGetData);
+    decltype(&SQLFreeStmt) reset = QUOIN_FUNCTION_IN(library, SQLFreeStmt);
+};
+
+/// ODBC has no const.
+SQLCHAR* input(std::string_view text) {
+    return reinterpret_cast<SQLCHAR*>(const_cast<char*>(text.data()));
+}
+
+/// An environment, a connection or a statement.
+class Handle {
+public:
+    Handle(const Odbc& odbc, SQLSMALLINT type, SQLHANDLE parent) : odbc_(odbc), type_(type) {
+        if (!SQL_SUCCEEDED(odbc.allocate(type, parent, &handle_))) {
+            throw kit::Outage{"ODBC gives no handle"};
+        }
+    }
+
+    ~Handle() {
+        if (type_ == SQL_HANDLE_DBC) {
+            odbc_.disconnect(handle_);
+        }
+        odbc_.free(type_, handle_);
+    }
+
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+
+    [[nodiscard]] SQLHANDLE get() const { return handle_; }
+
+    void check(SQLRETURN result) const {
+        if (SQL_SUCCEEDED(result)) {
+            return;
+        }
+        char state[SQL_SQLSTATE_SIZE + 1] = "";
+        char message[4096] = "no explanation";
+        odbc_.diagnose(type_, handle_, 1, reinterpret_cast<SQLCHAR*>(state), nullptr,
+                       reinterpret_cast<SQLCHAR*>(message), sizeof message, nullptr);
+        const std::string text = fmt::format("SQLSTATE {}: {}", state, message);
+        // Bad data, a constraint, a view's check, and what a trigger raises.
+        for (const std::string_view kind : {"22", "23", "44", "45", "P0"}) {
+            if (std::string_view{state}.starts_with(kind)) {
+                throw std::runtime_error{text};
+            }
+        }
+        throw kit::Outage{text};
+    }
+
+private:
+    const Odbc& odbc_;
+    SQLSMALLINT type_;
+    SQLHANDLE handle_ = SQL_NULL_HANDLE;
+};
+
+/// Some drivers take braces literally in some attributes, so only a value that needs them has them.
+std::string attribute(std::string_view name, std::string_view value) {
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 ||
+               std::string_view{"_.-@\\"}.find(static_cast<char>(letter)) != std::string_view::npos;
+    };
+    if (std::ranges::all_of(value, is_plain)) {
+        return fmt::format("{}={};", name, value);
+    }
+    std::string doubled;
+    for (const char letter : value) {
+        doubled.append(letter == '}' ? 2 : 1, letter);
+    }
+    return fmt::format("{}={{{}}};", name, doubled);
+}
+
+std::string with_login(const std::string& source, const kit::Config& config) {
+    std::string text = source.find('=') == std::string::npos ? attribute("DSN", source) : source;
+    text += text.ends_with(';') ? "" : ";";
+    if (!config.database_user().empty()) {
+        text += attribute("UID", config.database_user());
+        text += attribute("PWD", config.database_password());
+    }
+    return text;
+}
+
+class Database {
+public:
+    explicit Database(const std::string& connection_string) {
+        environment_.check(odbc.set_environment(environment_.get(), SQL_ATTR_ODBC_VERSION,
+                                                as_attribute(SQL_OV_ODBC3), 0));
+        const Handle& link = link_.emplace(odbc, SQL_HANDLE_DBC, environment_.get());
+        link.check(odbc.connect(link.get(), nullptr, input(connection_string), SQL_NTS, nullptr, 0,
+                                nullptr, SQL_DRIVER_NOPROMPT));
+        // A data source may have been set up without it, and then no row would ever be committed.
+        link.check(odbc.set_connection(link.get(), SQL_ATTR_AUTOCOMMIT,
+                                       as_attribute(SQL_AUTOCOMMIT_ON), 0));
+    }
+
+    [[nodiscard]] Handle statement() const { return {odbc, SQL_HANDLE_STMT, link_->get()}; }
+
+    void execute(const std::string& sql) const {
+        const Handle handle = statement();
+        const SQLRETURN result = odbc.execute_text(handle.get(), input(sql), SQL_NTS);
+        handle.check(result == SQL_NO_DATA ? SQLRETURN{SQL_SUCCESS} : result);
+    }
+
+    [[nodiscard]] bool accepts(const std::string& sql) const {
+        return SQL_SUCCEEDED(odbc.execute_text(statement().get(), input(sql), SQL_NTS));
+    }
+
+    /// A blank if the database has none, which does no harm around a name.
+    [[nodiscard]] std::string identifier_quote() const {
+        char quote[8] = "";
+        link_->check(odbc.get_information(link_->get(), SQL_IDENTIFIER_QUOTE_CHAR, quote,
+                                          sizeof quote, nullptr));
+        return quote;
+    }
+
+    /// Standard SQL's name, if the driver offers none.
+    [[nodiscard]] std::string binary_type() const {
+        const Handle types = statement();
+        char name[128] = "BLOB";
+        SQLLEN length = 0;
+        types.check(odbc.list_types(types.get(), SQL_LONGVARBINARY));
+        if (SQL_SUCCEEDED(odbc.fetch(types.get()))) {
+            types.check(odbc.get_data(types.get(), 1, SQL_C_CHAR, name, sizeof name, &length));
+        }
+        return name;
+    }
+
+    const Odbc odbc;
+
+private:
+    static SQLPOINTER as_attribute(SQLULEN number) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): ODBC passes numbers in pointers.
+        return reinterpret_cast<SQLPOINTER>(number);
+    }
+
+    Handle environment_{odbc, SQL_HANDLE_ENV, SQL_NULL_HANDLE};
+    std::optional<Handle> link_;
+};
+
+class OdbcTable final : public Table {
+public:
+    OdbcTable(const std::string& connection_string, std::string_view name)
+        : database_(connection_string) {
+        const Statements sql{name, database_.identifier_quote()};
+        if (!database_.accepts(sql.probe())) {
+            create(sql);
+        }
+        find_.check(odbc_.prepare(find_.get(), input(sql.find()), SQL_NTS));
+        insert_.check(odbc_.prepare(insert_.get(), input(sql.insert()), SQL_NTS));
+    }
+
+    bool contains(const std::string& key) override {
+        bind(find_, 0, key, SQL_C_CHAR, SQL_VARCHAR);
+        find_.check(odbc_.execute(find_.get()));
+        const SQLRETURN fetched = odbc_.fetch(find_.get());
+        if (fetched != SQL_NO_DATA) {
+            find_.check(fetched);
+        }
+        find_.check(odbc_.reset(find_.get(), SQL_CLOSE));
+        return fetched != SQL_NO_DATA;
+    }
+
+    void insert(const Row& row) override {
+        std::size_t place = 0;
+        for (const std::string& text : row.texts) {
+            bind(insert_, place++, text, SQL_C_CHAR, SQL_VARCHAR);
+        }
+        bind(insert_, place, row.body, SQL_C_BINARY, SQL_LONGVARBINARY);
+        insert_.check(odbc_.execute(insert_.get()));
+    }
+
+private:
+    void create(const Statements& sql) const {
+        try {
+            database_.execute(sql.create(database_.binary_type()));
+        } catch (const std::runtime_error& error) {
+            // Another loader may have been quicker.
+            if (!database_.accepts(sql.probe())) {
+                throw kit::Outage{fmt::format("`{}` fails, and the table cannot be made: {}",
+                                              sql.probe(), error.what())};
+            }
+        }
+    }
+
+    void bind(const Handle& statement, std::size_t place, std::string_view value,
+              SQLSMALLINT our_type, SQLSMALLINT its_type) {
+        SQLLEN& length = lengths_.at(place);
+        length = static_cast<SQLLEN>(value.size());
+        statement.check(odbc_.bind(
+            statement.get(), static_cast<SQLUSMALLINT>(place + 1), SQL_PARAM_INPUT, our_type,
+            its_type, std::max<SQLULEN>(value.size(), 1), 0, input(value), length, &length));
+    }
+
+    Database database_;
+    const Odbc& odbc_ = database_.odbc;
+    Handle find_ = database_.statement();
+    Handle insert_ = database_.statement();
+    /// The driver reads these when a statement runs.
+    std::array<SQLLEN, std::tuple_size_v<decltype(Row::texts)> + 1> lengths_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Table> open_odbc_table(const std::string& connection, const kit::Config& config,
+                                       std::string_view name) {
+    return std::make_unique<OdbcTable>(with_login(connection, config), name);
+}
+
+}  // namespace quoin::cli

@@ -1,0 +1,111 @@
+#include <stdexcept>
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include "cli/loading/library.hpp"
+#include "cli/loading/table.hpp"
+
+namespace quoin::cli {
+namespace {
+
+struct Sqlite {
+    Library library{"libsqlite3.so.0"};
+    decltype(&sqlite3_open) open = QUOIN_FUNCTION_IN(library, sqlite3_open);
+    decltype(&sqlite3_close) close = QUOIN_FUNCTION_IN(library, sqlite3_close);
+    decltype(&sqlite3_errmsg) explain = QUOIN_FUNCTION_IN(library, sqlite3_errmsg);
+    decltype(&sqlite3_exec) execute = QUOIN_FUNCTION_IN(library, sqlite3_exec);
+    decltype(&sqlite3_prepare_v2) prepare = QUOIN_FUNCTION_IN(library, sqlite3_prepare_v2);
+    decltype(&sqlite3_bind_text) bind_text = QUOIN_FUNCTION_IN(library, sqlite3_bind_text);
+    decltype(&sqlite3_bind_blob64) bind_blob = QUOIN_FUNCTION_IN(library, sqlite3_bind_blob64);
+    decltype(&sqlite3_step) step = QUOIN_FUNCTION_IN(library, sqlite3_step);
+    decltype(&sqlite3_reset) reset = QUOIN_FUNCTION_IN(library, sqlite3_reset);
+    decltype(&sqlite3_finalize) finalize = QUOIN_FUNCTION_IN(library, sqlite3_finalize);
+};
+
+class SqliteTable final : public Table {
+public:
+    SqliteTable(const std::string& file, const Statements& sql) : file_(file) {
+        // A bare name could be `:memory:` or a URI for one, whose rows would end with the process.
+        const std::string path = file.starts_with('/') ? file : "./" + file;
+        sqlite3* database = nullptr;
+        const int opened = sqlite_.open(path.c_str(), &database);
+        database_.reset(database);
+        check(opened);
+        check(execute("PRAGMA busy_timeout = 30000"));
+        check(execute("PRAGMA synchronous = EXTRA"));
+        if (!has_row(prepare("SELECT 1 FROM sqlite_master"))) {
+            // One sync a row, and readers never hold it up. A database in use keeps its own mode,
+            // and so does one that another loader has locked to do just this.
+            execute("PRAGMA journal_mode = WAL");
+        }
+        if (execute(sql.probe()) != SQLITE_OK) {
+            const int created = execute(sql.create("BLOB"));
+            // The table may be another loader's, or lack a column, which the next step tells.
+            check(created == SQLITE_ERROR ? SQLITE_OK : created);
+        }
+        find_ = prepare(sql.find());
+        insert_ = prepare(sql.insert());
+    }
+
+    bool contains(const std::string& key) override {
+        check(sqlite_.bind_text(find_.get(), 1, key.c_str(), -1, SQLITE_STATIC));
+        return has_row(find_);
+    }
+
+    void insert(const Row& row) override {
+        int place = 1;
+        for (const std::string& text : row.texts) {
+            check(sqlite_.bind_text(insert_.get(), place++, text.c_str(), -1, SQLITE_STATIC));
+        }
+        check(sqlite_.bind_blob(insert_.get(), place, row.body.data(), row.body.size(),
+                                SQLITE_STATIC));
+        has_row(insert_);
+    }
+
+private:
+    using Statement = std::unique_ptr<sqlite3_stmt, decltype(Sqlite::finalize)>;
+
+    void check(int result) const {
+        if (result == SQLITE_OK) {
+            return;
+        }
+        const std::string text = fmt::format("{}: {}", file_, sqlite_.explain(database_.get()));
+        if (result == SQLITE_CONSTRAINT || result == SQLITE_TOOBIG || result == SQLITE_MISMATCH) {
+            throw std::runtime_error{text};
+        }
+        throw kit::Outage{text};
+    }
+
+    int execute(const std::string& sql) {
+        return sqlite_.execute(database_.get(), sql.c_str(), nullptr, nullptr, nullptr);
+    }
+
+    Statement prepare(const std::string& sql) {
+        sqlite3_stmt* statement = nullptr;
+        check(sqlite_.prepare(database_.get(), sql.c_str(), -1, &statement, nullptr));
+        return {statement, sqlite_.finalize};
+    }
+
+    /// Runs a statement as a transaction of its own. The reset repeats any error of the step.
+    bool has_row(const Statement& statement) {
+        const int stepped = sqlite_.step(statement.get());
+        check(sqlite_.reset(statement.get()));
+        check(stepped == SQLITE_ROW || stepped == SQLITE_DONE ? SQLITE_OK : stepped);
+        return stepped == SQLITE_ROW;
+    }
+
+    std::string file_;
+    Sqlite sqlite_;
+    std::unique_ptr<sqlite3, decltype(Sqlite::close)> database_{nullptr, sqlite_.close};
+    Statement find_{nullptr, sqlite_.finalize};
+    Statement insert_{nullptr, sqlite_.finalize};
+};
+
+}  // namespace
+
+std::unique_ptr<Table> open_sqlite_table(const std::string& file, std::string_view name) {
+    return std::make_unique<SqliteTable>(file, Statements{name, "\""});
+}
+
+}  // namespace quoin::cli
