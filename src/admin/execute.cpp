@@ -1,9 +1,11 @@
 #include "admin/execute.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
+#include <cmqcfc.h>
 #include <fmt/core.h>
 
 #include "admin/filter.hpp"
@@ -49,6 +51,7 @@ std::string_view template_name(Kind kind) {
 Cause cause_of(Reason reason) {
     switch (reason) {
         case Reason::unknown_object_name:
+        case Reason::no_retained_msg:
             return Cause::not_found;
         case Reason::object_already_exists:
             return Cause::already_exists;
@@ -58,8 +61,10 @@ Cause cause_of(Reason reason) {
             return Cause::in_use;
         case Reason::q_not_empty:
             return Cause::not_empty;
-        default:
+        case Reason::q_space_not_available:
             return Cause::queue_manager;
+        default:
+            return Cause::bad_value;
     }
 }
 
@@ -95,7 +100,7 @@ Attempt<void> check_rivals(const Definition& definition) {
 
 bool is_shown(const Attribute& attribute, const Display& display) {
     return display.all_attributes || attribute.access == Access::name ||
-           attribute.access == Access::subtype ||
+           attribute.access == Access::subtype || attribute.selector == MQBACF_SUB_ID ||
            std::ranges::count(display.attributes, attribute.selector) > 0 ||
            std::ranges::count(display.filters, std::optional{attribute.selector},
                               &Filter::selector) > 0;
@@ -136,8 +141,12 @@ public:
         if (!pattern) {
             return failure_of(pattern);
         }
-        return store(subject, Definition::like(*pattern, *subject.kind, subject.name),
-                     define.assignments,
+        Definition definition = Definition::like(*pattern, *subject.kind, subject.name);
+        if (subject.kind == Kind::subscription && subject.name != template_name(*subject.kind)) {
+            // Unless the command gives one, the queue manager chooses.
+            definition.set(MQBACF_DESTINATION_CORREL_ID, std::string{});
+        }
+        return store(subject, std::move(definition), define.assignments,
                      {define.replace ? engine::DefineMode::replace : engine::DefineMode::create});
     }
 
@@ -152,17 +161,21 @@ public:
 
     Report operator()(const Delete& deletion) const {
         const Subject& subject = deletion.subject;
-        if (const auto existing = find(subject); !existing) {
+        const auto existing = find(subject);
+        if (!existing) {
             const bool is_absent = existing.error().cause == Cause::not_found;
             return is_absent && deletion.if_present ? Report{} : failure_of(existing);
         }
         return report_of(
-            queue_manager_.remove(subject.family, subject.name,
+            queue_manager_.remove(subject.family, existing->name(),
                                   deletion.purge ? engine::Purge::yes : engine::Purge::no),
             subject);
     }
 
     Report operator()(const Clear& clear) const {
+        if (clear.subject.family == Family::topic_status) {
+            return report_of(queue_manager_.clear_retained(clear.subject.name), clear.subject);
+        }
         if (const auto existing = find(clear.subject); !existing) {
             return failure_of(existing);
         }
@@ -171,7 +184,11 @@ public:
 
     Report operator()(const Display& display) const {
         std::vector<ShownObject> shown;
-        for (const Definition& definition : candidates(display.subject)) {
+        std::vector<Definition> definitions = candidates(display.subject);
+        if (display.subject.family == Family::subscription && !display.as_defined) {
+            resolve_topic_strings(definitions);
+        }
+        for (const Definition& definition : definitions) {
             if (display.subject.kind.value_or(definition.kind()) == definition.kind() &&
                 std::ranges::all_of(display.filters, [&](const Filter& filter) {
                     return passes(definition, filter);
@@ -180,7 +197,8 @@ public:
             }
         }
         if (shown.empty()) {
-            return failure(Cause::not_found, display.subject.name);
+            return failure(Cause::not_found,
+                           display.subject.identifier.value_or(display.subject.name));
         }
         return Shown{.objects = std::move(shown)};
     }
@@ -207,6 +225,9 @@ private:
     }
 
     [[nodiscard]] Attempt<Definition> find(const Subject& subject) const {
+        if (subject.identifier) {
+            return find_by_identifier(subject);
+        }
         const Definition* found = subject.family == Family::queue_manager
                                       ? &queue_manager_.definition()
                                       : queue_manager_.stored(subject.family, subject.name);
@@ -219,7 +240,42 @@ private:
         return *found;
     }
 
+    [[nodiscard]] Attempt<Definition> find_by_identifier(const Subject& subject) const {
+        const std::vector<Definition> found = candidates(subject);
+        if (found.empty()) {
+            return failure(Cause::not_found, subject.identifier.value_or(""));
+        }
+        if (found.front().name().empty()) {
+            return failure(Cause::in_use, {}, "It lasts only while its application has it open.");
+        }
+        return found.front();
+    }
+
+    /// Only a subscription's status has its full topic string.
+    void resolve_topic_strings(std::vector<Definition>& subscriptions) const {
+        std::map<objects::Value, objects::Value> by_identifier;
+        for (const Definition& status :
+             queue_manager_.describe_all(Family::subscription_status, {})) {
+            by_identifier.emplace(status.value(MQBACF_SUB_ID), status.value(MQCA_TOPIC_STRING));
+        }
+        for (Definition& subscription : subscriptions) {
+            if (const auto full = by_identifier.find(subscription.value(MQBACF_SUB_ID));
+                full != by_identifier.end()) {
+                subscription.set(MQCA_TOPIC_STRING, full->second);
+            }
+            subscription.set(MQIA_DISPLAY_TYPE, MQDOPT_RESOLVED);
+        }
+    }
+
     [[nodiscard]] std::vector<Definition> candidates(const Subject& subject) const {
+        if (subject.identifier || subject.family == Family::topic_status) {
+            std::vector<Definition> found =
+                queue_manager_.describe_all(subject.family, subject.name);
+            std::erase_if(found, [&](const Definition& each) {
+                return subject.identifier && each.text(MQBACF_SUB_ID) != *subject.identifier;
+            });
+            return found;
+        }
         if (const std::string_view name = subject.name; name.ends_with('*')) {
             return queue_manager_.describe_all(subject.family, name.substr(0, name.size() - 1));
         }

@@ -51,8 +51,8 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
         Verb{SegmentType::private_call, "A private call", &Conversation::private_call},
         Verb{SegmentType::statistics, "MQSTAT", &Conversation::statistics},
         Verb{SegmentType::begin, "MQBEGIN", &Conversation::begin},
-        Verb{SegmentType::subscribe, "MQSUB", &Conversation::unsupported},
-        Verb{SegmentType::subscription_request, "MQSUBRQ", &Conversation::unsupported},
+        Verb{SegmentType::subscribe, "MQSUB", &Conversation::subscribe},
+        Verb{SegmentType::subscription_request, "MQSUBRQ", &Conversation::request_publications},
         Verb{SegmentType::administration, "A command", &Conversation::administer},
     };
     const auto* found = std::ranges::find(verbs, type, &Verb::type);

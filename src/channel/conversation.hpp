@@ -85,13 +85,20 @@ private:
                     const Outcome<engine::Accepted>& accepted);
     void deliver(const Outcome<engine::Delivery>& delivery);
 
+    // subscription_calls.cpp
+    void subscribe(Call& call);
+    void private_subscribe(Call& call, const wire::PrivateEnvelope& envelope);
+    /// `Fields` has `handles` and a `descriptor`.
+    template <typename Fields>
+    void subscribe_with(const Fields& fields);
+    void request_publications(Call& call);
+
     // other_calls.cpp
     void private_call(Call& call);
     void private_open(Call& call, const wire::PrivateEnvelope& envelope);
     void private_reserve(Call& call, const wire::PrivateEnvelope& envelope);
     void private_notify(Call& call, const wire::PrivateEnvelope& envelope);
     void statistics(Call& call);
-    void unsupported(Call& call);
     void administer(Call& call);
     void answer_with_text(wire::AdministrationCall fields, std::string_view text);
 

@@ -103,7 +103,8 @@ Outcome<engine::PutRequest> Conversation::request_for(Call& call,
     engine::PutRequest request{.descriptor = fields.descriptor.fields,
                                .options = {fields.options.options},
                                .context = HandleId{fields.options.context},
-                               .descriptor_version = fields.descriptor.version};
+                               .descriptor_version = fields.descriptor.version,
+                               .publication_level = fields.options.publication_level};
     const Outcome<ByteView> body = data_of(call, fields.length).and_then([&](ByteView data) {
         return wire::absorb_extension(request.descriptor, data);
     });

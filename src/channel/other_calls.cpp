@@ -8,16 +8,6 @@
 namespace quoin::channel {
 namespace {
 
-/// The fields of a call that we do not read, to be sent back as they came.
-struct Echo {
-    ByteView bytes;
-
-    static void layout(wire::Writer& writer, const Echo& self) {
-        writer.raw(
-            self.bytes.first(std::min<std::size_t>(self.bytes.size(), wire::largest_segment)));
-    }
-};
-
 /// What three bytes can count.
 constexpr std::uint32_t most_reserved = 0xFF'FF'FF;
 
@@ -52,15 +42,18 @@ void Conversation::private_call(Call& call) {
         case wire::PrivateVerb::open:
             private_open(call, envelope);
             return;
+        case wire::PrivateVerb::subscribe:
+            private_subscribe(call, envelope);
+            return;
         case wire::PrivateVerb::notify:
             private_notify(call, envelope);
             return;
     }
-    answer(wire::PrivateReply{envelope},
-           {Reason::function_not_supported,
-            fmt::format("verb {} is not supported; IBM's clients use such verbs for subscriptions "
-                        "and delivery delays",
-                        static_cast<std::int32_t>(envelope.verb))});
+    answer(
+        wire::PrivateReply{envelope},
+        {Reason::function_not_supported,
+         fmt::format("verb {} is not supported; IBM's clients use such verbs for delivery delays",
+                     static_cast<std::int32_t>(envelope.verb))});
 }
 
 void Conversation::private_open(Call& call, const wire::PrivateEnvelope& envelope) {
@@ -129,11 +122,6 @@ void Conversation::statistics(Call& call) {
         fields.tally = unanswered_.take_tally();
     }
     answer(fields);
-}
-
-void Conversation::unsupported(Call& call) {
-    answer(Echo{call.fields.rest()},
-           {Reason::function_not_supported, "publish and subscribe is not supported"});
 }
 
 void Conversation::administer(Call& call) {

@@ -24,7 +24,8 @@ engine::ObjectReference reference_to(const wire::ObjectDescriptor& object) {
             .queue_manager = object.queue_manager,
             .dynamic_name = object.dynamic_name,
             .alternate_user = object.alternate_user,
-            .selection = object.selection.text};
+            .selection = object.selection.text,
+            .topic_string = object.object_string.text};
 }
 
 engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer_limit) {
@@ -63,7 +64,9 @@ void fill(wire::ObjectDescriptor& object, const engine::ResolvedName& resolved) 
     object.known_destinations = 1;
     object.resolved_queue = resolved.queue;
     object.resolved_queue_manager = resolved.queue_manager;
-    object.resolved_type = object.type;
+    object.resolved_type = resolved.topic_string.empty() ? object.type : MQOT_TOPIC;
+    object.resolved_object_string.text.clear();
+    fill_if_wanted(object.resolved_object_string, resolved.topic_string);
 }
 
 void fill(wire::ObjectDescriptor& object, const engine::Opened& opened) {

@@ -10,6 +10,13 @@ engine::ObjectReference reference_to(const wire::ObjectDescriptor& object);
 engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer_limit);
 wire::QueueDefaults defaults_of(const engine::Opened& opened);
 
+/// A variable string is returned only if the client has a buffer for it.
+inline void fill_if_wanted(wire::VariableString& string, const std::string& text) {
+    if (string.buffer_size > 0) {
+        string.text = text;
+    }
+}
+
 void fill(wire::ObjectDescriptor& object, const engine::ResolvedName& resolved);
 void fill(wire::ObjectDescriptor& object, const engine::Opened& opened);
 void fill(wire::PutCall& call, const engine::Accepted& accepted);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "client/variable_strings.hpp"
+
 namespace quoin::client {
 namespace {
 
@@ -51,26 +53,6 @@ void fill_identifiers_and_context(MQMD& descriptor, const message::Descriptor& f
     descriptor.Offset = fields.group.offset;
 }
 
-Outcome<wire::VariableString> string_from(const Versioned<MQOD>& object, const MQCHARV& string,
-                                          Reason error) {
-    constexpr std::size_t longest = wire::VariableString::longest;
-    if (string.VSLength == 0) {
-        return wire::VariableString{};
-    }
-    const auto* text = static_cast<const char*>(object.follow(string));
-    const bool terminated = string.VSLength == MQVS_NULL_TERMINATED;
-    if (text == nullptr) {
-        return terminated ? Outcome<wire::VariableString>{}
-                          : refuse(error, "an MQCHARV has a length, but no pointer or offset");
-    }
-    const std::size_t length =
-        terminated ? strnlen(text, longest + 1) : static_cast<std::size_t>(string.VSLength);
-    if (length > longest) {
-        return refuse(error, "an MQCHARV's length is negative or more than 10240");
-    }
-    return wire::VariableString{.text = {text, length}};
-}
-
 }  // namespace
 
 wire::MessageDescriptor descriptor_from(const MQMD& descriptor) {
@@ -108,16 +90,23 @@ Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
     if (object.RecsPresent > 0) {
         return no_distribution_lists();
     }
-    auto selection = string_from(object, object.SelectionString, Reason::selection_string_error);
+    auto selection = read_string(object.SelectionString, object.follow(object.SelectionString),
+                                 Reason::selection_string_error);
     if (!selection) {
         return failure_of(selection);
     }
     // Only a topic has an object string, so for anything else the field may hold anything.
     auto topic = object.ObjectType == MQOT_TOPIC
-                     ? string_from(object, object.ObjectString, Reason::object_string_error)
+                     ? read_string(object.ObjectString, object.follow(object.ObjectString),
+                                   Reason::object_string_error)
                      : wire::VariableString{};
     if (!topic) {
         return failure_of(topic);
+    }
+    auto resolved = room_for_string(object.ResObjectString, object.follow(object.ResObjectString),
+                                    Reason::res_object_string_error);
+    if (!resolved) {
+        return failure_of(resolved);
     }
     return wire::ObjectDescriptor{
         .version = object.Version,
@@ -128,10 +117,11 @@ Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
         .alternate_user = UserName{text_in(object.AlternateUserId)},
         .object_string = std::move(*topic),
         .selection = std::move(*selection),
+        .resolved_object_string = std::move(*resolved),
     };
 }
 
-void fill(MQOD& object, const wire::ObjectDescriptor& answer) {
+void fill(Versioned<MQOD>& object, const wire::ObjectDescriptor& answer) {
     update(object.ObjectName, answer.name);
     update(object.ObjectQMgrName, answer.queue_manager);
     object.KnownDestCount = answer.known_destinations;
@@ -139,7 +129,8 @@ void fill(MQOD& object, const wire::ObjectDescriptor& answer) {
     object.InvalidDestCount = 0;
     copy_into(object.ResolvedQName, answer.resolved_queue);
     copy_into(object.ResolvedQMgrName, answer.resolved_queue_manager);
-    object.ResObjectString.VSLength = 0;
+    write_string(object.ResObjectString, object.follow(object.ResObjectString),
+                 answer.resolved_object_string.text);
     object.ResolvedType = answer.resolved_type;
 }
 

@@ -12,7 +12,7 @@ void fill_after_put(MQMD& descriptor, const wire::MessageDescriptor& answer);
 void fill_after_get(MQMD& descriptor, const wire::MessageDescriptor& answer);
 
 Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object);
-void fill(MQOD& object, const wire::ObjectDescriptor& answer);
+void fill(Versioned<MQOD>& object, const wire::ObjectDescriptor& answer);
 
 Outcome<wire::PutOptions> options_from(const MQPMO& options);
 void fill(MQPMO& options, const wire::PutOptions& answer);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/topics/commands.hpp"
+#include "engine/topics/topics.hpp"
+
 namespace quoin::engine {
 namespace {
 
@@ -89,18 +92,34 @@ Outcome<void> prepare_definition(Core& core, Definition& definition, DefineOptio
 }  // namespace
 
 Outcome<void> define_object(Core& core, Definition definition, DefineOptions options) {
-    return prepare_definition(core, definition, options).map([&] {
-        core.redefine(std::move(definition));
-    });
+    if (is_subscription(objects::family_of(definition.kind()), definition.name())) {
+        return define_subscription(core, std::move(definition), options.mode);
+    }
+    return prepare_definition(core, definition, options)
+        .and_then([&] {
+            return definition.kind() == Kind::topic ? core.topics->objects.admit(definition)
+                                                    : Outcome<void>{};
+        })
+        .map([&] { core.redefine(std::move(definition)); });
 }
 
 Outcome<void> remove_object(Core& core, Family family, std::string_view name, Purge purge) {
-    if (family == Family::queue_manager || core.directory.find(family, name) == nullptr) {
+    if (is_subscription(family, name)) {
+        return remove_subscription(core, name);
+    }
+    const Definition* definition = core.directory.find(family, name);
+    if (family == Family::queue_manager || definition == nullptr) {
         return not_found(name);
+    }
+    if (family == Family::topic) {
+        core.topics->objects.forget(*definition);
     }
     if (family != Family::queue) {
         core.directory.erase(family, name, {});
         return {};
+    }
+    if (Outcome<void> unmanaged = core.topics->subscriptions.check_not_managed(name); !unmanaged) {
+        return unmanaged;
     }
     const QueueReference queue = core.directory.find_queue(name);
     return check_unused(*queue).and_then([&]() -> Outcome<void> {

@@ -6,6 +6,8 @@
 
 #include "engine/locks.hpp"
 #include "engine/option_rules.hpp"
+#include "engine/topics/subscribing.hpp"
+#include "engine/topics/topics.hpp"
 #include "engine/triggering.hpp"
 
 namespace quoin::engine {
@@ -27,6 +29,10 @@ Outcome<void> delete_on_close(Core& core, const Handle& handle, CloseOptions opt
                       "a close can delete only a permanent dynamic queue, or a temporary one "
                       "through the handle that made it");
     }
+    if (const auto unmanaged = core.topics->subscriptions.check_not_managed(queue->name());
+        !unmanaged) {
+        return refuse(Reason::option_not_valid_for_type, unmanaged.error().explanation);
+    }
     if (queue->uncommitted > 0) {
         return refuse(Reason::q_not_empty,
                       fmt::format("{} has uncommitted puts or gets", queue->name()));
@@ -46,6 +52,9 @@ Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOpti
     return connection.handles.find(id)
         .and_then([&](const Handle* handle) {
             return check_options(options).and_then([&] {
+                if (options.has(MQCO_KEEP_SUB | MQCO_REMOVE_SUB)) {
+                    return apply_close_options(connection.core, *handle, options);
+                }
                 return options.has(delete_options)
                            ? delete_on_close(connection.core, *handle, options)
                            : Outcome<void>{};
@@ -66,10 +75,15 @@ void release_handle(Core& core, std::unique_ptr<Handle> handle) {
     unlock(core, *handle);
     if (owns_temporary_queue(*handle)) {
         core.delete_queue(handle->named());
-    } else if (handle->options().has(input_options)) {
-        const QueueReference queue = handle->target();
+    } else if (handle->subscription) {
+        release_subscription(core, *handle->subscription);
+    } else if (const QueueReference queue = handle->target() ? handle->target() : handle->named()) {
+        const bool was_for_input = handle->options().has(input_options);
         handle.reset();
-        trigger_after_close(core, *queue);
+        if (was_for_input) {
+            trigger_after_close(core, *queue);
+        }
+        core.topics->managed_queues.collect(QueueName{queue->name()});
     }
 }
 

@@ -8,6 +8,7 @@
 #include "engine/getting.hpp"
 #include "engine/opening.hpp"
 #include "engine/putting.hpp"
+#include "engine/topics/subscribing.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -90,6 +91,19 @@ void Connection::set(HandleId handle, const SetRequest& request, Completion<void
     if (auto call = begin(state_, std::move(done))) {
         call->answer_when_settled(state_->handles.find(handle).and_then(
             [&](const Handle* open) { return set_attributes(state_->core, *open, request); }));
+    }
+}
+
+void Connection::subscribe(const SubscribeRequest& request, Completion<Subscribed> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        subscribe_to_topic(std::move(*call), request);
+    }
+}
+
+void Connection::request_publications(HandleId subscription, const PublicationRequest& request,
+                                      Completion<std::int32_t> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        engine::request_publications(std::move(*call), subscription, request);
     }
 }
 

@@ -13,6 +13,10 @@
 namespace quoin::engine {
 
 class ConnectionState;
+// These are in engine/topics/requests.hpp.
+struct PublicationRequest;
+struct SubscribeRequest;
+struct Subscribed;
 
 /// The queue that a handle was opened on, and the one that it leads to.
 struct OpenNames {
@@ -41,6 +45,9 @@ public:
     void get(HandleId handle, const GetRequest& request, Completion<Delivery> done);
     void inquire(HandleId handle, const InquireRequest& request, Completion<Inquired> done);
     void set(HandleId handle, const SetRequest& request, Completion<void> done);
+    void subscribe(const SubscribeRequest& request, Completion<Subscribed> done);
+    void request_publications(HandleId subscription, const PublicationRequest& request,
+                              Completion<std::int32_t> done);
     void commit(Completion<void> done);
     void back_out(Completion<void> done);
 

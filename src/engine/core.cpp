@@ -1,5 +1,6 @@
 #include "engine/core.hpp"
 
+#include "engine/topics/topics.hpp"
 #include "engine/triggering.hpp"
 
 namespace quoin::engine {
@@ -32,6 +33,10 @@ void Core::make_available(const QueueReference& queue, const store::Message& mes
         expiry.arrange_sweep();
     }
     wakeups.note_arrival(queue, message);
+    if (queue->name() == Retained::queue_name) {
+        wakeups.note_job(
+            [this, key = message.summary.message_id] { topics->retained.settle(key); });
+    }
 }
 
 void Core::redefine(objects::Definition definition) {

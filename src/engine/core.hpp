@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
@@ -14,6 +15,8 @@
 
 namespace quoin::engine {
 
+struct Topics;
+
 struct Core {
     QueueManagerName name;
     store::Store& store;
@@ -24,6 +27,8 @@ struct Core {
     std::optional<IdentifierSource> identifiers;
     Expiry expiry{*this};
     Wakeups wakeups;
+    /// Made once the directory has loaded.
+    std::unique_ptr<Topics> topics;
     std::size_t connection_count = 0;
     bool is_quiescing = false;
     bool is_stopping = false;

@@ -59,9 +59,11 @@ void Handle::count(std::int32_t change) {
 Outcome<void> Handle::require(std::int32_t options, std::string_view option_name,
                               Reason reason) const {
     if (!options_.has(options)) {
-        const std::string_view other = process.empty() ? "the queue manager" : "the process";
+        if (subscription) {
+            return refuse(Reason::hobj_error, "the handle is a subscription's Hsub, not its Hobj");
+        }
         return refuse(reason, fmt::format("{} was opened without {}",
-                                          named_ ? named_->name() : other, option_name));
+                                          named_ ? named_->name() : "the object", option_name));
     }
     return {};
 }
@@ -82,7 +84,7 @@ Outcome<void> Handle::check_current() const {
 Outcome<void> Handle::check_not_inhibited(objects::Selector selector) const {
     const bool is_put = selector == MQIA_INHIBIT_PUT;
     for (const Queue* queue : {named_.get(), target_.get()}) {
-        if (queue->definition.integer(selector) != 0) {
+        if (queue != nullptr && queue->definition.integer(selector) != 0) {
             return refuse(
                 is_put ? Reason::put_inhibited : Reason::get_inhibited,
                 fmt::format("{} has {}(DISABLED); allow it with {}", queue->name(),

@@ -6,6 +6,7 @@
 
 #include "engine/option_rules.hpp"
 #include "engine/sieve.hpp"
+#include "engine/topics/publishing.hpp"
 #include "engine/triggering.hpp"
 
 namespace quoin::engine {
@@ -14,17 +15,6 @@ namespace {
 using objects::Kind;
 
 constexpr std::int32_t message_options = input_options | MQOO_BROWSE | MQOO_OUTPUT;
-
-Outcome<void> check_handle_limit(const ConnectionState& connection) {
-    const std::int32_t limit = connection.core.attribute(MQIA_MAX_HANDLES);
-    if (std::cmp_greater_equal(connection.handles.size(), limit)) {
-        return refuse(Reason::handle_not_available,
-                      fmt::format("the connection has reached MAXHANDS({}); close some objects, "
-                                  "or raise it with ALTER QMGR MAXHANDS(n)",
-                                  limit));
-    }
-    return {};
-}
 
 Outcome<std::unique_ptr<Handle>> open_queue_manager(const Core& core, const ObjectReference& object,
                                                     OpenOptions options) {
@@ -44,24 +34,26 @@ Outcome<std::unique_ptr<Handle>> open_queue_manager(const Core& core, const Obje
     return std::make_unique<Handle>(options, nullptr, nullptr, false);
 }
 
-Outcome<std::unique_ptr<Handle>> open_process(const Core& core, const ObjectReference& object,
-                                              OpenOptions options) {
+/// For a process or a namelist.
+Outcome<std::unique_ptr<Handle>> open_definition(const Core& core, const ObjectReference& object,
+                                                 OpenOptions options, Kind kind) {
+    const std::string_view noun = kind == Kind::process ? "process" : "namelist";
     if (!object.queue_manager.empty() && object.queue_manager != core.name) {
         return refuse(Reason::unknown_object_q_mgr,
-                      "only the connected queue manager's processes can be opened");
+                      fmt::format("another queue manager's {} cannot be opened", noun));
     }
-    if (core.directory.find(objects::Family::process, object.name.view()) == nullptr) {
+    if (core.directory.find(objects::family_of(kind), object.name.view()) == nullptr) {
         return refuse(Reason::unknown_object_name,
-                      fmt::format("there is no process {0}, and names are case-sensitive; make it "
-                                  "with DEFINE PROCESS('{0}')",
-                                  object.name.view()));
+                      fmt::format("there is no {0} {1}, and names are case-sensitive; make it "
+                                  "with DEFINE {2}('{1}')",
+                                  noun, object.name.view(), objects::keyword_of(kind)));
     }
     if (options.has(message_options | MQOO_SET)) {
         return refuse(Reason::option_not_valid_for_type,
-                      "a process can be opened only with MQOO_INQUIRE");
+                      fmt::format("a {} can be opened only with MQOO_INQUIRE", noun));
     }
     auto handle = std::make_unique<Handle>(options, nullptr, nullptr, false);
-    handle->process = object.name.view();
+    (kind == Kind::process ? handle->process : handle->namelist) = object.name.view();
     return handle;
 }
 
@@ -119,9 +111,6 @@ Outcome<QueueReference> make_from_model(Core& core, const Queue& model, std::str
 
 Outcome<QueueReference> follow_alias(const Core& core, const Queue& alias) {
     const std::string_view name = alias.definition.text(MQCA_BASE_OBJECT_NAME);
-    if (alias.definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
-        return unsupported(fmt::format("an alias for a topic, such as {},", alias.name()));
-    }
     QueueReference target = core.directory.find_queue(name);
     if (!target) {
         return refuse(Reason::unknown_alias_base_q,
@@ -184,8 +173,25 @@ Outcome<bool> claim_input(const Queue& queue, OpenOptions options) {
                               queue.name(), queue.is_open_exclusively ? "that open" : "this open"));
 }
 
+Outcome<std::unique_ptr<Handle>> open_alias_for_topic(const Core& core, const QueueReference& alias,
+                                                      OpenOptions options) {
+    const QueueName topic{alias->definition.text(MQCA_BASE_OBJECT_NAME)};
+    if (core.directory.find(objects::Family::topic, topic.view()) == nullptr) {
+        return refuse(
+            Reason::unknown_alias_base_q,
+            fmt::format("alias {} leads to '{}', which is not a topic object; define "
+                        "that, or use {}",
+                        alias->name(), topic.view(), alias->alter_command("TARGET(name)")));
+    }
+    return open_topic(core, {.name = topic}, options, alias);
+}
+
 Outcome<std::unique_ptr<Handle>> open_existing(const Core& core, const QueueReference& named,
                                                OpenOptions options) {
+    if (named->is(Kind::alias_queue) && options.has(message_options) &&
+        named->definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
+        return open_alias_for_topic(core, named, options);
+    }
     return find_target(core, named, options).and_then([&](const QueueReference& target) {
         return (options.has(input_options) ? claim_input(*target, options) : false)
             .map([&](bool is_exclusive) {
@@ -224,10 +230,11 @@ Outcome<std::unique_ptr<Handle>> open_by_type(Core& core, const ObjectReference&
         case MQOT_Q_MGR:
             return open_queue_manager(core, object, options);
         case MQOT_PROCESS:
-            return open_process(core, object, options);
+            return open_definition(core, object, options, Kind::process);
         case MQOT_NAMELIST:
+            return open_definition(core, object, options, Kind::namelist);
         case MQOT_TOPIC:
-            return unsupported("opening a namelist or topic");
+            return open_topic(core, object, options);
         default:
             return refuse(Reason::object_type_error,
                           fmt::format("ObjectType {} is not one that can be opened", object.type));
@@ -248,7 +255,25 @@ QueueDefaults defaults_of(const objects::Definition& definition) {
     };
 }
 
+QueueDefaults topic_defaults(const Core& core, const Handle& handle) {
+    return {.persistence = topic_attribute(core, handle, MQIA_TOPIC_DEF_PERSISTENCE),
+            .put_response = topic_attribute(core, handle, MQIA_DEF_PUT_RESPONSE_TYPE),
+            .read_ahead = MQREADA_NO,
+            .property_control = MQPROP_COMPATIBILITY};
+}
+
 }  // namespace
+
+Outcome<void> check_handle_limit(const ConnectionState& connection) {
+    const std::int32_t limit = connection.core.attribute(MQIA_MAX_HANDLES);
+    if (std::cmp_greater_equal(connection.handles.size(), limit)) {
+        return refuse(Reason::handle_not_available,
+                      fmt::format("the connection has reached MAXHANDS({}); close some objects, "
+                                  "or raise it with ALTER QMGR MAXHANDS(n)",
+                                  limit));
+    }
+    return {};
+}
 
 Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,
@@ -289,6 +314,11 @@ Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& 
             }
             if (handle->named()) {
                 opened.defaults = defaults_of(handle->named()->definition);
+            } else if (handle->publisher) {
+                opened.defaults = topic_defaults(connection.core, *handle);
+            }
+            if (handle->publisher) {
+                note_publisher(connection, *handle);
             }
             if (options.has(input_options)) {
                 trigger_after_open(connection.core, *handle->target());
@@ -299,6 +329,9 @@ Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& 
 }
 
 ResolvedName resolved_name(const Core& core, const Handle& handle) {
+    if (handle.publisher) {
+        return {.topic_string = topic_of(handle)};
+    }
     if (!handle.target()) {
         return {};
     }

@@ -10,6 +10,8 @@ namespace quoin::engine {
 /// An MQPUT1 would lose the only handle on a queue made from a model.
 enum class Models : bool { refused, make_a_queue };
 
+Outcome<void> check_handle_limit(const ConnectionState& connection);
+
 /// Makes a handle without adding it to the connection's table.
 Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,

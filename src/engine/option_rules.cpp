@@ -93,12 +93,27 @@ const Rules close_rules{
                       "what to delete"}},
 };
 
+const Rules subscribe_rules{
+    .verb = "subscribe",
+    .independent = MQSO_CREATE | MQSO_RESUME | MQSO_ALTER | MQSO_DURABLE | MQSO_GROUP_SUB |
+                   MQSO_MANAGED | MQSO_SET_IDENTITY_CONTEXT | MQSO_SET_CORREL_ID |
+                   MQSO_NO_MULTICAST | MQSO_PUBLICATIONS_ON_REQUEST | MQSO_NEW_PUBLICATIONS_ONLY |
+                   MQSO_FAIL_IF_QUIESCING | MQSO_ALTERNATE_USER_AUTHORITY | MQSO_SCOPE_QMGR,
+    .alternatives = {{MQSO_FIXED_USERID | MQSO_ANY_USERID, "who may resume it"},
+                     {MQSO_WILDCARD_CHAR | MQSO_WILDCARD_TOPIC, "wildcards"},
+                     {MQSO_READ_AHEAD | MQSO_NO_READ_AHEAD, "read-ahead"}},
+    .dependencies = {{MQSO_GROUP_SUB, MQSO_SET_CORREL_ID,
+                      "MQSO_GROUP_SUB needs MQSO_SET_CORREL_ID"}},
+    .exclusions = {{MQSO_MANAGED, MQSO_SET_CORREL_ID,
+                    "a managed subscription cannot use MQSO_SET_CORREL_ID"}},
+};
+
 const Rules put_rules{
     .verb = "put",
     .independent = MQPMO_NEW_MSG_ID | MQPMO_NEW_CORREL_ID | MQPMO_ALTERNATE_USER_AUTHORITY |
                    MQPMO_FAIL_IF_QUIESCING | MQPMO_LOGICAL_ORDER | MQPMO_RESOLVE_LOCAL_Q |
                    MQPMO_WARN_IF_NO_SUBS_MATCHED | MQPMO_MD_FOR_OUTPUT_ONLY | MQPMO_SCOPE_QMGR |
-                   MQPMO_SUPPRESS_REPLYTO | MQPMO_NOT_OWN_SUBS,
+                   MQPMO_SUPPRESS_REPLYTO | MQPMO_NOT_OWN_SUBS | MQPMO_RETAIN,
     .alternatives = {{MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT, "syncpoint"},
                      {MQPMO_ASYNC_RESPONSE | MQPMO_SYNC_RESPONSE, "response"},
                      {MQPMO_NO_CONTEXT | MQPMO_DEFAULT_CONTEXT | MQPMO_PASS_IDENTITY_CONTEXT |
@@ -152,13 +167,14 @@ Outcome<void> check_options(OpenOptions options) {
 }
 
 Outcome<void> check_options(CloseOptions options) {
-    return check(options, close_rules).and_then([&]() -> Outcome<void> {
-        if (options.has(MQCO_KEEP_SUB | MQCO_REMOVE_SUB)) {
-            return refuse(Reason::option_not_valid_for_type,
-                          "MQCO_KEEP_SUB and MQCO_REMOVE_SUB are for subscriptions");
-        }
-        return {};
-    });
+    return check(options, close_rules);
+}
+
+Outcome<void> check_options(SubscribeOptions options) {
+    if (!options.has(MQSO_CREATE | MQSO_RESUME | MQSO_ALTER)) {
+        return refuse(Reason::options_error, "MQSUB needs MQSO_CREATE, MQSO_RESUME or MQSO_ALTER");
+    }
+    return check(options, subscribe_rules);
 }
 
 Outcome<void> check_options(PutOptions options) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "engine/requests.hpp"
+#include "engine/topics/requests.hpp"
 
 namespace quoin::engine {
 
@@ -15,6 +16,7 @@ inline constexpr std::int32_t under_cursor_options =
 
 Outcome<void> check_options(OpenOptions options);
 Outcome<void> check_options(CloseOptions options);
+Outcome<void> check_options(SubscribeOptions options);
 Outcome<void> check_options(PutOptions options);
 Outcome<void> check_options(GetOptions options);
 

@@ -6,6 +6,7 @@
 #include "engine/opening.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/staging.hpp"
+#include "engine/topics/publishing.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -22,10 +23,10 @@ struct Admitted {
 };
 
 /// Defaults come from the queue that was named, even if that is an alias.
-Persistence persistence_of(const Descriptor& descriptor, const Handle& handle) {
-    return descriptor.persistence == Persistence::as_queue_default
-               ? Persistence{handle.named()->definition.integer(MQIA_DEF_PERSISTENCE)}
-               : descriptor.persistence;
+std::int32_t default_of(const Core& core, const Handle& handle, objects::Selector of_queue,
+                        objects::Selector of_topic) {
+    return handle.named() ? handle.named()->definition.integer(of_queue)
+                          : topic_attribute(core, handle, of_topic);
 }
 
 Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
@@ -41,6 +42,9 @@ Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
             if (options.has(MQPMO_LOGICAL_ORDER) && request.descriptor_version < MQMD_VERSION_2) {
                 return refuse(Reason::wrong_md_version,
                               "MQPMO_LOGICAL_ORDER needs a version 2 MQMD");
+            }
+            if (options.has(MQPMO_RETAIN) && !handle.publisher) {
+                return refuse(Reason::options_error, "MQPMO_RETAIN is for a topic, not a queue");
             }
             return {};
         });
@@ -59,10 +63,14 @@ void assign_identifiers(IdentifierSource& identifiers, PutOptions options, Descr
 /// it can be used again on another queue.
 Descriptor with_defaults(Descriptor descriptor, const ConnectionState& connection,
                          const Handle& handle) {
-    descriptor.persistence = persistence_of(descriptor, handle);
+    if (descriptor.persistence == Persistence::as_queue_default) {
+        descriptor.persistence = Persistence{
+            default_of(connection.core, handle, MQIA_DEF_PERSISTENCE, MQIA_TOPIC_DEF_PERSISTENCE)};
+    }
     descriptor.backout_count = 0;
     if (descriptor.priority == MQPRI_PRIORITY_AS_Q_DEF) {
-        descriptor.priority = handle.named()->definition.integer(MQIA_DEF_PRIORITY);
+        descriptor.priority =
+            default_of(connection.core, handle, MQIA_DEF_PRIORITY, MQIA_DEF_PRIORITY);
     }
     if (descriptor.ccsid == MQCCSI_Q_MGR || descriptor.ccsid == MQCCSI_INHERIT) {
         descriptor.ccsid = connection.ccsid();
@@ -94,10 +102,18 @@ Outcome<Admitted> plan(ConnectionState& connection, const Handle& handle, PutReq
         .and_then([&](Reason about_group) {
             warning =
                 stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;
-            return staging->add(handle.target(), stored, std::move(request.body));
+            if (!handle.publisher) {
+                return staging->add(handle.target(), stored, std::move(request.body));
+            }
+            return add_publication(*staging, connection, handle, stored, request)
+                .map([&](Reason about_copies) { warning = std::max(warning, about_copies); });
         })
-        .and_then(
-            [&] { return connection.unit_of_work.check_room(core, staging->count(), manner); })
+        .and_then([&] {
+            // Outside syncpoint, a publication's copies never need the connection's unit of work.
+            return handle.publisher && !manner.is_in_syncpoint
+                       ? Outcome<void>{}
+                       : connection.unit_of_work.check_room(core, staging->count(), manner);
+        })
         .map([&] {
             return Admitted{std::move(staging), manner, length,
                             Accepted{given, resolved_name(core, handle), warning}};

@@ -6,6 +6,8 @@
 #include "engine/administration.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
+#include "engine/topics/commands.hpp"
+#include "engine/topics/topics.hpp"
 #include "engine/trigger_conditions.hpp"
 
 namespace quoin::engine {
@@ -15,6 +17,10 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
                                                           Diagnostics& diagnostics) {
     auto core = std::make_unique<Core>(name, store, runtime, diagnostics);
     if (const Result<void> loaded = core->directory.load(name); !loaded) {
+        return failure_of(loaded);
+    }
+    core->topics = std::make_unique<Topics>(*core);
+    if (const Result<void> loaded = core->topics->load(); !loaded) {
         return failure_of(loaded);
     }
     core->identifiers.emplace(name, store, runtime.wall_time());
@@ -67,7 +73,10 @@ void QueueManager::refuse_gets() {
 
 std::optional<objects::Definition> QueueManager::describe(objects::Family family,
                                                           std::string_view name) const {
-    const objects::Definition* definition = core_->directory.find(family, name);
+    if (family == objects::Family::subscription_status) {
+        return describe_subscription_status(*core_, name);
+    }
+    const objects::Definition* definition = stored(family, name);
     if (definition == nullptr) {
         return std::nullopt;
     }
@@ -77,11 +86,21 @@ std::optional<objects::Definition> QueueManager::describe(objects::Family family
 
 const objects::Definition* QueueManager::stored(objects::Family family,
                                                 std::string_view name) const {
+    if (is_subscription(family, name)) {
+        const SubscriptionReference found = core_->topics->subscriptions.find(name);
+        return found ? &found->definition : nullptr;
+    }
     return core_->directory.find(family, name);
 }
 
 std::vector<objects::Definition> QueueManager::describe_all(objects::Family family,
                                                             std::string_view prefix) const {
+    if (family == objects::Family::topic_status) {
+        return describe_topics(*core_, prefix);
+    }
+    if (family == objects::Family::subscription || family == objects::Family::subscription_status) {
+        return describe_subscriptions(*core_, family, prefix);
+    }
     std::vector<objects::Definition> found;
     for (const std::string_view object : core_->directory.names(family, prefix)) {
         found.push_back(describe(family, object).value());
@@ -107,6 +126,10 @@ Outcome<void> QueueManager::remove(objects::Family family, std::string_view name
 
 Outcome<void> QueueManager::clear(const QueueName& queue) {
     return clear_queue(*core_, queue.view());
+}
+
+Outcome<void> QueueManager::clear_retained(std::string_view pattern) {
+    return engine::clear_retained(*core_, pattern);
 }
 
 void QueueManager::when_durable(Job job) {

@@ -79,7 +79,8 @@ public:
     [[nodiscard]] const objects::Definition* stored(objects::Family family,
                                                     std::string_view name) const;
 
-    /// As `describe`, for every name that starts with `prefix`, in order of name.
+    /// As `describe`, for every name that starts with `prefix`, in order of name. For the
+    /// status of topics, `prefix` is a topic string, which may have `+` and `#` in it.
     [[nodiscard]] std::vector<objects::Definition> describe_all(objects::Family family,
                                                                 std::string_view prefix) const;
 
@@ -99,6 +100,9 @@ public:
 
     /// Refusals: `unknown_object_name`; `object_type_error`; `object_in_use`.
     Outcome<void> clear(const QueueName& queue);
+
+    /// Discards the retained publications of the topics that match. Refusal: `no_retained_msg`.
+    Outcome<void> clear_retained(std::string_view pattern);
 
     /// Runs `job` when every change so far is durable, which may be at once. For a clean stop,
     /// destroy the connections, wait for this, and then stop the runtime.

@@ -53,8 +53,8 @@ void PrivateVerbTable::layout(Writer& writer, const PrivateVerbTable& self) {
     // its row's, and the rows of verbs that we lack are zero.
     using Row = std::array<std::int32_t, 5>;
     std::array<Row, 12> rows{};
-    for (const Row& row :
-         {Row{1, 2, 2, 2, 1}, Row{6, 1, 1, 1, 1}, Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
+    for (const Row& row : {Row{1, 2, 2, 2, 1}, Row{6, 1, 1, 1, 1}, Row{7, 1, 1, 1, 1},
+                           Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
         rows.at(static_cast<std::size_t>(row.front() - 1)) = row;
     }
     write_envelope(writer, self.envelope, sizeof(std::int32_t) + sizeof rows);
@@ -112,6 +112,23 @@ void PrivateOpen::layout(Writer& writer, const PrivateOpen& self) {
     }
     writer.raw(object.view());
     writer.raw(policy.view());
+}
+
+void PrivateSubscribe::layout(Reader& reader, PrivateSubscribe& self) {
+    constexpr std::size_t extras_size = 196;
+    reader(self.handles.subscription);
+    const ByteView extras = reader.raw(extras_size);
+    self.extras.assign(extras.begin(), extras.end());
+    reader(self.descriptor);
+}
+
+void PrivateSubscribe::layout(Writer& writer, const PrivateSubscribe& self) {
+    Writer content{writer.order()};
+    content(self.handles.subscription);
+    content.raw(self.extras);
+    content(self.descriptor);
+    write_envelope(writer, self.envelope, content.position());
+    writer.raw(content.view());
 }
 
 }  // namespace quoin::wire

@@ -7,10 +7,17 @@
 
 #include "wire/calls.hpp"
 #include "wire/codec.hpp"
+#include "wire/subscription_calls.hpp"
 
 namespace quoin::wire {
 
-enum class PrivateVerb : std::int32_t { query = 1, reserve = 6, notify = 11, open = 12 };
+enum class PrivateVerb : std::int32_t {
+    query = 1,
+    reserve = 6,
+    subscribe = 7,
+    notify = 11,
+    open = 12
+};
 
 /// What starts every private call and its reply, up to the fields of the verb.
 struct PrivateEnvelope {
@@ -75,6 +82,19 @@ struct PrivateOpen {
 
     static void layout(Reader& reader, PrivateOpen& self);
     static void layout(Writer& writer, const PrivateOpen& self);
+};
+
+/// How JMS subscribes. It is read from after its envelope, and written with it.
+struct PrivateSubscribe {
+    PrivateEnvelope envelope;
+    /// The destination travels as the CallHeader's handle.
+    SubscriptionHandles handles;
+    /// `LSD `, which goes back as it came.
+    Bytes extras;
+    SubscriptionDescriptor descriptor;
+
+    static void layout(Reader& reader, PrivateSubscribe& self);
+    static void layout(Writer& writer, const PrivateSubscribe& self);
 };
 
 }  // namespace quoin::wire

@@ -42,3 +42,18 @@ def test_format_1_keeps_its_messages(format_1):
     format_1.restart()
     assert get("KEPT", "--all") == ["after the checkpoint", "p" * 20_000, "new"]
     assert "".join(get("SMALL", "--all")) == "a message in three segments, all told"
+
+
+def test_format_1_gains_the_system_objects_that_came_later_once(format_1):
+    shown = format_1.mqsc(
+        "DISPLAY TOPIC(SYSTEM.BASE.TOPIC) PMSGDLV\nDISPLAY SUB(SYSTEM.DEFAULT.SUB)\n"
+        "DELETE PROCESS(SYSTEM.DEFAULT.PROCESS)\nALTER NAMELIST(SYSTEM.DEFAULT.NAMELIST) NAMES(A)\n"
+        "DEFINE SUB(NEW) TOPICSTR('t') DESTCLAS(MANAGED)"
+    )
+    assert "PMSGDLV(ALLDUR)" in shown
+    format_1.kill()
+    format_1.start()
+    assert "NAMES(A)" in format_1.mqsc(
+        "DISPLAY NAMELIST(SYSTEM.DEFAULT.NAMELIST)\nDISPLAY SUB(NEW)"
+    )
+    assert "AMQ8147E" in format_1.mqsc("DISPLAY PROCESS(SYSTEM.DEFAULT.PROCESS)", check=False)

@@ -1,0 +1,105 @@
+// A conversation's calls on subscriptions.
+
+#include "wire/subscription_calls.hpp"
+
+#include "channel/conversation.hpp"
+#include "channel/translation.hpp"
+#include "engine/topics/requests.hpp"
+
+namespace quoin::channel {
+namespace {
+
+using engine::HandleId;
+
+engine::SubscribeRequest subscribe_request_for(const wire::SubscriptionDescriptor& given,
+                                               std::int32_t destination) {
+    return {.descriptor = {.options = {given.options},
+                           .object_name = given.object_name,
+                           .alternate_user = given.alternate_user,
+                           .expiry = given.expiry,
+                           .topic_string = given.object_string.text,
+                           .name = given.name.text,
+                           .user_data = given.user_data.text,
+                           .correlation_id = given.correlation_id,
+                           .priority = given.priority,
+                           .accounting_token = given.accounting_token,
+                           .application_data = given.application_data,
+                           .selection = given.selection.text,
+                           .level = given.level},
+            .destination = HandleId{destination}};
+}
+
+void fill(wire::SubscriptionDescriptor& reply, const engine::Subscribed& subscribed) {
+    const engine::SubscriptionDescriptor& now = subscribed.descriptor;
+    reply.options = now.options.bits;
+    reply.object_name = now.object_name;
+    reply.expiry = now.expiry;
+    reply.correlation_id = now.correlation_id;
+    reply.priority = now.priority;
+    reply.accounting_token = now.accounting_token;
+    reply.application_data = now.application_data;
+    reply.level = now.level;
+    fill_if_wanted(reply.object_string, now.topic_string);
+    fill_if_wanted(reply.user_data, now.user_data);
+    fill_if_wanted(reply.selection, now.selection);
+    fill_if_wanted(reply.resolved_object_string, subscribed.full_topic_string);
+}
+
+}  // namespace
+
+template <typename Fields>
+void Conversation::subscribe_with(const Fields& fields) {
+    connection_->subscribe(
+        subscribe_request_for(fields.descriptor, fields.handles.destination),
+        [this, reply = fields](const Outcome<engine::Subscribed>& subscribed) mutable {
+            if (!subscribed) {
+                answer(reply, subscribed.error());
+                return;
+            }
+            fill(reply.descriptor, *subscribed);
+            reply.handles.subscription = static_cast<std::int32_t>(subscribed->subscription);
+            if (subscribed->destination) {
+                reply.handles.destination =
+                    static_cast<std::int32_t>(subscribed->destination->handle);
+            }
+            handle_ = reply.handles.destination;
+            answer(reply);
+        });
+}
+
+void Conversation::subscribe(Call& call) {
+    const auto fields = call.fields.read<wire::SubscribeCall>();
+    if (call.fields.ok()) {
+        subscribe_with(fields);
+    }
+}
+
+void Conversation::private_subscribe(Call& call, const wire::PrivateEnvelope& envelope) {
+    auto fields = call.fields.read<wire::PrivateSubscribe>();
+    if (call.fields.ok()) {
+        fields.envelope = envelope;
+        fields.handles.destination = handle_;
+        // To the application, and so in the log, it is an ordinary MQSUB.
+        verb_ = find_verb(wire::SegmentType::subscribe);
+        subscribe_with(fields);
+    }
+}
+
+void Conversation::request_publications(Call& call) {
+    const auto fields = call.fields.read<wire::PublicationRequestCall>();
+    if (!call.fields.ok()) {
+        return;
+    }
+    connection_->request_publications(
+        HandleId{handle_}, {fields.action, fields.options},
+        [this, reply = fields](const Outcome<std::int32_t>& sent) mutable {
+            if (!sent) {
+                answer(reply, sent.error());
+                return;
+            }
+            reply.publication_count = *sent;
+            answer(reply);
+        });
+}
+
+}  // namespace quoin::channel

@@ -1,0 +1,160 @@
+#include "engine/topics/publication.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/dead_letters.hpp"
+#include "engine/descriptor_rules.hpp"
+#include "engine/opening.hpp"
+#include "engine/topics/topics.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using message::Descriptor;
+using message::PropertySet;
+using message::Representation;
+
+/// The local queue to which a subscription's destination leads, if that allows puts.
+Outcome<std::unique_ptr<Handle>> open_destination(Core& core, const Subscription& subscription) {
+    const QueueManagerName queue_manager{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)};
+    return open_for_own_put(core, subscription.destination(), queue_manager)
+        .and_then([](std::unique_ptr<Handle> handle) {
+            return handle->check_not_inhibited(MQIA_INHIBIT_PUT).map([&] {
+                return std::move(handle);
+            });
+        });
+}
+
+}  // namespace
+
+Outcome<Publication> Publication::make(const Core& core, const std::string& topic,
+                                       const Descriptor& descriptor, SharedBytes body, Age age) {
+    Publication made{core.topics->objects.rules_for(topic), descriptor, std::move(body)};
+    made.own_properties_.set("MQTopicString", topic);
+    if (age == Age::retained) {
+        made.own_properties_.set("MQIsRetained", true);
+    }
+    return made.take_properties().map([&] { return std::move(made); });
+}
+
+Outcome<void> Publication::take_properties() {
+    Outcome<PropertySet> given = message::read_properties(descriptor_, body_.view());
+    if (!given) {
+        return failure_of(given);
+    }
+    // A publication that is passed on must not tell of the subscription that it came by.
+    const std::size_t count = given->size();
+    given->erase("MQIsRetained");
+    given->erase("MQSubUserData");
+    all_properties_ = *given;
+    all_properties_.merge(own_properties_);
+    if (given->size() == count) {
+        return {};
+    }
+    return message::remove_properties(Representation::of(descriptor_), body_.view())
+        .and_then([&](const message::Separated& separated) {
+            separated.message.representation.apply_to(descriptor_);
+            body_ = separated.message.applied_to(body_);
+            return form_with(*given);
+        })
+        .map([&](Form form) {
+            form.representation.apply_to(descriptor_);
+            body_ = std::move(form.body);
+        });
+}
+
+bool Publication::is_for(const Subscription& subscription) const {
+    return !rules_.blocks(subscription.pattern) &&
+           (!subscription.selector || subscription.selector->matches(descriptor_, all_properties_));
+}
+
+Outcome<Publication::Form> Publication::form_with(const PropertySet& added) const {
+    if (added.empty()) {
+        return Form{Representation::of(descriptor_), body_};
+    }
+    return message::add_properties(Representation::of(descriptor_), body_.view(), added)
+        .map([&](const message::Reheaded& reheaded) {
+            return Form{reheaded.representation, reheaded.applied_to(body_)};
+        });
+}
+
+Outcome<Publication::Form> Publication::form_for(const Subscription& subscription) {
+    if (subscription.definition.integer(MQIACF_PUBSUB_PROPERTIES) == MQPSPROP_NONE) {
+        return form_with({});
+    }
+    if (const std::string_view data = subscription.definition.text(MQCACF_SUB_USER_DATA);
+        !data.empty()) {
+        PropertySet added = own_properties_;
+        added.set("MQSubUserData", std::string{data});
+        return form_with(added);
+    }
+    if (common_form_) {
+        return *common_form_;
+    }
+    return form_with(own_properties_).map([&](const Form& form) {
+        return common_form_.emplace(form);
+    });
+}
+
+Descriptor Publication::descriptor_for(const Staging& staging,
+                                       const Subscription& subscription) const {
+    Descriptor copy = descriptor_;
+    copy.message_id = staging.core().identifiers->next_message_id();
+    if (!subscription.correlation_id.is_none()) {
+        copy.correlation_id = subscription.correlation_id;
+    }
+    copy.identity = subscription.identity;
+    copy.origin = own_origin(staging.core(), staging.now());
+    copy.origin.application_type = MQAT_BROKER;
+    if (const std::int32_t priority = subscription.definition.integer(MQIACF_PUB_PRIORITY);
+        priority >= 0) {
+        copy.priority = priority;
+    }
+    return copy;
+}
+
+bool Publication::must_reach(const Subscription& subscription) const {
+    const bool is_persistent = descriptor_.persistence == message::Persistence::persistent;
+    const std::int32_t rule = rules_.integer(is_persistent ? MQIA_PM_DELIVERY : MQIA_NPM_DELIVERY);
+    return rule == MQDLV_ALL || (rule == MQDLV_ALL_DUR && subscription.is_durable());
+}
+
+Outcome<bool> Publication::add_copy(Staging& staging, const Subscription& subscription) {
+    const Outcome<Form> form = form_for(subscription);
+    if (!form) {
+        return failure_of(form);
+    }
+    Descriptor copy = descriptor_for(staging, subscription);
+    form->representation.apply_to(copy);
+    const Outcome<void> added =
+        open_destination(staging.core(), subscription).and_then([&](const auto& handle) {
+            if (subscription.definition.integer(MQIACF_PUB_PRIORITY) == MQPRI_PRIORITY_AS_Q_DEF) {
+                copy.priority = handle->named()->definition.integer(MQIA_DEF_PRIORITY);
+            }
+            return staging.add(
+                handle->target(), copy, form->body,
+                subscription.is_managed() ? OnTemporary::keep_until_restart : OnTemporary::refuse);
+        });
+    if (added) {
+        return true;
+    }
+    const Undelivered undelivered{
+        subscription.destination(),
+        QueueManagerName{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)},
+        added.error().reason};
+    if ((rules_.integer(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_YES &&
+         add_undeliverable(staging, undelivered, copy, form->body)) ||
+        !must_reach(subscription)) {
+        return false;
+    }
+    return refuse(Reason::publication_failure,
+                  fmt::format("{} cannot receive it, no dead-letter queue takes it, and the "
+                              "topic's {}MSGDLV does not allow that: {}",
+                              subscription.describe(),
+                              copy.persistence == message::Persistence::persistent ? "P" : "NP",
+                              added.error().explanation));
+}
+
+}  // namespace quoin::engine

@@ -1,0 +1,31 @@
+// The parts of MQOPEN and MQPUT that are peculiar to topics.
+#pragma once
+
+#include <memory>
+
+#include "engine/staging.hpp"
+
+namespace quoin::engine {
+
+/// Refuses while the queue manager has PSMODE(DISABLED).
+Outcome<void> check_publish_subscribe(const Core& core);
+
+/// `alias` is the queue that was named, if one was, and then `object` names its target.
+Outcome<std::unique_ptr<Handle>> open_topic(const Core& core, const ObjectReference& object,
+                                            OpenOptions options, QueueReference alias = nullptr);
+
+/// Has the topic's status show a publisher, until its handle is closed.
+void note_publisher(const ConnectionState& connection, const Handle& handle);
+
+/// The value that is in force at the topic that the handle has open.
+std::int32_t topic_attribute(const Core& core, const Handle& handle, objects::Selector selector);
+
+const std::string& topic_of(const Handle& handle);
+
+/// Holds places for every copy of a publication, whose descriptor has no "as the default" left.
+/// Gives a warning, or none.
+Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connection,
+                                const Handle& handle, message::Descriptor descriptor,
+                                const PutRequest& request);
+
+}  // namespace quoin::engine

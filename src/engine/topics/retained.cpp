@@ -1,0 +1,127 @@
+#include "engine/topics/retained.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace quoin::engine {
+namespace {
+
+constexpr std::string_view key_prefix = "retained/";
+
+std::string key_of(std::string_view topic) {
+    return fmt::format("{}{}", key_prefix, topic);
+}
+
+}  // namespace
+
+void Retained::recover() {
+    std::vector<std::string> recorded;
+    core_.store.for_each_definition([&](std::string_view key, ByteView value) {
+        if (key.starts_with(key_prefix)) {
+            recorded.emplace_back(key.substr(key_prefix.size()));
+            topics_[recorded.back()] = {MessageId::from(value), true};
+        }
+    });
+    for (const std::string& topic : recorded) {
+        forget_if_unused(topic);
+    }
+}
+
+Outcome<void> Retained::add(Staging& staging, const std::string& topic,
+                            message::Descriptor descriptor, SharedBytes body) {
+    const auto known = topics_.find(topic);
+    Entry entry =
+        known != topics_.end() ? known->second : Entry{core_.identifiers->next_message_id()};
+    descriptor.message_id = entry.key;
+    descriptor.report = MQRO_NONE;
+    if (const Outcome<void> added =
+            staging.add(QueueName{queue_name}, {}, descriptor, std::move(body));
+        !added) {
+        return refuse(Reason::put_not_retained, fmt::format("{} cannot keep the publication: {}",
+                                                            queue_name, added.error().explanation));
+    }
+    // The log is in order, so the record is durable no later than the message.
+    if (descriptor.persistence == message::Persistence::persistent &&
+        !std::exchange(entry.is_stored, true)) {
+        store::Transaction transaction;
+        transaction.define(key_of(topic), entry.key.bytes);
+        core_.store.commit(transaction);
+    }
+    topics_[topic] = entry;
+    return {};
+}
+
+const store::Message* Retained::settle(const MessageId& key) {
+    const QueueReference queue = core_.directory.find_queue(queue_name);
+    if (!queue || key.is_none()) {
+        return nullptr;
+    }
+    const Filter filter{.message_id = key};
+    const store::Message* newest = queue->available.find(filter);
+    store::Transaction transaction;
+    while (const store::Message* other =
+               newest != nullptr ? queue->available.find(filter, rank_of(*newest)) : nullptr) {
+        if (other->serial > newest->serial) {
+            std::swap(other, newest);
+        }
+        queue->take(*other);
+        transaction.remove(*other);
+    }
+    core_.store.commit(transaction);
+    if (transaction.is_persistent()) {
+        core_.store.when_durable([] {});
+    }
+    return newest;
+}
+
+const store::Message* Retained::find(std::string_view topic) {
+    const auto known = topics_.find(topic);
+    const store::Message* message = known != topics_.end() ? settle(known->second.key) : nullptr;
+    return message != nullptr && message->summary.expires_at > core_.runtime.wall_time() ? message
+                                                                                         : nullptr;
+}
+
+std::vector<std::string> Retained::topics_matching(const TopicPattern& pattern) {
+    std::vector<std::string> found;
+    for (auto next = topics_.lower_bound(pattern.root());
+         next != topics_.end() && next->first.starts_with(pattern.root()); ++next) {
+        if (pattern.matches(next->first) && find(next->first) != nullptr) {
+            found.push_back(next->first);
+        }
+        if (pattern.is_literal()) {
+            break;
+        }
+    }
+    return found;
+}
+
+std::size_t Retained::clear(const TopicPattern& pattern) {
+    const std::vector<std::string> topics = topics_matching(pattern);
+    for (const std::string& topic : topics) {
+        const store::Message& message = *settle(topics_.find(topic)->second.key);
+        core_.directory.find_queue(queue_name)->take(message);
+        store::Transaction transaction;
+        transaction.remove(message);
+        core_.directory.commit(transaction);
+        forget_if_unused(topic);
+    }
+    return topics.size();
+}
+
+void Retained::forget_if_unused(const std::string& topic) {
+    const Entry entry = topics_.find(topic)->second;
+    const QueueReference queue = core_.directory.find_queue(queue_name);
+    // A publication that is not yet committed may be this topic's.
+    if (settle(entry.key) != nullptr || (queue && queue->uncommitted > 0)) {
+        return;
+    }
+    topics_.erase(topic);
+    if (entry.is_stored) {
+        store::Transaction transaction;
+        transaction.undefine(key_of(topic));
+        core_.store.commit(transaction);
+    }
+}
+
+}  // namespace quoin::engine

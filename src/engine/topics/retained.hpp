@@ -1,0 +1,58 @@
+// Retained publications. Each is an ordinary message on SYSTEM.RETAINED.PUB.QUEUE, so it commits
+// with the publication's other copies, and expires and survives a restart as any message does. Its
+// MsgId stands for its topic, and a record in the store says for which.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+
+#include "engine/staging.hpp"
+#include "engine/topics/pattern.hpp"
+
+namespace quoin::engine {
+
+class Retained {
+public:
+    static constexpr std::string_view queue_name = "SYSTEM.RETAINED.PUB.QUEUE";
+
+    explicit Retained(Core& core) : core_(core) {}
+
+    /// Reads the records, and finishes any replacement that a crash cut short.
+    void recover();
+
+    /// Holds a place for the publication that is to replace the topic's present one.
+    Outcome<void> add(Staging& staging, const std::string& topic, message::Descriptor descriptor,
+                      SharedBytes body);
+
+    /// Of the committed messages with this MsgId, removes all but the one that was put last.
+    /// Gives that one, or null.
+    const store::Message* settle(const MessageId& key);
+
+    /// Null if the topic has none.
+    const store::Message* find(std::string_view topic);
+
+    /// The topics that match, and that have one.
+    std::vector<std::string> topics_matching(const TopicPattern& pattern);
+
+    /// Says how many there were.
+    std::size_t clear(const TopicPattern& pattern);
+
+private:
+    struct Entry {
+        MessageId key;
+        /// Only a persistent publication needs the record.
+        bool is_stored = false;
+    };
+
+    void forget_if_unused(const std::string& topic);
+
+    Core& core_;
+    absl::btree_map<std::string, Entry, std::less<>> topics_;
+};
+
+}  // namespace quoin::engine

@@ -1,0 +1,81 @@
+// One subscription, as it is now. Its handle shares it with the queue manager, so that one that
+// expires under the handle is still there to say so.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <cmqc.h>
+#include <cmqcfc.h>
+
+#include "base/runtime.hpp"
+#include "engine/topics/pattern.hpp"
+#include "message/descriptor.hpp"
+#include "message/selector/selector.hpp"
+#include "objects/definition.hpp"
+
+namespace quoin::engine {
+
+struct Subscription {
+    /// Of kind SUB. Change it only through `redefine`.
+    objects::Definition definition;
+    /// The full topic string, fixed when it was made.
+    TopicPattern pattern;
+    std::optional<message::Selector> selector;
+    /// MQSO_GROUP_SUB.
+    bool is_grouped = false;
+    WallTime expires_at = WallTime::max();
+
+    // What its publications carry, taken from the definition.
+    CorrelationId correlation_id;
+    message::IdentityContext identity;
+
+    // The rest is not stored.
+    std::uint64_t number = 0;
+    std::optional<TimerId> expiry_timer;
+    bool is_removed = false;
+    /// The connection that has it open.
+    std::optional<ConnectionId> holder;
+    std::optional<WallTime> resumed_at;
+    std::optional<WallTime> last_message_at;
+    std::int64_t message_count = 0;
+
+    /// Refusals: a bad pattern or selector.
+    static Outcome<Subscription> make(objects::Definition definition, std::string topic_string);
+
+    void redefine(objects::Definition changed);
+
+    /// The stored form: u8 format (1), i64 microseconds at which it expires, u8 whether it is
+    /// grouped, the full topic string, and the definition.
+    [[nodiscard]] Bytes encode() const;
+    static Result<Subscription> decode(ByteView stored);
+
+    [[nodiscard]] std::string_view name() const { return definition.name(); }
+    [[nodiscard]] std::string_view id() const { return definition.text(MQBACF_SUB_ID); }
+    [[nodiscard]] std::int32_t level() const { return definition.integer(MQIACF_SUB_LEVEL); }
+
+    [[nodiscard]] QueueName destination() const {
+        return QueueName{definition.text(MQCACF_DESTINATION)};
+    }
+    [[nodiscard]] bool is_durable() const {
+        return definition.integer(MQIACF_DURABLE_SUBSCRIPTION) == MQSUB_DURABLE_YES;
+    }
+    [[nodiscard]] bool is_managed() const {
+        return definition.integer(MQIACF_DESTINATION_CLASS) == MQDC_MANAGED;
+    }
+    [[nodiscard]] bool is_on_request() const {
+        return definition.integer(MQIACF_REQUEST_ONLY) == MQRU_PUBLISH_ON_REQUEST;
+    }
+
+    /// For an explanation: its name, or else its SUBID.
+    [[nodiscard]] std::string describe() const;
+};
+
+using SubscriptionReference = std::shared_ptr<Subscription>;
+
+/// `HH:MM:SS`: subscriptions alone write a time with colons.
+std::string subscription_time(WallTime time);
+
+}  // namespace quoin::engine
