@@ -6,11 +6,11 @@ namespace quoin {
 
 std::string to_hex(ByteView bytes) {
     constexpr std::string_view digits = "0123456789ABCDEF";
-    std::string text;
-    text.reserve(bytes.size() * 2);
+    std::string text(bytes.size() * 2, '\0');
+    char* next = text.data();
     for (const std::byte byte : bytes) {
-        text += digits[std::to_integer<std::size_t>(byte) >> 4U];
-        text += digits[std::to_integer<std::size_t>(byte) & 0xFU];
+        *next++ = digits[std::to_integer<std::size_t>(byte) >> 4U];
+        *next++ = digits[std::to_integer<std::size_t>(byte) & 0xFU];
     }
     return text;
 }
