@@ -86,7 +86,9 @@ private:
         const Result<void> outcome = both(read, transfer.commit());
         const std::int64_t done = skip_.value_or(0) + transfer.committed();
         return transfer.finish("load", outcome, fmt::format("from {} to {}", input.name(), queue_),
-                               fmt::format("To go on from there, use --skip {}.", done));
+                               done == 0
+                                   ? "Begin again from its start."
+                                   : fmt::format("To go on from there, use --skip {}.", done));
     }
 
     Result<void> for_each_message(Input& input,
@@ -108,6 +110,9 @@ private:
         }
         if (reader.fault()) {
             return fail(fmt::format("{}, {}", input.name(), reader.fault()->message));
+        }
+        if (bytes_read_ == 0) {  // As a failed export leaves it.
+            return fail(input.name() + " is empty, and even an empty queue's dump has a heading");
         }
         if (messages_read_ < skip_.value_or(0)) {
             return fail(fmt::format("{} has only {}, and --skip is {}", input.name(),

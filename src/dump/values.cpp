@@ -85,9 +85,11 @@ Result<void> append_string(std::string_view text, std::string& data) {
                                           "as ~\"",
                                           excerpt(text.substr(index + 1))));
         }
-        if (text[index] == '~' &&
-            (++index == text.size() || (text[index] != '"' && text[index] != '~'))) {
-            return fail("~ must be followed by \" or ~");
+        if (text[index] == '~') {
+            ++index;
+            if (index == text.size() || (text[index] != '"' && text[index] != '~')) {
+                return fail("~ must be followed by \" or ~");
+            }
         }
         data += text[index];
     }

@@ -138,6 +138,18 @@ def test_a_move_takes_only_what_is_chosen(qm):
     assert (result.returncode, "the same queue" in result.stderr) == (1, True)
 
 
+def test_a_selector_never_parts_segments(qm):
+    qm.mqsc(f"ALTER QLOCAL({SOURCE}) MAXMSGL(1024)")
+    for number in range(3):
+        qm.quoin("put", SOURCE, number, "-P", f"n:int={number}")
+    qm.quoin("put", SOURCE, "--size", 2000, "--segment", "-P", "n:int=3")
+    result = qm.run("quoin", "move", SOURCE, TARGET, "--selector", "n > 0", check=False)
+    assert (result.returncode, "segmented message" in result.stderr) == (1, True)
+    assert bodies(qm, TARGET) == ["1", "2"]
+    assert len(qm.quoin("get", SOURCE, "--selector", "n = 3", "--complete")) == 2001
+    assert bodies(qm, SOURCE) == ["0"]
+
+
 def test_a_move_that_is_stopped_at_random_loses_and_doubles_nothing(qm):
     numbers = [str(number) for number in range(3000)]
     qm.quoin("put", SOURCE, input="\n".join(numbers))
@@ -229,6 +241,7 @@ def test_a_fault_in_a_file_is_named_with_its_line(installation):
         "\nA FMTT x": "line 2: 'FMTT' is not the code of a descriptor field; did you mean FMT?",
         "A PRI 1\nA PRI 2": "line 2: PRI is given twice",
         "N\nX\nA PRI 1\n": "line 3: the message that starts at line 3 has no X, S or T line",
+        "": "standard input is empty",
         "X 41": "line 1: data comes before any A or N line",
         "DEFINE QLOCAL(A)": "line 1: 'DEFINE QLOCAL(A)' is not a line of a dump",
         "* binary\n\0": "line 2: there is a NUL byte",
