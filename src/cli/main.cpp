@@ -30,6 +30,8 @@ std::vector<Entry> all_subcommands() {
         make_put,
         make_get,
         make_browse,
+        make_publish,
+        make_subscribe,
         make_move,
         make_dump,
         make_load,

@@ -19,6 +19,8 @@ std::unique_ptr<Subcommand> make_dspmq();
 std::unique_ptr<Subcommand> make_put();
 std::unique_ptr<Subcommand> make_get();
 std::unique_ptr<Subcommand> make_browse();
+std::unique_ptr<Subcommand> make_publish();
+std::unique_ptr<Subcommand> make_subscribe();
 std::unique_ptr<Subcommand> make_move();
 std::unique_ptr<Subcommand> make_dump();
 std::unique_ptr<Subcommand> make_load();

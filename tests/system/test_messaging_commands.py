@@ -143,6 +143,7 @@ def test_a_group_is_put_whole_or_not_at_all(qm):
 
 def test_bodies_are_saved_in_new_files_only(qm, tmp_path):
     qm.quoin("put", QUEUE, "one", "two", "three", "too long", "-P", "left=out")
+    assert qm.quoin("browse", QUEUE, "--file", "-") == "one"
     assert qm.quoin("get", QUEUE, "--file", tmp_path / "000002.msg") == ""
     again = qm.run("quoin", "get", QUEUE, "--file", tmp_path / "000002.msg", check=False)
     assert (again.returncode, "exists" in again.stderr) == (1, True)

@@ -32,7 +32,9 @@ def test_amqsput_puts_lines_up_to_an_empty_one(qm, sample):
 
 def test_amqsget_prints_text_until_none_has_come_for_a_while(qm):
     qm.quoin("put", QUEUE, "one", "-P", "hidden=1")
-    qm.quoin("put", QUEUE, "--ccsid", 500, "--file", "-", input="zwölf".encode("cp500"))
+    qm.quoin(
+        "put", QUEUE, "--ccsid", 500, "-P", "a=b", "--file", "-", input="zwölf".encode("cp500")
+    )
     assert qm.run("amqsgetc", QUEUE, env=qm.client_env()).stdout == (
         "Sample AMQSGET0 start\nmessage <one>\nmessage <zwölf>\n"
         "no more messages\nSample AMQSGET0 end\n"

@@ -38,7 +38,8 @@ void PrintOptions::declare(std::vector<Option>& options) {
             {"-x,--hex", &hexadecimal, "Print each body in hexadecimal"},
             {"--json", &json, "Print each message as a line of JSON"},
             {"--convert", &convert, "Convert text to UTF-8"},
-            {"-f,--file", &file, "Save one message's body in this new file", "FILE"},
+            {"-f,--file", &file, "Save one message's body in this new file; - is standard output",
+             "FILE"},
             {"--folder", &folder, "Save each body in a new file here, and print its name",
              "FOLDER"},
         });
@@ -61,7 +62,7 @@ Result<void> PrintOptions::check(bool wants_many) const {
 }
 
 Result<MessagePrinter> MessagePrinter::open(const PrintOptions& options) {
-    if (options.file && is_taken(*options.file)) {
+    if (options.file && *options.file != "-" && is_taken(*options.file)) {
         return fail(*options.file + " exists, and may hold a message that is nowhere else");
     }
     return (options.folder ? make_folder(*options.folder) : Result<void>{}).map([&] {
@@ -82,6 +83,9 @@ Result<void> MessagePrinter::print(const Message& message) {
         return output_.write(json_line(message, content, options_.raw));
     }
     std::string text = introduction(options_, message, content);
+    if (options_.file == "-") {
+        return output_.write(text.append(body));
+    }
     if (options_.file || options_.folder) {
         return save(body).and_then([&](const std::string& path) {
             return output_.write(options_.folder ? text + path + '\n' : text);

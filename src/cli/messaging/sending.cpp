@@ -68,7 +68,8 @@ std::vector<Option> Sender::declare(Option target) {
 }
 
 int Sender::run() {
-    if (const auto described = describe_messages(); !described) {
+    if (const auto described = check_target().and_then([&] { return describe_messages(); });
+        !described) {
         return complain(name_, described.error(), exit_misused);
     }
     const auto done = connect(destination_).and_then([&](const Session& session) {
@@ -116,12 +117,12 @@ Result<void> Sender::describe_messages() {
 
 Result<void> Sender::send_all(const Session& session, const OpenObject& target) {
     const std::size_t limit = allows_segmentation_ ? largest_segmented_message : largest_message;
-    const auto send_one = [&](std::string body) { return send(target, std::move(body)); };
+    const auto send_one = [&](const std::string& body) { return send(target, body); };
     Result<void> done;
     if (texts_.empty() && files_.empty() && !size_) {
         done = Input::open("-").and_then([&](Input input) {
-            return input.for_each_line(largest_message, [&](std::string line) {
-                return send_one(std::move(line)).map([] { return true; });
+            return input.for_each_line(largest_message, [&](const std::string& line) {
+                return send_one(line).map([] { return true; });
             });
         });
     }
@@ -142,7 +143,7 @@ Result<void> Sender::send_all(const Session& session, const OpenObject& target) 
     return held_ ? end_group(session, target) : done;
 }
 
-Result<void> Sender::send(const OpenObject& target, std::string body) {
+Result<void> Sender::send(const OpenObject& target, const std::string& body) {
     Result<void> done;
     for (std::int64_t left = copies_.value_or(1); left > 0 && done; --left) {
         if (is_group_) {

@@ -25,6 +25,9 @@ protected:
     /// `target` is the first positional argument. The options point into this object.
     std::vector<Option> declare(Option target);
 
+    /// A failure is one of the command line.
+    [[nodiscard]] virtual Result<void> check_target() const { return {}; }
+
     [[nodiscard]] virtual Result<OpenObject> open(const Session& session) const = 0;
 
     /// MQPMO options that the derived class adds.
@@ -37,7 +40,7 @@ protected:
 private:
     Result<void> describe_messages();
     Result<void> send_all(const Session& session, const OpenObject& target);
-    Result<void> send(const OpenObject& target, std::string body);
+    Result<void> send(const OpenObject& target, const std::string& body);
     Result<void> put(const OpenObject& target, std::string_view body, MQLONG group_flags);
     Result<void> end_group(const Session& session, const OpenObject& target);
     Result<void> print_identifiers();

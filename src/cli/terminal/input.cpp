@@ -95,7 +95,7 @@ Result<std::string> Input::read_all(std::size_t limit) {
 }
 
 Result<void> Input::for_each_line(std::size_t limit,
-                                  absl::FunctionRef<Result<bool>(std::string line)> use) {
+                                  absl::FunctionRef<Result<bool>(const std::string& line)> use) {
     TextDecoder decoder;
     std::string line;
     bool is_first = true;

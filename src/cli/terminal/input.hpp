@@ -29,7 +29,7 @@ public:
     /// Calls `use` with each line as it arrives, in UTF-8 and without its line end, until it
     /// returns false or fails. A line of more than `limit` bytes is an error.
     Result<void> for_each_line(std::size_t limit,
-                               absl::FunctionRef<Result<bool>(std::string line)> use);
+                               absl::FunctionRef<Result<bool>(const std::string& line)> use);
 
     /// In bytes, if this is a file.
     [[nodiscard]] std::optional<std::int64_t> size() const;
