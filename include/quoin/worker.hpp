@@ -30,7 +30,7 @@ public:
     virtual void output(const Message& message) = 0;
 
     /// Answers a request on its reply queue, and any other message on reply_qname. Returns false
-    /// if there is nowhere to answer.
+    /// if there is nowhere to answer. Throws Outage if reply_qname can take no message now.
     virtual bool reply(Message answer) = 0;
 
     /// For other puts and gets in the same unit of work.

@@ -18,6 +18,10 @@ void acknowledge(kit::Job& job, const std::string& key) {
     try {
         job.reply({key});
     } catch (const kit::Error& error) {
+        // A commit would still work then, and the reply would be lost.
+        if (error.reason() == MQRC_Q_MGR_QUIESCING) {
+            throw;
+        }
         fmt::print(stderr, "No reply is sent for {}: {}\n", key, escaped(error.what()));
     }
 }

@@ -13,6 +13,18 @@ namespace {
 constexpr std::array<MQLONG, 5> outage_reasons{MQRC_Q_FULL, MQRC_PUT_INHIBITED, MQRC_Q_DELETED,
                                                MQRC_Q_SPACE_NOT_AVAILABLE, MQRC_OBJECT_CHANGED};
 
+/// For a queue of the configuration's, whose state is no fault of the message.
+void put_to_outlet(const auto& put) {
+    try {
+        put();
+    } catch (const Error& error) {
+        if (std::ranges::count(outage_reasons, error.reason()) > 0) {
+            throw Outage{error.what()};
+        }
+        throw;
+    }
+}
+
 /// Nothing if it has none, or if its headers are too broken to tell.
 std::optional<Message> without_properties(const Message& original) {
     const MQMD& descriptor = original.descriptor;
@@ -45,27 +57,22 @@ void Delivery::output(const Message& message) {
     if (!output_) {
         throw Outage{"output_qname is not set"};
     }
-    try {
-        output_->put(message, put_options(MQPMO_SYNCPOINT));
-        may_have_put_ = true;
-    } catch (const Error& error) {
-        if (std::ranges::count(outage_reasons, error.reason()) > 0) {
-            throw Outage{error.what()};
-        }
-        throw;
-    }
+    put_to_outlet([&] { output_->put(message, put_options(MQPMO_SYNCPOINT)); });
+    may_have_put_ = true;
 }
 
 bool Delivery::reply(Message answer) {
-    Message request{{}, original_.descriptor};
-    if (request.descriptor.MsgType != MQMT_REQUEST) {
-        if (!replies_) {
-            return false;
-        }
-        pad_into(request.descriptor.ReplyToQ, replies_->name());
-        pad_into(request.descriptor.ReplyToQMgr, "");
+    if (original_.descriptor.MsgType == MQMT_REQUEST) {
+        connection().reply(original_, std::move(answer));
+        return true;
     }
-    connection().reply(request, std::move(answer));
+    if (!replies_) {
+        return false;
+    }
+    Message request{{}, original_.descriptor};
+    pad_into(request.descriptor.ReplyToQ, replies_->name());
+    pad_into(request.descriptor.ReplyToQMgr, "");
+    put_to_outlet([&] { connection().reply(request, std::move(answer)); });
     return true;
 }
 

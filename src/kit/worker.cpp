@@ -20,6 +20,15 @@ using detail::Object;
 /// Without a BOTHRESH: how often a message may be backed out for other reasons than a warning.
 constexpr MQLONG unexplained_backouts = 5;
 
+bool has_reason(const std::exception& exception, std::initializer_list<MQLONG> reasons) {
+    const auto* error = dynamic_cast<const Error*>(&exception);
+    return error != nullptr && std::ranges::count(reasons, error->reason()) > 0;
+}
+
+bool is_queue_manager_ending(const std::exception& exception) {
+    return has_reason(exception, {MQRC_Q_MGR_QUIESCING, MQRC_Q_MGR_STOPPING});
+}
+
 /// The names to serve: the configuration's, or else the trigger's.
 struct Assignment {
     Assignment(const Config& config, const std::string& trigger)
@@ -175,6 +184,9 @@ private:
         } catch (const Outage&) {
             throw;
         } catch (const std::exception& error) {
+            if (is_queue_manager_ending(error)) {
+                throw;
+            }
             return std::string{"failed: "} + error.what();
         } catch (...) {
             // A thread's cancellation has no exception_ptr, and must go on unwinding.
@@ -218,11 +230,6 @@ private:
     MQLONG poison_threshold_;
 };
 
-bool has_reason(const std::exception& exception, std::initializer_list<MQLONG> reasons) {
-    const auto* error = dynamic_cast<const Error*>(&exception);
-    return error != nullptr && std::ranges::count(reasons, error->reason()) > 0;
-}
-
 }  // namespace
 
 int run_worker(const Config& config, const Worker& worker, const std::string& trigger) {
@@ -241,7 +248,7 @@ int run_worker(const Config& config, const Worker& worker, const std::string& tr
         loop.drain(stop);
         return 0;
     } catch (const std::exception& error) {
-        if (has_reason(error, {MQRC_Q_MGR_QUIESCING, MQRC_Q_MGR_STOPPING})) {
+        if (is_queue_manager_ending(error)) {
             return 0;
         }
         reporter.note(std::string{"The worker ends: "} + error.what());

@@ -107,6 +107,15 @@ def test_a_table_without_the_columns_takes_no_message(qm, work, database):
     assert (qm.depth("WORK"), qm.depth("ERRORS"), work.has_trigger()) == (1, 0, True)
 
 
+def test_loaders_that_start_together_share_the_work(qm, work, database):
+    orders = [str(number // 2) for number in range(200)]
+    work.put(orders)
+    work.configure(database_login=database.login)
+    loaders = [qm.launch_quoin("db-load", "-c", work.config, *database.options) for _ in range(3)]
+    assert [loader.wait(PATIENCE_SECONDS) for loader in loaders] == [0, 0, 0]
+    assert bodies(database) == Counter(orders)
+
+
 def test_a_table_may_lie_in_a_schema(work, postgres):
     work.put(["a"])
     load(work, postgres, "--table", "public.select")
@@ -134,8 +143,7 @@ def test_a_message_is_known_again_after_the_queue_manager_ends(qm, work, sqlite,
     qm.mqsc("ALTER QLOCAL(WORK) BOTHRESH(1)")  # Being loaded already, it is still not poison.
     work.put(["twin"] * 2)
     with sqlite.locked():
-        command = [qm.installation.program("quoin"), "db-load", "-c", work.config, *sqlite.options]
-        loader = subprocess.Popen(command, env=qm.local_env)
+        loader = qm.launch_quoin("db-load", "-c", work.config, *sqlite.options)
         wait_until(lambda: qm.depth("WORK") == 1, "the first get")
         getattr(qm, ending)()
     assert loader.wait(PATIENCE_SECONDS) in (0, 1)

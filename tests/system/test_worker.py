@@ -2,6 +2,7 @@
 
 import contextlib
 import email
+import json
 import signal
 import stat
 import subprocess
@@ -56,8 +57,8 @@ def start(qm, work, worker):
     """Starts a worker that waits for long, and returns once it has the queue open."""
     with contextlib.ExitStack() as stack:
 
-        def start_worker():
-            work.configure(sleep_time=FOR_LONG)
+        def start_worker(**entries):
+            work.configure(sleep_time=FOR_LONG, **entries)
             readers = work.readers()
             process = stack.enter_context(
                 subprocess.Popen([worker, work.config], env=qm.local_env, stdout=subprocess.DEVNULL)
@@ -160,6 +161,26 @@ def test_reports_hold_no_password_and_no_header_or_line_of_a_messages(qm, work, 
     )
 
 
+def test_properties_and_segments_are_hidden_from_the_handler_and_kept(qm, work, run):
+    qm.mqsc("ALTER QLOCAL(WORK) MAXMSGL(1024)\nALTER QLOCAL(ERRORS) MAXMSGL(2048)")
+    work.configure(output_qname="OUT")
+    body = "fail" + "x" * 5000
+    qm.quoin("put", "-P", "colour=red", "--segment", "WORK", body)
+    before = json.loads(qm.quoin("browse", "--json", "--complete", "WORK"))
+    assert run().stdout == f"{body}\n"
+    after = json.loads(qm.quoin("get", "--json", "--complete", "ERRORS"))
+    assert "red" in json.dumps(after["properties"])
+    assert after == before
+
+
+def test_two_workers_do_not_pass_a_failing_message_between_them_for_ever(qm, work, start):
+    start(output_qname="OUT")
+    start(output_qname="OUT")
+    work.put(["fail"])
+    wait_until(lambda: qm.depth("ERRORS") == 1, "the message to be set aside")
+    assert qm.depth("OUT") == 0
+
+
 def test_a_way_of_reporting_that_fails_stops_nothing(work, run, sendmail, tmp_path):
     sendmail.write_text("#!/bin/sh\nexit 75\n")
     work.configure(error_mail_addr="a@example.com", error_filename=str(tmp_path / "no/errors"))
@@ -190,6 +211,7 @@ def test_the_error_queue_defaults_to_boqname_and_without_one_nothing_is_lost(qm,
         ({"error_qname": "NONE"}, "cannot open NONE: 2085 MQRC_UNKNOWN_OBJECT_NAME"),
         ({"output_qname": "WORK"}, "would come back as input"),
         ({"output_qname": "FULL"}, "cannot put to FULL: 2053"),
+        ({"reply_qname": "FULL"}, "cannot put to FULL: 2053"),
         ({}, "no database"),
     ],
 )
