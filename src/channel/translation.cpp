@@ -30,23 +30,25 @@ engine::ObjectReference reference_to(const wire::ObjectDescriptor& object) {
 
 engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer_limit) {
     const message::Descriptor& wanted = call.descriptor.fields;
-    return {.options = {call.options.options},
-            .wait_interval = call.options.wait_interval,
-            .match = {.options = {call.options.match},
-                      .message_id = wanted.message_id,
-                      .correlation_id = wanted.correlation_id,
-                      .group_id = wanted.group.id,
-                      .sequence_number = wanted.group.sequence_number,
-                      .offset = wanted.group.offset,
-                      .token = call.options.token},
-            .buffer_length = call.length,
-            .transfer_limit = transfer_limit,
-            .group_prefix_length =
-                call.descriptor.version == MQMD_VERSION_1 ? wire::descriptor_extension_size : 0,
-            .ccsid = wanted.ccsid,
-            .encoding = wanted.encoding,
-            .descriptor_version = call.descriptor.version,
-            .options_version = call.options.version};
+    return {
+        .options = {call.options.options},
+        .wait_interval = call.options.wait_interval,
+        .match = {.options = {call.options.match},
+                  .message_id = wanted.message_id,
+                  .correlation_id = wanted.correlation_id,
+                  .group_id = wanted.group.id,
+                  .sequence_number = wanted.group.sequence_number,
+                  .offset = wanted.group.offset,
+                  .token = call.options.token},
+        .buffer_length = call.length,
+        .transfer_limit = transfer_limit,
+        .group_prefix_length =
+            call.descriptor.version == MQMD_VERSION_1 ? wire::descriptor_extension_size : 0,
+        .has_message_handle = call.options.properties_length == wire::GetOptions::any_properties,
+        .ccsid = wanted.ccsid,
+        .encoding = wanted.encoding,
+        .descriptor_version = call.descriptor.version,
+        .options_version = call.options.version};
 }
 
 wire::QueueDefaults defaults_of(const engine::Opened& opened) {
@@ -114,6 +116,9 @@ ByteView fill(GetReply& reply, const engine::Delivery& delivery) {
         (flags & MQMF_SEGMENTATION_ALLOWED) != 0 ? MQSEG_ALLOWED : MQSEG_INHIBITED;
     options.token = delivery.token;
     options.returned_length = static_cast<std::int32_t>(reply.extension.size() + body.size());
+    options.properties_length = static_cast<std::uint32_t>(delivery.properties.size());
+    reply.extension.insert(reply.extension.begin(), delivery.properties.begin(),
+                           delivery.properties.end());
     return body;
 }
 

@@ -24,7 +24,8 @@ void fill(wire::PutCall& call, const engine::Accepted& accepted);
 /// The reply to a get, up to its body.
 struct GetReply {
     wire::GetCall& call;
-    /// As much of an MQMDE as the buffer holds, if the message needs one.
+    /// Any properties for a message handle, and then as much of an MQMDE as the buffer holds, if
+    /// the message needs one.
     Bytes extension;
 
     static void layout(wire::Writer& writer, const GetReply& self) {

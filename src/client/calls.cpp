@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/properties/transfer.hpp"
 #include "client/structures.hpp"
 #include "wire/calls.hpp"
 
@@ -37,13 +38,17 @@ struct Message {
     Versioned<Options> options;
     MutableByteView buffer;
     Fields fields;
+    /// What a put sends in place of the buffer, if its handles have properties.
+    std::optional<Bytes> with_properties;
 
     static Outcome<Message> from(const MessageArguments& given) {
-        const auto descriptor = Versioned<MQMD>::read(given.descriptor);
+        const auto options = Versioned<Options>::read(given.options);
+        const auto descriptor = given.descriptor == nullptr && options && has_handles(*options)
+                                    ? Versioned<MQMD>::omitted()
+                                    : Versioned<MQMD>::read(given.descriptor);
         if (!descriptor) {
             return failure_of(descriptor);
         }
-        const auto options = Versioned<Options>::read(given.options);
         const auto sent = options.and_then([](const Options& copy) { return options_from(copy); });
         const auto checked = sent.and_then([&](const auto&) {
             return check(given.buffer, "the buffer", Reason::buffer_length_error,
@@ -65,8 +70,14 @@ using GetMessage = Message<MQGMO, wire::GetCall>;
 
 /// What to send of a put's data. A Quoin server refuses a put that is too long by its length alone,
 /// so that the refusal is explained in its log.
-Outcome<ByteView> data_to_send(const Channel& channel, const PutMessage& put) {
-    const ByteView data = put.buffer;
+Outcome<ByteView> data_to_send(Channel& channel, PutMessage& put) {
+    auto applied =
+        apply_handles(channel, put.options, !put.descriptor.is_omitted(), put.fields, put.buffer);
+    if (!applied) {
+        return failure_of(applied);
+    }
+    put.with_properties = std::move(*applied);
+    const ByteView data = put.with_properties ? *put.with_properties : put.buffer;
     const bool is_quoin = wire::is_quoin(channel.terms().product);
     // Only the server knows whether the channel has SEGMENT(YES).
     const bool may_pass = is_quoin && wire::allows_segmentation(put.fields) &&
@@ -184,11 +195,16 @@ Verdict get(Channel& channel, MQHOBJ handle, const MessageArguments& message, MQ
     if (length == nullptr) {
         return refuse(Reason::data_length_error, "the place for DataLength is a null pointer");
     }
+    auto receiver = PropertyReceiver::from(channel, given->options);
+    if (!receiver) {
+        return failure_of(receiver);
+    }
     wire::GetCall& call = given->fields;
-    Reply reply = channel.exchange({SegmentType::get, handle}, call, call, [&] {
-        return given->buffer.first(std::min<std::size_t>(call.length, given->buffer.size()));
-    });
+    receiver->prepare(call.options);
+    Reply reply = channel.exchange({SegmentType::get, handle}, call, call,
+                                   [&] { return receiver->place_for(call, given->buffer); });
     if (!reply.verdict.failed() && (given->options.Options & MQGMO_UNLOCK) == 0) {
+        receiver->finish(call, given->buffer);
         *length = static_cast<MQLONG>(call.length);
         fill_after_get(given->descriptor, call.descriptor);
         given->descriptor.write_back();

@@ -13,12 +13,6 @@ tl::unexpected<Refusal> no_distribution_lists() {
                   "queue in turn");
 }
 
-tl::unexpected<Refusal> no_message_handles() {
-    return refuse(Reason::function_not_supported,
-                  "message handles are not supported: pass MQHM_NONE, and carry properties in an "
-                  "MQRFH2");
-}
-
 template <std::size_t Size, typename Tag>
 void copy_into(MQBYTE (&field)[Size], const Identifier<Size, Tag>& identifier) {
     std::memcpy(field, identifier.bytes.data(), Size);
@@ -141,9 +135,6 @@ Outcome<wire::PutOptions> options_from(const MQPMO& options) {
     if (options.RecsPresent > 0) {
         return no_distribution_lists();
     }
-    if (options.OriginalMsgHandle != MQHM_NONE || options.NewMsgHandle != MQHM_NONE) {
-        return no_message_handles();
-    }
     return wire::PutOptions{.version = options.Version,
                             .options = options.Options,
                             .context = options.Context,
@@ -160,9 +151,6 @@ void fill(MQPMO& options, const wire::PutOptions& answer) {
 }
 
 Outcome<wire::GetOptions> options_from(const MQGMO& options) {
-    if (options.MsgHandle != MQHM_NONE) {
-        return no_message_handles();
-    }
     return wire::GetOptions{
         .version = options.Version,
         .options = options.Options,

@@ -115,8 +115,17 @@ public:
         return Versioned{original, Known::lengths.at(static_cast<std::size_t>(version - 1))};
     }
 
+    /// The defaults, for a structure that the application may leave out and has.
+    static Versioned omitted() { return Versioned{}; }
+
+    [[nodiscard]] bool is_omitted() const { return original_ == nullptr; }
+
     /// Gives the application as much of this copy as its version has.
-    void write_back() const { std::memcpy(original_, static_cast<const Structure*>(this), size_); }
+    void write_back() const {
+        if (!is_omitted()) {
+            std::memcpy(original_, static_cast<const Structure*>(this), size_);
+        }
+    }
 
     /// Where a pointer and an offset, of which the pointer counts first, lead. Null for neither.
     [[nodiscard]] void* follow(void* pointer, MQLONG offset) const {
@@ -131,6 +140,8 @@ public:
 private:
     using Known = Traits<Structure>;
 
+    Versioned() : Structure(Known::defaults) { this->Version = std::ssize(Known::lengths); }
+
     Versioned(void* original, int size)
         : Structure(Known::defaults), original_(original), size_(static_cast<std::size_t>(size)) {
         std::memcpy(static_cast<Structure*>(this), original_, size_);
@@ -140,8 +151,8 @@ private:
         return refuse(Known::error, "the " + std::string{Known::name} + " " + fault);
     }
 
-    void* original_;
-    std::size_t size_;
+    void* original_ = nullptr;
+    std::size_t size_ = 0;
 };
 
 /// The text in one of a structure's fixed-width fields.

@@ -147,6 +147,8 @@ struct Rule {
 
 constexpr auto rules = std::to_array<Rule>({
     {MQFMT_STRING, rewrite_text},
+    {MQFMT_COMMAND_1, rewrite_text},
+    {MQFMT_COMMAND_2, rewrite_text},
     {MQFMT_RF_HEADER_2, rewrite_rfh2},
     {MQFMT_RF_HEADER_1, rewrite_elastic<rewrite_text>},
     {MQFMT_EMBEDDED_PCF, rewrite_elastic<rewrite_pcf>},
@@ -166,7 +168,8 @@ constexpr auto rules = std::to_array<Rule>({
 }  // namespace
 
 bool is_text(const message::Format& format) {
-    return format == message::Format{MQFMT_STRING};
+    const auto* rule = std::ranges::find(rules, format, &Rule::format);
+    return rule != rules.end() && rule->rewrite == rewrite_text;
 }
 
 void rewrite(const message::Format& format, Rewriter& rewriter) {

@@ -24,7 +24,7 @@ const store::Message* Assembly::resume(const Selection& selection) {
 
 const store::Message* Assembly::next_needed(const Selection& selection) const {
     const bool has_enough = added_.size() == selection.size() || result_.warning != Reason::none ||
-                            (!added_.empty() && joined_.size() >= wanted_ && !removes_rest_);
+                            (!added_.empty() && joined_.size() >= limit() && !removes_rest_);
     return has_enough ? nullptr : selection[added_.size()];
 }
 
@@ -41,19 +41,18 @@ Outcome<const store::Message*> Assembly::add(const Selection& selection,
     } else if (added_.empty()) {
         result_.descriptor = *descriptor;
         const auto first = message::Representation::of(*descriptor);
-        payload_ =
-            message::find_payload(first, body).value_or(message::Payload{0, first}).representation;
-        joined_.reserve(std::min<std::uint64_t>(wanted_, length_of(selection)));
-    } else if (descriptor->ccsid != payload_.ccsid) {
+        payload_ = message::find_payload(first, body).value_or(message::Payload{0, first});
+        joined_.reserve(std::min<std::uint64_t>(limit(), length_of(selection)));
+    } else if (descriptor->ccsid != payload_.representation.ccsid) {
         result_.warning = Reason::inconsistent_ccsids;
-    } else if (descriptor->encoding != payload_.encoding) {
+    } else if (descriptor->encoding != payload_.representation.encoding) {
         result_.warning = Reason::inconsistent_encodings;
     }
     if (result_.warning != Reason::none) {
         return nullptr;
     }
     if (selection.size() > 1) {
-        Encoder{joined_}.raw(body.first(std::min(body.size(), wanted_ - joined_.size())));
+        Encoder{joined_}.raw(body.first(std::min(body.size(), limit() - joined_.size())));
     }
     added_.push_back(selection[added_.size()]->serial);
     return next_needed(selection);

@@ -2,6 +2,7 @@
 // time, as each comes from the cache or the disk, so that only one is in memory beside the result.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -21,12 +22,14 @@ struct Assembled {
     std::size_t parts = 1;
     /// Set if later segments were left out, because their data is to be read differently.
     Reason warning = Reason::none;
+    /// For the get's message handle, and no longer in `data`.
+    Bytes properties;
 };
 
 class Assembly {
 public:
-    /// Only the first `wanted` bytes of a joined message are gathered. A get that would remove the
-    /// rest still reads it, to learn where the message's code page changes.
+    /// Only the headers of a joined message and `wanted` bytes more are gathered. A get that would
+    /// remove the rest still reads it, to learn where the message's code page changes.
     Assembly(std::size_t wanted, bool removes_rest)
         : wanted_(wanted), removes_rest_(removes_rest) {}
 
@@ -44,11 +47,14 @@ public:
 private:
     [[nodiscard]] const store::Message* next_needed(const Selection& selection) const;
 
+    /// Headers are extra, because those that hold properties may never reach the buffer.
+    [[nodiscard]] std::size_t limit() const { return std::max(wanted_, wanted_ + payload_.offset); }
+
     std::size_t wanted_;
     bool removes_rest_;
     absl::InlinedVector<store::Serial, 1> added_;
     Assembled result_;
-    message::Representation payload_;
+    message::Payload payload_;
     Bytes joined_;
 };
 

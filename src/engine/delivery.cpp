@@ -18,7 +18,7 @@ Outcome<void> cut_to_buffer(Delivery& delivery, const GetRequest& request) {
     const std::uint64_t prefix = prefix_length(request, delivery.descriptor);
     const std::uint64_t whole = prefix + delivery.length;
     const std::uint64_t returned = std::min<std::uint64_t>(whole, request.buffer_length);
-    if (auto fits = check_transfer(request, whole); !fits) {
+    if (auto fits = check_transfer(request, whole, delivery.properties.size()); !fits) {
         return fits;
     }
     if (returned < whole) {
@@ -58,8 +58,10 @@ std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor
     return descriptor.group == message::GroupPosition{} ? 0 : request.group_prefix_length;
 }
 
-Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length) {
-    const std::uint64_t returned = std::min<std::uint64_t>(length, request.buffer_length);
+Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length,
+                             std::uint64_t properties_length) {
+    const std::uint64_t returned =
+        properties_length + std::min<std::uint64_t>(length, request.buffer_length);
     if (length > longest_logical_message) {
         return refuse(
             Reason::data_length_error,
@@ -88,7 +90,8 @@ Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetR
                       .length = assembled.length,
                       .token = token_of(core, first),
                       .resolved_queue = QueueName{queue.name()},
-                      .warning = assembled.warning};
+                      .warning = assembled.warning,
+                      .properties = std::move(assembled.properties)};
     bring_up_to_date(delivery.descriptor, core, first);
     return cut_to_buffer(delivery, request).map([&] { return std::move(delivery); });
 }

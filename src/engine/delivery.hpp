@@ -20,7 +20,8 @@ void bring_up_to_date(message::Descriptor& descriptor, const Core& core,
 std::uint32_t prefix_length(const GetRequest& request, const message::Descriptor& descriptor);
 
 /// Refuses a get that would have to return more of a message of `length` bytes than it can carry.
-Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length);
+Outcome<void> check_transfer(const GetRequest& request, std::uint64_t length,
+                             std::uint64_t properties_length = 0);
 
 /// The warning `truncated_msg_failed` means that the message must stay where it is.
 Outcome<Delivery> prepare_delivery(const ConnectionState& connection, const GetRequest& request,

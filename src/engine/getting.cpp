@@ -12,6 +12,7 @@
 #include "engine/locks.hpp"
 #include "engine/marks.hpp"
 #include "engine/option_rules.hpp"
+#include "engine/property_rules.hpp"
 #include "engine/reports.hpp"
 #include "engine/sieve.hpp"
 
@@ -202,6 +203,7 @@ private:
     }
 
     void convert_and_deliver(const Selection& selection, Assembled assembled) {
+        apply_property_control(request_, handle_, assembled);
         const std::optional<Conversion> conversion =
             request_.options.has(MQGMO_CONVERT)
                 ? Conversion::plan(request_, assembled, call_.connection().ccsid())

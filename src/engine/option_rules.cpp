@@ -182,12 +182,7 @@ Outcome<void> check_options(PutOptions options) {
 }
 
 Outcome<void> check_options(GetOptions options) {
-    return check(options, get_rules).and_then([&]() -> Outcome<void> {
-        if (options.has(MQGMO_PROPERTIES_IN_HANDLE)) {
-            return unsupported("a message handle");
-        }
-        return {};
-    });
+    return check(options, get_rules);
 }
 
 tl::unexpected<Refusal> unsupported(std::string_view what) {

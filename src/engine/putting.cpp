@@ -5,6 +5,7 @@
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
 #include "engine/option_rules.hpp"
+#include "engine/property_rules.hpp"
 #include "engine/staging.hpp"
 #include "engine/topics/publishing.hpp"
 
@@ -97,8 +98,9 @@ Outcome<Admitted> plan(ConnectionState& connection, const Handle& handle, PutReq
     return place_in_group(given, length, manner.is_logical, handle.put_progress, *core.identifiers)
         .and_then([&](const message::GroupPosition& position) {
             stored.group = given.group = position;
-            return handle.put_progress.check(manner);
+            return check_properties(core, stored, request.body.view());
         })
+        .and_then([&] { return handle.put_progress.check(manner); })
         .and_then([&](Reason about_group) {
             warning =
                 stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;

@@ -141,6 +141,7 @@ struct GetRequest {
     /// What the caller will put in front of the data of a message that has a group position. It
     /// counts against the two lengths above, and is not part of the delivery.
     std::uint32_t group_prefix_length = 0;
+    bool has_message_handle = false;
     /// The target of MQGMO_CONVERT.
     std::int32_t ccsid = MQCCSI_Q_MGR;
     std::int32_t encoding = MQENC_NATIVE;
@@ -158,6 +159,8 @@ struct Delivery {
     QueueName resolved_queue;
     /// Truncation, data that could not be converted, or a break in a group.
     Reason warning = Reason::none;
+    /// For the get's message handle: an MQRFH2 that is no part of the body, and is never cut short.
+    Bytes properties;
 };
 
 struct InquireRequest {

@@ -91,6 +91,12 @@ TEST(Text, InTheWantedFormIsNotEvenCopied) {
     EXPECT_EQ(result.representation.encoding, utf8.encoding);
 }
 
+TEST(Text, IncludesTheRepliesToCommands) {
+    for (const char* format : {MQFMT_COMMAND_1, MQFMT_COMMAND_2}) {
+        EXPECT_EQ(converted(format, mainframe, "\xD6\xD2", utf8).data, "OK");
+    }
+}
+
 TEST(OtherFormats, WarnOnlyIfTheyWouldNeedConverting) {
     for (const char* format : {MQFMT_NONE, "OURS"}) {
         EXPECT_EQ(refusal(format, utf8, "data", utf8), Reason::none);

@@ -88,7 +88,10 @@ TEST_F(Segmentation, NeverCutsAHeaderAndDescribesEachSegmentsOwnData) {
     EXPECT_EQ(reason_of(joined), Reason::none);
     EXPECT_EQ(shown(joined), data);
 
-    EXPECT_EQ(reason_of(app->put(queue, text(pattern(200), 0, descriptor))), Reason::header_error);
+    EXPECT_EQ(reason_of(app->put(queue, text(pattern(200), 0, descriptor))), Reason::rfh_error);
+    message::Descriptor older = descriptor;
+    older.format = message::Format{MQFMT_RF_HEADER_1};
+    EXPECT_EQ(reason_of(app->put(queue, text(pattern(200), 0, older))), Reason::header_error);
     alter("Q", {{MQIA_MAX_MSG_LENGTH, 35}});
     EXPECT_EQ(reason_of(app->put(queue, text(data, 0, descriptor))), Reason::msg_too_big_for_q);
 }

@@ -219,22 +219,24 @@ TEST_P(Arguments, WrongIdentifiersAndVersions) {
     });
 }
 
-TEST_P(Arguments, DistributionListsAndMessageHandlesAreNotSupported) {
+TEST_P(Arguments, DistributionListsAreNotSupported) {
     MQOD list = object_named(queue_name);
     list.RecsPresent = 2;
     MQLONG number = 0;
     EXPECT_EQ(app.try_open(list, MQOO_OUTPUT, number), MQRC_FUNCTION_NOT_SUPPORTED);
+}
+
+TEST_P(Arguments, MessageHandlesMustExist) {
+    MQLONG number = 0;
     MQMD md = new_descriptor();
     MQPMO pmo{MQPMO_DEFAULT};
     pmo.Version = MQPMO_VERSION_3;
-    pmo.OriginalMsgHandle = 1;
-    EXPECT_REFUSED(MQRC_FUNCTION_NOT_SUPPORTED, MQPUT, app.connection, queue, &md, &pmo, 0,
-                   nullptr);
+    pmo.OriginalMsgHandle = INT64_MAX;
+    EXPECT_REFUSED(MQRC_HMSG_ERROR, MQPUT, app.connection, queue, &md, &pmo, 0, nullptr);
     MQGMO gmo{MQGMO_DEFAULT};
     gmo.Version = MQGMO_VERSION_4;
-    gmo.MsgHandle = 1;
-    EXPECT_REFUSED(MQRC_FUNCTION_NOT_SUPPORTED, MQGET, app.connection, queue, &md, &gmo, 0, nullptr,
-                   &number);
+    gmo.MsgHandle = INT64_MAX;
+    EXPECT_REFUSED(MQRC_HMSG_ERROR, MQGET, app.connection, queue, &md, &gmo, 0, nullptr, &number);
 }
 
 }  // namespace

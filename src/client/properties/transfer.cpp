@@ -174,4 +174,20 @@ void PropertyReceiver::receive(const wire::MessageDescriptor& descriptor, ByteVi
     }
 }
 
+MutableByteView PropertyReceiver::place_for(const wire::GetCall& reply, MutableByteView buffer) {
+    buffer = buffer.first(std::min<std::size_t>(reply.length, buffer.size()));
+    if (!handle_ || reply.options.properties_length == 0) {
+        return buffer;
+    }
+    arrival_.resize(reply.options.properties_length + buffer.size());
+    return arrival_;
+}
+
+void PropertyReceiver::finish(const wire::GetCall& reply, MutableByteView buffer) {
+    const ByteView all = arrival_;
+    const std::size_t split = std::min<std::size_t>(reply.options.properties_length, all.size());
+    receive(reply.descriptor, all.first(split));
+    copy_bytes(all.subspan(split), buffer);
+}
+
 }  // namespace quoin::client

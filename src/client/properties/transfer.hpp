@@ -36,8 +36,15 @@ public:
     /// `properties` is what came in front of the data: `properties_length` bytes.
     void receive(const wire::MessageDescriptor& descriptor, ByteView properties);
 
+    /// Where to read a reply's data: into the application's buffer, unless properties come first.
+    MutableByteView place_for(const wire::GetCall& reply, MutableByteView buffer);
+
+    /// Shares out what has been read there, between the handle and the buffer.
+    void finish(const wire::GetCall& reply, MutableByteView buffer);
+
 private:
     HeldHandle handle_;
+    Bytes arrival_;
 };
 
 }  // namespace quoin::client
