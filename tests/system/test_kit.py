@@ -1,4 +1,4 @@
-"""C and C++ programs build against the installed libquoin, read configuration files and send messages."""
+"""C and C++ programs build against the installed libquoin, and run."""
 
 import os
 import re

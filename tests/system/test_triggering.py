@@ -116,12 +116,12 @@ def test_a_true_message_for_a_queue_of_the_forgers_choice_runs_nothing(qm, start
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("ending", ["", "&"])
+@pytest.mark.parametrize(("ending", "kind"), [("", "FIRST"), ("&", "EVERY")])
 def test_a_program_killed_before_it_opens_its_queue_starts_again(
-    qm, start_monitor, tmp_path, ending
+    qm, start_monitor, tmp_path, ending, kind
 ):
     (tmp_path / "once").write_text("[ -e killed ] && exit\ntouch killed\nkill -9 $$\n")
-    define(qm, f"APPLICID('sh once {ending}')")
+    define(qm, f"APPLICID('sh once {ending}')", f"TRIGTYPE({kind})")
     put(qm)
     start_monitor().wait_for("ended with exit code 0")
 

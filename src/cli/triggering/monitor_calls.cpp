@@ -9,6 +9,7 @@
 
 #include "base/names.hpp"
 #include "base/time.hpp"
+#include "quoin/extensions.h"
 
 namespace quoin::cli {
 namespace {
@@ -118,10 +119,14 @@ Outcome<std::string> inquire_process_name(const Session& session, std::string_vi
 }
 
 void nudge(const Session& session, std::string_view queue) {
-    // A queue that cannot be opened has gone, or has a program already.
-    if (Outcome<MQHOBJ> handle = session.open_queue(queue, MQOO_INPUT_SHARED)) {
+    // The end of a hold is an occasion for every type of trigger. If the queue has gone, or its
+    // queue manager knows no holds, there is nothing to be done.
+    if (Outcome<MQHOBJ> handle = session.open_queue(queue, MQOO_SET)) {
+        MQLONG selector = MQIA_TRIGGER_CONTROL;
+        MQLONG hold = QUOIN_TC_OFF_WHILE_OPEN;
         MQLONG completion = MQCC_OK;
         MQLONG reason = MQRC_NONE;
+        MQSET(session.handle(), *handle, 1, &selector, 1, &hold, 0, nullptr, &completion, &reason);
         MQCLOSE(session.handle(), &*handle, MQCO_NONE, &completion, &reason);
     }
 }
