@@ -11,22 +11,26 @@ namespace {
 
 using engine::HandleId;
 
-engine::SubscribeRequest subscribe_request_for(const wire::SubscriptionDescriptor& given,
-                                               std::int32_t destination) {
-    return {.descriptor = {.options = {given.options},
-                           .object_name = given.object_name,
-                           .alternate_user = given.alternate_user,
-                           .expiry = given.expiry,
-                           .topic_string = given.object_string.text,
-                           .name = given.name.text,
-                           .user_data = given.user_data.text,
-                           .correlation_id = given.correlation_id,
-                           .priority = given.priority,
-                           .accounting_token = given.accounting_token,
-                           .application_data = given.application_data,
-                           .selection = given.selection.text,
-                           .level = given.level},
-            .destination = HandleId{destination}};
+engine::SubscribeRequest subscribe_request_for(const auto& fields) {
+    const wire::SubscriptionDescriptor& given = fields.descriptor;
+    engine::SubscribeRequest request{.descriptor = {.options = {given.options},
+                                                    .object_name = given.object_name,
+                                                    .alternate_user = given.alternate_user,
+                                                    .expiry = given.expiry,
+                                                    .topic_string = given.object_string.text,
+                                                    .name = given.name.text,
+                                                    .user_data = given.user_data.text,
+                                                    .correlation_id = given.correlation_id,
+                                                    .priority = given.priority,
+                                                    .accounting_token = given.accounting_token,
+                                                    .application_data = given.application_data,
+                                                    .selection = given.selection.text,
+                                                    .level = given.level},
+                                     .destination = HandleId{fields.handles.destination}};
+    if constexpr (requires { fields.is_shared; }) {
+        request.is_shared = fields.is_shared;
+    }
+    return request;
 }
 
 void fill(wire::SubscriptionDescriptor& reply, const engine::Subscribed& subscribed) {
@@ -50,7 +54,7 @@ void fill(wire::SubscriptionDescriptor& reply, const engine::Subscribed& subscri
 template <typename Fields>
 void Conversation::subscribe_with(const Fields& fields) {
     connection_->subscribe(
-        subscribe_request_for(fields.descriptor, fields.handles.destination),
+        subscribe_request_for(fields),
         [this, reply = fields](const Outcome<engine::Subscribed>& subscribed) mutable {
             if (!subscribed) {
                 answer(reply, subscribed.error());

@@ -76,7 +76,7 @@ void release_handle(Core& core, std::unique_ptr<Handle> handle) {
     if (owns_temporary_queue(*handle)) {
         core.delete_queue(handle->named());
     } else if (handle->subscription) {
-        release_subscription(core, *handle->subscription);
+        release_subscription(core, *handle);
     } else if (const QueueReference queue = handle->target() ? handle->target() : handle->named()) {
         const bool was_for_input = handle->options().has(input_options);
         handle.reset();

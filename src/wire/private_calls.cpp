@@ -116,7 +116,11 @@ void PrivateOpen::layout(Writer& writer, const PrivateOpen& self) {
 
 void PrivateSubscribe::layout(Reader& reader, PrivateSubscribe& self) {
     constexpr std::size_t extras_size = 196;
+    constexpr std::uint32_t shared_option = 0x10;
     reader(self.handles.subscription);
+    Reader start = reader;
+    start.unused(8);  // The identifier and version.
+    self.is_shared = (start.read<std::uint32_t>() & shared_option) != 0;
     const ByteView extras = reader.raw(extras_size);
     self.extras.assign(extras.begin(), extras.end());
     reader(self.descriptor);

@@ -91,6 +91,8 @@ struct PrivateSubscribe {
     SubscriptionHandles handles;
     /// `LSD `, which goes back as it came.
     Bytes extras;
+    /// One of the options there.
+    bool is_shared = false;
     SubscriptionDescriptor descriptor;
 
     static void layout(Reader& reader, PrivateSubscribe& self);

@@ -51,7 +51,9 @@ Definition status_of(const Subscription& subscription, Kind kind) {
     }
     set_moment(status, MQCA_RESUME_DATE, MQCA_RESUME_TIME, subscription.resumed_at);
     set_moment(status, MQCACF_LAST_MSG_DATE, MQCACF_LAST_MSG_TIME, subscription.last_message_at);
-    status.set(MQBACF_CONNECTION_ID, to_hex(subscription.holder.value_or(ConnectionId{}).bytes));
+    if (!subscription.holders.empty()) {
+        status.set(MQBACF_CONNECTION_ID, to_hex(subscription.holders.front().second.bytes));
+    }
     status.set(MQIACF_MESSAGE_COUNT, as_count(subscription.message_count));
     return status;
 }
@@ -139,7 +141,7 @@ Outcome<void> define_subscription(Core& core, Definition definition, DefineMode 
     if (mode == DefineMode::alter) {
         return not_found(definition.name());
     }
-    return subscriptions.create(std::move(definition), Grouped::no)
+    return subscriptions.create(std::move(definition), {})
         .map([&](const SubscriptionReference& made) {
             if (!made->is_on_request()) {
                 send_retained(core, made, [&core, made](const Outcome<std::int32_t>& sent) {
@@ -157,7 +159,7 @@ Outcome<void> remove_subscription(Core& core, std::string_view name) {
     if (!subscription) {
         return not_found(name);
     }
-    if (subscription->holder) {
+    if (!subscription->holders.empty()) {
         return in_use(*subscription);
     }
     core.topics->subscriptions.remove(*subscription);

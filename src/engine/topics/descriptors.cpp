@@ -100,7 +100,7 @@ Outcome<void> check_same_kind(const Core& core, const SubscriptionDescriptor& de
     if (descriptor.options.has(MQSO_DURABLE) != old.is_durable()) {
         return unalterable(Reason::durability_not_alterable, "durability");
     }
-    if (descriptor.options.has(MQSO_GROUP_SUB) != old.is_grouped) {
+    if (descriptor.options.has(MQSO_GROUP_SUB) != old.manner.is_grouped) {
         return unalterable(Reason::grouping_not_alterable, "grouping");
     }
     if ((!descriptor.object_name.empty() || !descriptor.topic_string.empty()) &&
@@ -157,7 +157,8 @@ Outcome<Definition> altered_definition(const ConnectionState& connection,
     const SubscriptionDescriptor& descriptor = request.descriptor;
     Definition definition = old.definition;
     set_fields(definition, connection.application, descriptor);
-    if (!descriptor.selection.empty()) {
+    // With MQSO_CREATE the descriptor is complete, so no selector means none.
+    if (!descriptor.selection.empty() || descriptor.options.has(MQSO_CREATE)) {
         definition.set(MQCACF_SUB_SELECTOR, descriptor.selection);
     }
     const bool moves = !old.is_managed() && !descriptor.options.has(MQSO_MANAGED) &&
@@ -182,7 +183,7 @@ SubscriptionDescriptor describe(const Subscription& subscription, SubscriptionDe
         bits &= ~(each.option | each.opposite);
         bits |= definition.integer(each.selector) == each.on ? each.option : each.opposite;
     }
-    bits = (bits & ~MQSO_GROUP_SUB) | (subscription.is_grouped ? MQSO_GROUP_SUB : 0);
+    bits = (bits & ~MQSO_GROUP_SUB) | (subscription.manner.is_grouped ? MQSO_GROUP_SUB : 0);
     asked.object_name = QueueName{definition.text(MQCA_TOPIC_NAME)};
     asked.expiry = remaining_expiry(subscription.expires_at, now);
     asked.topic_string = definition.text(MQCA_TOPIC_STRING);

@@ -60,12 +60,12 @@ void keep_one_of_each_group(Audience& audience) {
         return std::pair{member->pattern.is_literal(), member->pattern.root_depth()};
     };
     for (const Subscription* each : audience) {
-        if (each->is_grouped && precision(each) > precision(choice_for(each))) {
+        if (each->manner.is_grouped && precision(each) > precision(choice_for(each))) {
             choice_for(each) = each;
         }
     }
     std::erase_if(audience, [&](const Subscription* each) {
-        return each->is_grouped && choice_for(each) != each;
+        return each->manner.is_grouped && choice_for(each) != each;
     });
 }
 
@@ -74,7 +74,7 @@ Audience audience_of(const Publication& publication, const ConnectionState& conn
     Audience audience = connection.core.topics->subscriptions.matching(topic);
     std::erase_if(audience, [&](const Subscription* each) {
         return each->is_on_request() || each->level() > request.publication_level ||
-               (request.options.has(MQPMO_NOT_OWN_SUBS) && each->holder == connection.id) ||
+               (request.options.has(MQPMO_NOT_OWN_SUBS) && each->is_held_by(connection.id)) ||
                !publication.is_for(*each);
     });
     keep_highest_level(audience);

@@ -33,6 +33,8 @@ struct SubscribeRequest {
     SubscriptionDescriptor descriptor;
     /// The open queue for its publications, unless it is managed.
     HandleId destination{};
+    /// Whether other handles that ask the same may have it too. Only JMS can ask.
+    bool is_shared = false;
 };
 
 struct Subscribed {

@@ -16,20 +16,29 @@ std::string key_of(std::string_view topic) {
 }  // namespace
 
 void Retained::recover() {
-    std::vector<std::string> recorded;
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
         if (key.starts_with(key_prefix)) {
-            recorded.emplace_back(key.substr(key_prefix.size()));
-            topics_[recorded.back()] = {MessageId::from(value), true};
+            topics_.emplace(key.substr(key_prefix.size()), Entry{MessageId::from(value), true});
         }
     });
-    for (const std::string& topic : recorded) {
+    forget_all_unused();
+}
+
+void Retained::forget_all_unused() {
+    constexpr std::size_t slack = 1024;
+    for (auto next = topics_.begin(); next != topics_.end();) {
+        const std::string topic = next->first;
         forget_if_unused(topic);
+        next = topics_.upper_bound(topic);
     }
+    tidy_at_ = (2 * topics_.size()) + slack;
 }
 
 Outcome<void> Retained::add(Staging& staging, const std::string& topic,
                             message::Descriptor descriptor, SharedBytes body) {
+    if (topics_.size() >= tidy_at_) {
+        forget_all_unused();
+    }
     const auto known = topics_.find(topic);
     Entry entry =
         known != topics_.end() ? known->second : Entry{core_.identifiers->next_message_id()};

@@ -50,9 +50,12 @@ private:
     };
 
     void forget_if_unused(const std::string& topic);
+    void forget_all_unused();
 
     Core& core_;
     absl::btree_map<std::string, Entry, std::less<>> topics_;
+    /// Topics whose publications have expired are forgotten when there come to be this many.
+    std::size_t tidy_at_ = 0;
 };
 
 }  // namespace quoin::engine

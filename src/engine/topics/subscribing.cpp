@@ -15,12 +15,18 @@ namespace quoin::engine {
 namespace {
 
 Outcome<void> check_resumable(const ConnectionState& connection, const Subscription& subscription,
-                              const SubscriptionDescriptor& descriptor) {
+                              const SubscribeRequest& request) {
+    const SubscriptionDescriptor& descriptor = request.descriptor;
     if (!descriptor.options.has(MQSO_RESUME | MQSO_ALTER)) {
         return refuse(Reason::sub_already_exists,
                       fmt::format("{} exists; add MQSO_RESUME to use it", subscription.describe()));
     }
-    if (subscription.holder) {
+    if (descriptor.options.has(MQSO_CREATE) && request.is_shared != subscription.manner.is_shared) {
+        return refuse(Reason::sub_already_exists,
+                      fmt::format("{} exists, and is {}shared", subscription.describe(),
+                                  request.is_shared ? "not " : ""));
+    }
+    if (!subscription.holders.empty() && !(request.is_shared && subscription.manner.is_shared)) {
         return refuse(Reason::subscription_in_use,
                       fmt::format("{} is open, and can have only one handle; DISPLAY SBSTATUS "
                                   "shows the connection",
@@ -39,17 +45,16 @@ Outcome<void> check_resumable(const ConnectionState& connection, const Subscript
 Outcome<void> resume(const ConnectionState& connection, Subscription& subscription,
                      const SubscribeRequest& request) {
     Subscriptions& subscriptions = connection.core.topics->subscriptions;
-    return check_resumable(connection, subscription, request.descriptor)
-        .and_then([&]() -> Outcome<void> {
-            if (!request.descriptor.options.has(MQSO_ALTER)) {
-                return {};
-            }
-            return altered_definition(connection, request, subscription)
-                .and_then([&](objects::Definition definition) {
-                    return subscriptions.alter(subscription, std::move(definition));
-                })
-                .map([&] { subscriptions.renew(subscription); });
-        });
+    return check_resumable(connection, subscription, request).and_then([&]() -> Outcome<void> {
+        if (!request.descriptor.options.has(MQSO_ALTER)) {
+            return {};
+        }
+        return altered_definition(connection, request, subscription)
+            .and_then([&](objects::Definition definition) {
+                return subscriptions.alter(subscription, std::move(definition));
+            })
+            .map([&] { subscriptions.renew(subscription); });
+    });
 }
 
 Outcome<SubscriptionReference> create(const ConnectionState& connection,
@@ -61,8 +66,8 @@ Outcome<SubscriptionReference> create(const ConnectionState& connection,
                                   request.descriptor.name));
     }
     return new_definition(connection, request).and_then([&](objects::Definition definition) {
-        return connection.core.topics->subscriptions.create(std::move(definition),
-                                                            Grouped{options.has(MQSO_GROUP_SUB)});
+        return connection.core.topics->subscriptions.create(
+            std::move(definition), {options.has(MQSO_GROUP_SUB), request.is_shared});
     });
 }
 
@@ -74,6 +79,7 @@ Outcome<Subscribed> open_handles(ConnectionState& connection,
                       .full_topic_string = subscription->pattern.text()};
     auto handle = std::make_unique<Handle>(OpenOptions{}, nullptr, nullptr, false);
     handle->subscription = subscription;
+    const Handle* holder = handle.get();
     answer.subscription = connection.handles.add(std::move(handle));
     if (subscription->is_managed()) {
         Outcome<Opened> opened =
@@ -85,7 +91,7 @@ Outcome<Subscribed> open_handles(ConnectionState& connection,
         }
         answer.destination = std::move(*opened);
     }
-    subscription->holder = connection.id;
+    subscription->holders.emplace_back(holder, connection.id);
     subscription->resumed_at = now;
     return answer;
 }
@@ -194,7 +200,10 @@ Outcome<void> apply_close_options(Core& core, const Handle& handle, CloseOptions
                       "MQCO_KEEP_SUB and MQCO_REMOVE_SUB are for the Hsub of a subscription");
     }
     if (options.has(MQCO_REMOVE_SUB)) {
-        core.topics->subscriptions.remove(*handle.subscription);
+        // One that is shared is not taken from its other handles.
+        if (handle.subscription->holders.size() == 1) {
+            core.topics->subscriptions.remove(*handle.subscription);
+        }
     } else if (!handle.subscription->is_durable()) {
         return refuse(Reason::option_not_valid_for_type,
                       "MQCO_KEEP_SUB cannot keep a subscription that is not durable");
@@ -202,9 +211,11 @@ Outcome<void> apply_close_options(Core& core, const Handle& handle, CloseOptions
     return {};
 }
 
-void release_subscription(Core& core, Subscription& subscription) {
-    subscription.holder.reset();
-    if (!subscription.is_durable()) {
+void release_subscription(Core& core, const Handle& handle) {
+    Subscription& subscription = *handle.subscription;
+    std::erase_if(subscription.holders,
+                  [&](const auto& holder) { return holder.first == &handle; });
+    if (!subscription.is_durable() && subscription.holders.empty()) {
         core.topics->subscriptions.remove(subscription);
     }
 }

@@ -12,7 +12,7 @@ void request_publications(Call<std::int32_t> call, HandleId handle, PublicationR
 /// Does what MQCO_KEEP_SUB or MQCO_REMOVE_SUB asks, before the handle is released.
 Outcome<void> apply_close_options(Core& core, const Handle& handle, CloseOptions options);
 
-/// The handle is being closed, and a subscription that is not durable ends with it.
-void release_subscription(Core& core, Subscription& subscription);
+/// The handle is being closed, and a subscription that is not durable ends with its last.
+void release_subscription(Core& core, const Handle& handle);
 
 }  // namespace quoin::engine

@@ -12,6 +12,8 @@ namespace quoin::engine {
 namespace {
 
 constexpr std::uint8_t stored_format = 1;
+constexpr unsigned grouped_flag = 1;
+constexpr unsigned shared_flag = 2;
 
 template <typename Binary>
 Binary from_digits(std::string_view digits) {
@@ -50,9 +52,11 @@ void Subscription::redefine(objects::Definition changed) {
 }
 
 Bytes Subscription::encode() const {
+    const unsigned flags =
+        (manner.is_grouped ? grouped_flag : 0) | (manner.is_shared ? shared_flag : 0);
     Bytes stored;
     Encoder{stored}(stored_format, std::int64_t{expires_at.time_since_epoch().count()},
-                    static_cast<std::uint8_t>(is_grouped), std::string_view{pattern.text()});
+                    static_cast<std::uint8_t>(flags), std::string_view{pattern.text()});
     definition.encode(stored);
     return stored;
 }
@@ -61,7 +65,7 @@ Result<Subscription> Subscription::decode(ByteView stored) {
     Decoder decoder{stored};
     const auto format = decoder.read<std::uint8_t>();
     const WallTime expires_at{WallTime::duration{decoder.read<std::int64_t>()}};
-    const bool is_grouped = decoder.read<std::uint8_t>() != 0;
+    const auto flags = decoder.read<std::uint8_t>();
     const auto topic_string = decoder.read<std::string_view>();
     if (format != stored_format) {
         return fail(fmt::format("it has format {}, which may come from a newer release", format));
@@ -75,8 +79,13 @@ Result<Subscription> Subscription::decode(ByteView stored) {
         return fail(made.error().explanation);
     }
     made->expires_at = expires_at;
-    made->is_grouped = is_grouped;
+    made->manner = {(flags & grouped_flag) != 0, (flags & shared_flag) != 0};
     return std::move(*made);
+}
+
+bool Subscription::is_held_by(const ConnectionId& connection) const {
+    return std::ranges::any_of(holders,
+                               [&](const auto& holder) { return holder.second == connection; });
 }
 
 std::string Subscription::describe() const {

@@ -6,6 +6,8 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <cmqc.h>
 #include <cmqcfc.h>
@@ -18,14 +20,23 @@
 
 namespace quoin::engine {
 
+class Handle;
+
+/// What a subscription is made with, besides its definition.
+struct SubscriptionManner {
+    /// MQSO_GROUP_SUB.
+    bool is_grouped = false;
+    /// Several handles may have it at once, as JMS's shared consumers do.
+    bool is_shared = false;
+};
+
 struct Subscription {
     /// Of kind SUB. Change it only through `redefine`.
     objects::Definition definition;
     /// The full topic string, fixed when it was made.
     TopicPattern pattern;
     std::optional<message::Selector> selector;
-    /// MQSO_GROUP_SUB.
-    bool is_grouped = false;
+    SubscriptionManner manner;
     WallTime expires_at = WallTime::max();
 
     // What its publications carry, taken from the definition.
@@ -36,8 +47,8 @@ struct Subscription {
     std::uint64_t number = 0;
     std::optional<TimerId> expiry_timer;
     bool is_removed = false;
-    /// The connection that has it open.
-    std::optional<ConnectionId> holder;
+    /// The handles that have it open, and their connections.
+    std::vector<std::pair<const Handle*, ConnectionId>> holders;
     std::optional<WallTime> resumed_at;
     std::optional<WallTime> last_message_at;
     std::int64_t message_count = 0;
@@ -47,8 +58,7 @@ struct Subscription {
 
     void redefine(objects::Definition changed);
 
-    /// The stored form: u8 format (1), i64 microseconds at which it expires, u8 whether it is
-    /// grouped, the full topic string, and the definition.
+    /// docs/storage-format.md describes the stored form.
     [[nodiscard]] Bytes encode() const;
     static Result<Subscription> decode(ByteView stored);
 
@@ -68,6 +78,8 @@ struct Subscription {
     [[nodiscard]] bool is_on_request() const {
         return definition.integer(MQIACF_REQUEST_ONLY) == MQRU_PUBLISH_ON_REQUEST;
     }
+
+    [[nodiscard]] bool is_held_by(const ConnectionId& connection) const;
 
     /// For an explanation: its name, or else its SUBID.
     [[nodiscard]] std::string describe() const;

@@ -143,11 +143,11 @@ Outcome<void> Subscriptions::check_destination(const Subscription& subscription)
 }
 
 Outcome<void> Subscriptions::check_group(const Subscription& subscription) {
-    if (!subscription.is_grouped) {
+    if (!subscription.manner.is_grouped) {
         return {};
     }
     for (const auto& [number, other] : all_) {
-        if (number != subscription.number && other->is_grouped &&
+        if (number != subscription.number && other->manner.is_grouped &&
             other->pattern.text() == subscription.pattern.text() &&
             other->destination() == subscription.destination() &&
             other->correlation_id == subscription.correlation_id &&
@@ -160,7 +160,8 @@ Outcome<void> Subscriptions::check_group(const Subscription& subscription) {
     return {};
 }
 
-Outcome<SubscriptionReference> Subscriptions::create(Definition definition, Grouped grouped) {
+Outcome<SubscriptionReference> Subscriptions::create(Definition definition,
+                                                     SubscriptionManner manner) {
     const WallTime now = core_.runtime.wall_time();
     const std::string id = to_hex(core_.identifiers->next_message_id().bytes);
     definition.set(MQBACF_SUB_ID, id);
@@ -177,7 +178,7 @@ Outcome<SubscriptionReference> Subscriptions::create(Definition definition, Grou
     if (!made) {
         return failure_of(made);
     }
-    made->is_grouped = grouped == Grouped::yes;
+    made->manner = manner;
     made->expires_at = expiry_time(made->definition.integer(MQIACF_EXPIRY), now);
     store::Transaction transaction;
     return check_topic(*made)

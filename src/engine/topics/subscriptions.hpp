@@ -16,8 +16,6 @@
 
 namespace quoin::engine {
 
-enum class Grouped : bool { no, yes };
-
 class Subscriptions {
 public:
     /// The pattern for DEFINE SUB. It is an object in the directory, and subscribes to nothing.
@@ -43,7 +41,8 @@ public:
     [[nodiscard]] Outcome<void> check_not_managed(std::string_view queue) const;
 
     /// The name is free. A blank DESTCORL becomes the SUBID.
-    Outcome<SubscriptionReference> create(objects::Definition definition, Grouped grouped);
+    Outcome<SubscriptionReference> create(objects::Definition definition,
+                                          SubscriptionManner manner);
 
     /// EXPIRY counts from now if it has changed.
     Outcome<void> alter(Subscription& subscription, objects::Definition definition);
