@@ -28,6 +28,7 @@ private:
 };
 
 const wire::ObjectDescriptor queue{.version = 4, .name = QueueName{"SYSTEM.DEFAULT.LOCAL.QUEUE"}};
+const wire::ObjectDescriptor topic{.version = 4, .type = MQOT_TOPIC, .object_string = {"t/a"}};
 constexpr std::int32_t any_use =
     MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET;
 
@@ -53,7 +54,9 @@ Bytes well_formed(Client& client, Choices& choices) {
         .descriptor = {.fields = {.persistence = message::Persistence{value % 3}}},
         .options = {.options = (value % 4) | (value % 5 == 0 ? MQPMO_ASYNC_RESPONSE : 0)},
         .length = value * value * 1U};
-    switch (choices.byte() % 14) {
+    wire::PutCall publication = put;
+    publication.options.options |= handle % 2 == 0 ? MQPMO_RETAIN : 0;
+    switch (choices.byte() % 17) {
         case 0:
             return client.encode_flow(client.header(SegmentType::initial_data), client.offer);
         case 1:
@@ -88,6 +91,16 @@ Bytes well_formed(Client& client, Choices& choices) {
                         wire::CloseCall{});
         case 12:
             return client.encode_flow(client.header(SegmentType{value}), wire::UserData{});
+        case 13:
+            return call(SegmentType::subscribe,
+                        wire::SubscribeCall{{.destination = handle},
+                                            {.options = value % 64,
+                                             .object_string = {"t/#"},
+                                             .name = {std::to_string(handle)}}});
+        case 14:
+            return call(SegmentType::put_one, wire::PutOneCall{topic, publication}, put.length);
+        case 15:
+            return call(SegmentType::subscription_request, wire::PublicationRequestCall{});
         default:
             const ByteView raw = choices.bytes();
             return {raw.begin(), raw.end()};

@@ -31,19 +31,26 @@ void check_all_stable(const Reader& reader) {
     (check_stable<Structures>(reader), ...);
 }
 
+template <typename Call>
+void answer_private_call(Reader reader) {
+    Call call{reader.read<PrivateEnvelope>()};
+    reader(call);
+    if (reader.ok()) {
+        Writer{}(call);
+    }
+}
+
 void decode_every_way(Reader reader) {
     check_all_stable<InitialData, UserData, Status, SocketAction, Explanation, ConnectCall,
                      OpenCall, PutCall, PutOneCall, GetCall, InquireCall, AttributeList,
-                     StatisticsCall, AdministrationCall>(reader);
+                     StatisticsCall, SubscribeCall, PublicationRequestCall, AdministrationCall>(
+        reader);
     message::Descriptor descriptor{.format = message::Format{MQFMT_MD_EXTENSION}};
     if (absorb_extension(descriptor, reader.rest())) {
         extract_extension(descriptor);
     }
-    PrivateOpen open{reader.read<PrivateEnvelope>()};
-    reader(open);
-    if (reader.ok()) {
-        Writer{}(open);
-    }
+    answer_private_call<PrivateOpen>(reader);
+    answer_private_call<PrivateSubscribe>(reader);
 }
 
 void scan(ByteView stream, std::size_t cut) {

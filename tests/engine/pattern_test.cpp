@@ -1,0 +1,96 @@
+#include <deque>
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "engine/topics/pattern_tree.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using Items = std::span<const std::string_view>;
+
+/// The definition of matching, with no thought for speed.
+bool plainly_matches(Items pattern, Items topic, std::string_view one, std::string_view any) {
+    if (pattern.empty()) {
+        return topic.empty();
+    }
+    if (pattern[0] == any && plainly_matches(pattern.subspan(1), topic, one, any)) {
+        return true;
+    }
+    return !topic.empty() && (pattern[0] == any || pattern[0] == one || pattern[0] == topic[0]) &&
+           plainly_matches(pattern.subspan(pattern[0] == any ? 0 : 1), topic.subspan(1), one, any);
+}
+
+std::vector<std::string_view> letters_of(std::string_view text) {
+    std::vector<std::string_view> letters;
+    letters.reserve(text.size());
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        letters.push_back(text.substr(index, 1));
+    }
+    return letters;
+}
+
+bool plainly_matches(const TopicPattern& pattern, std::string_view topic) {
+    return pattern.wildcards() == Wildcards::levels
+               ? plainly_matches(levels_of(pattern.text()), levels_of(topic), "+", "#")
+               : plainly_matches(letters_of(pattern.text()), letters_of(topic), "?", "*");
+}
+
+std::string random_topic(std::mt19937& random) {
+    constexpr std::array levels{"a", "a", "b", "ab", "", "+", "#", "*", "a?"};
+    std::string topic = levels[random() % levels.size()];
+    for (auto more = random() % 4; more > 0 || topic.empty(); more -= more > 0 ? 1 : 0) {
+        topic = topic + '/' + levels[random() % levels.size()];
+    }
+    return topic;
+}
+
+TEST(PatternTree, FindsJustThePatternsThatMatch) {
+    std::mt19937 random{1};
+    std::deque<TopicPattern> patterns;
+    PatternTree tree;
+    PatternTree::Key first = 0;
+    for (int round = 0; round < 1500; ++round) {
+        const Wildcards wildcards = random() % 3 == 0 ? Wildcards::characters : Wildcards::levels;
+        patterns.push_back(TopicPattern::parse(random_topic(random), wildcards).value());
+        tree.insert(patterns.back(), first + patterns.size() - 1);
+        if (patterns.size() > 60) {
+            tree.erase(patterns.front(), first++);
+            patterns.pop_front();
+        }
+        const std::string topic = random_topic(random);
+        std::vector<PatternTree::Key> expected;
+        for (std::size_t index = 0; index < patterns.size(); ++index) {
+            const bool matches = plainly_matches(patterns[index], topic);
+            ASSERT_EQ(patterns[index].matches(topic), matches)
+                << patterns[index].text() << ' ' << topic;
+            if (matches) {
+                expected.push_back(first + index);
+            }
+        }
+        ASSERT_EQ(tree.matching(topic), expected) << topic;
+    }
+    for (const TopicPattern& pattern : patterns) {
+        tree.erase(pattern, first++);
+    }
+    EXPECT_TRUE(tree.empty());
+}
+
+TEST(PatternTree, TakesAPatternThatWouldMakeBacktrackingEndless) {
+    std::string text;
+    std::string topic;
+    for (int level = 0; level < 300; ++level) {
+        text += "#/a/";
+        topic += "a/a/";
+    }
+    const TopicPattern pattern = TopicPattern::parse(text + "b", Wildcards::levels).value();
+    PatternTree tree;
+    tree.insert(pattern, 1);
+    EXPECT_TRUE(tree.matching(topic + "c").empty());
+    EXPECT_FALSE(pattern.matches(topic + "c"));
+    EXPECT_EQ(tree.matching(topic + "b").size(), 1);
+}
+
+}  // namespace
+}  // namespace quoin::engine
