@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "channel/pusher.hpp"
+
 namespace quoin::channel {
 namespace {
 
@@ -24,6 +26,8 @@ bool names(const QueueManagerName& asked, const QueueManagerName& actual) {
 }
 
 }  // namespace
+
+Conversation::Conversation(Outlet& outlet) : outlet_(outlet) {}
 
 Conversation::~Conversation() {
     outlet_.account_for_partial_call(reassembly_.footprint(), 0);
@@ -50,6 +54,7 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
         Verb{SegmentType::disconnect, "MQDISC", &Conversation::disconnect},
         Verb{SegmentType::private_call, "A private call", &Conversation::private_call},
         Verb{SegmentType::statistics, "MQSTAT", &Conversation::statistics},
+        Verb{SegmentType::check_consumer, "MQCB or MQCTL", &Conversation::check_consumer},
         Verb{SegmentType::begin, "MQBEGIN", &Conversation::begin},
         Verb{SegmentType::subscribe, "MQSUB", &Conversation::subscribe},
         Verb{SegmentType::subscription_request, "MQSUBRQ", &Conversation::request_publications},
@@ -61,6 +66,9 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
 
 Result<void> Conversation::receive(const wire::Segment& segment) {
     const wire::SegmentHeader& header = segment.header;
+    if (header.type == SegmentType::request_messages || header.type == SegmentType::notification) {
+        return pass_to_pusher(segment);
+    }
     if (busy_) {
         return fail(fmt::format("a call arrived before {} had been answered", verb_->name));
     }
@@ -194,6 +202,7 @@ void Conversation::disconnect(Call& /*call*/) {
 
 void Conversation::release_connection() {
     outlet_.environment().connected.erase(connection_->id());
+    pusher_.reset();
     connection_.reset();
 }
 
@@ -220,15 +229,13 @@ void Conversation::answer(const Outcome<void>& outcome) {
 }
 
 wire::Outgoing& Conversation::start_answer(std::string_view explanation) {
-    busy_ = false;
+    become_idle();
     return outlet_.start_write(header_, explanation);
 }
 
 void Conversation::log(const Refusal& refusal) const {
     if (!refusal.explanation.empty()) {
-        outlet_.warn(fmt::format("{} refused with {} ({}) for {}: {}", verb_->name,
-                                 static_cast<std::int32_t>(refusal.reason), name_of(refusal.reason),
-                                 describe(), refusal.explanation));
+        outlet_.log_refusal(verb_->name, describe(), refusal);
     }
 }
 

@@ -17,9 +17,11 @@
 
 namespace quoin::channel {
 
+class Pusher;
+
 class Conversation {
 public:
-    explicit Conversation(Outlet& outlet) : outlet_(outlet) {}
+    explicit Conversation(Outlet& outlet);
     ~Conversation();
 
     Conversation(const Conversation&) = delete;
@@ -32,8 +34,8 @@ public:
     void stop_waiting(Reason reason);
 
     [[nodiscard]] bool is_connected() const { return connection_ != nullptr; }
-    /// Whether a call awaits its answer.
-    [[nodiscard]] bool is_busy() const { return busy_; }
+    /// Whether the client awaits an answer or a pushed message.
+    [[nodiscard]] bool is_listening() const;
     /// Whether a call has partly arrived.
     [[nodiscard]] bool is_within_call() const { return reassembly_.is_active(); }
 
@@ -93,6 +95,12 @@ private:
     void subscribe_with(const Fields& fields);
     void request_publications(Call& call);
 
+    // consumer_calls.cpp
+    Result<void> pass_to_pusher(const wire::Segment& segment);
+    void check_consumer(Call& call);
+    void forget_consumer();
+    void become_idle();
+
     // other_calls.cpp
     void private_call(Call& call);
     void private_open(Call& call, const wire::PrivateEnvelope& envelope);
@@ -124,6 +132,8 @@ private:
 
     Outlet& outlet_;
     std::unique_ptr<engine::Connection> connection_;
+    /// Made for the first consumer.
+    std::unique_ptr<Pusher> pusher_;
     ApplicationName application_;
     wire::Reassembly reassembly_;
     UnansweredPuts unanswered_;
@@ -138,6 +148,8 @@ private:
     wire::SegmentHeader header_;
     std::int32_t handle_ = 0;
     bool busy_ = false;
+    /// Set while it is a put that will get no answer.
+    Outlet::HoldUp hold_up_;
     /// A put's or a get's fields wait here, so that their completions need no allocation.
     wire::PutCall put_;
     wire::GetCall get_;

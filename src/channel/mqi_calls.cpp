@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "channel/conversation.hpp"
+#include "channel/get_request.hpp"
 #include "channel/translation.hpp"
 #include "wire/descriptor_extension.hpp"
 
@@ -57,6 +58,7 @@ void Conversation::close(Call& call) {
     connection_->close(HandleId{handle_}, {fields.options},
                        [this](const Outcome<engine::Closed>& closed) {
                            if (closed) {
+                               forget_consumer();
                                handle_ = MQHO_UNUSABLE_HOBJ;
                                answer(wire::Nothing{}, closed->warning);
                            } else {
@@ -135,8 +137,8 @@ void Conversation::finish_put(const auto& reply, wire::PutCall& fields,
             log(accepted.error());
         }
         unanswered_.record(accepted, {fields.options.options}, [&] { return target_of(reply); });
-        busy_ = false;
-        outlet_.end_hold_up();
+        become_idle();
+        hold_up_.reset();
     } else if (accepted) {
         fill(fields, *accepted);
         answer(reply, accepted->warning);
@@ -156,7 +158,7 @@ void Conversation::put(Call& call) {
         return;
     }
     if (is_asynchronous(put_)) {
-        outlet_.hold_up();
+        hold_up_ = outlet_.hold_up();
     }
     connection_->put(
         HandleId{handle_}, std::move(*request),
@@ -174,7 +176,7 @@ void Conversation::put_one(Call& call) {
         return;
     }
     if (is_asynchronous(fields.put)) {
-        outlet_.hold_up();
+        hold_up_ = outlet_.hold_up();
     }
     connection_->put_one(reference_to(fields.object), std::move(*request),
                          [this, reply = fields](const Outcome<engine::Accepted>& accepted) mutable {
@@ -190,13 +192,8 @@ void Conversation::get(Call& call) {
     if (!call.fields.ok()) {
         return;
     }
-    engine::GetRequest request = channel::request_for(
-        get_, outlet_.message_limit((get_.options.options & MQGMO_COMPLETE_MSG) != 0));
-    if (request.ccsid == MQCCSI_Q_MGR && !outlet_.is_local()) {
-        request.ccsid = outlet_.terms().ccsid;
-    }
     empty_reason_ = Reason::no_msg_available;
-    connection_->get(HandleId{handle_}, request,
+    connection_->get(HandleId{handle_}, channel::request_for(get_, outlet_),
                      [this](const Outcome<engine::Delivery>& delivery) { deliver(delivery); });
 }
 

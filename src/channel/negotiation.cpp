@@ -157,7 +157,7 @@ wire::InitialData answer_to(const wire::InitialData& offer, const ChannelRules& 
     settle(&Terms::header_compression, answer.header_compression, objection::header_compression);
     settle(&Terms::message_compression, answer.message_compression, objection::message_compression);
 
-    // Messages are never pushed, so a client that would ask for them that way does not share.
+    // Messages are pushed only to consumers, so a client that would get them that way cannot share.
     if ((offer.capabilities & capability::synchronous_get) != 0) {
         answer.conversations =
             std::min({offer.conversations, rules.conversations, most_conversations});

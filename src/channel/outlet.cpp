@@ -94,10 +94,22 @@ wire::SegmentHeader Outlet::header_for(const wire::SegmentHeader& like, wire::Se
             .ccsid = terms_.ccsid};
 }
 
-void Outlet::end_hold_up() {
-    if (std::exchange(held_up_, false)) {
-        wake_();
+Outlet::HoldUp Outlet::hold_up() {
+    ++hold_ups_;
+    return HoldUp{this};
+}
+
+void Outlet::EndHoldUp::operator()(Outlet* outlet) const {
+    if (--outlet->hold_ups_ == 0) {
+        outlet->wake_();
     }
+}
+
+void Outlet::log_refusal(std::string_view call, std::string_view application,
+                         const Refusal& refusal) const {
+    warn(fmt::format("{} refused with {} ({}) for {}: {}", call,
+                     static_cast<std::int32_t>(refusal.reason), name_of(refusal.reason),
+                     application, refusal.explanation));
 }
 
 std::string Outlet::describe() const {

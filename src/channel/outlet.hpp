@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -75,19 +76,26 @@ public:
     [[nodiscard]] wire::SegmentHeader header_for(const wire::SegmentHeader& like,
                                                  wire::SegmentType type, std::uint8_t flags) const;
 
-    /// A client does not wait for an asynchronous put. So while one waits for the disk, the calls
-    /// that follow it on the socket are held up.
-    void hold_up() { held_up_ = true; }
-    void end_hold_up();
-    [[nodiscard]] bool is_held_up() const { return held_up_; }
+    struct EndHoldUp {
+        void operator()(Outlet* outlet) const;
+    };
+    using HoldUp = std::unique_ptr<Outlet, EndHoldUp>;
+
+    /// A client does not wait for an asynchronous put, nor know of a get that is to be pushed. So
+    /// while one waits for the disk, whatever comes on the socket is held up.
+    [[nodiscard]] HoldUp hold_up();
+    [[nodiscard]] bool is_held_up() const { return hold_ups_ > 0; }
 
     /// Sends nothing from now on.
     void mute() { muted_ = true; }
+    [[nodiscard]] bool is_muted() const { return muted_; }
 
     /// Such as `channel APP from 127.0.0.1(50312), user 'alice'`.
     [[nodiscard]] std::string describe() const;
 
     void warn(std::string_view text) const { environment_.diagnostics.warning(printable(text)); }
+    void log_refusal(std::string_view call, std::string_view application,
+                     const Refusal& refusal) const;
 
 private:
     Environment& environment_;
@@ -98,9 +106,9 @@ private:
     ChannelRules rules_;
     UserName claimed_;
     std::size_t partial_bytes_ = 0;
+    std::size_t hold_ups_ = 0;
     bool agreed_ = false;
     bool peer_is_quoin_ = false;
-    bool held_up_ = false;
     bool muted_ = false;
 };
 

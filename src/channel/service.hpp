@@ -55,8 +55,8 @@ public:
     /// The bytes that `send` has kept. When they fall back to none, the link gets `drained`.
     [[nodiscard]] virtual std::size_t backlog() const = 0;
 
-    /// A link pauses only for one write to the disk, or while there is a backlog, when a failed
-    /// write reveals a dead peer.
+    /// A link pauses only for one put or get to reach the disk, or while there is a backlog, when a
+    /// failed write reveals a dead peer.
     virtual void pause_reading() = 0;
     virtual void resume_reading() = 0;
 

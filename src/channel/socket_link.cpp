@@ -42,6 +42,9 @@ SocketLink::~SocketLink() {
 
 void SocketLink::receive(ByteView bytes) {
     watchdog_.hear(runtime_.steady_time());
+    if (outlet_.is_held_up() && !closed_) {
+        pause();
+    }
     while (!bytes.empty() && !closed_ && !paused_) {
         const auto segment = scanner_.next(bytes, outlet_.terms().segment_limit);
         const Result<void> handled = segment.and_then(
@@ -49,8 +52,7 @@ void SocketLink::receive(ByteView bytes) {
         if (!handled) {
             end({StatusCode::protocol_error, handled.error().message});
         } else if (!closed_ && must_pause()) {
-            paused_ = true;
-            transport_.pause_reading();
+            pause();
         }
     }
     if (paused_) {
@@ -65,6 +67,11 @@ void SocketLink::drained() {
 
 bool SocketLink::must_pause() const {
     return outlet_.is_held_up() || transport_.backlog() > backlog_limit;
+}
+
+void SocketLink::pause() {
+    paused_ = true;
+    transport_.pause_reading();
 }
 
 void SocketLink::resume() {
@@ -113,11 +120,6 @@ Result<void> SocketLink::handle(const wire::Segment& segment) {
             return {};
         case SegmentType::socket_action:
             return act_on_socket(segment);
-        case SegmentType::request_messages:
-        case SegmentType::notification:
-            return fail(
-                "the client asked to have messages pushed to it, for a message listener or for "
-                "read-ahead, which are not supported: receive messages synchronously");
         default:
             return pass_to_conversation(segment);
     }
@@ -198,7 +200,7 @@ Watchdog::Situation SocketLink::situation() const {
     now.owes_progress = scanner_.is_within_segment() || now.backlog > 0;
     for (const auto& [id, conversation] : conversations_) {
         now.has_application |= conversation.is_connected();
-        now.is_listening |= conversation.is_busy();
+        now.is_listening |= conversation.is_listening();
         now.owes_progress |= conversation.is_within_call();
     }
     // The kernel reports a local peer's death. One that is merely still may be in a debugger.

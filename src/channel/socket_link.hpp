@@ -34,6 +34,7 @@ private:
     Result<void> pass_to_conversation(const wire::Segment& segment);
 
     [[nodiscard]] bool must_pause() const;
+    void pause();
     void resume();
     void resume_soon();
 

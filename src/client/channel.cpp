@@ -13,10 +13,7 @@ static_assert(wire::largest_segment <= Socket::buffer_size);
 
 constexpr std::chrono::seconds handshake_patience{30};
 constexpr int most_offers = 3;
-
-tl::unexpected<Refusal> protocol_error(const std::string& what) {
-    return refuse(Reason::connection_broken, "the server does not follow MQ's protocol: " + what);
-}
+constexpr std::size_t header_size = wire::header_size(wire::HeaderKind::plain);
 
 Reason reason_for(wire::StatusCode code) {
     switch (code) {
@@ -50,6 +47,10 @@ wire::InitialData amended(wire::InitialData offer, const wire::InitialData& answ
 }
 
 }  // namespace
+
+tl::unexpected<Refusal> Channel::protocol_error(const std::string& what) {
+    return refuse(Reason::connection_broken, "the server does not follow MQ's protocol: " + what);
+}
 
 Outcome<void> Channel::start(wire::InitialData offer, const wire::UserData& user) {
     socket_.set_patience(handshake_patience);
@@ -102,23 +103,8 @@ wire::SegmentHeader Channel::header_for(SegmentType type, std::uint8_t flags) co
 
 Outcome<void> Channel::send_flow(SegmentType type, std::uint8_t flags, const auto& fields) {
     start_flows();
-    outgoing_.add_flow(header_for(type, flags), fields);
+    add_flow(type, fields, flags);
     return socket_.send(outgoing_.parts());
-}
-
-auto Channel::attempt(auto step) -> decltype(step()) {
-    // It stays set if an exception or the thread's cancellation cuts the exchange short.
-    if (std::exchange(unsound_, true)) {
-        socket_.shut_down();
-        return refuse(Reason::connection_broken, "the connection was lost in an earlier call");
-    }
-    auto outcome = step();
-    if (!outcome) {
-        // The server then backs out at once, and not when the application gets round to MQDISC.
-        socket_.shut_down();
-        outcome.error().reason = Reason::connection_broken;
-    }
-    return outcome;
 }
 
 Outcome<void> Channel::send_only() {
@@ -162,16 +148,24 @@ Outcome<void> Channel::read_data(const Arrival& arrival, MutableByteView place) 
     const ByteView first = arrival.fields.rest();
     const std::size_t copied = std::min(first.size(), place.size());
     std::copy_n(first.data(), copied, place.data());
-    place = place.subspan(copied);
+    return read_later_segments(arrival.is_whole, 0, place.subspan(copied));
+}
 
-    for (bool is_whole = arrival.is_whole; !is_whole;) {
+Outcome<void> Channel::read_later_segments(bool is_whole, std::size_t repeated,
+                                           MutableByteView place) {
+    while (!is_whole) {
         const Outcome<wire::SegmentHeader> header = next_header();
         if (!header) {
             return failure_of(header);
         }
-        if (header->has(flag::first) || header->type == SegmentType::status) {
+        if (header->has(flag::first) || header->type == SegmentType::status || unread_ < repeated) {
             return protocol_error("a reply breaks off");
         }
+        if (const Outcome<ByteView> start = socket_.peek(repeated); !start) {
+            return failure_of(start);
+        }
+        socket_.skip(repeated);
+        unread_ -= repeated;
         is_whole = header->has(flag::last);
         const MutableByteView part = place.first(std::min(unread_, place.size()));
         place = place.subspan(part.size());
@@ -187,32 +181,43 @@ Outcome<void> Channel::read_data(const Arrival& arrival, MutableByteView place) 
     return {};
 }
 
+Outcome<wire::SegmentHeader> Channel::peek_header() {
+    const Outcome<ByteView> bytes = socket_.peek(header_size);
+    if (!bytes) {
+        return failure_of(bytes);
+    }
+    const Result<std::size_t> length = wire::segment_length(*bytes, wire::largest_segment);
+    const auto segment = length.and_then([&](auto) { return wire::decode_segment(*bytes); });
+    if (!segment) {
+        return protocol_error(segment.error().message);
+    }
+    if (segment->header.kind != wire::HeaderKind::plain) {
+        return protocol_error("it shares the socket, which was not agreed");
+    }
+    unread_ = *length - header_size;
+    return segment->header;
+}
+
+Outcome<void> Channel::answer_heartbeat(const wire::SegmentHeader& peeked) {
+    socket_.skip(header_size);
+    return rest_of_segment().and_then([&](ByteView) {
+        return peeked.has(flag::confirm)
+                   ? send_flow(SegmentType::heartbeat, flag::whole, wire::Nothing{})
+                   : Outcome<void>{};
+    });
+}
+
 Outcome<wire::SegmentHeader> Channel::next_header() {
-    constexpr std::size_t size = wire::header_size(wire::HeaderKind::plain);
     for (;;) {
-        const Outcome<ByteView> bytes = socket_.peek(size);
-        if (!bytes) {
-            return failure_of(bytes);
+        Outcome<wire::SegmentHeader> header = peek_header();
+        if (!header) {
+            return header;
         }
-        const Result<std::size_t> length = wire::segment_length(*bytes, wire::largest_segment);
-        const auto segment = length.and_then([&](auto) { return wire::decode_segment(*bytes); });
-        if (!segment) {
-            return protocol_error(segment.error().message);
+        if (header->type != SegmentType::heartbeat) {
+            socket_.skip(header_size);
+            return header;
         }
-        if (segment->header.kind != wire::HeaderKind::plain) {
-            return protocol_error("it shares the socket, which was not agreed");
-        }
-        socket_.skip(size);
-        unread_ = *length - size;
-        if (segment->header.type != SegmentType::heartbeat) {
-            return segment->header;
-        }
-        const auto answered = rest_of_segment().and_then([&](ByteView) {
-            return segment->header.has(flag::confirm)
-                       ? send_flow(SegmentType::heartbeat, flag::whole, wire::Nothing{})
-                       : Outcome<void>{};
-        });
-        if (!answered) {
+        if (const Outcome<void> answered = answer_heartbeat(*header); !answered) {
             return failure_of(answered);
         }
     }

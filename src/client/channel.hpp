@@ -3,14 +3,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/result.hpp"
 #include "client/asynchronous_puts.hpp"
 #include "client/properties/handle_table.hpp"
 #include "client/socket.hpp"
 #include "wire/control.hpp"
+#include "wire/pushing.hpp"
 #include "wire/splitting.hpp"
 
 namespace quoin::client {
@@ -41,6 +44,16 @@ struct Call {
     wire::SegmentType type{};
     std::int32_t handle = 0;
     ByteView data;
+};
+
+/// A pushed message, or the reason why a consumer has none.
+struct Pushed {
+    std::int32_t handle = 0;
+    wire::PushedFields fields;
+    std::string explanation;
+    std::unique_ptr<std::byte[]> storage;
+
+    [[nodiscard]] MutableByteView data() const { return {storage.get(), fields.data_length}; }
 };
 
 class Channel {
@@ -98,6 +111,18 @@ public:
         return sent ? Reply{} : Reply{failure_of(sent)};
     }
 
+    /// Begins a write.
+    void start_flows() { outgoing_.restart(order_, terms_.segment_limit); }
+
+    void add_flow(wire::SegmentType type, const auto& fields,
+                  std::uint8_t flags = wire::flag::whole) {
+        outgoing_.add_flow(header_for(type, flags), fields);
+    }
+
+    /// Sends the write, and waits for a pushed message. If it is woken first, it has the server
+    /// stop. A message may still come meanwhile, even if the connection then breaks.
+    Outcome<void> await_push(const Waker& waker, std::optional<Pushed>& pushed);
+
     /// Tells the server that the channel ends here.
     void close();
 
@@ -109,20 +134,44 @@ private:
         bool is_whole;
     };
 
-    void start_flows() { outgoing_.restart(order_, terms_.segment_limit); }
+    static tl::unexpected<Refusal> protocol_error(const std::string& what);
     [[nodiscard]] wire::SegmentHeader header_for(wire::SegmentType type,
                                                  std::uint8_t flags = wire::flag::whole) const;
     Outcome<void> send_flow(wire::SegmentType type, std::uint8_t flags, const auto& fields);
 
     Outcome<bool> offer_terms(const wire::InitialData& offer);
     /// Marks the stream as out of step, and runs a `step` of an exchange, unless it already was.
-    auto attempt(auto step) -> decltype(step());
+    auto attempt(auto step) -> decltype(step()) {
+        // It stays set if an exception or the thread's cancellation cuts the exchange short.
+        if (std::exchange(unsound_, true)) {
+            socket_.shut_down();
+            return refuse(Reason::connection_broken, "the connection was lost in an earlier call");
+        }
+        auto outcome = step();
+        if (!outcome) {
+            // The server then backs out at once, and not when the application gets round to MQDISC.
+            socket_.shut_down();
+            outcome.error().reason = Reason::connection_broken;
+        }
+        return outcome;
+    }
+
     Outcome<void> send_only();
     Outcome<Arrival> send_and_await(wire::SegmentType type);
     Outcome<Arrival> await_reply(wire::SegmentType type);
     Reply finish(Arrival& arrival, MutableByteView place);
     Outcome<void> read_data(const Arrival& arrival, MutableByteView place);
+    /// The data in those after the first, each of which starts with `repeated` bytes of no use.
+    Outcome<void> read_later_segments(bool is_whole, std::size_t repeated, MutableByteView place);
 
+    // pushed_messages.cpp
+    Outcome<void> stop_pushing(std::optional<Pushed>& crossing);
+    /// The type of the next segment that is not a heartbeat, or none if it was woken first.
+    Outcome<std::optional<wire::SegmentType>> upcoming_type(const Waker* waker);
+    Outcome<void> read_pushed(std::optional<Pushed>& result);
+
+    Outcome<wire::SegmentHeader> peek_header();
+    Outcome<void> answer_heartbeat(const wire::SegmentHeader& peeked);
     /// Reads the next header that is not a heartbeat's, and leaves its payload unread.
     Outcome<wire::SegmentHeader> next_header();
     /// The rest of the segment in hand. Valid until the next read.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "client/dispatcher.hpp"
 #include "client/handles.hpp"
 #include "client/properties/character_sets.hpp"
 #include "installation/local_socket.hpp"
@@ -288,9 +289,15 @@ Verdict disconnect(MQHCONN* handle) {
     if (handle == nullptr) {
         return refuse(Reason::hconn_error, "the handle is a null pointer");
     }
+    Dispatcher::stop_if_running(*handle);
     Outcome<Lease> lease = Lease::take(*handle);
     if (!lease) {
         return failure_of(lease);
+    }
+    if (const auto& dispatcher = lease->connection()->dispatcher) {
+        // Their last calls can still add to the unit of work.
+        dispatcher->registry().deregister_all();
+        dispatcher->settle(*lease);
     }
     Reply reply = lease->channel().exchange({wire::SegmentType::disconnect}, wire::Nothing{});
     lease->channel().close();

@@ -32,12 +32,25 @@ struct Table {
 
 Table& table();
 
+void mark_disconnected(Connection& connection) {
+    const std::scoped_lock lock{connection.mutex};
+    connection.disconnected = true;
+    connection.changed.notify_all();
+}
+
 /// Unshared connections end with their thread, which backs out their units of work.
 void end_thread(void* state) {
     const std::unique_ptr<ThreadState> ended{static_cast<ThreadState*>(state)};
     const std::scoped_lock lock{table().mutex};
-    std::erase_if(table().entries,
-                  [&](const auto& entry) { return entry.second.owner == ended.get(); });
+    std::erase_if(table().entries, [&](const auto& numbered) {
+        const auto& [connection, owner] = numbered.second;
+        if (owner == ended.get()) {
+            // Its consumers' thread may have a share of it.
+            mark_disconnected(*connection);
+            connection->channel.socket().shut_down();
+        }
+        return owner == ended.get();
+    });
 }
 
 /// If the child kept the sockets open, the server would not notice the death of the parent.
@@ -74,53 +87,97 @@ tl::unexpected<Refusal> unknown_handle(MQHCONN handle) {
                   std::to_string(handle) + " is not a connection handle of this process");
 }
 
-Outcome<std::shared_ptr<Connection>> find(MQHCONN handle) {
-    const ThreadState* caller = &this_thread();
+std::optional<Entry> entry_of(MQHCONN handle) {
     const std::scoped_lock lock{table().mutex};
     const auto found = table().entries.find(handle);
-    if (found == table().entries.end()) {
-        return unknown_handle(handle);
+    return found == table().entries.end() ? std::nullopt : std::optional{found->second};
+}
+
+/// While its consumers run, even an unshared connection is used and stopped by other threads.
+bool is_open_to_others(Connection& connection) {
+    const std::scoped_lock lock{connection.mutex};
+    return connection.consumption == Consumption::started;
+}
+
+Outcome<void> await_turn(Connection& connection, std::unique_lock<std::mutex>& lock) {
+    const auto is_started = [&] { return connection.consumption == Consumption::started; };
+    const auto is_free = [&] {
+        return connection.user == std::thread::id{} && connection.host == std::thread::id{};
+    };
+    const std::thread::id caller = std::this_thread::get_id();
+    const bool is_nested = connection.user == caller;
+    if (connection.host == caller && !is_nested) {
+        return {};
     }
-    if (found->second.owner != nullptr && found->second.owner != caller) {
-        return refuse(Reason::hconn_error,
-                      "the connection belongs to another thread: to share one, connect with "
-                      "MQCNO_HANDLE_SHARE_BLOCK");
+    if (connection.sharing == Sharing::block && !is_nested) {
+        connection.changed.wait(lock, [&] { return is_free() || is_started(); });
     }
-    return found->second.connection;
+    if (is_started() && !is_nested) {
+        return refuse(Reason::hconn_async_active,
+                      "the connection's consumers are started, so only their callbacks may use "
+                      "it: suspend or stop them with MQCTL");
+    }
+    if (!is_free()) {
+        return refuse(Reason::call_in_progress, "another call is in progress on the connection");
+    }
+    return {};
 }
 
 }  // namespace
 
+Outcome<std::shared_ptr<Connection>> find_connection(MQHCONN handle) {
+    const ThreadState* caller = &this_thread();
+    std::optional<Entry> entry = entry_of(handle);
+    if (!entry) {
+        return unknown_handle(handle);
+    }
+    if (entry->owner != nullptr && entry->owner != caller &&
+        !is_open_to_others(*entry->connection)) {
+        return refuse(Reason::hconn_error,
+                      "the connection belongs to another thread: to share one, connect with "
+                      "MQCNO_HANDLE_SHARE_BLOCK");
+    }
+    return std::move(entry->connection);
+}
+
 Outcome<Lease> Lease::take(MQHCONN handle) {
-    Outcome<std::shared_ptr<Connection>> found = find(handle);
+    Outcome<std::shared_ptr<Connection>> found = find_connection(handle);
     if (!found) {
         return failure_of(found);
     }
     Connection& connection = **found;
-    std::unique_lock lock{connection.in_use, std::defer_lock};
-    const bool is_nested = connection.user == std::this_thread::get_id();
-    if (connection.sharing == Sharing::block && !is_nested) {
-        lock.lock();
-    } else if (is_nested || !lock.try_lock()) {
-        return refuse(Reason::call_in_progress, "another call is in progress on the connection");
+    std::unique_lock lock{connection.mutex};
+    if (const Outcome<void> turn = await_turn(connection, lock); !turn) {
+        return failure_of(turn);
     }
     if (connection.disconnected) {
         return unknown_handle(handle);
     }
     connection.user = std::this_thread::get_id();
-    return Lease{handle, std::move(*found), std::move(lock)};
+    return Lease{handle, std::move(*found), connection.host == connection.user};
 }
 
 Lease::~Lease() {
-    if (connection_) {
-        connection_->user = std::thread::id{};
+    if (const std::shared_ptr<Connection> kept = connection_) {
+        release(std::unique_lock{kept->mutex});
     }
 }
 
+void Lease::release(const std::unique_lock<std::mutex>& /*proof*/) {
+    connection_->user = {};
+    connection_->changed.notify_all();
+    connection_.reset();
+}
+
 void Lease::retire() {
-    connection_->disconnected = true;
     const std::scoped_lock lock{table().mutex};
+    mark_disconnected(*connection_);
     table().entries.erase(handle_);
+}
+
+void Hosting::swap_roles() {
+    const std::scoped_lock lock{connection_.mutex};
+    std::swap(connection_.user, connection_.host);
 }
 
 MQHCONN add_handle(std::shared_ptr<Connection> connection) {

@@ -2,7 +2,7 @@
 // call these. A child of fork starts with no handles.
 #pragma once
 
-#include <atomic>
+#include <condition_variable>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -35,6 +35,11 @@ struct Route {
     friend bool operator==(const Route&, const Route&) = default;
 };
 
+/// The state that MQCTL sets. Of two wishes, the later in this list wins.
+enum class Consumption : std::uint8_t { started, suspended, stopped };
+
+class Dispatcher;
+
 struct Connection {
     Connection(int descriptor, Route where, Sharing how)
         : channel(descriptor), route(std::move(where)), sharing(how) {}
@@ -44,34 +49,67 @@ struct Connection {
     const Sharing sharing;
     ConnectionId id;
 
-    /// Held for the length of a call.
-    std::mutex in_use;
-    /// Whose call that is. A signal handler that calls from the same thread must not wait for it.
-    std::atomic<std::thread::id> user;
+    /// Made by the first MQCB or MQCTL.
+    std::shared_ptr<Dispatcher> dispatcher;
+
+    /// Guards the rest, and is never held across a call or a callback.
+    std::mutex mutex;
+    std::condition_variable changed;
+    /// Whose call is in progress. A signal handler on the same thread must not wait for it.
+    std::thread::id user;
+    /// The thread that is running callbacks, which alone may make calls meanwhile.
+    std::thread::id host;
+    Consumption consumption = Consumption::stopped;
     bool disconnected = false;
 };
+
+/// Refuses with 2018 if there is none, or this thread has no business with it.
+Outcome<std::shared_ptr<Connection>> find_connection(MQHCONN handle);
 
 /// The sole use of a connection, for one call.
 class Lease {
 public:
-    /// Refusals: 2018, 2219.
+    /// Refusals: 2018, 2219, 2500.
     static Outcome<Lease> take(MQHCONN handle);
 
     Lease(Lease&&) noexcept = default;
     ~Lease();
 
+    [[nodiscard]] MQHCONN handle() const { return handle_; }
+    [[nodiscard]] const std::shared_ptr<Connection>& connection() const { return connection_; }
     [[nodiscard]] Channel& channel() const { return connection_->channel; }
+    [[nodiscard]] bool is_within_callback() const { return is_within_callback_; }
 
     /// Makes the handle invalid, also for threads that are waiting for it.
     void retire();
 
+    /// Ends it early. The caller has the connection's mutex, and a share of the connection.
+    void release(const std::unique_lock<std::mutex>& proof);
+
 private:
-    Lease(MQHCONN handle, std::shared_ptr<Connection> connection, std::unique_lock<std::mutex> lock)
-        : handle_(handle), connection_(std::move(connection)), lock_(std::move(lock)) {}
+    Lease(MQHCONN handle, std::shared_ptr<Connection> connection, bool is_within_callback)
+        : handle_(handle),
+          connection_(std::move(connection)),
+          is_within_callback_(is_within_callback) {}
 
     MQHCONN handle_;
     std::shared_ptr<Connection> connection_;
-    std::unique_lock<std::mutex> lock_;
+    bool is_within_callback_;
+};
+
+/// Lends a lease to the callbacks that its call runs, so that they can make calls of their own.
+class Hosting {
+public:
+    explicit Hosting(const Lease& lease) : connection_(*lease.connection()) { swap_roles(); }
+    ~Hosting() { swap_roles(); }
+
+    Hosting(const Hosting&) = delete;
+    Hosting& operator=(const Hosting&) = delete;
+
+private:
+    void swap_roles();
+
+    Connection& connection_;
 };
 
 MQHCONN add_handle(std::shared_ptr<Connection> connection);

@@ -5,6 +5,7 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstring>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -40,18 +42,33 @@ void set_option(int descriptor, int level, int option, const T& value) {
     setsockopt(descriptor, level, option, &value, sizeof value);
 }
 
-/// Waits for `events` until a deadline that signals do not move. Returns 0, or an errno.
-int await(int descriptor, short events, Clock::time_point deadline) {
-    pollfd watched{.fd = descriptor, .events = events};
+/// Waits until any deadline, which signals do not move. Returns 0, or an errno.
+int await(std::span<pollfd> watched, std::optional<Clock::time_point> deadline) {
     const auto left = [&] {
-        const auto time = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+        if (!deadline) {
+            return -1;
+        }
+        const auto time = std::chrono::ceil<milliseconds>(*deadline - Clock::now());
         return static_cast<int>(std::clamp<milliseconds::rep>(time.count(), 0, INT_MAX));
     };
-    const auto ready = TEMP_FAILURE_RETRY(poll(&watched, 1, left()));
+    const auto ready = TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), left()));
     if (ready < 0) {
         return errno;
     }
     return ready == 0 ? ETIMEDOUT : 0;
+}
+
+int await(int descriptor, short events, Clock::time_point deadline) {
+    pollfd watched{.fd = descriptor, .events = events};
+    return await({&watched, 1}, deadline);
+}
+
+/// A thread that was cancelled within a destructor, or under a lock, would abort the application.
+void without_cancellation(auto system_call) {
+    int state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    system_call();
+    pthread_setcancelstate(state, nullptr);
 }
 
 /// Returns 0, or an errno.
@@ -110,6 +127,28 @@ Result<int> connect_tcp(const std::string& host, const std::string& port) {
     return fail(describe(error));
 }
 
+Waker::~Waker() {
+    if (descriptor_ >= 0) {
+        without_cancellation([&] { close(descriptor_); });
+    }
+}
+
+Outcome<void> Waker::reset() {
+    if (eventfd_t count = 0; descriptor_ >= 0) {
+        eventfd_read(descriptor_, &count);
+        return {};
+    }
+    descriptor_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (descriptor_ < 0) {
+        return refuse(Reason::resource_problem, "cannot make an eventfd: " + describe(errno));
+    }
+    return {};
+}
+
+void Waker::wake() const {
+    without_cancellation([&] { eventfd_write(descriptor_, 1); });
+}
+
 Socket::Socket(int descriptor)
     : descriptor_(descriptor), buffer_(std::make_unique_for_overwrite<std::byte[]>(buffer_size)) {}
 
@@ -162,6 +201,20 @@ Outcome<void> Socket::send(std::span<const wire::Outgoing::Part> parts) {
     return {};
 }
 
+Outcome<bool> Socket::await_input(const Waker& waker) const {
+    if (start_ < end_) {
+        return true;
+    }
+    std::array watched{pollfd{.fd = descriptor_, .events = POLLIN},
+                       pollfd{.fd = waker.descriptor_, .events = POLLIN}};
+    const int error = await(
+        watched, patience_.count() > 0 ? std::optional{Clock::now() + patience_} : std::nullopt);
+    if (error != 0) {
+        return broken(error == ETIMEDOUT ? EAGAIN : error);
+    }
+    return watched.front().revents != 0;
+}
+
 Outcome<ByteView> Socket::peek(std::size_t size) {
     if (end_ - start_ < size) {
         std::memmove(buffer_.get(), buffer_.get() + start_, end_ - start_);
@@ -208,11 +261,7 @@ void Socket::shut_down() const {
 
 void Socket::close() {
     if (descriptor_ >= 0) {
-        // A thread that was cancelled here, within a destructor, would abort the application.
-        int state = 0;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-        ::close(std::exchange(descriptor_, -1));
-        pthread_setcancelstate(state, nullptr);
+        without_cancellation([&] { ::close(std::exchange(descriptor_, -1)); });
     }
 }
 

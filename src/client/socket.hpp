@@ -20,6 +20,25 @@ namespace quoin::client {
 /// A connected descriptor, which the caller owns.
 Result<int> connect_tcp(const std::string& host, const std::string& port);
 
+/// Lets any thread end another's wait for a socket.
+class Waker {
+public:
+    Waker() = default;
+    ~Waker();
+
+    Waker(const Waker&) = delete;
+    Waker& operator=(const Waker&) = delete;
+
+    /// Makes it ready for use, and forgets any earlier `wake`.
+    Outcome<void> reset();
+    void wake() const;
+
+private:
+    friend class Socket;
+
+    int descriptor_ = -1;
+};
+
 class Socket {
 public:
     /// The most that `peek` can show.
@@ -36,6 +55,9 @@ public:
     void set_patience(std::chrono::seconds patience);
 
     Outcome<void> send(std::span<const wire::Outgoing::Part> parts);
+
+    /// Waits until there is something to read, or the peer has gone. False if it was woken first.
+    [[nodiscard]] Outcome<bool> await_input(const Waker& waker) const;
 
     /// The next `size` bytes, which stay unread. They are valid until the next `peek` or `read`.
     Outcome<ByteView> peek(std::size_t size);

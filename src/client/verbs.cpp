@@ -2,7 +2,28 @@
 
 #include "client/calls.hpp"
 #include "client/connect.hpp"
+#include "client/dispatcher.hpp"
 #include "client/entry.hpp"
+
+namespace quoin::client {
+namespace {
+
+Verdict close_and_deregister(MQHCONN connection, MQHOBJ* handle, MQLONG options) {
+    const Outcome<Lease> lease = Lease::take(connection);
+    if (!lease) {
+        return failure_of(lease);
+    }
+    const MQHOBJ closing = handle != nullptr ? *handle : MQHO_UNUSABLE_HOBJ;
+    Verdict verdict = close(lease->channel(), handle, options);
+    if (const auto& dispatcher = lease->connection()->dispatcher; dispatcher && !verdict.failed()) {
+        dispatcher->registry().note_closed(closing);
+        dispatcher->settle(*lease);
+    }
+    return verdict;
+}
+
+}  // namespace
+}  // namespace quoin::client
 
 namespace client = quoin::client;
 using client::AttributeArguments;
@@ -32,7 +53,8 @@ QUOIN_EXPORT void MQOPEN(MQHCONN connection, PMQVOID object, MQLONG options, PMQ
 
 QUOIN_EXPORT void MQCLOSE(MQHCONN connection, PMQHOBJ handle, MQLONG options, PMQLONG completion,
                           PMQLONG reason) {
-    client::run_on(connection, {"MQCLOSE", completion, reason}, client::close, handle, options);
+    client::run({"MQCLOSE", completion, reason},
+                [&] { return client::close_and_deregister(connection, handle, options); });
 }
 
 QUOIN_EXPORT void MQPUT(MQHCONN connection, MQHOBJ handle, PMQVOID descriptor, PMQVOID options,

@@ -9,6 +9,7 @@
 #include "engine/opening.hpp"
 #include "engine/putting.hpp"
 #include "engine/topics/subscribing.hpp"
+#include "engine/watch.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -33,6 +34,10 @@ Connection::~Connection() {
 
 const ConnectionId& Connection::id() const {
     return state_->id;
+}
+
+bool Connection::is_quiescing() const {
+    return state_->core.is_quiescing;
 }
 
 bool Connection::has_unit_of_work() const {
@@ -77,6 +82,18 @@ void Connection::get(HandleId handle, const GetRequest& request, Completion<Deli
     if (auto call = begin(state_, std::move(done))) {
         get_message(std::move(*call), handle, request);
     }
+}
+
+Outcome<void> Connection::check_get(HandleId handle, const GetRequest& request) const {
+    return engine::check_get(*state_, handle, request).map([](const Filter&) {});
+}
+
+Outcome<std::unique_ptr<Watch>> Connection::watch(HandleId handle, const GetRequest& request,
+                                                  std::function<void()> wake) {
+    return engine::check_get(*state_, handle, request).map([&](const Filter& filter) {
+        return std::make_unique<Watch>(state_->handles.find(handle).value()->target(), filter,
+                                       std::move(wake));
+    });
 }
 
 void Connection::inquire(HandleId handle, const InquireRequest& request,

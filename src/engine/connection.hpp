@@ -6,6 +6,7 @@
 // persistent runs only once that is durable.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "engine/requests.hpp"
@@ -17,6 +18,8 @@ class ConnectionState;
 struct PublicationRequest;
 struct SubscribeRequest;
 struct Subscribed;
+
+class Watch;
 
 /// The queue that a handle was opened on, and the one that it leads to.
 struct OpenNames {
@@ -34,6 +37,7 @@ public:
     Connection& operator=(const Connection&) = delete;
 
     [[nodiscard]] const ConnectionId& id() const;
+    [[nodiscard]] bool is_quiescing() const;
     [[nodiscard]] bool has_unit_of_work() const;
     /// Blank for a handle that is not a queue's.
     [[nodiscard]] OpenNames names_of(HandleId handle) const;
@@ -50,6 +54,13 @@ public:
                               Completion<std::int32_t> done);
     void commit(Completion<void> done);
     void back_out(Completion<void> done);
+
+    /// Refuses a get whose handle or options are at fault. This is not a call, nor is `watch`.
+    [[nodiscard]] Outcome<void> check_get(HandleId handle, const GetRequest& request) const;
+
+    /// Runs `wake` whenever such a get, which found nothing, might end differently.
+    Outcome<std::unique_ptr<Watch>> watch(HandleId handle, const GetRequest& request,
+                                          std::function<void()> wake);
 
     /// Commits and closes every handle. Later calls are refused with 2018.
     void disconnect(Completion<void> done);

@@ -42,6 +42,7 @@ enum class SegmentType : std::uint8_t {
     heartbeat = 0x09,
     credentials = 0x0A,
     socket_action = 0x0C,
+    pushed_message = 0x0D,
     request_messages = 0x0E,
     notification = 0x0F,
 
@@ -64,6 +65,7 @@ enum class SegmentType : std::uint8_t {
     // Quoin's extensions.
     administration = 0xC1,
     begin = 0xC2,
+    check_consumer = 0xC3,
     explanation = 0xE1,
 };
 

@@ -43,13 +43,37 @@ void Outgoing::add_segments(SegmentHeader header, std::optional<CallHeader> call
             left -= CallHeader::size;
         }
         left -= size;
-        const ByteView own = take(fields, size);
-        framing_.raw(own);
-        if (const ByteView borrowed = take(data, size - own.size()); !borrowed.empty()) {
-            insertions_.push_back({framing_.position(), borrowed});
-        }
+        add_payload(fields, data, size);
     }
     framing_.unused(padding);
+}
+
+void Outgoing::add_pushed_segments(SegmentHeader header, PushHeader start, ByteView prefix,
+                                   ByteView data) {
+    header.order = order_;
+    const std::size_t room = segment_limit_ - header_size(header.kind) - PushHeader::size;
+    ByteView fields = fields_.view();
+    for (bool is_last = false; !is_last; ++start.segment) {
+        const std::size_t left = prefix.size() + data.size();
+        const std::size_t size = std::min(left, room - fields.size());
+        const std::size_t padding = header.kind == HeaderKind::plain ? 0 : padding_after(size);
+        is_last = size == left;
+        header.flags = (fields.empty() ? 0 : flag::first) | (is_last ? flag::last : 0);
+        start.data_length = static_cast<std::uint32_t>(size);
+        encode_header(framing_, header, PushHeader::size + fields.size() + size + padding);
+        framing_(start);
+        framing_.raw(std::exchange(fields, {}));
+        add_payload(prefix, data, size);
+        framing_.unused(padding);
+    }
+}
+
+void Outgoing::add_payload(ByteView& copied, ByteView& borrowed, std::size_t size) {
+    const ByteView own = take(copied, size);
+    framing_.raw(own);
+    if (const ByteView part = take(borrowed, size - own.size()); !part.empty()) {
+        insertions_.push_back({framing_.position(), part});
+    }
 }
 
 std::span<const Outgoing::Part> Outgoing::parts() {

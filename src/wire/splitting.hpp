@@ -28,6 +28,26 @@ struct CallHeader {
     }
 };
 
+/// Starts every segment of a pushed message.
+struct PushHeader {
+    std::int32_t version = 1;
+    std::int32_t handle = 0;
+    /// Messages are counted from 1, on their handle and on their conversation.
+    std::uint32_t number_on_handle = 0;
+    std::uint32_t number = 0;
+    /// Of the data in this segment, which ends it but for any padding.
+    std::uint32_t data_length = 0;
+    std::uint16_t segment = 0;
+    std::uint16_t selection = 0;
+
+    static constexpr std::size_t size = 24;
+
+    static void layout(auto& codec, auto& self) {
+        codec(self.version, self.handle, self.number_on_handle, self.number, self.data_length,
+              self.segment, self.selection);
+    }
+};
+
 /// Lays out flows for one gathered write. Headers and fields are written to its own buffer, which
 /// it keeps between uses. Message data is not copied: it stays where the caller has it.
 class Outgoing {
@@ -56,6 +76,14 @@ public:
         add_segments(header, call, data);
     }
 
+    /// A pushed message, whose data is `prefix`, which is copied, and then `data`.
+    void add_pushed(const SegmentHeader& header, const PushHeader& start, const auto& fields,
+                    ByteView prefix, ByteView data) {
+        fields_.restart(order_);
+        fields_(fields);
+        add_pushed_segments(header, start, prefix, data);
+    }
+
     /// What to send, in order. Valid until the next change.
     std::span<const Part> parts();
 
@@ -67,6 +95,10 @@ private:
     };
 
     void add_segments(SegmentHeader header, std::optional<CallHeader> call, ByteView data);
+    void add_pushed_segments(SegmentHeader header, PushHeader start, ByteView prefix,
+                             ByteView data);
+    /// Adds `size` bytes: first from `copied`, and then from `borrowed`.
+    void add_payload(ByteView& copied, ByteView& borrowed, std::size_t size);
 
     ByteOrder order_ = native_order;
     std::size_t segment_limit_ = largest_segment;

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <vector>
 
-#include "tests/mqi/application.hpp"
+#include "tests/mqi/consumer.hpp"
 
 namespace quoin::mqi_test {
 namespace {
@@ -100,7 +100,7 @@ TEST(HugeMessages, ACrashInMidPutLeavesNoPieceBehind) {
     wait_until([&] { return stored_bytes(server) < when_empty + 100'000'000; });
 }
 
-TEST(HugeMessages, PassLocallyOrWithSegmentYesInBoundedMemory) {
+TEST(HugeMessages, PassLocallyToAConsumerOrWithSegmentYesInBoundedMemory) {
     constexpr MQLONG size = 314'572'800;
     Server server{"HUGE"};
     server.mqsc(
@@ -128,6 +128,14 @@ TEST(HugeMessages, PassLocallyOrWithSegmentYesInBoundedMemory) {
               std::string::npos);
     EXPECT_EQ(plain.get(plain_queue, whole).reason, MQRC_DATA_LENGTH_ERROR);
     EXPECT_EQ(local.inquire(local_queue, MQIA_CURRENT_Q_DEPTH), 4);
+    {
+        Consumer consumer{plain, plain_queue, MQGMO_COMPLETE_MSG | MQGMO_SYNCPOINT};
+        consumer.stop_after(1);
+        EXPECT_EQ(control(plain, MQOP_START_WAIT), MQRC_NONE);
+        EXPECT_TRUE(consumer.heard.at(0).data == data);
+        EXPECT_EQ(local.inquire(local_queue, MQIA_CURRENT_Q_DEPTH), 0);
+        plain.back_out();
+    }
     EXPECT_TRUE(joins.get(joins_queue, whole).data == data);
 
     EXPECT_EQ(joins.put(joins_queue, pattern(5'000'000)), MQRC_DATA_LENGTH_ERROR)

@@ -114,6 +114,12 @@ void Server::kill() {
     status_of(std::exchange(process_, 0));
 }
 
+void Server::quiesce() const {
+    const std::string output = log_path_ + ".output";
+    ASSERT_EQ(status_of(spawn({"endmqm", name_.c_str()}, "/dev/null", output)), 0)
+        << contents_of(output);
+}
+
 void Server::signal(int number) const {
     ASSERT_GT(process_, 0);
     ::kill(process_, number);

@@ -22,6 +22,8 @@ public:
 
     void start();
     void kill();
+    /// Asks it to end once its applications have gone, and does not wait.
+    void quiesce() const;
     void signal(int number) const;
 
     [[nodiscard]] const std::string& name() const { return name_; }
