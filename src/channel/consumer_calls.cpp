@@ -43,8 +43,8 @@ void Conversation::check_consumer(Call& call) {
                {Reason::q_mgr_quiescing, "the queue manager has been asked to end"});
     } else if (fields.get) {
         fields.get->options.options = Pusher::first_options(fields.get->options.options);
-        answer(
-            connection_->check_get(engine::HandleId{handle_}, channel::request_for(*fields.get, outlet_)));
+        answer(connection_->check_get(engine::HandleId{handle_},
+                                      channel::request_for(*fields.get, outlet_)));
     } else {
         answer(wire::Nothing{});
     }

@@ -105,6 +105,11 @@ void Outlet::EndHoldUp::operator()(Outlet* outlet) const {
     }
 }
 
+void Outlet::end_soon(Ending ending) {
+    ending_ = std::move(ending);
+    wake_();
+}
+
 void Outlet::log_refusal(std::string_view call, std::string_view application,
                          const Refusal& refusal) const {
     warn(fmt::format("{} refused with {} ({}) for {}: {}", call,

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,7 +25,7 @@ std::string printable(std::string_view text);
 
 class Outlet {
 public:
-    /// `wake` runs, perhaps within the engine, when a hold-up ends.
+    /// `wake` runs, perhaps within the engine, when a hold-up ends or an ending is asked for.
     Outlet(Environment& environment, Transport& transport, Peer peer, Job wake);
     ~Outlet();
 
@@ -86,6 +87,10 @@ public:
     [[nodiscard]] HoldUp hold_up();
     [[nodiscard]] bool is_held_up() const { return hold_ups_ > 0; }
 
+    /// Has the link end the socket, once the engine has returned.
+    void end_soon(Ending ending);
+    [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
+
     /// Sends nothing from now on.
     void mute() { muted_ = true; }
     [[nodiscard]] bool is_muted() const { return muted_; }
@@ -105,6 +110,7 @@ private:
     wire::InitialData terms_;
     ChannelRules rules_;
     UserName claimed_;
+    std::optional<Ending> ending_;
     std::size_t partial_bytes_ = 0;
     std::size_t hold_ups_ = 0;
     bool agreed_ = false;

@@ -185,7 +185,7 @@ void Pusher::resume_soon() {
 }
 
 bool Pusher::may_get() const {
-    return is_started_ && !is_busy_ && !hold_up_ && !outlet_.is_muted();
+    return is_started_ && !is_busy_ && !hold_up_ && !outlet_.is_muted() && !outlet_.ending();
 }
 
 Pusher::Consumer* Pusher::next_to_serve() {
@@ -235,7 +235,7 @@ wire::GetCall Pusher::call_for(const Consumer& consumer) {
         (browses_on ? request.options & ~MQGMO_BROWSE_FIRST : first_options(request.options)) &
         ~MQGMO_WAIT;
     call.length = request.longest == MQCBD_FULL_MSG_LENGTH
-                      ? UINT32_MAX
+                      ? INT32_MAX
                       : static_cast<std::uint32_t>(request.longest);
     return call;
 }
@@ -257,7 +257,7 @@ void Pusher::conclude(Consumer& consumer, const Outcome<engine::Delivery>& deliv
     if (reason == Reason::no_msg_available && !consumer.has_waited_enough) {
         consumer.reported = consumer.reported == reason ? reason : Reason::none;
     } else if (reason != Reason::get_inhibited || consumer.reported != reason) {
-        push_failure(consumer, delivery.error());
+        report(consumer, delivery.error());
     }
 }
 
@@ -286,15 +286,31 @@ void Pusher::push_message(Consumer& consumer, const engine::Delivery& delivery) 
     outlet_.send(&delivery.data);
 }
 
-void Pusher::push_failure(Consumer& consumer, const Refusal& refusal) {
+/// IBM's client would hand a listener a pushed failure as an empty message, and tells it of no
+/// notification. So it outwaits inhibited gets, and hears of anything else by losing its socket.
+void Pusher::report(Consumer& consumer, const Refusal& refusal) {
     if (!refusal.explanation.empty()) {
         outlet_.log_refusal("A consumer's get", application_, refusal);
     }
-    wire::PushedFields fields{.has_options = outlet_.peer_is_quoin(),
-                              .reason = refusal.reason,
-                              .get = call_for(consumer)};
-    fields.get.length = 0;
     consumer.reported = refusal.reason;
+    if (outlet_.peer_is_quoin()) {
+        push_failure(consumer, refusal);
+    } else if (refusal.reason == Reason::no_msg_available) {
+        consumer.has_waited_enough = false;
+    } else if (refusal.reason != Reason::get_inhibited &&
+               refusal.reason != Reason::q_mgr_stopping) {
+        outlet_.end_soon({wire::StatusCode::closed,
+                          fmt::format("a message listener cannot go on after {}, and its client "
+                                      "can be told in no other way",
+                                      name_of(refusal.reason))});
+    }
+}
+
+void Pusher::push_failure(Consumer& consumer, const Refusal& refusal) {
+    wire::PushedFields fields{
+        .has_options = true, .reason = refusal.reason, .get = call_for(consumer)};
+    fields.get.length = 0;
+    fields.get.options.properties_length = 0;
     outlet_.start_write(header_, refusal.explanation)
         .add_pushed(header_, next_header(consumer), fields, {}, {});
     outlet_.send();

@@ -81,6 +81,7 @@ private:
     [[nodiscard]] engine::GetRequest get_request_for(const Consumer& consumer) const;
     void conclude(Consumer& consumer, const Outcome<engine::Delivery>& delivery);
     void push_message(Consumer& consumer, const engine::Delivery& delivery);
+    void report(Consumer& consumer, const Refusal& refusal);
     void push_failure(Consumer& consumer, const Refusal& refusal);
     wire::PushHeader next_header(Consumer& consumer);
 

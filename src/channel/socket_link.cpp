@@ -84,9 +84,13 @@ void SocketLink::resume() {
 
 void SocketLink::resume_soon() {
     // A timer, unlike `soon`, can be cancelled if the link goes first.
-    if (paused_ && !resume_timer_) {
+    if ((paused_ || outlet_.ending()) && !resume_timer_) {
         resume_timer_ = runtime_.at(runtime_.steady_time(), [this] {
             resume_timer_.reset();
+            // A get in progress has its message sent first, and then wakes the link again.
+            if (outlet_.ending() && !closed_ && !outlet_.is_held_up()) {
+                end(*outlet_.ending());
+            }
             resume();
         });
     }

@@ -154,6 +154,7 @@ enum class StatusCode : std::int32_t {
     wrong_channel_type = 2,
     queue_manager_unavailable = 3,
     queue_manager_ending = 5,
+    closed = 7,
     timed_out = 8,
     protocol_error = 16,
     channel_unavailable = 22,

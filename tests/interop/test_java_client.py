@@ -274,9 +274,61 @@ def test_refusals_reach_the_application_with_their_reason(java, connect, qm):
     assert java.ask("receive", 0) == "reason 2016"
 
 
-def test_a_listener_fails_loudly_and_takes_nothing(java, connect, c_program, qm):
-    c_program("put", input="kept\n")
+def test_a_listener_gets_what_is_there_and_what_comes(java, connect, c_program, qm):
+    long = "".join(f"{number:07}." for number in range(20_000)) + "x"
+    c_program("put", input=f"early\n{long}\n")
     connect()
-    assert java.ask("listen").startswith("reason ")
-    assert "message listener" in qm.log()
+    java.do("listen", QUEUE)
+    assert java.ask("heard", 2) == f"early, {long}"
+    java.do("stop")
+    c_program("put", input="while stopped\n")
     assert qm.depth(QUEUE) == 1
+    java.do("start")
+    c_program("put", input="late\n")
+    assert java.ask("heard", 2) == "while stopped, late"
+    assert java.ask("stop-listening") == ""
+    c_program("put", input="stays\n")
+    assert qm.depth(QUEUE) == 1
+    assert "refused" not in qm.log() and "Ended" not in qm.log()
+
+
+def test_a_rollback_by_one_of_two_listeners_covers_only_its_message(java, connect, qm):
+    connect(mode="transacted")
+    java.do("stop")
+    for queue, texts in ((QUEUE, "a!\nb\n"), ("DEV.QUEUE.2", "1\n2!\n")):
+        qm.run("quoin", "put", queue, input=texts)
+        java.do("listen", queue)
+    java.do("start")
+    assert sorted(java.ask("heard", 6).split(", ")) == sorted(
+        ["a!", "a! (redelivered)", "b", "1", "2!", "2! (redelivered)"]
+    )
+    java.do("close")
+    assert (qm.depth(QUEUE), qm.depth("DEV.QUEUE.2")) == (0, 0)
+
+
+@pytest.mark.parametrize("mode", ["automatic", "transacted"])
+def test_stopping_a_busy_listener_loses_and_repeats_nothing(java, connect, c_program, mode):
+    texts = [str(number) for number in range(1000)]
+    c_program("put", input="\n".join(texts))
+    connect(mode=mode)
+    java.do("listen", QUEUE)
+    for _ in range(50):
+        java.do("stop")
+        java.do("start")
+    heard = java.ask("stop-listening").replace(",", "").split()
+    java.do("close")
+    assert heard + c_program("get").split() == texts
+
+
+def test_a_listener_outwaits_inhibited_gets_and_lets_the_server_end(java, connect, c_program, qm):
+    connect()
+    java.do("listen", QUEUE)
+    qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(DISABLED)")
+    qm.wait_for_log("A consumer's get refused with 2016")
+    c_program("put", input="again\n")
+    qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(ENABLED)")
+    assert java.ask("heard", 1) == "again"
+    qm.run("endmqm", "QM1")
+    assert java.ask("heard", 1) == "reason 2009"
+    assert qm.wait_for_exit() == 0
+    assert "cannot go on after MQRC_Q_MGR_QUIESCING" in qm.log()

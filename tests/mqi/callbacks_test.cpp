@@ -227,6 +227,44 @@ TEST_P(Callbacks, MessagesOfAnyLengthArriveWholeAndConverted) {
     EXPECT_EQ(consumer.heard.back().data, "üß");
 }
 
+TEST_P(Callbacks, AMessageHandleHoldsEachMessagesProperties) {
+    MQCMHO how{MQCMHO_DEFAULT};
+    MQHMSG handle = MQHM_NONE;
+    MQCRTMH(app.connection, &how, &handle, &completion, &reason);
+    std::string name = "colour";
+    MQCHARV property{name.data(), 0, 0, static_cast<MQLONG>(name.size()), MQCCSI_APPL};
+    MQPD details{MQPD_DEFAULT};
+    MQSMPO setting{MQSMPO_DEFAULT};
+    MQLONG value = 7;
+    MQSETMP(app.connection, handle, &setting, &property, &details, MQTYPE_INT32, sizeof value,
+            &value, &completion, &reason);
+    MQPMO putting{MQPMO_DEFAULT};
+    putting.Version = MQPMO_VERSION_3;
+    putting.OriginalMsgHandle = handle;
+    MQMD descriptor = new_descriptor();
+    MQPUT(app.connection, queue, &descriptor, &putting, 3, name.data(), &completion, &reason);
+    app.put(queue, "bare");
+
+    Consumer consumer{app, queue, MQGMO_PROPERTIES_IN_HANDLE | MQGMO_WAIT};
+    consumer.options.MsgHandle = handle;
+    std::vector<MQLONG> found;
+    consumer.then = [&](const Heard& call) {
+        MQIMPO asking{MQIMPO_DEFAULT};
+        MQLONG type = MQTYPE_INT32;
+        MQLONG length = 0;
+        MQLONG got = 0;
+        MQINQMP(app.connection, call.options.MsgHandle, &asking, &property, &details, &type,
+                sizeof got, &got, &length, &completion, &reason);
+        found.push_back(reason == MQRC_NONE ? got : reason);
+        control(app, call.is_message() ? MQOP_RESUME : MQOP_STOP);
+    };
+    consumer.manage();
+    EXPECT_EQ(control(app, MQOP_START_WAIT), MQRC_NONE);
+    ASSERT_EQ(consumer.story(), "col bare #2033");
+    EXPECT_EQ(found[0], 7);
+    EXPECT_EQ(found[1], MQRC_PROPERTY_NOT_AVAILABLE);
+}
+
 TEST_P(Callbacks, InhibitionIsReportedOnceAndThenOutwaited) {
     Application other{GetParam()};
     const MQHOBJ same = other.open(queue_name);

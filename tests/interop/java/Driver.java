@@ -15,7 +15,6 @@ import java.util.HashSet;
 import java.util.Hashtable;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import javax.jms.Connection;
 import javax.jms.JMSException;
@@ -36,6 +35,7 @@ public final class Driver {
     private Connection connection;
     private Session session;
     private Queue queue;
+    private Listening listening;
 
     public static void main(String[] arguments) throws Exception {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -52,7 +52,7 @@ public final class Driver {
         System.exit(0);
     }
 
-    private static String describe(Throwable failure) {
+    static String describe(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof MQException refusal) {
                 return "reason " + refusal.getReason();
@@ -72,6 +72,9 @@ public final class Driver {
             case "send-many" -> sendMany(Integer.parseInt(words[1]));
             case "commit" -> session.commit();
             case "rollback" -> session.rollback();
+            case "listen" -> listening.add(connection, session, session.createQueue(words[1]));
+            case "start" -> connection.start();
+            case "stop" -> connection.stop();
             case "close" -> close();
             default -> {
                 return ask(words);
@@ -91,7 +94,8 @@ public final class Driver {
             case "browse" -> browse();
             case "request" -> requestAndReply(words[1]);
             case "close-while-receiving" -> closeWhileReceiving();
-            case "listen" -> listen();
+            case "heard" -> listening.next(Integer.parseInt(words[1]));
+            case "stop-listening" -> listening.finish();
             case "base-classes" -> baseClasses(Integer.parseInt(words[1]), words[2], words[3]);
             case "convert" -> convert(Integer.parseInt(words[1]), words[2], words[3], Integer.parseInt(words[4]));
             default -> throw new IllegalArgumentException(words[0]);
@@ -107,6 +111,7 @@ public final class Driver {
         factory.setChannel(words[2]);
         factory.setQueueManager(words[3]);
         connection = words.length > 4 ? factory.createConnection(words[4], words[5]) : factory.createConnection();
+        listening = new Listening();
         connection.start();
     }
 
@@ -143,7 +148,7 @@ public final class Driver {
         return Integer.toString(identifiers.size());
     }
 
-    private static String textOf(Message message) throws JMSException {
+    static String textOf(Message message) throws JMSException {
         if (message == null) {
             return "nothing";
         }
@@ -193,13 +198,6 @@ public final class Driver {
         Thread.sleep(500);
         consumer.close();
         return receiving.get();
-    }
-
-    private String listen() throws Exception {
-        var outcome = new CompletableFuture<String>();
-        connection.setExceptionListener(failure -> outcome.complete(describe(failure)));
-        session.createConsumer(queue).setMessageListener(message -> outcome.complete("a message"));
-        return outcome.get();
     }
 
     private static MQQueueManager managerAt(int port) throws MQException {
