@@ -1,6 +1,5 @@
 #include "cli/terminal/input.hpp"
 
-#include <poll.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -25,18 +24,17 @@ tl::unexpected<Error> input_failure(std::string_view name, int number) {
 }
 
 Result<std::size_t> read_into(std::span<char> buffer, int descriptor, std::string_view name) {
-    for (;;) {
+    while (await_input(descriptor)) {
         const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
         if (count >= 0) {
             return static_cast<std::size_t>(count);
         }
-        if (errno == EAGAIN) {  // Whoever shares the descriptor made it non-blocking.
-            pollfd input{descriptor, POLLIN, 0};
-            ::poll(&input, 1, -1);
-        } else if (errno != EINTR || was_interrupted()) {
+        // Whoever shares the descriptor may have made it non-blocking.
+        if (errno != EAGAIN && errno != EINTR) {
             return input_failure(name, errno);
         }
     }
+    return fail("interrupted");
 }
 
 Result<std::string> read_password_line() {
