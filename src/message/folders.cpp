@@ -13,6 +13,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr auto npos = std::string_view::npos;
+constexpr char32_t last_character = 0x10FFFF;
 constexpr std::string_view blanks = " \t\r\n";
 
 /// Any other folder holds properties only if it has the attribute `content='properties'`.
@@ -108,7 +109,7 @@ std::size_t append_escape(std::string& output, std::string_view text) {
         std::uint32_t code = 0;
         const auto [end, error] =
             std::from_chars(digits.begin(), digits.end(), code, is_hex ? 16 : 10);
-        if (error == std::errc{} && *end == ';' && code <= 0x10FFFF) {
+        if (error == std::errc{} && *end == ';' && code <= last_character) {
             append_utf8(output, code);
             return escape.size();
         }
@@ -126,12 +127,33 @@ std::string unescaped(std::string_view text) {
     return output.append(text);
 }
 
+/// The character with which `text` begins, if that takes four bytes.
+std::optional<char32_t> supplementary_at(std::string_view text) {
+    if (static_cast<unsigned char>(text.front()) < 0xF0) {
+        return std::nullopt;
+    }
+    char32_t code = static_cast<unsigned char>(text.front()) & 0x07U;
+    for (const char byte : text.substr(1, 3)) {
+        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+    }
+    std::string again;
+    append_utf8(again, code);
+    return again.size() == 4 && code <= last_character && text.starts_with(again)
+               ? std::optional{code}
+               : std::nullopt;
+}
+
 void append_escaped(std::string& output, std::string_view text) {
-    for (const char letter : text) {
+    for (; !text.empty(); text.remove_prefix(1)) {
+        const char letter = text.front();
         if (letter == '<' || letter == '>' || letter == '&') {
             output += word_for(entities, letter);
-        } else if (letter == '\0') {
-            output += "&#x0;";
+        } else if (const std::optional<char32_t> code = supplementary_at(text)) {
+            // IBM's JMS client dead-letters a message that has one of these bare or in decimal.
+            std::array<char, 8> digits{};
+            char* end = std::to_chars(digits.begin(), digits.end(), std::uint32_t{*code}, 16).ptr;
+            output.append("&#x").append(digits.begin(), end).append(";");
+            text.remove_prefix(3);
         } else {
             output += letter;
         }
@@ -169,14 +191,14 @@ struct Tag {
 
 class Scanner {
 public:
-    /// A NUL ends the folder.
-    explicit Scanner(std::string_view text) : rest_(text.substr(0, text.find('\0'))) {}
+    explicit Scanner(std::string_view text) : rest_(text) {}
 
     [[nodiscard]] bool at_end_tag() const { return rest_.starts_with("</"); }
 
+    /// Anything may follow a NUL here. Within a value, where JMS writes it bare, one ends nothing.
     bool is_exhausted() {
         skip_blanks();
-        return rest_.empty();
+        return rest_.empty() || rest_.front() == '\0';
     }
 
     std::string_view text() { return take(rest_.find('<')); }
@@ -328,6 +350,10 @@ private:
 
 /// The names of the elements that lead to a property. None is empty: a stray dot stays in a name.
 std::vector<std::string_view> path_of(std::string_view name) {
+    // IBM's JMS client reads a dot in an element's name, but dead-letters a group in this folder.
+    if (constexpr std::string_view flat = "usr."; name.starts_with(flat)) {
+        return {"usr", name.substr(flat.size())};
+    }
     std::vector<std::string_view> path;
     for (std::size_t dot = name.find('.', 1); dot < name.size() - 1; dot = name.find('.', 1)) {
         path.push_back(name.substr(0, dot));

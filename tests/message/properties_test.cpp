@@ -96,6 +96,19 @@ TEST(Folders, NestAndRepeatAndHaveSynonyms) {
     EXPECT_EQ(short_name("mqps.Top"), "MQTopicString");
 }
 
+TEST(Folders, MayHaveANulInAValue) {
+    EXPECT_EQ(*parsed({"<usr><a>x\0y</a></usr>\0<"s}).find("a"), PropertyValue{"x\0y"s});
+}
+
+TEST(Folders, AreWrittenAsJmsCanReadThem) {
+    PropertySet properties;
+    properties.set("usr.a.b", "€😀\xF0\x9F"s);
+    properties.set("car.a.b", 1);
+    EXPECT_THAT(write_folders(properties),
+                ElementsAre("<usr><a.b>€&#x1f600;\xF0\x9F</a.b></usr>",
+                            "<car content='properties'><a><b dt='i4'>1</b></a></car>"));
+}
+
 TEST(Folders, ThatAreMalformedAreRefused) {
     std::string deep = "<usr>";
     std::string crowded = "<usr>";

@@ -56,9 +56,10 @@ def test_properties_are_printed_only_with_raw(qm):
     little = header("<", 36, 0x111, b"MQHRF2  ")
     big = header(">", 48, 0x111, b"MQSTR   ") + struct.pack(">i", 8) + b"<usr/>  "
     overlong = header("<", 99, 0x222, b"MQSTR   ")
-    for body in (little + big + b"text", overlong):
-        qm.quoin("put", QUEUE, "--format", "MQHRF2", "--file", "-", input=body)
-    assert qm.quoin("browse", QUEUE, text=False) == b"text\n" + overlong + b"\n"
+    put = ("put", QUEUE, "--format", "MQHRF2", "--file", "-")
+    qm.quoin(*put, input=little + big + b"text")
+    assert b"2334" in qm.run("quoin", *put, input=overlong, check=False).stderr
+    assert qm.quoin("browse", QUEUE, text=False) == b"text\n"
     assert qm.quoin("get", QUEUE, "--raw", text=False) == little + big + b"text"
 
 
