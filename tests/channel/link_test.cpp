@@ -7,6 +7,7 @@
 #include "channel/socket_link.hpp"
 #include "tests/channel/client.hpp"
 #include "tests/support/simulation/rig.hpp"
+#include "wire/pushing.hpp"
 
 namespace quoin::channel::testing {
 namespace {
@@ -223,6 +224,65 @@ TEST_F(Links, CallsThatFollowAnAsynchronousPutWaitUntilItIsDurable) {
     EXPECT_EQ(std::tie(tally.successes, tally.failures, tally.reason),
               std::tuple(2, 1, Reason::hobj_error));
     EXPECT_EQ(depth(), 2);
+}
+
+using Code = wire::Notification::Code;
+
+void notify(Client& peer, Code code, std::int32_t value, std::uint8_t flags = wire::flag::whole) {
+    wire::SegmentHeader header = peer.header(SegmentType::notification);
+    header.flags = flags;
+    peer.link->receive(peer.encode_flow(header, wire::Notification{.code = code, .value = value}));
+}
+
+void request_message(Client& peer, std::int32_t handle, std::int32_t options) {
+    peer.flow(SegmentType::request_messages,
+              wire::MessageRequest{.handle = handle, .options = options});
+}
+
+TEST_F(Links, AGoAheadThatCrossedAMessageBringsNoSecond) {
+    const std::int32_t handle = connect_and_open(client);
+    put(client, handle, 1);
+    put(client, handle, 1);
+    notify(client, Code::connection_state, wire::Notification::started);
+    for (int round = 0; round < 2; ++round) {
+        request_message(client, handle, MQGMO_SYNCPOINT);
+        notify(client, Code::go_ahead, 0);
+        rig.runtime.run_until_idle();
+        EXPECT_EQ(depth(), 1);
+    }
+    notify(client, Code::go_ahead, 1);
+    rig.runtime.run_until_idle();
+    EXPECT_EQ(depth(), 0);
+    EXPECT_EQ(client.received.size(), 2);
+}
+
+TEST_F(Links, AStopIsAnsweredAfterAMessageThatWasWaitingForTheDisk) {
+    const std::int32_t handle = connect_and_open(client);
+    client.call(
+        SegmentType::put, handle,
+        wire::PutCall{.descriptor = {.fields = {.persistence = message::Persistence::persistent}}});
+    answer_to(client);
+    request_message(client, handle, MQGMO_NO_SYNCPOINT);
+    notify(client, Code::connection_state, wire::Notification::started);
+    notify(client, Code::connection_state, wire::Notification::stopped,
+           wire::flag::whole | wire::flag::confirm);
+    EXPECT_TRUE(client.paused && client.received.empty());
+    rig.runtime.run_until_idle();
+    ASSERT_EQ(client.received.size(), 2);
+    EXPECT_EQ(client.received[0].header.type, SegmentType::pushed_message);
+    EXPECT_EQ(client.received[1].header.type, SegmentType::notification);
+}
+
+TEST_F(Links, WhatALostSocketBacksOutIsNotPushedToItsOtherConversations) {
+    const std::int32_t first = connect_and_open(client);
+    put(client, first, 1);
+    client.call(SegmentType::get, first, get_call(MQGMO_SYNCPOINT));
+    client.start_conversation(3);
+    request_message(client, connect_and_open(client), MQGMO_NO_SYNCPOINT);
+    notify(client, Code::connection_state, wire::Notification::started);
+    client.link.reset();
+    rig.runtime.run_until_idle();
+    EXPECT_EQ(depth(), 1);
 }
 
 TEST_F(Links, AUnitOfWorkThatLacksAnAsynchronousPutIsNeverCommitted) {

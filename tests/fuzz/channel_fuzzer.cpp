@@ -7,6 +7,7 @@
 #include "channel/outlet.hpp"
 #include "tests/channel/client.hpp"
 #include "tests/support/simulation/rig.hpp"
+#include "wire/pushing.hpp"
 
 namespace quoin::channel::testing {
 namespace {
@@ -56,7 +57,7 @@ Bytes well_formed(Client& client, Choices& choices) {
         .length = value * value * 1U};
     wire::PutCall publication = put;
     publication.options.options |= handle % 2 == 0 ? MQPMO_RETAIN : 0;
-    switch (choices.byte() % 17) {
+    switch (choices.byte() % 21) {
         case 0:
             return client.encode_flow(client.header(SegmentType::initial_data), client.offer);
         case 1:
@@ -101,6 +102,24 @@ Bytes well_formed(Client& client, Choices& choices) {
             return call(SegmentType::put_one, wire::PutOneCall{topic, publication}, put.length);
         case 15:
             return call(SegmentType::subscription_request, wire::PublicationRequestCall{});
+        case 16:
+            return client.encode_flow(
+                client.header(SegmentType::request_messages),
+                wire::MessageRequest{.version = 1 + (value % 2),
+                                     .handle = handle,
+                                     .longest = choices.word() - 1,
+                                     .options = value % 128,
+                                     .wait_interval = choices.byte() * 100,
+                                     .flags = value / 128 | wire::MessageRequest::has_selection,
+                                     .received = choices.byte() % 4U});
+        case 17:
+        case 18:
+            return client.encode_flow(
+                client.header(SegmentType::notification),
+                wire::Notification{handle, wire::Notification::Code{value % 10}, value / 10});
+        case 19:
+            return call(SegmentType::check_consumer,
+                        wire::ConsumerCheck{0, wire::GetCall{.options = {.options = value}}});
         default:
             const ByteView raw = choices.bytes();
             return {raw.begin(), raw.end()};
@@ -128,6 +147,9 @@ void restart(std::optional<Client>& client, Service& service, std::uint8_t how) 
         client->flow(SegmentType::initial_data, client->offer);
         client->call(SegmentType::connect, 0, wire::ConnectCall{});
         client->call(SegmentType::open, 0, wire::OpenCall{queue, any_use});
+        client->flow(SegmentType::notification,
+                     wire::Notification{.code = wire::Notification::Code::connection_state,
+                                        .value = how / 64});
     }
 }
 

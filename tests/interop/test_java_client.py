@@ -307,16 +307,21 @@ def test_a_rollback_by_one_of_two_listeners_covers_only_its_message(java, connec
 
 
 @pytest.mark.parametrize("mode", ["automatic", "transacted"])
-def test_stopping_a_busy_listener_loses_and_repeats_nothing(java, connect, c_program, mode):
+def test_stopping_or_closing_a_busy_listener_loses_and_repeats_nothing(
+    java, connect, c_program, mode
+):
     texts = [str(number) for number in range(1000)]
     c_program("put", input="\n".join(texts))
     connect(mode=mode)
-    java.do("listen", QUEUE)
-    for _ in range(50):
+    heard = []
+    for _ in range(20):
+        java.do("listen", QUEUE)
         java.do("stop")
         java.do("start")
-    heard = java.ask("stop-listening").replace(",", "").split()
+        heard += java.ask("stop-listening").replace(",", "").split()
+    java.do("listen", QUEUE)
     java.do("close")
+    heard += java.ask("stop-listening").replace(",", "").split()
     assert heard + c_program("get").split() == texts
 
 
