@@ -73,10 +73,12 @@ Outcome<void> TopicPattern::read_characters() {
         Step step = Step::literal;
         if (*next == "*" || *next == "?") {
             step = *next == "*" ? Step::any_number : Step::any_one;
-        } else if (*next == "%" &&
-                   (++next == characters.end() || !has_wildcard(*next, wildcards_))) {
-            return refuse(Reason::topic_string_error,
-                          "with character wildcards, a % must be followed by *, ? or %");
+        } else if (*next == "%") {
+            ++next;
+            if (next == characters.end() || !has_wildcard(*next, wildcards_)) {
+                return refuse(Reason::topic_string_error,
+                              "with character wildcards, a % must be followed by *, ? or %");
+            }
         }
         parts_.push_back({step, std::string{*next}});
     }
@@ -100,15 +102,14 @@ bool TopicPattern::matches(std::span<const std::string_view> items) const {
     std::optional<Place> retry;
     while (now.item < items.size() || now.part < parts_.size()) {
         const Part* part = now.part < parts_.size() ? &parts_[now.part] : nullptr;
+        const bool has_item = now.item < items.size();
         if (part != nullptr && part->step == Step::any_number) {
             ++now.part;
             retry = now;
-        } else if (now.item == items.size()) {
-            return false;
-        } else if (part != nullptr &&
+        } else if (has_item && part != nullptr &&
                    (part->step == Step::any_one || part->literal == items[now.item])) {
             now = {now.part + 1, now.item + 1};
-        } else if (retry) {
+        } else if (has_item && retry) {
             ++retry->item;
             now = *retry;
         } else {

@@ -75,6 +75,6 @@ final class Topics {
         subscriber.get(got, options);
         subscriber.close();
         manager.disconnect();
-        return got.getStringProperty("MQTopicString") + "=" + got.readUTF();
+        return got.getStringProperty("mqps.Top") + "=" + got.readUTF();
     }
 }

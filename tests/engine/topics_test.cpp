@@ -1,9 +1,11 @@
+// Patterns, and the stored form of a subscription. tests/admin has publishing and subscribing.
 #include <deque>
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "engine/topics/pattern_tree.hpp"
+#include "engine/topics/subscription.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -90,6 +92,22 @@ TEST(PatternTree, TakesAPatternThatWouldMakeBacktrackingEndless) {
     EXPECT_TRUE(tree.matching(topic + "c").empty());
     EXPECT_FALSE(pattern.matches(topic + "c"));
     EXPECT_EQ(tree.matching(topic + "b").size(), 1);
+}
+
+// Every later release must read these bytes in this way.
+TEST(StoredSubscription, OfFormatOneOpens) {
+    using namespace std::string_literals;
+    const std::string bytes =
+        "\x01\x09\0\0\0\0\0\0\0\x02\x03\0\0\0t/#"
+        "\x01\x0A\x01\x00\x50\x0C\0\0\x01\x01\0\0\0S"s;
+    const Subscription stored = Subscription::decode(bytes_of(bytes)).value();
+    EXPECT_EQ(stored.name(), "S");
+    EXPECT_EQ(stored.expires_at, WallTime{std::chrono::microseconds{9}});
+    EXPECT_TRUE(stored.manner.is_shared && !stored.manner.is_grouped);
+    EXPECT_TRUE(stored.pattern.matches("t/a"));
+    for (std::size_t size = 0; size < bytes.size(); ++size) {
+        EXPECT_FALSE(Subscription::decode(bytes_of(bytes).first(size))) << size;
+    }
 }
 
 }  // namespace
