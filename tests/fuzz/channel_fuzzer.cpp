@@ -8,6 +8,7 @@
 #include "tests/channel/client.hpp"
 #include "tests/support/simulation/rig.hpp"
 #include "wire/pushing.hpp"
+#include "wire/subscription_calls.hpp"
 
 namespace quoin::channel::testing {
 namespace {
