@@ -17,6 +17,15 @@ def run(command: list[str], files: Sequence[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
 
 
+def check_go_format(files: list[Path]) -> bool:
+    """gofmt's exit code does not say whether it found a difference."""
+    if not files:
+        return True
+    result = subprocess.run(["gofmt", "-d", *files], stdout=subprocess.PIPE, text=True, check=False)
+    print(result.stdout, end="", flush=True)
+    return result.returncode == 0 and not result.stdout
+
+
 def check_layers(files: list[Path]) -> bool:
     faults = [
         fault
@@ -39,6 +48,7 @@ def lint(files: list[Path], jobs: int) -> dict[str, bool]:
         "ruff format": run([*RUFF, "format", "--quiet", "--diff"], python),
         "ruff": run([*RUFF, "check", "--quiet"], python),
         "mypy": run([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
+        "gofmt": check_go_format([path for path in files if path.suffix == ".go"]),
         "shellcheck": run(["shellcheck", "--external-sources"], list(filter(is_shell, files))),
         "clang-tidy": tidy.check(c_family, jobs),
     }
@@ -50,6 +60,7 @@ def reformat(files: list[Path]) -> dict[str, bool]:
         "clang-format": run([CLANG_FORMAT, "-i"], [f for f in files if f.suffix in C_FAMILY]),
         "ruff": run([*RUFF, "check", "--quiet", "--select", "I", "--fix"], python),
         "ruff format": run([*RUFF, "format", "--quiet"], python),
+        "gofmt": run(["gofmt", "-w"], [path for path in files if path.suffix == ".go"]),
     }
 
 

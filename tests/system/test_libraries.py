@@ -6,7 +6,8 @@ import subprocess
 import pytest
 from support.installation import SOURCE_ROOT
 
-VERBS = "MQBACK MQCLOSE MQCMIT MQCONN MQCONNX MQDISC MQGET MQINQ MQOPEN MQPUT MQPUT1 MQSET"
+FUNCTIONS = (SOURCE_ROOT / "spec/functions.tsv").read_text()
+CALLS = set(re.findall(r"^cmqb?c\.h\t(\w+)", FUNCTIONS, re.MULTILINE))
 
 
 def output_of(*command):
@@ -24,7 +25,7 @@ def put(installation):
 @pytest.mark.parametrize("name", ["libmqm.so", "libmqm_r.so", "libmqic.so", "libmqic_r.so"])
 def test_a_library_exports_the_verbs_and_needs_only_the_runtime(installation, name):
     path = installation.prefix / "lib64" / name
-    assert output_of("nm", "-D", "--defined-only", "-j", path).split() == VERBS.split()
+    assert set(output_of("nm", "-D", "--defined-only", "-j", path).split()) == CALLS
     dynamic = output_of("readelf", "-d", path)
     assert f"Library soname: [{name}]" in dynamic
     assert "PATH" not in dynamic
