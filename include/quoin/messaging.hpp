@@ -95,6 +95,18 @@ private:
     std::shared_ptr<detail::Link> link_;
 };
 
+class Queue;
+
+struct Arrival {
+    /// The queue's place in the list.
+    std::size_t index;
+    Message message;
+};
+
+/// Gets one message from whichever queue has one, preferring those early in the list. The queues
+/// must belong to one connection, or it throws std::invalid_argument.
+QUOIN_API std::optional<Arrival> get_any(const std::vector<Queue>& queues, Wait wait = {});
+
 class QUOIN_API Queue {
 public:
     /// `options` are MQOO_ constants, such as MQOO_INPUT_SHARED or MQOO_OUTPUT.
@@ -116,6 +128,7 @@ public:
 
 private:
     friend class Requester;
+    friend std::optional<Arrival> get_any(const std::vector<Queue>& queues, Wait wait);
 
     std::shared_ptr<detail::OpenQueue> open_;
 };

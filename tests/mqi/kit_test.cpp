@@ -134,5 +134,75 @@ TEST_P(Kit, AReplyHasTheIdentifiersThatTheRequestAsksFor) {
     EXPECT_EQ(got.Persistence, MQPER_PERSISTENT);
 }
 
+TEST_P(Kit, OfSeveralQueuesTheEarliestWithAMessageIsChosen) {
+    const kit::Queue other{connection, define(), both_ways};
+    other.put({"late"});
+    work.put({"early"});
+    EXPECT_EQ(kit::get_any({work, other}).value().message.body, "early");
+    EXPECT_EQ(kit::get_any({work, other}).value().index, 1);
+    EXPECT_FALSE(kit::get_any({work, other}));
+    EXPECT_FALSE(kit::get_any({work, other, work}, 20ms));
+
+    const kit::Queue stranger{kit::Connection{"QM1"}, queue_name, both_ways};
+    EXPECT_THROW(kit::get_any({work, stranger}), std::invalid_argument);
+    EXPECT_THROW(kit::get_any({}), std::invalid_argument);
+}
+
+/// Acts on another thread, once a wait has most likely begun. A test holds either way.
+std::jthread soon(auto action) {
+    return std::jthread{[action] {
+        std::this_thread::sleep_for(50ms);
+        action();
+    }};
+}
+
+TEST_P(Kit, AWaitOnSeveralQueuesTakesOneMessageAndNoMore) {
+    const kit::Queue other{connection, define(), both_ways};
+    const MQHOBJ others_end = app.open(other.name());
+    for (const bool backs_out : {false, true}) {
+        std::optional<kit::UnitOfWork> unit;
+        if (backs_out) {
+            unit.emplace(connection);
+        }
+        std::jthread sender = soon([&] {
+            app.put(queue, "0", MQPMO_SYNCPOINT);
+            app.put(others_end, "1", MQPMO_SYNCPOINT);
+            app.commit();
+        });
+        const kit::Arrival arrival = kit::get_any({work, other}, kit::forever).value();
+        sender.join();
+        unit.reset();
+        EXPECT_EQ(arrival.message.body, std::to_string(arrival.index));
+        EXPECT_NE(arrival.message.token, kit::MessageToken{});
+        const std::string left = app.drain(queue) + app.drain(others_end);
+        EXPECT_EQ(left, backs_out ? "01" : std::to_string(1 - arrival.index));
+    }
+}
+
+TEST_P(Kit, AWaitDeliversWhatAGetWould) {
+    const kit::Queue other{connection, define("MAXMSGL(1024)"), both_ways};
+    const MQHOBJ others_end = app.open(other.name());
+    for (const std::size_t size : {0, 100'000}) {
+        const std::jthread sender = soon([&] {
+            MQMD latin = kit::text_descriptor();
+            latin.CodedCharSetId = 819;
+            latin.MsgFlags = MQMF_SEGMENTATION_ALLOWED;
+            app.put(others_end, latin, std::string(size, '\xE9'));
+        });
+        const kit::Arrival arrival = kit::get_any({work, other}, patience).value();
+        EXPECT_EQ(arrival.index, 1);
+        EXPECT_EQ(arrival.message.body.size(), 2 * size);
+    }
+}
+
+TEST_P(Kit, AWaitThatCannotGoOnThrowsAndLeavesTheConnectionUsable) {
+    const kit::Queue other{connection, define(), both_ways};
+    const std::jthread administrator =
+        soon([&] { app.set(queue, MQIA_INHIBIT_GET, MQQA_GET_INHIBITED); });
+    EXPECT_EQ(reason_from([&] { kit::get_any({other, work}, patience); }), MQRC_GET_INHIBITED);
+    other.put({"still here"});
+    EXPECT_EQ(body_of(other.get()), "still here");
+}
+
 }  // namespace
 }  // namespace quoin::mqi_test
