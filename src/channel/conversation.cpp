@@ -15,6 +15,8 @@ namespace flag = wire::flag;
 
 /// Room in a call for everything but its data.
 constexpr std::size_t fields_allowance = 64 * 1024;
+/// And for the records of the longest distribution list.
+constexpr std::size_t records_allowance = wire::most_destinations * wire::longest_records;
 
 /// A call that has not grown for this long gives up its memory, if that is needed.
 constexpr std::chrono::seconds stall_limit{5};
@@ -105,9 +107,10 @@ Result<void> Conversation::gather(const wire::Segment& segment) {
     if (outlet_.room_for_partial_calls() < segment.payload.size()) {
         drop_stalled_calls(environment);
     }
-    reassembly_.add(segment.payload,
-                    std::min((is_connected() ? longest_data : 0) + fields_allowance,
-                             before + outlet_.room_for_partial_calls()));
+    reassembly_.add(
+        segment.payload,
+        std::min((is_connected() ? longest_data + records_allowance : 0) + fields_allowance,
+                 before + outlet_.room_for_partial_calls()));
     if (!segment.header.has(flag::last)) {
         outlet_.account_for_partial_call(before, reassembly_.footprint());
         return {};

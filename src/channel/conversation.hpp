@@ -83,8 +83,8 @@ private:
     [[nodiscard]] wire::PutTarget target_of(const wire::PutCall& call) const;
     static wire::PutTarget target_of(const wire::PutOneCall& call);
     /// `fields` are `reply`, or part of it.
-    void finish_put(const auto& reply, wire::PutCall& fields,
-                    const Outcome<engine::Accepted>& accepted);
+    void finish_put(auto& reply, wire::PutCall& fields, const Outcome<engine::Accepted>& accepted);
+    void log_each_refusal(std::span<const engine::DestinationResult> results) const;
     void deliver(const Outcome<engine::Delivery>& delivery);
 
     // subscription_calls.cpp
@@ -124,6 +124,15 @@ private:
         start_answer(refusal.explanation)
             .add_call(header_, {0, MQCC_FAILED, refusal.reason, handle_}, fields);
         outlet_.send();
+    }
+
+    /// `verdict` is a refusal, or else any warning.
+    void answer_with(const auto& fields, const Outcome<Reason>& verdict) {
+        if (verdict) {
+            answer(fields, *verdict);
+        } else {
+            answer(fields, verdict.error());
+        }
     }
 
     void answer(const Outcome<void>& outcome);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "channel/conversation.hpp"
+#include "channel/distribution.hpp"
 #include "channel/get_request.hpp"
 #include "channel/translation.hpp"
 #include "wire/descriptor_extension.hpp"
@@ -41,6 +42,11 @@ void Conversation::open(Call& call) {
                               return;
                           }
                           handle_ = static_cast<std::int32_t>(opened->handle);
+                          if (!opened->destinations.empty()) {
+                              log_each_refusal(opened->destinations);
+                              answer_with(reply, fill_for_list(reply, *opened));
+                              return;
+                          }
                           fill(reply.object, *opened);
                           if (reply.extras && opened->defaults) {
                               reply.extras->queue = reply.object.name;
@@ -106,7 +112,9 @@ Outcome<engine::PutRequest> Conversation::request_for(Call& call,
                                .options = {fields.options.options},
                                .context = HandleId{fields.options.context},
                                .descriptor_version = fields.descriptor.version,
-                               .publication_level = fields.options.publication_level};
+                               .publication_level = fields.options.publication_level,
+                               .has_records = fields.options.record_count > 0,
+                               .records = fields.options.records};
     const Outcome<ByteView> body = data_of(call, fields.length).and_then([&](ByteView data) {
         return wire::absorb_extension(request.descriptor, data);
     });
@@ -130,21 +138,34 @@ wire::PutTarget Conversation::target_of(const wire::PutOneCall& call) {
             object.resolved_queue_manager};
 }
 
-void Conversation::finish_put(const auto& reply, wire::PutCall& fields,
-                              const Outcome<engine::Accepted>& accepted) {
-    if (is_asynchronous(fields)) {
-        if (!accepted) {
-            log(accepted.error());
+void Conversation::log_each_refusal(std::span<const engine::DestinationResult> results) const {
+    for (const engine::DestinationResult& result : results) {
+        if (!result.outcome) {
+            log(result.outcome.error());
         }
-        unanswered_.record(accepted, {fields.options.options}, [&] { return target_of(reply); });
-        become_idle();
-        hold_up_.reset();
-    } else if (accepted) {
-        fill(fields, *accepted);
-        answer(reply, accepted->warning);
-    } else {
-        answer(reply, accepted.error());
     }
+}
+
+void Conversation::finish_put(auto& reply, wire::PutCall& fields,
+                              const Outcome<engine::Accepted>& accepted) {
+    const Outcome<Reason> verdict = accepted.and_then([&](const auto& put) -> Outcome<Reason> {
+        if (put.destinations.empty()) {
+            fill(fields, put);
+            return put.warning;
+        }
+        log_each_refusal(put.destinations);
+        return fill_for_list(reply, put);
+    });
+    if (!is_asynchronous(fields)) {
+        answer_with(reply, verdict);
+        return;
+    }
+    if (!verdict) {
+        log(verdict.error());
+    }
+    unanswered_.record(verdict, {fields.options.options}, [&] { return target_of(reply); });
+    become_idle();
+    hold_up_.reset();
 }
 
 void Conversation::put(Call& call) {

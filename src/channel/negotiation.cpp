@@ -16,9 +16,9 @@ using wire::StatusCode;
 namespace capability = wire::capability;
 namespace objection = wire::objection;
 
-constexpr wire::Capabilities supported = capability::conversion | capability::splitting |
-                                         capability::mqi_calls | capability::private_calls |
-                                         capability::synchronous_get;
+constexpr wire::Capabilities supported =
+    capability::conversion | capability::splitting | capability::mqi_calls |
+    capability::private_calls | capability::synchronous_get | capability::distribution_lists;
 
 /// The top of HBINT's range.
 constexpr std::uint32_t longest_heartbeat = 999'999;

@@ -19,13 +19,19 @@ char status_of(std::int32_t flags, std::int32_t last, std::int32_t within, char 
 }  // namespace
 
 engine::ObjectReference reference_to(const wire::ObjectDescriptor& object) {
+    std::vector<engine::Destination> destinations;
+    destinations.reserve(object.destinations.size());
+    for (const auto& [name, queue_manager] : object.destinations) {
+        destinations.push_back({name, queue_manager});
+    }
     return {.type = object.type,
             .name = object.name,
             .queue_manager = object.queue_manager,
             .dynamic_name = object.dynamic_name,
             .alternate_user = object.alternate_user,
             .selection = object.selection.text,
-            .topic_string = object.object_string.text};
+            .topic_string = object.object_string.text,
+            .destinations = std::move(destinations)};
 }
 
 engine::GetRequest request_for(const wire::GetCall& call, std::uint32_t transfer_limit) {

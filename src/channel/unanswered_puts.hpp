@@ -17,9 +17,10 @@ inline Outcome<void> spoiled_unit_of_work() {
 
 class UnansweredPuts {
 public:
-    /// `target()` is asked only of the first put that is not a success.
-    void record(const Outcome<engine::Accepted>& outcome, engine::PutOptions options, auto target) {
-        const Reason reason = outcome ? outcome->warning : outcome.error().reason;
+    /// `outcome` is a refusal or any warning. `target()` is asked only of the first put that is not
+    /// a success.
+    void record(const Outcome<Reason>& outcome, engine::PutOptions options, auto target) {
+        const Reason reason = outcome ? *outcome : outcome.error().reason;
         if (reason == Reason::none) {
             ++tally_.successes;
             return;

@@ -3,7 +3,7 @@
 namespace quoin::client {
 
 void AsynchronousPuts::note_open(std::int32_t handle, const wire::OpenCall& reply) {
-    if ((reply.options & MQOO_OUTPUT) != 0 && reply.extras) {
+    if ((reply.options & MQOO_OUTPUT) != 0 && reply.extras && reply.object.destinations.empty()) {
         outputs_[handle] = reply.extras->defaults;
     }
 }

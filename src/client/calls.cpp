@@ -49,7 +49,7 @@ struct Message {
         if (!descriptor) {
             return failure_of(descriptor);
         }
-        const auto sent = options.and_then([](const Options& copy) { return options_from(copy); });
+        const auto sent = options.and_then([](const auto& copy) { return options_from(copy); });
         const auto checked = sent.and_then([&](const auto&) {
             return check(given.buffer, "the buffer", Reason::buffer_length_error,
                          Reason::buffer_error);
@@ -136,6 +136,8 @@ Verdict open(Channel& channel, void* object, MQLONG options, MQHOBJ* handle) {
     if (!reply.verdict.failed()) {
         *handle = reply.handle;
         channel.asynchronous_puts().note_open(reply.handle, call);
+    }
+    if (reply.verdict.has_fields()) {
         fill(*given, call.object);
         given->write_back();
     }
@@ -162,7 +164,7 @@ Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {
     }
     Reply reply =
         channel.exchange_put({SegmentType::put, handle, *data}, given->fields, given->fields);
-    if (!reply.verdict.failed()) {
+    if (reply.verdict.has_fields()) {
         finish_put(*given, given->fields);
     }
     return std::move(reply.verdict);
@@ -177,9 +179,17 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
         return failure_of(data);
     }
     wire::PutOneCall call{std::move(*sent_object), given->fields};
+    if (!call.put.options.responses.empty()) {
+        return refuse(Reason::response_records_error,
+                      "MQPUT1 takes its response records in the MQOD, not in the MQPMO");
+    }
+    if (!call.object.destinations.empty()) {
+        // Only the answer can tell what became of each destination.
+        call.put.options.options &= ~MQPMO_ASYNC_RESPONSE;
+    }
     Reply reply =
         channel.exchange_put({.type = SegmentType::put_one, .data = *data}, call, call.put);
-    if (!reply.verdict.failed()) {
+    if (reply.verdict.has_fields()) {
         fill(*given_object, call.object);
         given_object->write_back();
         finish_put(*given, call.put);

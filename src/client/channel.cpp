@@ -118,7 +118,11 @@ Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
 }
 
 Outcome<Channel::Arrival> Channel::await_reply(SegmentType type) {
-    const Outcome<wire::Segment> segment = next_segment(wire::reply_to(type));
+    Outcome<wire::Segment> segment = next_segment(wire::reply_to(type));
+    if (segment && !segment->header.has(flag::last) &&
+        (type == SegmentType::open || type == SegmentType::put || type == SegmentType::put_one)) {
+        segment = join_fields(*segment);
+    }
     if (!segment) {
         return failure_of(segment);
     }
@@ -130,6 +134,24 @@ Outcome<Channel::Arrival> Channel::await_reply(SegmentType type) {
     arrival.reply.verdict.reason = header.reason;
     arrival.reply.verdict.explanation = std::exchange(explanation_, {});
     return arrival;
+}
+
+Outcome<wire::Segment> Channel::join_fields(wire::Segment first) {
+    constexpr std::size_t longest =
+        wire::largest_segment + (wire::most_destinations * wire::longest_records);
+    joined_fields_.assign(first.payload.begin(), first.payload.end());
+    while (!first.header.has(flag::last)) {
+        Outcome<wire::Segment> next = next_segment(first.header.type);
+        if (!next) {
+            return next;
+        }
+        if (next->header.has(flag::first) || joined_fields_.size() > longest) {
+            return protocol_error("a reply breaks off, or is too long");
+        }
+        joined_fields_.insert(joined_fields_.end(), next->payload.begin(), next->payload.end());
+        first.header.flags = next->header.flags;
+    }
+    return wire::Segment{first.header, joined_fields_};
 }
 
 Reply Channel::finish(Arrival& arrival, MutableByteView place) {

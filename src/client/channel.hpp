@@ -33,6 +33,11 @@ struct Verdict {
           explanation(std::move(refusal.value().explanation)) {}
 
     [[nodiscard]] bool failed() const { return completion == MQCC_FAILED; }
+
+    /// Whether the reply's fields mean anything. A distribution list's tell why it failed.
+    [[nodiscard]] bool has_fields() const {
+        return !failed() || reason == Reason::multiple_reasons;
+    }
 };
 
 struct Reply {
@@ -80,7 +85,7 @@ public:
             return {failure_of(arrival)};
         }
         MutableByteView place;
-        if (!arrival->reply.verdict.failed()) {
+        if (arrival->reply.verdict.has_fields()) {
             arrival->fields(answer);
             place = arrival->fields.ok() ? place_for_data() : place;
         }
@@ -159,6 +164,8 @@ private:
     Outcome<void> send_only();
     Outcome<Arrival> send_and_await(wire::SegmentType type);
     Outcome<Arrival> await_reply(wire::SegmentType type);
+    /// For a reply that is all fields, which a distribution list can make longer than a segment.
+    Outcome<wire::Segment> join_fields(wire::Segment first);
     Reply finish(Arrival& arrival, MutableByteView place);
     Outcome<void> read_data(const Arrival& arrival, MutableByteView place);
     /// The data in those after the first, each of which starts with `repeated` bytes of no use.
@@ -187,6 +194,7 @@ private:
     AsynchronousPuts asynchronous_puts_;
     /// The bytes of the segment in hand that are still in the socket.
     std::size_t unread_ = 0;
+    Bytes joined_fields_;
     /// What the server has said of the refusal that comes next.
     std::string explanation_;
     /// Whether the stream may be out of step.

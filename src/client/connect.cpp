@@ -94,7 +94,8 @@ wire::UserData current_user() {
 wire::InitialData offer_for(const Route& route) {
     namespace capability = wire::capability;
     wire::InitialData offer{
-        .capabilities = capability::conversion | capability::splitting | capability::mqi_calls,
+        .capabilities = capability::conversion | capability::splitting | capability::mqi_calls |
+                        capability::distribution_lists,
         .ccsid = application_ccsid(),
         .queue_manager = route.queue_manager,
         .process = static_cast<std::uint32_t>(getpid()),

@@ -2,16 +2,11 @@
 
 #include <cstring>
 
+#include "client/distribution.hpp"
 #include "client/variable_strings.hpp"
 
 namespace quoin::client {
 namespace {
-
-tl::unexpected<Refusal> no_distribution_lists() {
-    return refuse(Reason::function_not_supported,
-                  "distribution lists are not supported: set RecsPresent to 0, and put to each "
-                  "queue in turn");
-}
 
 template <std::size_t Size, typename Tag>
 void copy_into(MQBYTE (&field)[Size], const Identifier<Size, Tag>& identifier) {
@@ -78,12 +73,6 @@ void fill_after_get(MQMD& descriptor, const wire::MessageDescriptor& answer) {
 }
 
 Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
-    if (object.RecsPresent < 0) {
-        return refuse(Reason::recs_present_error, "the MQOD's RecsPresent is negative");
-    }
-    if (object.RecsPresent > 0) {
-        return no_distribution_lists();
-    }
     auto selection = read_string(object.SelectionString, object.follow(object.SelectionString),
                                  Reason::selection_string_error);
     if (!selection) {
@@ -102,7 +91,7 @@ Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
     if (!resolved) {
         return failure_of(resolved);
     }
-    return wire::ObjectDescriptor{
+    wire::ObjectDescriptor sent{
         .version = object.Version,
         .type = object.ObjectType,
         .name = QueueName{text_in(object.ObjectName)},
@@ -113,14 +102,13 @@ Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
         .selection = std::move(*selection),
         .resolved_object_string = std::move(*resolved),
     };
+    return read_records(object, sent).map([&] { return std::move(sent); });
 }
 
 void fill(Versioned<MQOD>& object, const wire::ObjectDescriptor& answer) {
     update(object.ObjectName, answer.name);
     update(object.ObjectQMgrName, answer.queue_manager);
-    object.KnownDestCount = answer.known_destinations;
-    object.UnknownDestCount = 0;
-    object.InvalidDestCount = 0;
+    write_records(object, answer);
     copy_into(object.ResolvedQName, answer.resolved_queue);
     copy_into(object.ResolvedQMgrName, answer.resolved_queue_manager);
     write_string(object.ResObjectString, object.follow(object.ResObjectString),
@@ -128,24 +116,17 @@ void fill(Versioned<MQOD>& object, const wire::ObjectDescriptor& answer) {
     object.ResolvedType = answer.resolved_type;
 }
 
-Outcome<wire::PutOptions> options_from(const MQPMO& options) {
-    if (options.RecsPresent < 0) {
-        return refuse(Reason::recs_present_error, "the MQPMO's RecsPresent is negative");
-    }
-    if (options.RecsPresent > 0) {
-        return no_distribution_lists();
-    }
-    return wire::PutOptions{.version = options.Version,
-                            .options = options.Options,
-                            .context = options.Context,
-                            .action = options.Action,
-                            .publication_level = options.PubLevel};
+Outcome<wire::PutOptions> options_from(const Versioned<MQPMO>& options) {
+    wire::PutOptions sent{.version = options.Version,
+                          .options = options.Options,
+                          .context = options.Context,
+                          .action = options.Action,
+                          .publication_level = options.PubLevel};
+    return read_records(options, sent).map([&] { return std::move(sent); });
 }
 
-void fill(MQPMO& options, const wire::PutOptions& answer) {
-    options.KnownDestCount = answer.known_destinations;
-    options.UnknownDestCount = 0;
-    options.InvalidDestCount = 0;
+void fill(Versioned<MQPMO>& options, const wire::PutOptions& answer) {
+    write_records(options, answer);
     copy_into(options.ResolvedQName, answer.resolved_queue);
     copy_into(options.ResolvedQMgrName, answer.resolved_queue_manager);
 }

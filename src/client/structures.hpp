@@ -14,8 +14,8 @@ void fill_after_get(MQMD& descriptor, const wire::MessageDescriptor& answer);
 Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object);
 void fill(Versioned<MQOD>& object, const wire::ObjectDescriptor& answer);
 
-Outcome<wire::PutOptions> options_from(const MQPMO& options);
-void fill(MQPMO& options, const wire::PutOptions& answer);
+Outcome<wire::PutOptions> options_from(const Versioned<MQPMO>& options);
+void fill(Versioned<MQPMO>& options, const wire::PutOptions& answer);
 
 Outcome<wire::GetOptions> options_from(const MQGMO& options);
 void fill(MQGMO& options, const wire::GetOptions& answer);

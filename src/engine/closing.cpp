@@ -46,6 +46,18 @@ Outcome<void> delete_on_close(Core& core, const Handle& handle, CloseOptions opt
     return {};
 }
 
+/// An unfinished message has the higher number, and is reported before an unfinished group.
+Reason warning_for_closing(const Handle& handle) {
+    Reason warning = std::max(handle.put_progress.warning_for_leaving(),
+                              handle.get_progress.warning_for_leaving());
+    for (const auto& member : handle.members) {
+        if (member) {
+            warning = std::max(warning, (*member)->put_progress.warning_for_leaving());
+        }
+    }
+    return warning;
+}
+
 }  // namespace
 
 Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOptions options) {
@@ -62,9 +74,7 @@ Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOpti
         })
         .map([&] {
             std::unique_ptr<Handle> handle = connection.handles.remove(id);
-            // An unfinished message has the higher number, and is reported first.
-            const Closed closed{std::max(handle->put_progress.warning_for_leaving(),
-                                         handle->get_progress.warning_for_leaving())};
+            const Closed closed{warning_for_closing(*handle)};
             release_handle(connection.core, std::move(handle));
             return closed;
         });

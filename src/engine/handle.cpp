@@ -23,6 +23,10 @@ std::size_t slot_of(HandleId id) {
     return (static_cast<std::size_t>(id) / 2) - 1;
 }
 
+std::size_t weight_of(const Handle& handle) {
+    return std::max<std::size_t>(handle.members.size(), 1);
+}
+
 }  // namespace
 
 Handle::Handle(OpenOptions options, QueueReference named, QueueReference target, bool is_exclusive)
@@ -102,6 +106,7 @@ HandleId HandleTable::add(std::unique_ptr<Handle> handle) {
     }
     const std::size_t slot = free_slots_.back();
     free_slots_.pop_back();
+    size_ += weight_of(*handle);
     slots_[slot] = std::move(handle);
     return id_of_slot(slot);
 }
@@ -118,12 +123,14 @@ Outcome<Handle*> HandleTable::find(HandleId id) const {
 
 std::unique_ptr<Handle> HandleTable::remove(HandleId id) {
     free_slots_.push_back(slot_of(id));
+    size_ -= weight_of(*slots_[slot_of(id)]);
     std::erase(in_syncpoint_, slots_[slot_of(id)].get());
     return std::move(slots_[slot_of(id)]);
 }
 
 std::vector<std::unique_ptr<Handle>> HandleTable::remove_all() {
     free_slots_.clear();
+    size_ = 0;
     in_syncpoint_.clear();
     std::erase(slots_, nullptr);
     return std::exchange(slots_, {});

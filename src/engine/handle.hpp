@@ -60,6 +60,8 @@ public:
     std::shared_ptr<Publisher> publisher;
     /// Set if it is what MQSUB calls an Hsub.
     std::shared_ptr<Subscription> subscription;
+    /// For a distribution list, each destination's handle, or why it has none.
+    std::vector<Outcome<std::unique_ptr<Handle>>> members;
     /// Whether the open made the queue, from a model.
     bool is_creator = false;
     /// Stands in the default context of its puts, if it was opened with alternate user authority.
@@ -93,7 +95,8 @@ private:
 
 class HandleTable {
 public:
-    [[nodiscard]] std::size_t size() const { return slots_.size() - free_slots_.size(); }
+    /// What counts against MAXHANDS, as each destination of a distribution list does.
+    [[nodiscard]] std::size_t size() const { return size_; }
 
     HandleId add(std::unique_ptr<Handle> handle);
     [[nodiscard]] Outcome<Handle*> find(HandleId id) const;
@@ -108,6 +111,7 @@ public:
 private:
     std::vector<std::unique_ptr<Handle>> slots_;
     std::vector<std::size_t> free_slots_;
+    std::size_t size_ = 0;
     /// Those that have a committed_get_progress.
     std::vector<Handle*> in_syncpoint_;
 };

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/distribution.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/sieve.hpp"
 #include "engine/topics/publishing.hpp"
@@ -264,9 +265,9 @@ QueueDefaults topic_defaults(const Core& core, const Handle& handle) {
 
 }  // namespace
 
-Outcome<void> check_handle_limit(const ConnectionState& connection) {
+Outcome<void> check_handle_limit(const ConnectionState& connection, std::size_t wanted) {
     const std::int32_t limit = connection.core.attribute(MQIA_MAX_HANDLES);
-    if (std::cmp_greater_equal(connection.handles.size(), limit)) {
+    if (std::cmp_greater(connection.handles.size() + wanted, limit)) {
         return refuse(Reason::handle_not_available,
                       fmt::format("the connection has reached MAXHANDS({}); close some objects, "
                                   "or raise it with ALTER QMGR MAXHANDS(n)",
@@ -306,6 +307,9 @@ Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& q
 
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
                             OpenOptions options) {
+    if (!object.destinations.empty()) {
+        return open_list(connection, object, options);
+    }
     return make_handle(connection, object, options, Models::make_a_queue)
         .map([&](std::unique_ptr<Handle> handle) {
             Opened opened{.resolved = resolved_name(connection.core, *handle)};

@@ -10,7 +10,7 @@ namespace quoin::engine {
 /// An MQPUT1 would lose the only handle on a queue made from a model.
 enum class Models : bool { refused, make_a_queue };
 
-Outcome<void> check_handle_limit(const ConnectionState& connection);
+Outcome<void> check_handle_limit(const ConnectionState& connection, std::size_t wanted = 1);
 
 /// Makes a handle without adding it to the connection's table.
 Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,

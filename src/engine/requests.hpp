@@ -16,6 +16,7 @@
 #include "base/names.hpp"
 #include "base/result.hpp"
 #include "message/descriptor.hpp"
+#include "message/put_record.hpp"
 
 namespace quoin::engine {
 
@@ -57,6 +58,18 @@ struct Application {
     std::optional<std::int32_t> ccsid;
 };
 
+struct Destination {
+    QueueName name;
+    QueueManagerName queue_manager;
+};
+
+/// What became of an open or a put at one destination of a distribution list.
+struct DestinationResult {
+    /// A refusal, or else any warning.
+    Outcome<Reason> outcome;
+    message::PutRecord record;
+};
+
 /// The input fields of an MQOD.
 struct ObjectReference {
     std::int32_t type = MQOT_Q;
@@ -69,6 +82,8 @@ struct ObjectReference {
     std::string selection;
     /// For a topic, what follows the topic string of the object that `name` names, if any.
     std::string topic_string;
+    /// A distribution list, in place of `name`.
+    std::vector<Destination> destinations;
 };
 
 struct ResolvedName {
@@ -93,6 +108,8 @@ struct Opened {
     ResolvedName resolved;
     /// Set for a queue.
     std::optional<QueueDefaults> defaults;
+    /// For a distribution list. If they have all failed, so has the open.
+    std::vector<DestinationResult> destinations;
 };
 
 struct Closed {
@@ -109,6 +126,9 @@ struct PutRequest {
     std::int32_t descriptor_version = MQMD_VERSION_2;
     /// No subscription with a higher SubLevel receives it.
     std::int32_t publication_level = 9;
+    /// Whether the MQPMO counts any put or response records.
+    bool has_records = false;
+    message::PutRecords records;
 };
 
 struct Accepted {
@@ -116,6 +136,8 @@ struct Accepted {
     message::Descriptor descriptor;
     ResolvedName resolved;
     Reason warning = Reason::none;
+    /// For a distribution list, in place of the last two.
+    std::vector<DestinationResult> destinations;
 };
 
 /// Which messages a get will take. An identifier of all zeros matches any message.

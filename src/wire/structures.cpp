@@ -18,6 +18,13 @@ void transfer_object_strings(auto& codec, auto& object) {
 
 }  // namespace
 
+std::size_t ObjectDescriptor::size_of(std::int32_t version) {
+    if (version >= MQOD_VERSION_4) {
+        return object_descriptor_size;
+    }
+    return version == MQOD_VERSION_3 ? 336 : 200;
+}
+
 void ObjectDescriptor::transfer_strings(Reader& reader, ObjectDescriptor& self) {
     transfer_object_strings(reader, self);
 }

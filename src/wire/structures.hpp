@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <cmqc.h>
 
 #include "message/descriptor.hpp"
 #include "wire/codec.hpp"
+#include "wire/distribution.hpp"
 
 namespace quoin::wire {
 
@@ -16,13 +18,6 @@ void transfer_version(auto& codec, std::string_view tag, auto& version, std::int
     codec.tag(tag);
     codec(version);
     codec.require(version >= 1 && version <= newest);
-}
-
-/// Distribution lists are never agreed to, so a count of their records is zero.
-void transfer_no_records(auto& codec) {
-    std::int32_t count = 0;
-    codec(count);
-    codec.require(count == 0);
 }
 
 void transfer_group(auto& codec, auto& group) {
@@ -75,6 +70,10 @@ struct ObjectDescriptor {
     UserName alternate_user;
     // Version 2.
     std::int32_t known_destinations = 0;
+    std::int32_t invalid_destinations = 0;
+    std::vector<Destination> destinations;
+    /// One for each destination, or none.
+    std::vector<Response> responses;
     // Version 3.
     QueueName resolved_queue;
     QueueManagerName resolved_queue_manager;
@@ -89,10 +88,12 @@ struct ObjectDescriptor {
     static void layout(auto& codec, auto& self) {
         transfer_version(codec, "OD  ", self.version, MQOD_VERSION_4);
         codec(self.type, self.name, self.queue_manager, self.dynamic_name, self.alternate_user);
+        auto places = RecordPlaces::after(size_of(self.version), self.destinations.size(),
+                                          sizeof(MQOR), self.responses.size());
         if (self.version >= MQOD_VERSION_2) {
-            transfer_no_records(codec);
-            codec(self.known_destinations);
-            codec.unused(24);  // Other destinations' counts, and where the records are.
+            codec(places.count);
+            transfer_destination_counts(codec, self);
+            places.transfer_offsets(codec);
         }
         if (self.version >= MQOD_VERSION_3) {
             codec.unused(40);  // A Windows security identifier.
@@ -101,9 +102,14 @@ struct ObjectDescriptor {
         if (self.version >= MQOD_VERSION_4) {
             transfer_strings(codec, self);
         }
+        codec.require(places.first_count() == places.count);
+        transfer_records(codec, self.destinations, places.count);
+        transfer_records(codec, self.responses, places.response_count());
     }
 
 private:
+    /// Of the versions that can have records.
+    static std::size_t size_of(std::int32_t version);
     static void transfer_strings(Reader& reader, ObjectDescriptor& self);
     static void transfer_strings(Writer& writer, const ObjectDescriptor& self);
 };
@@ -114,8 +120,13 @@ struct PutOptions {
     std::int32_t options = MQPMO_NONE;
     std::int32_t context = 0;
     std::int32_t known_destinations = 0;
+    std::int32_t invalid_destinations = 0;
     QueueName resolved_queue;
     QueueManagerName resolved_queue_manager;
+    // Version 2. There are `record_count` records of each kind, or none.
+    std::uint32_t record_count = 0;
+    message::PutRecords records;
+    std::vector<Response> responses;
     // Version 3.
     std::int32_t action = MQACTP_NEW;
     std::int32_t publication_level = 9;
@@ -126,17 +137,23 @@ struct PutOptions {
         transfer_version(codec, "PMO ", self.version, MQPMO_VERSION_3);
         codec(self.options);
         codec.customary(-1);  // The timeout, which is reserved.
-        codec(self.context, self.known_destinations);
-        codec.unused(8);  // Other destinations' counts.
+        codec(self.context);
+        transfer_destination_counts(codec, self);
         codec(self.resolved_queue, self.resolved_queue_manager);
+        auto places = RecordPlaces::after(
+            self.version == MQPMO_VERSION_2 ? 152 : 176, self.records.records.size(),
+            put_record_size(self.records.fields), self.responses.size());
         if (self.version >= MQPMO_VERSION_2) {
-            transfer_no_records(codec);
-            codec.unused(20);  // Where the records are.
+            codec(self.record_count, self.records.fields);
+            places.count = self.record_count;
+            places.transfer_offsets(codec);
         }
         if (self.version >= MQPMO_VERSION_3) {
             codec.unused(16);  // Message handles never leave the client.
             codec(self.action, self.publication_level);
         }
+        transfer_put_records(codec, self.records, places.first_count());
+        transfer_records(codec, self.responses, places.response_count());
     }
 };
 

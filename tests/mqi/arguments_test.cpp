@@ -219,13 +219,6 @@ TEST_P(Arguments, WrongIdentifiersAndVersions) {
     });
 }
 
-TEST_P(Arguments, DistributionListsAreNotSupported) {
-    MQOD list = object_named(queue_name);
-    list.RecsPresent = 2;
-    MQLONG number = 0;
-    EXPECT_EQ(app.try_open(list, MQOO_OUTPUT, number), MQRC_FUNCTION_NOT_SUPPORTED);
-}
-
 TEST_P(Arguments, MessageHandlesMustExist) {
     MQLONG number = 0;
     MQMD md = new_descriptor();

@@ -97,6 +97,7 @@ public final class Driver {
             case "heard" -> listening.next(Integer.parseInt(words[1]));
             case "stop-listening" -> listening.finish();
             case "base-classes" -> baseClasses(Integer.parseInt(words[1]), words[2], words[3]);
+            case "distribute" -> Distributing.run(managerAt(Integer.parseInt(words[1])), words[2].split(" "));
             case "convert" -> convert(Integer.parseInt(words[1]), words[2], words[3], Integer.parseInt(words[4]));
             default -> throw new IllegalArgumentException(words[0]);
         };

@@ -1,0 +1,118 @@
+#include "engine/admission.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/descriptor_rules.hpp"
+#include "engine/opening.hpp"
+#include "engine/property_rules.hpp"
+#include "engine/topics/publishing.hpp"
+
+namespace quoin::engine {
+namespace {
+
+using message::Descriptor;
+using message::Persistence;
+
+/// Defaults come from the queue that was named, even if that is an alias.
+std::int32_t default_of(const Core& core, const Handle& handle, objects::Selector of_queue,
+                        objects::Selector of_topic) {
+    return handle.named() ? handle.named()->definition.integer(of_queue)
+                          : topic_attribute(core, handle, of_topic);
+}
+
+Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
+                        const PutRequest& request) {
+    const Core& core = connection.core;
+    const PutOptions options = request.options;
+    return handle.require(MQOO_OUTPUT, "MQOO_OUTPUT", Reason::not_open_for_output)
+        .and_then([&] { return core.check_quiescing(options.has(MQPMO_FAIL_IF_QUIESCING)); })
+        .and_then([&] { return handle.check_current(); })
+        .and_then([&] { return check_descriptor(request.descriptor); })
+        .and_then([&] { return handle.check_not_inhibited(MQIA_INHIBIT_PUT); })
+        .and_then([&]() -> Outcome<void> {
+            if (options.has(MQPMO_LOGICAL_ORDER) && request.descriptor_version < MQMD_VERSION_2) {
+                return refuse(Reason::wrong_md_version,
+                              "MQPMO_LOGICAL_ORDER needs a version 2 MQMD");
+            }
+            if (options.has(MQPMO_RETAIN) && !handle.publisher) {
+                return refuse(Reason::options_error, "MQPMO_RETAIN is for a topic, not a queue");
+            }
+            return {};
+        });
+}
+
+void assign_identifiers(IdentifierSource& identifiers, PutOptions options, Descriptor& descriptor) {
+    if (options.has(MQPMO_NEW_MSG_ID) || descriptor.message_id.is_none()) {
+        descriptor.message_id = identifiers.next_message_id();
+    }
+    if (options.has(MQPMO_NEW_CORREL_ID)) {
+        descriptor.correlation_id = {identifiers.next_message_id().bytes};
+    }
+}
+
+/// Replaces every "as the default" with its value. The caller's own descriptor keeps them, so that
+/// it can be used again on another queue.
+Descriptor with_defaults(Descriptor descriptor, const ConnectionState& connection,
+                         const Handle& handle) {
+    if (descriptor.persistence == Persistence::as_queue_default) {
+        descriptor.persistence = Persistence{
+            default_of(connection.core, handle, MQIA_DEF_PERSISTENCE, MQIA_TOPIC_DEF_PERSISTENCE)};
+    }
+    descriptor.backout_count = 0;
+    if (descriptor.priority == MQPRI_PRIORITY_AS_Q_DEF) {
+        descriptor.priority =
+            default_of(connection.core, handle, MQIA_DEF_PRIORITY, MQIA_DEF_PRIORITY);
+    }
+    if (descriptor.ccsid == MQCCSI_Q_MGR || descriptor.ccsid == MQCCSI_INHERIT) {
+        descriptor.ccsid = connection.ccsid();
+    }
+    if (descriptor.reply_queue_manager.empty()) {
+        descriptor.reply_queue_manager = connection.core.name;
+    }
+    return descriptor;
+}
+
+/// Works out how the message will lie on its queue, and holds room for that.
+Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, const Handle& handle,
+                       PutRequest& request) {
+    Core& core = connection.core;
+    Descriptor& given = request.descriptor;
+    assign_identifiers(*core.identifiers, request.options, given);
+    Descriptor stored = with_defaults(given, connection, handle);
+    const GroupProgress::Manner manner{
+        .is_logical = request.options.has(MQPMO_LOGICAL_ORDER),
+        .is_in_syncpoint = request.options.has(MQPMO_SYNCPOINT),
+        .is_persistent = stored.persistence == Persistence::persistent};
+    const std::size_t length = request.body.size();
+    Reason warning = Reason::none;
+    return place_in_group(given, length, manner.is_logical, handle.put_progress, *core.identifiers)
+        .and_then([&](const message::GroupPosition& position) {
+            stored.group = given.group = position;
+            return check_properties(core, stored, request.body.view());
+        })
+        .and_then([&] { return handle.put_progress.check(manner); })
+        .and_then([&](Reason about_group) {
+            warning =
+                stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;
+            if (!handle.publisher) {
+                return staging.add(handle.target(), stored, std::move(request.body));
+            }
+            return add_publication(staging, connection, handle, stored, request)
+                .map([&](Reason about_copies) { warning = std::max(warning, about_copies); });
+        })
+        .map([&] {
+            return Admitted{manner, length, Accepted{given, resolved_name(core, handle), warning}};
+        });
+}
+
+}  // namespace
+
+Outcome<Admitted> admit(Staging& staging, const ConnectionState& connection, const Handle& handle,
+                        PutRequest& request) {
+    return check_put(connection, handle, request)
+        .and_then([&] { return apply_context(connection, handle, request, staging.now()); })
+        .and_then([&] { return plan(staging, connection, handle, request); });
+}
+
+}  // namespace quoin::engine
