@@ -116,6 +116,49 @@ def test_jms_receives_what_a_c_program_put(java, connect, c_program, connection_
     assert java.ask("receive", 0) == "nothing"
 
 
+def test_typed_properties_pass_between_jms_and_c(java, connect, installation, qm):
+    connect()
+    java.do("send-properties")
+    program = installation.compile(SOURCE_ROOT / "tests/support/typed_properties.c")
+    text, *seen_by_c = qm.run(program, QUEUE, "QM1").stdout.splitlines()
+    assert text == "Grüße"
+    assert set(seen_by_c) >= {
+        "mcd.Msd 1024 jms_text",
+        "JMSType 1024 from-Java",
+        "JMSCorrelationID 1024 order 7",
+        f"JMSDestination 1024 queue:///{QUEUE}",
+        "JMSDeliveryMode 64 2",
+        "jBoolean 4 TRUE",
+        "jByte 16 -128",
+        "jShort 32 32767",
+        "jInteger 64 -2147483648",
+        "jLong 128 9223372036854775807",
+        "jFloat 256 1.5e+10",
+        "jDouble 512 -Infinity",
+        "jString 1024  <\"€😀\" & 'J'> ",
+        "jNull 2 ",
+    }
+    text, kind, correlation, *seen_by_java = java.ask("receive-properties").split("\t")
+    assert (text, kind, correlation) == ("Grüße", "from-C", "order 7")
+    assert set(seen_by_java) >= {
+        "cBoolean:Boolean:false",
+        "cByte:Byte:-8",
+        "cShort:Short:-16",
+        "cInteger:Integer:-32",
+        "cLong:Long:-9000000000",
+        "cFloat:Float:0.1",
+        "cDouble:Double:-1.0E300",
+        "cString:String: <\"é\" & 'C'> ",
+        "cNull::null",
+        "c.dotted:String:x",
+        "jDouble:Double:-Infinity",
+        "jTiny:Float:1.4E-45",
+        "jTinier:Double:4.9E-324",
+        "jControl:String:a\0b\1",
+        "jString:String: <\"€😀\" & 'J'> ",
+    }
+
+
 def test_a_receive_waits(java, connect, c_program):
     connect()
     assert java.ask("receive", 200) == "nothing"

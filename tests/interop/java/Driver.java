@@ -70,6 +70,7 @@ public final class Driver {
             }
             case "send" -> send(queue, session.createTextMessage(words[1]));
             case "send-many" -> sendMany(Integer.parseInt(words[1]));
+            case "send-properties" -> send(queue, TypedProperties.create(session));
             case "commit" -> session.commit();
             case "rollback" -> session.rollback();
             case "listen" -> listening.add(connection, session, session.createQueue(words[1]));
@@ -91,6 +92,7 @@ public final class Driver {
             case "browse-and-receive" -> Selecting.browseAndReceive(session, queue, words[1]);
             case "receive-body" -> Selecting.receiveBody(factory, queue, words[1]);
             case "count-identifiers" -> countIdentifiers();
+            case "receive-properties" -> TypedProperties.describeNext(session, queue);
             case "browse" -> browse();
             case "request" -> requestAndReply(words[1]);
             case "close-while-receiving" -> closeWhileReceiving();
