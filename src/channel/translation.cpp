@@ -101,6 +101,11 @@ void fill(wire::PutCall& call, const engine::Accepted& accepted) {
 
 ByteView fill(GetReply& reply, const engine::Delivery& delivery) {
     wire::GetCall& call = reply.call;
+    if ((call.options.options & MQGMO_UNLOCK) != 0) {
+        // There is no message, so the caller's structures go back as they came.
+        call.length = 0;
+        return {};
+    }
     const std::size_t room = call.length;
     call.descriptor.fields = delivery.descriptor;
     call.length = delivery.length;
