@@ -163,7 +163,7 @@ void Conversation::finish_put(auto& reply, wire::PutCall& fields,
     if (!verdict) {
         log(verdict.error());
     }
-    unanswered_.record(verdict, {fields.options.options}, [&] { return target_of(reply); });
+    unanswered_.record(verdict, fields, [&] { return target_of(reply); });
     become_idle();
     hold_up_.reset();
 }

@@ -19,7 +19,7 @@ class UnansweredPuts {
 public:
     /// `outcome` is a refusal or any warning. `target()` is asked only of the first put that is not
     /// a success.
-    void record(const Outcome<Reason>& outcome, engine::PutOptions options, auto target) {
+    void record(const Outcome<Reason>& outcome, const wire::PutCall& put, auto target) {
         const Reason reason = outcome ? *outcome : outcome.error().reason;
         if (reason == Reason::none) {
             ++tally_.successes;
@@ -31,7 +31,10 @@ public:
             tally_.reason = reason;
             tally_.object = target();
         }
-        unit_is_spoiled_ |= !outcome && options.has(MQPMO_SYNCPOINT);
+        // As on IBM MQ, a unit of work may lack a message that was declared expendable.
+        unit_is_spoiled_ |=
+            !outcome && (put.options.options & MQPMO_SYNCPOINT) != 0 &&
+            put.descriptor.fields.persistence != message::Persistence::not_persistent;
     }
 
     /// The outcomes since this was last asked.

@@ -76,6 +76,18 @@ TEST_P(AsynchronousPuts, OneThatFailsUnderSyncpointFailsTheCommit) {
     EXPECT_EQ(app.drain(queue), "kept");
 }
 
+TEST_P(AsynchronousPuts, ANonPersistentOneThatFailsLeavesTheCommitAlone) {
+    const MQHOBJ small = app.open(define("MAXDEPTH(1)"));
+    for (const char* data : {"kept", "refused"}) {
+        MQMD descriptor = new_descriptor();
+        descriptor.Persistence = MQPER_NOT_PERSISTENT;
+        app.put(small, descriptor, data, MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT);
+    }
+    EXPECT_EQ(app.commit(), MQRC_NONE);
+    EXPECT_EQ(status_of(app).Reason, MQRC_Q_FULL);
+    EXPECT_EQ(app.drain(small), "kept");
+}
+
 TEST_P(AsynchronousPuts, StatusChecksItsArguments) {
     MQSTS status{MQSTS_DEFAULT};
     MQSTAT(app.connection, 3, &status, &completion, &reason);
