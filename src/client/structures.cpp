@@ -88,7 +88,7 @@ Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
     }
     auto resolved = room_for_string(object.ResObjectString, object.follow(object.ResObjectString),
                                     Reason::res_object_string_error);
-    if (!resolved) {
+    if (!resolved && object.ObjectType == MQOT_TOPIC) {
         return failure_of(resolved);
     }
     wire::ObjectDescriptor sent{
@@ -100,7 +100,7 @@ Outcome<wire::ObjectDescriptor> object_from(const Versioned<MQOD>& object) {
         .alternate_user = UserName{text_in(object.AlternateUserId)},
         .object_string = std::move(*topic),
         .selection = std::move(*selection),
-        .resolved_object_string = std::move(*resolved),
+        .resolved_object_string = resolved.value_or(wire::VariableString{}),
     };
     return read_records(object, sent).map([&] { return std::move(sent); });
 }

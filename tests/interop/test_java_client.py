@@ -380,3 +380,65 @@ def test_a_listener_outwaits_inhibited_gets_and_lets_the_server_end(java, connec
     assert java.ask("heard", 1) == "reason 2009"
     assert qm.wait_for_exit() == 0
     assert "cannot go on after MQRC_Q_MGR_QUIESCING" in qm.log()
+
+
+def test_jms_and_c_programs_publish_to_each_other(java, connect, qm):
+    qm.quoin("publish", "dev/kept", "early", "--retain", "--priority", 4, "-P", "colour=red")
+    qm.quoin("subscribe", "dev/+", "--durable", "C", "--register", "--new-only")
+    connect()
+    java.do("identify", "client")
+    java.do("topic", "subscribe", "red", "plain", "dev/#", "colour = 'red'")
+    java.do("topic", "subscribe", "others", "no-local", "dev/#", "")
+    java.do("topic", "publish", "dev/a", "Grüße", "red")
+    qm.quoin("publish", "dev/b/c", "plain")
+    assert java.ask("topic", "drain", "red") == "topic://dev/kept=early topic://dev/a=Grüße"
+    assert java.ask("topic", "drain", "others") == "topic://dev/kept=early topic://dev/b/c=plain"
+    assert qm.quoin("subscribe", "--durable", "C", "-w", 0, "--topics") == "dev/a\tGrüße\n"
+    java.do("close")
+    assert "AMQ8147E" in qm.mqsc("DISPLAY QLOCAL(SYSTEM.MANAGED.NDURABLE.*)", check=False)
+
+
+def test_a_listener_hears_a_topic(java, connect, qm):
+    connect()
+    java.do("listen-to-topic", "dev/+")
+    qm.quoin("publish", "dev/a", "one", "two")
+    assert java.ask("heard", 2) == "one, two"
+
+
+def test_a_durable_subscriber_outlives_a_kill_and_can_change(java, connect, qm):
+    def subscribe(selector):
+        java.do("identify", "client")
+        java.do("topic", "subscribe", "it", "durable", "dev/a", selector)
+
+    connect()
+    subscribe("colour = 'red'")
+    java.do("topic", "publish", "dev/a", "kept", "red")
+    java.do("close")
+    qm.kill()
+    qm.start()
+    subscribe("colour = 'red'")
+    assert java.ask("topic", "drain", "it") == "topic://dev/a=kept"
+    subscribe("")
+    java.do("topic", "publish", "dev/a", "any", "blue")
+    assert java.ask("topic", "drain", "it") == "topic://dev/a=any"
+    java.do("topic", "leave", "it")
+    java.do("topic", "unsubscribe", "name")
+    assert "AMQ8147E" in qm.mqsc("DISPLAY QLOCAL(SYSTEM.MANAGED.*)", check=False)
+
+
+@pytest.mark.parametrize("kind", ["shared", "shared-durable"])
+def test_shared_consumers_have_one_subscription(java, connect, qm, kind):
+    connect()
+    for label in ("first", "second"):
+        java.do("topic", "subscribe", label, kind, "dev/a", "")
+    java.do("topic", "publish", "dev/a", "once", "")
+    assert java.ask("topic", "drain", "first") == "topic://dev/a=once"
+    java.do("topic", "leave", "first")
+    java.do("topic", "publish", "dev/a", "later", "")
+    assert java.ask("topic", "drain", "second") == "topic://dev/a=later"
+    java.do("topic", "leave", "second")
+    assert ("SUB(JMS:" in qm.mqsc("DISPLAY SUB(*)")) == (kind == "shared-durable")
+
+
+def test_the_base_classes_publish_and_subscribe(java, qm):
+    assert java.ask("base-classes-topic", qm.port, "text") == "dev//base=text"

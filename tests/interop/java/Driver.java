@@ -35,6 +35,7 @@ public final class Driver {
     private Connection connection;
     private Session session;
     private Queue queue;
+    private final Topics topics = new Topics();
     private Listening listening;
 
     public static void main(String[] arguments) throws Exception {
@@ -76,6 +77,8 @@ public final class Driver {
             case "listen" -> listening.add(connection, session, session.createQueue(words[1]));
             case "start" -> connection.start();
             case "stop" -> connection.stop();
+            case "identify" -> identify(words[1]);
+            case "listen-to-topic" -> listening.add(connection, session, session.createTopic(words[1]));
             case "close" -> close();
             default -> {
                 return ask(words);
@@ -93,6 +96,8 @@ public final class Driver {
             case "receive-body" -> Selecting.receiveBody(factory, queue, words[1]);
             case "count-identifiers" -> countIdentifiers();
             case "receive-properties" -> TypedProperties.describeNext(session, queue);
+            case "topic" -> topics.run(session, words);
+            case "base-classes-topic" -> Topics.withBaseClasses(managerAt(Integer.parseInt(words[1])), words[2]);
             case "browse" -> browse();
             case "request" -> requestAndReply(words[1]);
             case "close-while-receiving" -> closeWhileReceiving();
@@ -116,6 +121,15 @@ public final class Driver {
         connection = words.length > 4 ? factory.createConnection(words[4], words[5]) : factory.createConnection();
         listening = new Listening();
         connection.start();
+    }
+
+    /** Connects again, with the client identifier that durable subscriptions need. */
+    private void identify(String identifier) throws JMSException {
+        close();
+        connection = factory.createConnection();
+        connection.setClientID(identifier);
+        connection.start();
+        session = connection.createSession();
     }
 
     private void close() throws JMSException {
