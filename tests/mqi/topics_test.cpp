@@ -139,6 +139,19 @@ TEST_P(Topics, ARetainedPublicationIsSentOnRequest) {
     EXPECT_EQ(reason, MQRC_SRO_ERROR);
 }
 
+TEST_P(Topics, TheTopicDecidesWhetherAPutWaitsForItsAnswer) {
+    const std::string object =
+        define("TOPICSTR('" + queue_name + "') DEFPRESP(ASYNC) PUB(DISABLED)", "TOPIC");
+    MQOD topic = topic_named(object, "below");
+    MQHOBJ handle = MQHO_NONE;
+    ASSERT_EQ(app.try_open(topic, MQOO_OUTPUT, handle), MQRC_NONE);
+    EXPECT_EQ(app.put(handle, "", MQPMO_SYNC_RESPONSE), MQRC_PUT_INHIBITED);
+    EXPECT_EQ(app.put(handle, ""), MQRC_NONE);
+    MQSTS status{MQSTS_DEFAULT};
+    MQSTAT(app.connection, MQSTAT_TYPE_ASYNC_ERROR, &status, &completion, &reason);
+    EXPECT_EQ(status.Reason, MQRC_PUT_INHIBITED);
+}
+
 TEST_P(Topics, BadDescriptorsAreRefused) {
     const auto reason_with = [&](auto spoil) {
         MQSD descriptor = subscription_to("t", managed);
