@@ -82,6 +82,9 @@ private:
     [[nodiscard]] Refusal too_long(std::size_t length, bool is_segmented) const;
     [[nodiscard]] wire::PutTarget target_of(const wire::PutCall& call) const;
     static wire::PutTarget target_of(const wire::PutOneCall& call);
+    /// Takes the handle, fills in the MQOD, and gives the refusal or any warning.
+    Outcome<Reason> finish_open(wire::ObjectDescriptor& object,
+                                const Outcome<engine::Opened>& opened);
     /// `fields` are `reply`, or part of it.
     void finish_put(auto& reply, wire::PutCall& fields, const Outcome<engine::Accepted>& accepted);
     void log_each_refusal(std::span<const engine::DestinationResult> results) const;

@@ -46,8 +46,8 @@ Outcome<Reason> verdict_on(Results results) {
 
 }  // namespace
 
-Outcome<Reason> fill_for_list(wire::OpenCall& call, const engine::Opened& opened) {
-    fill_responses(call.object, opened.destinations);
+Outcome<Reason> fill_for_list(wire::ObjectDescriptor& object, const engine::Opened& opened) {
+    fill_responses(object, opened.destinations);
     return verdict_on(opened.destinations);
 }
 

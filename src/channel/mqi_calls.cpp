@@ -29,6 +29,20 @@ bool is_asynchronous(const wire::PutCall& fields) {
 
 }  // namespace
 
+Outcome<Reason> Conversation::finish_open(wire::ObjectDescriptor& object,
+                                          const Outcome<engine::Opened>& opened) {
+    if (!opened) {
+        return failure_of(opened);
+    }
+    handle_ = static_cast<std::int32_t>(opened->handle);
+    if (opened->destinations.empty()) {
+        fill(object, *opened);
+        return Reason::none;
+    }
+    log_each_refusal(opened->destinations);
+    return fill_for_list(object, *opened);
+}
+
 void Conversation::open(Call& call) {
     const auto fields = call.fields.read<wire::OpenCall>();
     if (!call.fields.ok()) {
@@ -37,22 +51,12 @@ void Conversation::open(Call& call) {
     handle_ = MQHO_UNUSABLE_HOBJ;
     connection_->open(reference_to(fields.object), {fields.options},
                       [this, reply = fields](const Outcome<engine::Opened>& opened) mutable {
-                          if (!opened) {
-                              answer(reply, opened.error());
-                              return;
-                          }
-                          handle_ = static_cast<std::int32_t>(opened->handle);
-                          if (!opened->destinations.empty()) {
-                              log_each_refusal(opened->destinations);
-                              answer_with(reply, fill_for_list(reply, *opened));
-                              return;
-                          }
-                          fill(reply.object, *opened);
-                          if (reply.extras && opened->defaults) {
+                          const Outcome<Reason> verdict = finish_open(reply.object, opened);
+                          if (verdict && reply.extras && opened->defaults) {
                               reply.extras->queue = reply.object.name;
                               reply.extras->defaults = defaults_of(*opened);
                           }
-                          answer(reply);
+                          answer_with(reply, verdict);
                       });
 }
 

@@ -67,14 +67,11 @@ void Conversation::private_open(Call& call, const wire::PrivateEnvelope& envelop
     handle_ = MQHO_UNUSABLE_HOBJ;
     connection_->open(reference_to(fields.object), {fields.open_options()},
                       [this, reply = fields](const Outcome<engine::Opened>& opened) mutable {
-                          if (!opened) {
-                              answer(reply, opened.error());
-                              return;
+                          const Outcome<Reason> verdict = finish_open(reply.object, opened);
+                          if (verdict) {
+                              reply.defaults = defaults_of(*opened);
                           }
-                          handle_ = static_cast<std::int32_t>(opened->handle);
-                          fill(reply.object, *opened);
-                          reply.defaults = defaults_of(*opened);
-                          answer(reply);
+                          answer_with(reply, verdict);
                       });
 }
 

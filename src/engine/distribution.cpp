@@ -174,7 +174,12 @@ Outcome<std::unique_ptr<Handle>> make_list_handle(ConnectionState& connection,
 Outcome<Opened> open_list(ConnectionState& connection, const ObjectReference& list,
                           OpenOptions options) {
     return make_list_handle(connection, list, options).map([&](std::unique_ptr<Handle> handle) {
-        Opened opened{.handle = HandleId{MQHO_UNUSABLE_HOBJ}};
+        // The queues' defaults may differ. These make a client wait to hear from each.
+        Opened opened{.handle = HandleId{MQHO_UNUSABLE_HOBJ},
+                      .defaults = QueueDefaults{.persistence = MQPER_PERSISTENT,
+                                                .put_response = MQPRT_SYNC_RESPONSE,
+                                                .read_ahead = MQREADA_NO,
+                                                .property_control = MQPROP_COMPATIBILITY}};
         for (const Member& member : handle->members) {
             opened.destinations.push_back({member.map([](const auto&) { return Reason::none; })});
         }
