@@ -1,7 +1,9 @@
 #include "engine/staging.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -106,12 +108,12 @@ Outcome<void> Staging::add(const QueueName& queue, const QueueManagerName& queue
 }
 
 void Staging::add_arrival_reports() {
-    // Reports join the items as this goes, so it can hold no reference to one.
-    for (std::size_t index = 0, end = items_.size(); index < end; ++index) {
-        if (!asks_for(Report::arrival, items_[index].descriptor)) {
-            continue;
-        }
-        const Item item = items_[index];
+    // Copies, because the reports join the items.
+    std::vector<Item> reported;
+    std::ranges::copy_if(items_, std::back_inserter(reported), [](const Item& item) {
+        return asks_for(Report::arrival, item.descriptor);
+    });
+    for (const Item& item : reported) {
         for (std::size_t number = 0; number < item.segments.count(); ++number) {
             add_report(*this, Report::arrival, item.segments.descriptor(item.descriptor, number),
                        item.segments.body(number));
@@ -168,9 +170,8 @@ void Staging::accept(const store::Message& segment) {
 
 void Staging::abandon(const Refusal& refusal) {
     give_up_places();
-    staged_.back_out(core_, [done = std::move(done_), refusal]() mutable {
-        done(tl::unexpected{std::move(refusal)});
-    });
+    staged_.back_out(
+        core_, [done = std::move(done_), refusal]() mutable { done(tl::unexpected{refusal}); });
 }
 
 }  // namespace quoin::engine
