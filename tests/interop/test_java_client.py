@@ -278,6 +278,12 @@ def test_receive_body_leaves_a_message_of_the_wrong_class(java, connect, qm):
     assert "refused" not in qm.log()
 
 
+def test_the_base_classes_lock_and_unlock(java, connect, qm):
+    connect()
+    first, second, *_ = java.ask("send-samples").split()
+    assert java.ask("lock", qm.port, QUEUE).split() == [first, second, first, first]
+
+
 def test_request_and_reply_through_a_temporary_queue(java, connect):
     connect()
     assert java.ask("request", "ping") == "ping7"

@@ -93,6 +93,7 @@ public final class Driver {
             case "select" -> receive(Long.parseLong(words[2]), words[1]);
             case "send-samples" -> Selecting.sendSamples(session, queue);
             case "browse-and-receive" -> Selecting.browseAndReceive(session, queue, words[1]);
+            case "lock" -> Selecting.lockAndUnlock(managerAt(Integer.parseInt(words[1])), words[2]);
             case "receive-body" -> Selecting.receiveBody(factory, queue, words[1]);
             case "count-identifiers" -> countIdentifiers();
             case "receive-properties" -> TypedProperties.describeNext(session, queue);

@@ -1,4 +1,11 @@
+import com.ibm.mq.MQException;
+import com.ibm.mq.MQGetMessageOptions;
+import com.ibm.mq.MQMessage;
+import com.ibm.mq.MQQueue;
+import com.ibm.mq.MQQueueManager;
+import com.ibm.mq.constants.CMQC;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import javax.jms.ConnectionFactory;
 import javax.jms.DeliveryMode;
@@ -13,7 +20,7 @@ import javax.jms.Queue;
 import javax.jms.QueueBrowser;
 import javax.jms.Session;
 
-/** The driver's commands for selectors, and for receiveBody, which locks what it browses. */
+/** The driver's commands for selectors and browse locks. */
 final class Selecting {
     private Selecting() {}
 
@@ -54,6 +61,28 @@ final class Selecting {
             }
         }
         return texts.toString();
+    }
+
+    /** Answers with the identifier of each message that is got, and of the one that is unlocked. */
+    static String lockAndUnlock(MQQueueManager manager, String name) throws MQException {
+        // The client unlocks only through a queue that is open for input too.
+        MQQueue owner = manager.accessQueue(name, CMQC.MQOO_BROWSE | CMQC.MQOO_INPUT_SHARED);
+        MQQueue other = manager.accessQueue(name, CMQC.MQOO_INPUT_SHARED);
+        var locked = new MQMessage();
+        String identifiers = String.join(" ",
+                identifierAfter(owner, locked, CMQC.MQGMO_BROWSE_FIRST | CMQC.MQGMO_LOCK),
+                identifierAfter(other, new MQMessage(), CMQC.MQGMO_NO_WAIT),
+                identifierAfter(owner, locked, CMQC.MQGMO_UNLOCK),
+                identifierAfter(other, new MQMessage(), CMQC.MQGMO_NO_WAIT));
+        manager.disconnect();
+        return identifiers;
+    }
+
+    private static String identifierAfter(MQQueue queue, MQMessage message, int bits) throws MQException {
+        var options = new MQGetMessageOptions();
+        options.options = bits;
+        queue.get(message, options);
+        return "ID:" + HexFormat.of().formatHex(message.messageId);
     }
 
     /** The first try asks for the wrong class, and so must leave the message for another consumer. */
