@@ -103,7 +103,10 @@ Outcome<void> add_get(Channel& channel, CallbackDefinition& definition,
             definition.get_options = options;
             return options_from(options);
         })
-        .and_then([&](const wire::GetOptions& options) {
+        .and_then([&](const wire::GetOptions& options) -> Outcome<PropertyReceiver> {
+            if ((options.options & MQGMO_UNLOCK) != 0) {
+                return refuse(Reason::options_error, "MQGMO_UNLOCK gets no message to consume");
+            }
             definition.get.options = options;
             return PropertyReceiver::from(channel, definition.get_options);
         })

@@ -345,6 +345,7 @@ TEST_P(Callbacks, BadArgumentsAreRefusedAtOnce) {
               MQRC_CALLBACK_ROUTINE_ERROR);
     EXPECT_EQ(refusal([](auto& it) { it.options.Options = MQGMO_SYNCPOINT | MQGMO_BROWSE_NEXT; }),
               MQRC_OPTIONS_ERROR);
+    EXPECT_EQ(Consumer(app, queue, MQGMO_UNLOCK).manage(), MQRC_OPTIONS_ERROR);
     EXPECT_EQ(Consumer(app, 999).manage(), MQRC_HOBJ_ERROR);
     EXPECT_EQ(Consumer(app, app.open(queue_name, MQOO_OUTPUT)).manage(), MQRC_NOT_OPEN_FOR_INPUT);
     EXPECT_EQ(control(app, MQOP_START | MQOP_STOP), MQRC_OPERATION_ERROR);
