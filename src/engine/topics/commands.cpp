@@ -189,7 +189,9 @@ std::vector<Definition> describe_subscriptions(const Core& core, Family family,
     for (const std::string_view name : core.directory.names(family, prefix)) {
         found.push_back(*core.directory.find(family, name));
     }
-    std::ranges::stable_sort(found, {}, &Definition::name);
+    std::ranges::sort(found, {}, [](const Definition& each) {
+        return std::pair{each.name(), each.text(MQBACF_SUB_ID)};
+    });
     return found;
 }
 
