@@ -1,6 +1,7 @@
 #include "client/bags/packing.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 
 #include "client/bags/commands.hpp"
@@ -43,7 +44,14 @@ Outcome<void> reorder(Items& items, const CommandShape& shape) {
     for (const Item& item : items) {
         ranks.try_emplace(item.selector, ranks.size());
     }
-    std::ranges::stable_sort(items, {}, [&](const Item& item) { return ranks.at(item.selector); });
+    std::vector<Items> ranked(ranks.size());
+    for (Item& item : items) {
+        ranked.at(ranks.at(item.selector)).push_back(std::move(item));
+    }
+    items.clear();
+    for (Items& equals : ranked) {
+        std::ranges::move(equals, std::back_inserter(items));
+    }
     return {};
 }
 
