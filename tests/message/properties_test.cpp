@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
+#include <map>
 
 #include <cmath>
 
@@ -194,6 +195,15 @@ Property any_property() {
     return property;
 }
 
+/// Properties of one name keep their order.
+std::multimap<std::string, Property> by_name(const PropertySet& properties) {
+    std::multimap<std::string, Property> sorted;
+    for (const Property& property : properties) {
+        sorted.emplace(property.name, property);
+    }
+    return sorted;
+}
+
 TEST(Rfh2, GivesBackAnyPropertiesAndTheMessageAsItWas) {
     EXPECT_TRUE(rc::check([] {
         PropertySet properties;
@@ -206,10 +216,8 @@ TEST(Rfh2, GivesBackAnyPropertiesAndTheMessageAsItWas) {
         const Bytes data = added.applied_to(bytes_of("body"));
         RC_ASSERT(data.size() % 4 == 0U);
 
-        PropertySet read = read_properties(added.representation, data).value();
-        std::ranges::stable_sort(read.items(), {}, &Property::name);
-        std::ranges::stable_sort(properties.items(), {}, &Property::name);
-        RC_ASSERT(bool{read == properties});
+        const PropertySet read = read_properties(added.representation, data).value();
+        RC_ASSERT(bool{by_name(read) == by_name(properties)});
 
         const Reheaded removed = remove_properties(added.representation, data)->message;
         RC_ASSERT(bool{removed.representation == body});
