@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
-#include <map>
 
 #include <cmath>
+#include <map>
 
 #include "base/codec.hpp"
 #include "message/folders.hpp"
