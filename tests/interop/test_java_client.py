@@ -448,3 +448,9 @@ def test_shared_consumers_have_one_subscription(java, connect, qm, kind):
 
 def test_the_base_classes_publish_and_subscribe(java, qm):
     assert java.ask("base-classes-topic", qm.port, "text") == "dev//base=text"
+
+
+def test_a_distribution_list_reaches_each_queue_and_each_arrival_is_reported(java, c_program, qm):
+    assert java.ask("distribute", qm.port, f"{QUEUE} DEV.QUEUE.2") == "259 259"
+    assert java.ask("distribute", qm.port, f"NOWHERE {QUEUE}") == "2137 259"
+    assert c_program("get").count("to all") == 2
