@@ -1,6 +1,7 @@
 #include "tests/simulation/actor.hpp"
 
 #include <chrono>
+#include <string>
 #include <utility>
 
 namespace quoin::simulation {
@@ -8,8 +9,11 @@ namespace {
 
 using engine::Delivery;
 
+/// A publication is never split, and gains a header.
+constexpr std::size_t longest_publication = longest_segment - 256;
+
 engine::GetRequest request_for(const Wanted& wanted, std::int32_t options) {
-    return {.options = {options | MQGMO_COMPLETE_MSG},
+    return {.options = {options | MQGMO_COMPLETE_MSG | MQGMO_NO_PROPERTIES},
             .match = {.message_id = wanted.message_id, .correlation_id = wanted.correlation_id},
             .buffer_length = UINT32_MAX};
 }
@@ -76,8 +80,12 @@ Unit Actor::start_new_unit() {
 void Actor::open_next() {
     if (!connection_) {
         connection_ = world_.rig.queue_manager->connect({}).value();
+        refused_priority_ =
+            random_.one_in(3) ? std::optional{random_.one_of({0, 4})} : std::nullopt;
     }
-    connection_->open({.name = QueueName{queue_names.at(handles_.size())}},
+    const std::string selector =
+        refused_priority_ ? "JMSPriority <> " + std::to_string(*refused_priority_) : "";
+    connection_->open({.name = QueueName{queue_names.at(handles_.size())}, .selection = selector},
                       {MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_BROWSE},
                       on_answer<engine::Opened>([this](const Outcome<engine::Opened>& opened) {
                           expect(opened.has_value(), "a queue that was defined opens");
@@ -99,22 +107,21 @@ CorrelationId Actor::choose_correlation_id() {
 }
 
 void Actor::put() {
+    ++world_.puts;
     const std::size_t size = choose_size();
     // Outside syncpoint, a message cannot be split or joined beside an open unit of work.
     const bool is_in_syncpoint = size > longest_segment || !random_.one_in(4);
     const auto expiry = static_cast<std::int32_t>(random_.between(1, 20));
     const bool expires = world_.habits.uses_expiry && random_.one_in(4);
-    const Unit unit = is_in_syncpoint ? unit_ : std::make_shared<UnitState>(Fate::committing);
-    const ModelMessage& message = world_.model.begin_put({
+    const ModelMessage message{
         .queue = random_.one_in(12) ? sink : random_.below(sink),
         .priority = random_.one_of({0, 0, 0, 4, 9}),
         .correlation_id = choose_correlation_id(),
         .is_persistent = random_.percent(world_.habits.persistent_percent),
         .size = size,
         .expires_at = expires ? now() + std::chrono::milliseconds{100 * expiry} : WallTime::max(),
-        .put_by = unit,
-    });
-
+        .put_by = is_in_syncpoint ? unit_ : std::make_shared<UnitState>(Fate::committing),
+    };
     engine::PutRequest request{
         .descriptor = {.expiry = expires ? expiry : MQEI_UNLIMITED,
                        .priority = message.priority,
@@ -123,20 +130,23 @@ void Actor::put() {
                        .correlation_id = message.correlation_id,
                        .group = {.flags = size > longest_segment ? MQMF_SEGMENTATION_ALLOWED : 0}},
         .options = {is_in_syncpoint ? MQPMO_SYNCPOINT : MQPMO_NO_SYNCPOINT},
-        .body = SharedBytes{body_of(message.number, message.size)},
     };
-    auto done = on_answer<engine::Accepted>([this, number = message.number, unit, is_in_syncpoint](
-                                                const Outcome<engine::Accepted>& outcome) {
-        world_.model.end_put(number, outcome);
-        if (!outcome) {
-            ++world_.puts_refused;
-            expect(outcome.error().reason == Reason::q_space_not_available &&
-                       world_.disk_has_been_full,
-                   "only a full disk refuses a put", number);
-        } else if (!is_in_syncpoint) {
-            unit->fate = Fate::committed;
-        }
-    });
+    if (message.queue != sink && size <= longest_publication &&
+        random_.percent(world_.habits.publish_percent)) {
+        publish(message, std::move(request));
+    } else {
+        put_to_queue(message, std::move(request));
+    }
+}
+
+void Actor::put_to_queue(const ModelMessage& message, engine::PutRequest request) {
+    const std::uint64_t number = world_.model.begin_put(message);
+    request.body = SharedBytes{body_of(number, message.size)};
+    auto done = on_answer<engine::Accepted>(
+        [this, number, unit = message.put_by](const Outcome<engine::Accepted>& outcome) {
+            world_.model.end_put(number, outcome);
+            conclude_put(number, unit, outcome);
+        });
     if (message.queue == sink) {
         connection_->put_one({.name = QueueName{queue_names[sink]}}, std::move(request),
                              std::move(done));
@@ -145,11 +155,37 @@ void Actor::put() {
     }
 }
 
+void Actor::publish(const ModelMessage& message, engine::PutRequest request) {
+    const std::uint64_t number = world_.model.begin_publication(message);
+    request.body = SharedBytes{body_of(number, message.size)};
+    ++world_.publications;
+    connection_->put_one(
+        {.type = MQOT_TOPIC, .topic_string = std::string{published_topics.at(message.queue)}},
+        std::move(request),
+        on_answer<engine::Accepted>(
+            [this, number, unit = message.put_by](const Outcome<engine::Accepted>& outcome) {
+                world_.model.end_publication(number, outcome.has_value());
+                conclude_put(number, unit, outcome);
+            }));
+}
+
+void Actor::conclude_put(std::uint64_t number, const Unit& unit,
+                         const Outcome<engine::Accepted>& outcome) {
+    if (!outcome) {
+        ++world_.puts_refused;
+        expect(outcome.error().reason == Reason::q_space_not_available && world_.disk_has_been_full,
+               "only a full disk refuses a put", number);
+    } else if (unit != unit_) {
+        unit->fate = Fate::committed;
+    }
+}
+
 void Actor::get_in_syncpoint() {
     // Queue A is seldom read, so that old messages linger and need compacting.
     const Wanted wanted{
         .queue = random_.one_in(10) ? 0 : random_.between(1, sink - 1),
-        .correlation_id = random_.one_in(3) ? choose_correlation_id() : CorrelationId{}};
+        .correlation_id = random_.one_in(3) ? choose_correlation_id() : CorrelationId{},
+        .refused_priority = refused_priority_};
     engine::GetRequest request =
         request_for(wanted, MQGMO_SYNCPOINT | (random_.one_in(3) ? MQGMO_WAIT : 0));
     request.wait_interval = random_.one_of({MQWI_UNLIMITED, 1, 50, 300});
@@ -165,6 +201,7 @@ void Actor::get_in_syncpoint() {
                          model.check_first(wanted, &message, now());
                          Model::take(message, unit_);
                          ++world_.messages_got;
+                         world_.messages_selected += wanted.refused_priority ? 1 : 0;
                      }));
 }
 
@@ -175,7 +212,8 @@ void Actor::get_by_id_outside_syncpoint() {
         return;
     }
     ++message->claims;
-    const Wanted wanted{.queue = message->queue, .message_id = message->id};
+    const Wanted wanted{
+        .queue = message->queue, .message_id = message->id, .refused_priority = refused_priority_};
     connection_->get(
         handles_[wanted.queue], request_for(wanted, MQGMO_NO_SYNCPOINT),
         on_answer<Delivery>([this, wanted, message, asked = now()](const Outcome<Delivery>& got) {
@@ -191,7 +229,7 @@ void Actor::get_by_id_outside_syncpoint() {
 }
 
 void Actor::browse() {
-    const Wanted wanted{.queue = random_.below(sink)};
+    const Wanted wanted{.queue = random_.below(sink), .refused_priority = refused_priority_};
     const bool is_first = random_.one_in(3);
     connection_->get(
         handles_[wanted.queue],

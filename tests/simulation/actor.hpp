@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/connection.hpp"
@@ -24,6 +25,10 @@ public:
 private:
     void open_next();
     void put();
+    void put_to_queue(const ModelMessage& message, engine::PutRequest request);
+    void publish(const ModelMessage& message, engine::PutRequest request);
+    void conclude_put(std::uint64_t number, const Unit& unit,
+                      const Outcome<engine::Accepted>& outcome);
     void get_in_syncpoint();
     void get_by_id_outside_syncpoint();
     void browse();
@@ -42,6 +47,8 @@ private:
     Random& random_;
     std::unique_ptr<engine::Connection> connection_;
     std::vector<engine::HandleId> handles_;
+    /// What its handles' selector refuses, if they have one.
+    std::optional<std::int32_t> refused_priority_;
     Unit unit_ = std::make_shared<UnitState>();
     bool is_in_call_ = false;
 };

@@ -1,5 +1,7 @@
 #include "tests/simulation/administrator.hpp"
 
+#include <cmqcfc.h>
+
 #include "tests/support/simulation/application.hpp"
 
 namespace quoin::simulation {
@@ -40,6 +42,15 @@ Outcome<void> Administrator::define(std::string_view queue) {
     return rig_.queue_manager->define(std::move(definition), {});
 }
 
+Outcome<void> Administrator::subscribe(std::size_t queue) {
+    objects::Definition definition{objects::Kind::subscription, queue_names.at(queue)};
+    definition.set(MQCA_TOPIC_STRING, std::string{subscribed_patterns.at(queue)});
+    definition.set(MQCACF_DESTINATION, std::string{queue_names.at(queue)});
+    // Its copies then keep the publisher's CorrelId.
+    definition.set(MQBACF_DESTINATION_CORREL_ID, to_hex(CorrelationId{}.bytes));
+    return rig_.queue_manager->define(std::move(definition), {});
+}
+
 void Administrator::define_queues() {
     if (!rig_.queue_manager->describe(Family::queue, queue_names[sink])) {
         // Nothing has been done since the restart, so the store does not yet know of a full disk.
@@ -50,6 +61,7 @@ void Administrator::define_queues() {
     }
     for (std::size_t queue = 0; queue < sink; ++queue) {
         expect(define(queue_names.at(queue)).has_value(), "a queue can be defined");
+        expect(subscribe(queue).has_value(), "a subscription can be defined");
     }
     // Without them a checkpoint is small, and so is the reserve, which is the harder case.
     if (rig_.random.one_in(2)) {
@@ -96,7 +108,8 @@ Model::Contents Administrator::browse_everything() {
         const engine::HandleId handle = application.open(queue, MQOO_BROWSE).value().handle;
         auto& shown = contents.emplace_back();
         Outcome<engine::Delivery> next;
-        while ((next = application.get(handle, {.options = {MQGMO_BROWSE_NEXT | MQGMO_COMPLETE_MSG},
+        while ((next = application.get(handle, {.options = {MQGMO_BROWSE_NEXT | MQGMO_COMPLETE_MSG |
+                                                            MQGMO_NO_PROPERTIES},
                                                 .buffer_length = UINT32_MAX}))) {
             shown.push_back(std::move(*next));
         }

@@ -1,4 +1,4 @@
-// The simulated operator, who defines the queues, changes them, and audits what they hold.
+// The simulated operator, who defines queues and subscriptions, and audits what the queues hold.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +26,7 @@ public:
 private:
     void define_queues();
     Outcome<void> define(std::string_view queue);
+    Outcome<void> subscribe(std::size_t queue);
     void check_definitions();
     [[nodiscard]] std::int32_t attribute(std::string_view queue, objects::Selector selector) const;
     Model::Contents browse_everything();

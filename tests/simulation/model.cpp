@@ -25,7 +25,7 @@ bool must_be_visible(const ModelMessage& message, WallTime now) {
 }
 
 bool matches(const Wanted& wanted, const ModelMessage& message) {
-    return wanted.queue == message.queue &&
+    return wanted.queue == message.queue && wanted.refused_priority != message.priority &&
            (wanted.correlation_id.is_none() || wanted.correlation_id == message.correlation_id) &&
            (wanted.message_id.is_none() || wanted.message_id == message.id);
 }
@@ -36,7 +36,12 @@ bool must_precede(const ModelMessage& first, const ModelMessage& second) {
 }
 
 std::uint64_t number_of(const engine::Delivery& delivery) {
-    return Decoder{delivery.data.view()}.read<std::uint64_t>();
+    const auto body_number = Decoder{delivery.data.view()}.read<std::uint64_t>();
+    if (delivery.descriptor.origin.application_type != MQAT_BROKER) {
+        return body_number;
+    }
+    return body_number +
+           (std::ranges::find(queue_names, delivery.resolved_queue.view()) - queue_names.begin());
 }
 
 }  // namespace
@@ -59,21 +64,46 @@ Bytes body_of(std::uint64_t number, std::size_t size) {
     return body;
 }
 
-ModelMessage& Model::begin_put(ModelMessage message) {
-    message.number = ++last_number_;
+std::uint64_t Model::begin_put(ModelMessage message) {
+    message.number = message.body_number = ++last_number_;
     message.put_began = ++ticks_;
-    return messages_.emplace(last_number_, std::move(message)).first->second;
+    messages_.emplace(last_number_, std::move(message));
+    return last_number_;
 }
 
 void Model::end_put(std::uint64_t number, const Outcome<engine::Accepted>& outcome) {
+    end_staging(number, outcome.has_value());
+    if (outcome) {
+        note_id(messages_.at(number), outcome->descriptor.message_id);
+    }
+}
+
+std::uint64_t Model::begin_publication(ModelMessage message) {
+    message.body_number = last_number_ + 1;
+    message.put_began = ++ticks_;
+    for (; message.queue < sink; ++message.queue) {
+        message.number = last_number_ = message.body_number + message.queue;
+        messages_.emplace(message.number, message);
+    }
+    return message.body_number;
+}
+
+void Model::end_publication(std::uint64_t number, bool is_accepted) {
+    for (std::uint64_t copy = number; copy < number + sink; ++copy) {
+        if (messages_.contains(copy)) {
+            end_staging(copy, is_accepted);
+        }
+    }
+}
+
+void Model::end_staging(std::uint64_t number, bool is_accepted) {
     ModelMessage& message = messages_.at(number);
-    if (!outcome) {
+    if (is_accepted) {
+        message.put_ended = ++ticks_;
+    } else {
         expect(!message.got_by && message.id.is_none(), "a refused put is never seen", number);
         messages_.erase(number);
-        return;
     }
-    message.put_ended = ++ticks_;
-    note_id(message, outcome->descriptor.message_id);
 }
 
 void Model::note_id(ModelMessage& message, const MessageId& id) {
@@ -94,7 +124,7 @@ ModelMessage& Model::check_shown(const Wanted& wanted, const engine::Delivery& d
     const message::Descriptor& descriptor = delivery.descriptor;
     note_id(message, descriptor.message_id);
     expect(matches(wanted, message), "a get returns what it asked for", number);
-    expect(text_of(delivery.data.view()) == text_of(body_of(number, message.size)),
+    expect(text_of(delivery.data.view()) == text_of(body_of(message.body_number, message.size)),
            "a body is whole", number);
     expect(
         descriptor.priority == message.priority &&

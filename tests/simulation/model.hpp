@@ -2,6 +2,7 @@
 // logs or checkpoints: only messages, and the units of work that put and got them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/time.hpp"
@@ -40,11 +42,17 @@ struct UnitState {
 };
 using Unit = std::shared_ptr<UnitState>;
 
+/// Applications open all but the last, which only MQPUT1 fills and the administrator empties.
+inline constexpr std::array<std::string_view, 4> queue_names{"A", "B", "C", "SINK"};
+inline constexpr std::size_t sink = queue_names.size() - 1;
+
 /// Every queue's MAXMSGL. A longer message lies on its queue as segments.
 inline constexpr std::size_t longest_segment = 32'768;
 
 struct ModelMessage {
     std::uint64_t number = 0;
+    /// The copies of a publication share a body. Each one's number is the body's plus its queue's.
+    std::uint64_t body_number = 0;
     std::size_t queue = 0;
     std::int32_t priority = 0;
     CorrelationId correlation_id;
@@ -72,6 +80,8 @@ struct Wanted {
     std::size_t queue = 0;
     CorrelationId correlation_id;
     MessageId message_id;
+    /// What the handle's selector refuses, if it has one.
+    std::optional<std::int32_t> refused_priority;
 };
 
 class Model {
@@ -81,8 +91,14 @@ public:
 
     enum class After : bool { a_pause, a_crash };
 
-    ModelMessage& begin_put(ModelMessage message);
+    /// Gives the body's number.
+    std::uint64_t begin_put(ModelMessage message);
     void end_put(std::uint64_t number, const Outcome<engine::Accepted>& outcome);
+
+    /// The same for a publication, of which the message's queue and all from there to the sink
+    /// receive a copy.
+    std::uint64_t begin_publication(ModelMessage message);
+    void end_publication(std::uint64_t number, bool is_accepted);
 
     /// Checks that the message could be shown, and is as it was put.
     ModelMessage& check_shown(const Wanted& wanted, const engine::Delivery& delivery, WallTime now);
@@ -111,6 +127,7 @@ public:
 private:
     using Present = std::set<std::uint64_t>;
 
+    void end_staging(std::uint64_t number, bool is_accepted);
     void apply_crash();
     void settle_units(const Present& present, WallTime now);
     void check_queue(std::size_t queue, const std::vector<engine::Delivery>& shown, After event,

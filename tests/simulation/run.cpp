@@ -59,9 +59,11 @@ public:
         tally_.tails_cut = std::ranges::count_if(rig_.diagnostics.lines, [](const auto& line) {
             return line.starts_with("Discarding");
         });
-        tally_.puts = world_.model.last_number();
+        tally_.puts = world_.puts;
         tally_.puts_refused = world_.puts_refused;
+        tally_.publications = world_.publications;
         tally_.gets = world_.messages_got;
+        tally_.selected_gets = world_.messages_selected;
         return tally_;
     }
 

@@ -25,7 +25,9 @@ struct Tally {
     std::uint64_t scratch_writes = 0;
     std::uint64_t puts = 0;
     std::uint64_t puts_refused = 0;
+    std::uint64_t publications = 0;
     std::uint64_t gets = 0;
+    std::uint64_t selected_gets = 0;
 
     friend bool operator==(const Tally&, const Tally&) = default;
 };

@@ -35,7 +35,9 @@ constexpr auto measures = std::to_array<Measure>({
     {"writes to the scratch file", &Tally::scratch_writes},
     {"puts", &Tally::puts},
     {"  refused by a full disk", &Tally::puts_refused},
+    {"  to topics", &Tally::publications},
     {"gets under syncpoint", &Tally::gets},
+    {"  with a selector", &Tally::selected_gets},
 });
 
 TEST(Simulation, NoCrashBreaksAPromise) {

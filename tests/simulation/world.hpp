@@ -11,9 +11,10 @@
 
 namespace quoin::simulation {
 
-/// Applications open all but the last, which only MQPUT1 fills and the administrator empties.
-inline constexpr std::array<std::string_view, 4> queue_names{"A", "B", "C", "SINK"};
-inline constexpr std::size_t sink = queue_names.size() - 1;
+/// Each queue but the sink has a durable subscription. Each topic matches that of the queue in the
+/// same place, and those after it.
+inline constexpr std::array<std::string_view, sink> subscribed_patterns{"t/a", "t/+", "#"};
+inline constexpr std::array<std::string_view, sink> published_topics{"t/a", "t/b", "u"};
 
 /// Each seed has its own mix, because a mix that is even everywhere never builds a deep queue, an
 /// empty one or a long unit of work.
@@ -21,6 +22,7 @@ struct Habits {
     std::uint64_t put_percent;
     std::uint64_t persistent_percent;
     std::uint64_t large_percent;
+    std::uint64_t publish_percent;
     std::uint64_t steps_per_commit;
     /// Runs with expiry never set the clock back, which would bring expired messages to life.
     bool uses_expiry;
@@ -31,6 +33,7 @@ struct Habits {
             .put_percent = random.one_of<std::uint64_t>({35, 50, 65, 90}),
             .persistent_percent = random.one_of<std::uint64_t>({50, 90, 100}),
             .large_percent = random.one_of<std::uint64_t>({0, 2, 10}),
+            .publish_percent = random.one_of<std::uint64_t>({0, 10, 50}),
             .steps_per_commit = random.one_of<std::uint64_t>({2, 5, 40}),
             .uses_expiry = random.one_in(3),
             .fills_disk = random.one_in(3),
@@ -49,8 +52,11 @@ struct World {
     /// While false, an answer leads to no further call.
     bool is_busy = true;
     bool disk_has_been_full = false;
+    std::uint64_t puts = 0;
     std::uint64_t puts_refused = 0;
+    std::uint64_t publications = 0;
     std::uint64_t messages_got = 0;
+    std::uint64_t messages_selected = 0;
 };
 
 }  // namespace quoin::simulation
