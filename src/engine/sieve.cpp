@@ -1,5 +1,6 @@
 #include "engine/sieve.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/delivery.hpp"
@@ -43,7 +44,7 @@ const store::Message* Sieve::find(Core& core, Queue& queue, const Filter& filter
         if (content == nullptr) {
             return false;
         }
-        --remaining;
+        remaining -= std::min(remaining, 1 + (content->body.size() / bytes_per_message));
         return !examine(core, queue, message, *content);
     };
     return refused_.find(queue.available, {next, refuses, filter == narrowed({})}, after);

@@ -16,6 +16,8 @@ class Sieve {
 public:
     /// How many messages a search may examine before other work gets a turn.
     static constexpr std::size_t allowance = 256;
+    /// A long message may be all properties, so it counts once more for each so many bytes.
+    static constexpr std::size_t bytes_per_message = 4096;
 
     /// For the SelectionString of an open. Null if that is blank.
     static Outcome<std::unique_ptr<Sieve>> for_open(const ObjectReference& object,

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "engine/sieve.hpp"
 #include "message/rfh2.hpp"
 #include "tests/engine/fixture.hpp"
 
@@ -167,6 +168,24 @@ TEST_F(Selecting, ALongSearchLetsOthersWorkAndSurvivesThem) {
     EXPECT_EQ(drain().size(), 601);
     rig.runtime.run_until_idle();
     EXPECT_EQ(answer, Reason::no_msg_available);
+}
+
+TEST_F(Selecting, LongMessagesShortenATurn) {
+    rig.settings.cache_bytes = 64 * store::mebibyte;
+    cut_power_and_restart();
+    for (int count = 0; count < 3; ++count) {
+        must(app->put(queue,
+                      numbered(0, {}, MQPMO_NONE, Sieve::allowance * Sieve::bytes_per_message)));
+    }
+    Reader reader{rig, "n = 1"};
+    std::optional<Reason> answer;
+    rig.disk.on_read = [this] { ++reads; };
+    reader.app.connection->get(reader.handle, with(0),
+                               [&](const Outcome<Delivery>& got) { answer = reason_of(got); });
+    EXPECT_FALSE(answer);
+    rig.runtime.run_until_idle();
+    EXPECT_EQ(answer, Reason::no_msg_available);
+    EXPECT_EQ(reads, 0);
 }
 
 TEST_F(Selecting, ADamagedMessageFailsOneGet) {
