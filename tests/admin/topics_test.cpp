@@ -324,7 +324,7 @@ TEST_F(Subscribing, OneExpiresEvenAcrossARestart) {
     wait(29s);
     EXPECT_EQ(reason_of(request(resumed.subscription)), Reason::no_retained_msg);
     wait(1s);
-    EXPECT_EQ(reason_of(request(resumed.subscription)), Reason::no_subscription);
+    EXPECT_EQ(reason_of(request(resumed.subscription)), Reason::invalid_subscription);
     rig.await_durable();
     cut_power_and_restart();
     EXPECT_EQ(managed_queue_count(), 0);

@@ -16,13 +16,26 @@ namespace {
 /// the topic up again, so it never sends a publication behind the one that replaced it.
 class CatchingUp : public std::enable_shared_from_this<CatchingUp> {
 public:
-    CatchingUp(Core& core, SubscriptionReference subscription, Callback<Outcome<std::int32_t>> done)
-        : core_(core), subscription_(std::move(subscription)), done_(std::move(done)) {
+    CatchingUp(Core& core, SubscriptionReference subscription, Callback<Outcome<std::int32_t>> done,
+               Occasion occasion)
+        : core_(core),
+          subscription_(std::move(subscription)),
+          done_(std::move(done)),
+          occasion_(occasion) {}
+
+    void start() {
         // Those that intercept see only what is published from now on.
         if (subscription_->level() <= 1) {
-            topics_ = core.topics->retained.topics_matching(subscription_->pattern);
+            topics_ = core_.topics->retained.topics_matching(subscription_->pattern);
         }
+        go_on();
     }
+
+private:
+    struct Loaded {
+        store::Serial serial;
+        Outcome<store::Content> content;
+    };
 
     void go_on() {
         is_running_ = true;
@@ -41,16 +54,12 @@ public:
         }
     }
 
-private:
-    struct Loaded {
-        store::Serial serial;
-        Outcome<store::Content> content;
-    };
-
     void step() {
         const std::optional<Loaded> loaded = std::exchange(loaded_, std::nullopt);
-        const store::Message* message = core_.topics->retained.find(topics_[next_]);
-        if (message == nullptr) {
+        Retained& retained = core_.topics->retained;
+        const store::Message* message = retained.find(topics_[next_]);
+        if (message == nullptr || (occasion_ == Occasion::creation &&
+                                   retained.was_offered(topics_[next_], subscription_->number))) {
             ++next_;
         } else if (loaded && loaded->serial == message->serial) {
             send(*message, loaded->content);
@@ -129,6 +138,7 @@ private:
     Core& core_;
     SubscriptionReference subscription_;
     Callback<Outcome<std::int32_t>> done_;
+    Occasion occasion_;
     std::vector<std::string> topics_;
     std::size_t next_ = 0;
     Outcome<std::int32_t> sent_ = 0;
@@ -140,8 +150,15 @@ private:
 }  // namespace
 
 void send_retained(Core& core, SubscriptionReference subscription,
-                   Callback<Outcome<std::int32_t>> done) {
-    std::make_shared<CatchingUp>(core, std::move(subscription), std::move(done))->go_on();
+                   Callback<Outcome<std::int32_t>> done, Occasion occasion) {
+    const auto catching_up =
+        std::make_shared<CatchingUp>(core, std::move(subscription), std::move(done), occasion);
+    if (core.topics->retained.is_changing()) {
+        // One that is committed and not yet durable came too early to have a copy for it.
+        core.store.when_durable([catching_up] { catching_up->start(); });
+    } else {
+        catching_up->start();
+    }
 }
 
 }  // namespace quoin::engine

@@ -51,13 +51,15 @@ Outcome<void> check_numbers(const SubscriptionDescriptor& descriptor) {
 Outcome<void> set_destination(Definition& definition, const ConnectionState& connection,
                               HandleId destination) {
     const Outcome<Handle*> handle = connection.handles.find(destination);
-    if (handle && (*handle)->publisher) {
-        return refuse(Reason::invalid_destination, "Hobj is a topic, and must be a queue");
-    }
-    if (!handle || !(*handle)->target()) {
+    if (!handle || !(*handle)->target() ||
+        !(*handle)->options().has(input_options | MQOO_BROWSE | MQOO_OUTPUT)) {
         return refuse(Reason::hobj_error,
                       "without MQSO_MANAGED, Hobj must be a queue that is open for input, browsing "
                       "or output");
+    }
+    if ((*handle)->target()->name().starts_with(ManagedQueues::name_prefix)) {
+        return refuse(Reason::hobj_error,
+                      "Hobj is a managed queue, which would go with its own subscription");
     }
     return (*handle)->check_current().map([&] {
         definition.set(MQCACF_DESTINATION, std::string{(*handle)->named()->name()});
@@ -121,7 +123,7 @@ Outcome<void> check_descriptor(const SubscriptionDescriptor& descriptor) {
                           "a subscription that is durable, resumed or altered needs a SubName");
         }
         if (descriptor.name == Subscriptions::template_name) {
-            return refuse(Reason::sub_name_error,
+            return refuse(Reason::invalid_subscription,
                           fmt::format("{} is only the pattern for DEFINE SUB", descriptor.name));
         }
         return options.has(MQSO_CREATE | MQSO_ALTER) ? check_numbers(descriptor) : Outcome<void>{};

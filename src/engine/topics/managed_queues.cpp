@@ -38,9 +38,14 @@ Outcome<QueueReference> ManagedQueues::make(const TopicRules& rules, bool is_dur
     const QueueReference model = core_.directory.find_queue(source.text(selector));
     if (!model || !model->is(Kind::model_queue)) {
         return refuse(
-            model ? Reason::q_type_error : Reason::unknown_object_name,
+            Reason::invalid_destination,
             fmt::format("topic object {} has {}({}), which is not a model queue", source.name(),
                         is_durable ? "MDURMDL" : "MNDURMDL", source.text(selector)));
+    }
+    if (is_durable && model->definition.integer(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC) {
+        return refuse(Reason::invalid_destination,
+                      fmt::format("a durable subscription would outlive a temporary queue; use {}",
+                                  model->alter_command("DEFTYPE(PERMDYN)")));
     }
     const std::string name = fmt::format("{}{}DURABLE.{}", name_prefix, is_durable ? "" : "N",
                                          core_.identifiers->next_name_suffix());

@@ -95,6 +95,16 @@ Outcome<void> add_copies(Staging& staging, Publication& publication, Audience& a
     return {};
 }
 
+Outcome<void> retain(Staging& staging, const std::string& topic, const Descriptor& descriptor,
+                     const PutRequest& request) {
+    Topics& topics = *staging.core().topics;
+    return topics.retained.add(staging, topic, descriptor, request.body).map([&] {
+        if (!request.options.has(MQPMO_SYNCPOINT)) {
+            topics.retained.note_offer(topic, topics.subscriptions.last_number());
+        }
+    });
+}
+
 void count_publication(Publisher& publisher, const Audience& audience, WallTime now) {
     ++publisher.publication_count;
     publisher.last_publication_at = now;
@@ -183,7 +193,7 @@ Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connect
             // One that has been intercepted is retained when it is published again.
             const bool is_intercepted = !audience.empty() && audience.front()->level() > 1;
             return request.options.has(MQPMO_RETAIN) && !is_intercepted
-                       ? core.topics->retained.add(staging, topic, descriptor, request.body)
+                       ? retain(staging, topic, descriptor, request)
                        : Outcome<void>{};
         })
         .map([&] {

@@ -39,7 +39,7 @@ struct SubscribeRequest {
 
 struct Subscribed {
     HandleId subscription{};
-    /// Set if it is managed.
+    /// Set if it is managed, or was resumed without a queue.
     std::optional<Opened> destination;
     /// The subscription as it now is.
     SubscriptionDescriptor descriptor;

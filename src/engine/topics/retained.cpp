@@ -42,6 +42,12 @@ Outcome<void> Retained::add(Staging& staging, const std::string& topic,
     const auto known = topics_.find(topic);
     Entry entry =
         known != topics_.end() ? known->second : Entry{core_.identifiers->next_message_id()};
+    const bool needs_record =
+        descriptor.persistence == message::Persistence::persistent && !entry.is_stored;
+    // The store never refuses a record, so refused puts would use up the disk's reserve.
+    if (needs_record && core_.store.is_full()) {
+        return core_.check_room_for_object();
+    }
     descriptor.message_id = entry.key;
     descriptor.report = MQRO_NONE;
     if (const Outcome<void> added =
@@ -51,14 +57,28 @@ Outcome<void> Retained::add(Staging& staging, const std::string& topic,
                                                             queue_name, added.error().explanation));
     }
     // The log is in order, so the record is durable no later than the message.
-    if (descriptor.persistence == message::Persistence::persistent &&
-        !std::exchange(entry.is_stored, true)) {
+    if (needs_record) {
+        entry.is_stored = true;
         store::Transaction transaction;
         transaction.define(key_of(topic), entry.key.bytes);
         core_.store.commit(transaction);
     }
     topics_[topic] = entry;
     return {};
+}
+
+void Retained::note_offer(std::string_view topic, std::uint64_t subscription_number) {
+    topics_.find(topic)->second.offered_up_to = subscription_number;
+}
+
+bool Retained::was_offered(std::string_view topic, std::uint64_t subscription_number) const {
+    const auto known = topics_.find(topic);
+    return known != topics_.end() && subscription_number <= known->second.offered_up_to;
+}
+
+bool Retained::is_changing() const {
+    const QueueReference queue = core_.directory.find_queue(queue_name);
+    return queue && queue->uncommitted > 0;
 }
 
 const store::Message* Retained::settle(const MessageId& key) {
@@ -120,9 +140,8 @@ std::size_t Retained::clear(const TopicPattern& pattern) {
 
 void Retained::forget_if_unused(const std::string& topic) {
     const Entry entry = topics_.find(topic)->second;
-    const QueueReference queue = core_.directory.find_queue(queue_name);
     // A publication that is not yet committed may be this topic's.
-    if (settle(entry.key) != nullptr || (queue && queue->uncommitted > 0)) {
+    if (settle(entry.key) != nullptr || is_changing()) {
         return;
     }
     topics_.erase(topic);

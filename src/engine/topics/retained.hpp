@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,14 @@ public:
     Outcome<void> add(Staging& staging, const std::string& topic, message::Descriptor descriptor,
                       SharedBytes body);
 
+    /// Notes that the publication just added is sure to commit, and has been offered to every
+    /// subscription up to this number.
+    void note_offer(std::string_view topic, std::uint64_t subscription_number);
+    [[nodiscard]] bool was_offered(std::string_view topic, std::uint64_t subscription_number) const;
+
+    /// Whether a publication may be on its way to replace one.
+    [[nodiscard]] bool is_changing() const;
+
     /// Of the committed messages with this MsgId, removes all but the one that was put last.
     /// Gives that one, or null.
     const store::Message* settle(const MessageId& key);
@@ -47,6 +56,7 @@ private:
         MessageId key;
         /// Only a persistent publication needs the record.
         bool is_stored = false;
+        std::uint64_t offered_up_to = 0;
     };
 
     void forget_if_unused(const std::string& topic);

@@ -42,12 +42,28 @@ Outcome<void> check_resumable(const ConnectionState& connection, const Subscript
     return {};
 }
 
+/// An application that resumes may open the queue for itself, with other options.
+Outcome<void> check_same_destination(const ConnectionState& connection,
+                                     const Subscription& subscription, HandleId given) {
+    if (subscription.is_managed() || given == HandleId{MQHO_NONE}) {
+        return {};
+    }
+    const Outcome<Handle*> handle = connection.handles.find(given);
+    if (!handle || !(*handle)->named() ||
+        (*handle)->named()->name() != subscription.destination().view()) {
+        return refuse(Reason::hobj_error,
+                      fmt::format("Hobj must be MQHO_NONE, or a handle on {}, the queue of {}",
+                                  subscription.destination().view(), subscription.describe()));
+    }
+    return {};
+}
+
 Outcome<void> resume(const ConnectionState& connection, Subscription& subscription,
                      const SubscribeRequest& request) {
     Subscriptions& subscriptions = connection.core.topics->subscriptions;
     return check_resumable(connection, subscription, request).and_then([&]() -> Outcome<void> {
         if (!request.descriptor.options.has(MQSO_ALTER)) {
-            return {};
+            return check_same_destination(connection, subscription, request.destination);
         }
         return altered_definition(connection, request, subscription)
             .and_then([&](objects::Definition definition) {
@@ -71,9 +87,31 @@ Outcome<SubscriptionReference> create(const ConnectionState& connection,
     });
 }
 
+Outcome<Opened> open_destination(ConnectionState& connection, const Subscription& subscription) {
+    const ObjectReference queue{
+        .name = subscription.destination(),
+        .queue_manager = QueueManagerName{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)}};
+    if (subscription.is_managed()) {
+        return open_object(
+            connection, queue,
+            {MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SAVE_ALL_CONTEXT});
+    }
+    // The first open refuses a model, of which the second would make a queue.
+    return open_for_own_put(connection.core, queue.name, queue.queue_manager)
+        .and_then([&](const auto& /*handle*/) {
+            return open_object(connection, queue, {MQOO_INPUT_AS_Q_DEF | MQOO_BROWSE});
+        })
+        .map_error([&](const Refusal& cause) {
+            return Refusal{Reason::invalid_destination,
+                           fmt::format("the queue of {} cannot be opened: {}",
+                                       subscription.describe(), cause.explanation)};
+        });
+}
+
 Outcome<Subscribed> open_handles(ConnectionState& connection,
                                  const SubscriptionReference& subscription,
-                                 const SubscriptionDescriptor& asked) {
+                                 const SubscribeRequest& request) {
+    const SubscriptionDescriptor& asked = request.descriptor;
     const WallTime now = connection.core.runtime.wall_time();
     Subscribed answer{.descriptor = describe(*subscription, asked, now),
                       .full_topic_string = subscription->pattern.text()};
@@ -81,10 +119,8 @@ Outcome<Subscribed> open_handles(ConnectionState& connection,
     handle->subscription = subscription;
     const Handle* holder = handle.get();
     answer.subscription = connection.handles.add(std::move(handle));
-    if (subscription->is_managed()) {
-        Outcome<Opened> opened =
-            open_object(connection, {.name = subscription->destination()},
-                        {MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SAVE_ALL_CONTEXT});
+    if (subscription->is_managed() || request.destination == HandleId{MQHO_NONE}) {
+        Outcome<Opened> opened = open_destination(connection, *subscription);
         if (!opened) {
             connection.handles.remove(answer.subscription);
             return failure_of(opened);
@@ -109,12 +145,13 @@ void undo(ConnectionState& connection, Subscription& subscription,
 }
 
 void start(Call<Subscribed> call, const SubscriptionReference& subscription,
-           const SubscriptionDescriptor& asked) {
-    Outcome<Subscribed> opened = open_handles(call.connection(), subscription, asked);
+           const SubscribeRequest& request) {
+    Outcome<Subscribed> opened = open_handles(call.connection(), subscription, request);
     if (!opened) {
         undo(call.connection(), *subscription, opened);
     }
-    if (!opened || asked.options.has(MQSO_NEW_PUBLICATIONS_ONLY | MQSO_PUBLICATIONS_ON_REQUEST)) {
+    if (!opened ||
+        request.descriptor.options.has(MQSO_NEW_PUBLICATIONS_ONLY | MQSO_PUBLICATIONS_ON_REQUEST)) {
         call.answer_when_settled(std::move(opened));
         return;
     }
@@ -142,7 +179,7 @@ Outcome<void> check_request(const Core& core, const Handle& handle, PublicationR
     }
     const Subscription& subscription = *handle.subscription;
     if (subscription.is_removed) {
-        return refuse(Reason::no_subscription,
+        return refuse(Reason::invalid_subscription,
                       fmt::format("{} has expired", subscription.describe()));
     }
     return core.check_quiescing(request.options != 0)
@@ -169,10 +206,10 @@ void subscribe_to_topic(Call<Subscribed> call, const SubscribeRequest& request) 
         call.answer(failure_of(allowed));
     } else if (const SubscriptionReference old = core.topics->subscriptions.find(asked.name)) {
         call.answer_when_settled(resume(connection, *old, request).and_then([&] {
-            return open_handles(connection, old, asked);
+            return open_handles(connection, old, request);
         }));
     } else if (const Outcome<SubscriptionReference> made = create(connection, request)) {
-        start(std::move(call), *made, asked);
+        start(std::move(call), *made, request);
     } else {
         call.answer_when_settled(failure_of(made));
     }
@@ -188,10 +225,12 @@ void request_publications(Call<std::int32_t> call, HandleId handle, PublicationR
         call.answer(failure_of(subscription));
         return;
     }
-    send_retained(core, *subscription,
-                  [call = std::move(call)](Outcome<std::int32_t> sent) mutable {
-                      call.answer(sent == 0 ? refuse(Reason::no_retained_msg) : std::move(sent));
-                  });
+    send_retained(
+        core, *subscription,
+        [call = std::move(call)](Outcome<std::int32_t> sent) mutable {
+            call.answer(sent == 0 ? refuse(Reason::no_retained_msg) : std::move(sent));
+        },
+        Occasion::request);
 }
 
 Outcome<void> apply_close_options(Core& core, const Handle& handle, CloseOptions options) {

@@ -27,7 +27,8 @@ constexpr std::pair<objects::Selector, Reason> fixed_attributes[] = {
     {MQIACF_DESTINATION_CLASS, Reason::dest_class_not_alterable},
 };
 
-Outcome<void> check_alterable(const Subscription& subscription, const Definition& next) {
+Outcome<void> check_alterable(const Subscription& subscription, const Subscription& changed) {
+    const Definition& next = changed.definition;
     for (const auto& [selector, reason] : fixed_attributes) {
         if (next.value(selector) != subscription.definition.value(selector)) {
             return refuse(reason,
@@ -35,6 +36,13 @@ Outcome<void> check_alterable(const Subscription& subscription, const Definition
                                       objects::find_attribute(next.kind(), selector)->keyword,
                                       subscription.describe()));
         }
+    }
+    if (subscription.manner.is_grouped && (changed.destination() != subscription.destination() ||
+                                           changed.correlation_id != subscription.correlation_id)) {
+        return refuse(
+            Reason::grouping_not_alterable,
+            fmt::format("the queue and SubCorrelId of {} name its group, and cannot change",
+                        subscription.describe()));
     }
     return {};
 }
@@ -207,7 +215,7 @@ Outcome<void> Subscriptions::alter(Subscription& subscription, Definition defini
     carry_over(subscription, definition);
     Subscription changed = subscription;
     changed.redefine(std::move(definition));
-    return check_alterable(subscription, changed.definition)
+    return check_alterable(subscription, changed)
         .and_then([&] { return check_destination(changed); })
         .and_then([&] { return check_group(changed); })
         .map([&] {

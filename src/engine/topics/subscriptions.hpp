@@ -31,6 +31,9 @@ public:
 
     [[nodiscard]] const All& all() const { return all_; }
 
+    /// The number of the newest that there has been.
+    [[nodiscard]] std::uint64_t last_number() const { return last_number_; }
+
     /// Null if there is none.
     [[nodiscard]] SubscriptionReference find(std::string_view name) const;
 
