@@ -6,12 +6,26 @@
 
 namespace quoin::engine {
 
-std::uint64_t length_of(std::span<const store::Message* const> messages) {
-    std::uint64_t length = 0;
+std::uint32_t span_of(const store::Message& message) {
+    const auto& report = message.summary.place().report;
+    return std::max(message.body_size, report ? report->original_length : 0);
+}
+
+std::uint64_t span_of(std::span<const store::Message* const> messages) {
+    std::uint64_t span = 0;
     for (const store::Message* message : messages) {
-        length += message->body_size;
+        span += span_of(*message);
     }
-    return length;
+    return span;
+}
+
+std::uint64_t length_of(std::span<const store::Message* const> messages) {
+    while (!messages.empty() && messages.back()->body_size == 0) {
+        messages = messages.first(messages.size() - 1);
+    }
+    return messages.empty()
+               ? 0
+               : span_of(messages.first(messages.size() - 1)) + messages.back()->body_size;
 }
 
 const store::Message* Assembly::resume(const Selection& selection) {
@@ -24,7 +38,7 @@ const store::Message* Assembly::resume(const Selection& selection) {
 
 const store::Message* Assembly::next_needed(const Selection& selection) const {
     const bool has_enough = added_.size() == selection.size() || result_.warning != Reason::none ||
-                            (!added_.empty() && joined_.size() >= limit() && !removes_rest_);
+                            (!added_.empty() && joined_.size() >= limit_ && !removes_rest_);
     return has_enough ? nullptr : selection[added_.size()];
 }
 
@@ -40,33 +54,50 @@ Outcome<const store::Message*> Assembly::add(const Selection& selection,
         result_ = {.descriptor = *descriptor, .data = content.body};
     } else if (added_.empty()) {
         result_.descriptor = *descriptor;
-        const auto first = message::Representation::of(*descriptor);
-        payload_ = message::find_payload(first, body).value_or(message::Payload{0, first});
-        joined_.reserve(std::min<std::uint64_t>(limit(), length_of(selection)));
-    } else if (descriptor->ccsid != payload_.representation.ccsid) {
+        begin_joining(selection, body);
+    } else if (descriptor->ccsid != payload_.ccsid) {
         result_.warning = Reason::inconsistent_ccsids;
-    } else if (descriptor->encoding != payload_.representation.encoding) {
+    } else if (descriptor->encoding != payload_.encoding) {
         result_.warning = Reason::inconsistent_encodings;
     }
     if (result_.warning != Reason::none) {
         return nullptr;
     }
     if (selection.size() > 1) {
-        Encoder{joined_}.raw(body.first(std::min(body.size(), limit() - joined_.size())));
+        join(*selection[added_.size()], body);
     }
     added_.push_back(selection[added_.size()]->serial);
     return next_needed(selection);
 }
 
+void Assembly::begin_joining(const Selection& selection, ByteView first_body) {
+    payload_ = message::Representation::of(result_.descriptor);
+    // Headers are extra, because those that hold properties may never reach the buffer. If they run
+    // on into the next segment, nothing tells yet how long they are.
+    if (const auto payload = message::find_payload(payload_, first_body)) {
+        payload_ = payload->representation;
+        limit_ = std::max(wanted_, wanted_ + payload->offset);
+    }
+    joined_.reserve(std::min<std::uint64_t>(limit_, length_of(selection)));
+}
+
+void Assembly::join(const store::Message& segment, ByteView body) {
+    if (!body.empty()) {
+        joined_.resize(std::min(offset_, limit_));
+        Encoder{joined_}.raw(body.first(std::min(body.size(), limit_ - joined_.size())));
+    }
+    offset_ += span_of(segment);
+}
+
 Assembled Assembly::finish(const Selection& selection) {
     result_.parts = result_.warning == Reason::none ? selection.size() : added_.size();
-    result_.length =
-        static_cast<std::uint32_t>(length_of(std::span{selection}.first(result_.parts)));
+    const auto parts = std::span{selection}.first(result_.parts);
+    result_.length = static_cast<std::uint32_t>(length_of(parts));
     if (selection.size() > 1) {
         // It looks like one long segment: the only one, if it is whole.
         message::GroupPosition& group = result_.descriptor.group;
-        group.flags |= selection[result_.parts - 1]->summary.place().flags;
-        group.original_length = static_cast<std::int32_t>(result_.length);
+        group.flags |= parts.back()->summary.place().flags;
+        group.original_length = static_cast<std::int32_t>(span_of(parts));
         result_.data = SharedBytes{std::move(joined_)};
     }
     return std::move(result_);

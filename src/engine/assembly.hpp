@@ -2,7 +2,6 @@
 // time, as each comes from the cache or the disk, so that only one is in memory beside the result.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -47,17 +46,25 @@ public:
 private:
     [[nodiscard]] const store::Message* next_needed(const Selection& selection) const;
 
-    /// Headers are extra, because those that hold properties may never reach the buffer.
-    [[nodiscard]] std::size_t limit() const { return std::max(wanted_, wanted_ + payload_.offset); }
+    void begin_joining(const Selection& selection, ByteView first_body);
+    void join(const store::Message& segment, ByteView body);
 
     std::size_t wanted_;
     bool removes_rest_;
     absl::InlinedVector<store::Serial, 1> added_;
     Assembled result_;
-    message::Payload payload_;
+    message::Representation payload_;
+    /// The most to gather, and where the next segment's data belongs.
+    std::size_t limit_ = SIZE_MAX;
+    std::size_t offset_ = 0;
     Bytes joined_;
 };
 
+/// How much of their message these segments stand for. A report may carry less data than that.
+std::uint32_t span_of(const store::Message& message);
+std::uint64_t span_of(std::span<const store::Message* const> messages);
+
+/// Of their data when joined, with the gaps between reports filled.
 std::uint64_t length_of(std::span<const store::Message* const> messages);
 
 }  // namespace quoin::engine

@@ -279,7 +279,7 @@ private:
         // A group's offsets count the bytes that are stored, whatever conversion made of them.
         const auto messages = std::span{selection}.first(assembled.parts);
         const Taken taken{messages, assembled.descriptor.group,
-                          static_cast<std::uint32_t>(length_of(messages))};
+                          static_cast<std::uint32_t>(span_of(messages))};
         Outcome<Delivery> delivery = prepare_delivery(call.connection(), request_, queue_,
                                                       *selection.front(), std::move(assembled));
         if (!delivery || delivery->warning == Reason::truncated_msg_failed) {

@@ -141,17 +141,22 @@ const store::Message* MessageIndex::find(const Filter& filter, Rank after) {
     return next == by_rank_.end() ? nullptr : next->second;
 }
 
-const store::Message* MessageIndex::item_at(const store::Grouping& place, WallTime now,
-                                            Rank after) const {
+const store::Message* MessageIndex::item_at(const store::Grouping& place, WallTime now, Rank after,
+                                            bool alike) const {
+    const auto feedback_of = [](const store::Grouping& it) {
+        return it.report ? it.report->feedback : -1;
+    };
     const PlaceKey key = key_of(place);
     for (auto next = by_place_.upper_bound({key, after});
          next != by_place_.end() && next->first == key; ++next) {
         const store::Message* message = by_rank_.at(next->second);
-        if (message->summary.place().id == place.id && now < message->summary.expires_at) {
+        const store::Grouping& own = message->summary.place();
+        if (own.id == place.id && now < message->summary.expires_at &&
+            (!alike || feedback_of(own) == feedback_of(place))) {
             return message;
         }
     }
-    return after == Rank::before_all ? nullptr : item_at(place, now, Rank::before_all);
+    return after == Rank::before_all ? nullptr : item_at(place, now, Rank::before_all, alike);
 }
 
 const store::Message* MessageIndex::find_in(const IdentifierIndex& index, ByteView identifier,

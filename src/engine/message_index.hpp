@@ -106,9 +106,10 @@ public:
     const store::Message* find(const Filter& filter, Rank after = Rank::before_all);
 
     /// A message at this place in a group that has not expired, or null. An application that uses
-    /// its descriptor again makes several, so the first after `after` is preferred.
+    /// its descriptor again makes several, so the first after `after` is preferred. With
+    /// `alike`, it is a report with the Feedback that `place` has, or else no report.
     [[nodiscard]] const store::Message* item_at(const store::Grouping& place, WallTime now,
-                                                Rank after) const;
+                                                Rank after, bool alike) const;
 
     /// Fills `room` with the messages that follow `message`, and gives the part that it filled.
     std::span<const store::Message*> following(const store::Message& message,

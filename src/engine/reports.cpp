@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/assembly.hpp"
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "message/headers.hpp"
@@ -46,19 +47,28 @@ bool has_format(const Descriptor& descriptor, std::string_view format) {
     return descriptor.format.view() == unpadded(format);
 }
 
+constexpr std::size_t excerpt_length = 100;
+
+std::size_t excerpt_end(const Descriptor& original, ByteView body) {
+    const auto payload = message::find_payload(message::Representation::of(original), body);
+    return (payload ? payload->offset : 0) + excerpt_length;
+}
+
 SharedBytes data_for(const Kind& kind, const Descriptor& original, const SharedBytes& body) {
-    constexpr std::size_t excerpt_length = 100;
     if (has(original, kind.with_full_data)) {
         return body;
     }
     if (!has(original, kind.with_data)) {
         return {};
     }
-    const std::size_t headers =
-        message::find_payload(message::Representation::of(original), body.view())
-            .value_or(message::Payload{})
-            .offset;
-    return SharedBytes::copy_of(body.view().first(std::min(body.size(), headers + excerpt_length)));
+    return SharedBytes::copy_of(
+        body.view().first(std::min(body.size(), excerpt_end(original, body.view()))));
+}
+
+/// Whether a message's first segment has all the data for a report on the whole message.
+bool serves_for_whole(const Kind& kind, const Descriptor& first, ByteView body) {
+    return !has(first, kind.with_full_data) &&
+           (!has(first, kind.with_data) || excerpt_end(first, body) <= body.size());
 }
 
 Descriptor descriptor_for(const Staging& staging, Report report, const Descriptor& original,
@@ -121,6 +131,14 @@ public:
 private:
     [[nodiscard]] const store::Message& current() const { return *messages[finished_count]; }
 
+    /// Whether they are several segments, and none between them asks for no report.
+    [[nodiscard]] bool are_contiguous() const {
+        const std::int32_t distance =
+            messages.back()->summary.place().offset - messages.front()->summary.place().offset;
+        return distance > 0 &&
+               std::cmp_equal(distance, span_of(std::span{messages}.first(messages.size() - 1)));
+    }
+
     static void stage(std::unique_ptr<Removal> self, const Outcome<store::Content>& content) {
         auto staging = std::make_unique<Staging>(self->core);
         const Outcome<void> added =
@@ -150,12 +168,18 @@ private:
         runtime.soon([self = std::move(self)]() mutable { read_next(std::move(self)); });
     }
 
-    Outcome<void> add_to(Staging& staging, const store::Content& content) const {
+    Outcome<void> add_to(Staging& staging, const store::Content& content) {
         Result<Descriptor> original = message::decode_descriptor(content.header.view());
         if (!original) {
             return refuse(Reason::object_damaged, original.error().message);
         }
         original->expiry = remaining_expiry(current().summary.expires_at, staging.now());
+        if (finished_count == 0 && are_contiguous() &&
+            serves_for_whole(kind_of(report), *original, content.body.view())) {
+            original->group.flags |= messages.back()->summary.place().flags;
+            original->group.original_length = static_cast<std::int32_t>(span_of(messages));
+            messages.resize(1);
+        }
         add_report(staging, report, *original, content.body);
         return {};
     }

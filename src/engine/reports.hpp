@@ -19,8 +19,9 @@ bool asks_for(Report report, const message::Descriptor& original);
 void add_report(Staging& staging, Report report, const message::Descriptor& original,
                 const SharedBytes& body, Reason cause = Reason::none);
 
-/// Adds to `work`, which has taken `messages` off their queue, a report on each. Their
-/// content may have to be read first, so `done` runs at once or later.
+/// Adds to `work`, which has taken `messages` off their queue, a report on each, or one on all
+/// if they are one message's segments and little data is asked for. Their content may have to be
+/// read first, so `done` runs at once or later.
 void report_removal(Core& core, Report report, std::vector<const store::Message*> messages,
                     UnitOfWork work, Callback<UnitOfWork&> done);
 

@@ -79,6 +79,21 @@ Outcome<void> check_position(const GroupPosition& position, std::size_t length) 
     return {};
 }
 
+Outcome<void> check_original_length(const message::Descriptor& report, std::int32_t flags,
+                                    std::size_t length) {
+    // A header, such as a dead letter's, may have been added since the report was made.
+    const std::size_t least = std::max<std::size_t>(message::is_header(report.format) ? 0 : length,
+                                                    has_next_segment(flags) ? 1 : 0);
+    if (std::cmp_less(report.group.original_length, least)) {
+        return refuse(
+            Reason::original_length_error,
+            fmt::format("OriginalLength is {}; a report on a segment must give the length "
+                        "of that segment, which here is at least {}",
+                        report.group.original_length, least));
+    }
+    return {};
+}
+
 tl::unexpected<Refusal> too_long(const Core& core, const Queue& queue, std::size_t length,
                                  std::string_view why_not_cut) {
     const std::int32_t queue_limit = queue.definition.integer(MQIA_MAX_MSG_LENGTH);
@@ -102,20 +117,28 @@ Outcome<GroupPosition> place_in_group(const message::Descriptor& given, std::siz
     const std::int32_t flags = completed(given.group.flags);
     Outcome<GroupPosition> position =
         is_logical ? next_in_order(flags, progress) : as_given(given.group, flags);
-    if (const auto valid = position.and_then([&](auto& it) { return check_position(it, length); });
-        !valid) {
-        return failure_of(valid);
+    if (!position) {
+        return position;
     }
-    if (flags != MQMF_NONE && position->id.is_none()) {
-        position->id = {identifiers.next_message_id().bytes};
-    }
+    Outcome<void> valid;
     // A report tells of another message's length. Any other segment tells of its own.
     if (given.type == MQMT_REPORT) {
         position->original_length = given.group.original_length;
+        valid = (flags & MQMF_SEGMENT) != 0 ? check_original_length(given, flags, length) : valid;
     } else if ((flags & MQMF_SEGMENT) != 0) {
         position->original_length = static_cast<std::int32_t>(length);
     }
-    return position;
+    return valid.and_then([&] { return check_position(*position, span_of(*position, length)); })
+        .map([&] {
+            if (flags != MQMF_NONE && position->id.is_none()) {
+                position->id = {identifiers.next_message_id().bytes};
+            }
+            return *position;
+        });
+}
+
+std::size_t span_of(const GroupPosition& place, std::size_t length) {
+    return std::max(length, static_cast<std::size_t>(std::max(place.original_length, 0)));
 }
 
 Outcome<Segments> Segments::cut(const Core& core, const Queue& queue,
@@ -168,7 +191,10 @@ message::Descriptor Segments::descriptor(message::Descriptor whole, std::size_t 
     group.flags =
         (group.flags & ~MQMF_LAST_SEGMENT) | MQMF_SEGMENT | (ends_message ? MQMF_LAST_SEGMENT : 0);
     group.offset += static_cast<std::int32_t>(offset_of(number));
-    group.original_length = static_cast<std::int32_t>(offset_of(number + 1) - offset_of(number));
+    // A report's last piece also stands for the data that the report leaves out.
+    const std::size_t end =
+        number + 1 == count_ ? span_of(group, body_.size()) : offset_of(number + 1);
+    group.original_length = static_cast<std::int32_t>(end - offset_of(number));
     if (number > 0) {
         payload_.apply_to(whole);
     }

@@ -15,6 +15,10 @@ Outcome<message::GroupPosition> place_in_group(const message::Descriptor& given,
                                                bool is_logical, const GroupProgress& progress,
                                                IdentifierSource& identifiers);
 
+/// How much of its message a put of `length` bytes stands for, once it has its `place`. A report on
+/// a segment may carry less data than that.
+std::size_t span_of(const message::GroupPosition& place, std::size_t length);
+
 /// A message as the one or more physical messages that will lie on its queue.
 class Segments {
 public:

@@ -4,6 +4,7 @@
 
 #include <absl/container/btree_map.h>
 
+#include "engine/assembly.hpp"
 #include "engine/delivery.hpp"
 #include "engine/locks.hpp"
 #include "engine/marks.hpp"
@@ -234,25 +235,30 @@ private:
         return selection;
     }
 
-    const Message* item_at(const Grouping& place, Rank after = Rank::before_all) {
+    const Message* item_at(const Grouping& place, Rank after = Rank::before_all,
+                           bool alike = false) {
         if (!now_) {
             now_ = core_.runtime.wall_time();
         }
-        const Message* item = queue_.available.item_at(place, *now_, after);
+        const Message* item = queue_.available.item_at(place, *now_, after, alike);
         return item != nullptr && is_locked_by_another(handle_, *item) ? nullptr : item;
     }
 
     const Message* item_after(const Message& item) {
         const Grouping& place = item.summary.place();
-        if (item.body_size == 0 && has_next_segment(place.flags)) {
-            // A report on a segment, without its data. It would be its own successor.
+        if (span_of(item) == 0 && has_next_segment(place.flags)) {
+            // It would be its own successor.
             return nullptr;
         }
         GroupProgress progress;
-        progress.pass({place.id, place.sequence_number, place.offset, place.flags}, item.body_size,
+        progress.pass({place.id, place.sequence_number, place.offset, place.flags}, span_of(item),
                       {});
-        return item_at({place.id, progress.next.sequence_number, progress.next.offset},
-                       rank_of(item));
+        // Reports of any kind show that a segment is accounted for, but only one kind is joined.
+        const bool alike =
+            has_next_segment(place.flags) && (!place.report || options_.has(MQGMO_COMPLETE_MSG));
+        return item_at({place.id, progress.next.sequence_number, progress.next.offset, MQMF_NONE,
+                        place.report},
+                       rank_of(item), alike);
     }
 
     Core& core_;

@@ -37,12 +37,24 @@ Outcome<void> check_queue_takes(const Queue& queue, std::size_t count, bool is_p
     return {};
 }
 
+std::unique_ptr<store::Grouping> grouping_of(const Descriptor& descriptor) {
+    const message::GroupPosition& group = descriptor.group;
+    if (group.flags == MQMF_NONE) {
+        return nullptr;
+    }
+    auto place = std::make_unique<store::Grouping>(group.id, group.sequence_number, group.offset,
+                                                   group.flags);
+    if (descriptor.type == MQMT_REPORT && (group.flags & MQMF_SEGMENT) != 0) {
+        place->report = {descriptor.feedback, static_cast<std::uint32_t>(group.original_length)};
+    }
+    return place;
+}
+
 store::Summary summarise(const Descriptor& descriptor, const Queue& queue, WallTime now) {
     // A FIFO queue takes every message at its default priority, so that none overtakes another.
     const std::int32_t priority = queue.definition.integer(MQIA_MSG_DELIVERY_SEQUENCE) == MQMDS_FIFO
                                       ? queue.definition.integer(MQIA_DEF_PRIORITY)
                                       : std::min(descriptor.priority, highest_priority);
-    const message::GroupPosition& group = descriptor.group;
     return {.message_id = descriptor.message_id,
             .correlation_id = descriptor.correlation_id,
             .expires_at = expiry_time(descriptor.expiry, now),
@@ -50,10 +62,7 @@ store::Summary summarise(const Descriptor& descriptor, const Queue& queue, WallT
             .priority = static_cast<std::uint8_t>(priority),
             .reports_delivery = asks_for(Report::delivery, descriptor),
             .reports_expiry = asks_for(Report::expiry, descriptor),
-            .grouping = group.flags == MQMF_NONE
-                            ? nullptr
-                            : std::make_unique<store::Grouping>(group.id, group.sequence_number,
-                                                                group.offset, group.flags)};
+            .grouping = grouping_of(descriptor)};
 }
 
 SharedBytes stored_form(const Descriptor& descriptor) {

@@ -13,7 +13,8 @@ constexpr std::uint64_t later_piece_bytes = 12;
 constexpr std::uint64_t definition_bytes = 9;
 
 std::uint64_t message_bytes(const Message& message) {
-    return message.summary.grouping ? 132 : 96;
+    const Summary& summary = message.summary;
+    return 96 + (summary.grouping ? 36 : 0) + (summary.place().report ? 8 : 0);
 }
 
 Extent decode_extent(Decoder& decoder) {

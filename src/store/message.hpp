@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "base/bytes.hpp"
 #include "base/identifiers.hpp"
@@ -22,12 +23,19 @@ constexpr Serial successor(Serial serial) {
 /// Names a queue in the log. The engine keeps it in the queue's definition.
 enum class QueueId : std::uint32_t {};
 
+/// What a report on a segment tells of that segment, whose data it need not carry.
+struct SegmentReport {
+    std::int32_t feedback = 0;
+    std::uint32_t original_length = 0;
+};
+
 /// A message's place in a group, or a segment's in its message, as in the descriptor.
 struct Grouping {
     GroupId id;
     std::int32_t sequence_number = 1;
     std::int32_t offset = 0;
     std::int32_t flags = 0;
+    std::optional<SegmentReport> report;
 };
 
 inline constexpr Grouping ungrouped;

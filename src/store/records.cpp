@@ -7,11 +7,13 @@ namespace {
 constexpr unsigned has_grouping = 1;
 constexpr unsigned reports_delivery = 2;
 constexpr unsigned reports_expiry = 4;
+constexpr unsigned is_segment_report = 8;
 
 std::uint8_t flags_of(const Summary& summary) {
     return static_cast<std::uint8_t>((summary.grouping ? has_grouping : 0) |
                                      (summary.reports_delivery ? reports_delivery : 0) |
-                                     (summary.reports_expiry ? reports_expiry : 0));
+                                     (summary.reports_expiry ? reports_expiry : 0) |
+                                     (summary.place().report ? is_segment_report : 0));
 }
 
 }  // namespace
@@ -23,6 +25,9 @@ void encode_identity(Encoder& encoder, const Message& message) {
             summary.correlation_id, message.body_size, flags_of(summary));
     if (const Grouping* place = summary.grouping.get()) {
         encoder(place->id, place->sequence_number, place->offset, place->flags);
+        if (place->report) {
+            encoder(place->report->feedback, place->report->original_length);
+        }
     }
 }
 
@@ -38,6 +43,10 @@ Message decode_identity(Decoder& decoder) {
     if ((flags & has_grouping) != 0) {
         Grouping place;
         decoder(place.id, place.sequence_number, place.offset, place.flags);
+        if ((flags & is_segment_report) != 0) {
+            SegmentReport& report = place.report.emplace();
+            decoder(report.feedback, report.original_length);
+        }
         summary.grouping = std::make_unique<Grouping>(place);
     }
     summary.expires_at = WallTime{WallTime::duration{expiry}};

@@ -32,12 +32,13 @@ protected:
     }
 
     /// By another connection, which sees only what is committed.
-    std::vector<Delivery> take_all(std::string_view name = "REPLY") {
+    std::vector<Delivery> take_all(std::string_view name = "REPLY",
+                                   std::int32_t options = MQGMO_NONE) {
         rig.runtime.run_until_idle();
         simulation::Application reader{rig};
         const HandleId handle = reader.open(name, MQOO_INPUT_SHARED).value().handle;
         std::vector<Delivery> all;
-        while (Outcome<Delivery> next = reader.get(handle, with(MQGMO_NONE))) {
+        while (Outcome<Delivery> next = reader.get(handle, with(options))) {
             all.push_back(std::move(*next));
         }
         return all;
@@ -49,6 +50,31 @@ protected:
             all.push_back(report.descriptor.feedback);
         }
         return all;
+    }
+
+    /// Of each report: Feedback, Offset, OriginalLength and data.
+    using Part = std::tuple<int, int, int, std::string>;
+
+    std::vector<Part> parts(std::int32_t options = MQGMO_NONE) {
+        std::vector<Part> all;
+        for (const Delivery& report : take_all("REPLY", options)) {
+            const message::GroupPosition& group = report.descriptor.group;
+            EXPECT_EQ(report.length, report.data.size());
+            all.emplace_back(report.descriptor.feedback, group.offset, group.original_length,
+                             shown(report));
+        }
+        return all;
+    }
+
+    /// It lies on Q in segments of 160 bytes, 160 and 80.
+    std::string put_in_segments(std::int32_t report) {
+        alter("Q", {{MQIA_MAX_MSG_LENGTH, 160}});
+        const std::string body =
+            std::string(160, 'a') + std::string(160, 'b') + std::string(80, 'c');
+        put(body, MQPMO_NONE,
+            asking(report, {.persistence = Persistence::persistent,
+                            .group = {.flags = MQMF_SEGMENTATION_ALLOWED}}));
+        return body;
     }
 
     Delivery only(std::string_view name = "REPLY") {
@@ -159,22 +185,72 @@ TEST_F(Reports, ExpiryIsReportedByAGetOrTheSweepAlsoAfterARestart) {
 }
 
 TEST_F(Reports, EachSegmentIsReportedWithItsPlace) {
-    alter("Q", {{MQIA_MAX_MSG_LENGTH, 16}});
-    put(std::string(40, 'x'), MQPMO_NONE,
-        asking(MQRO_COA | MQRO_COD, {.group = {.flags = MQMF_SEGMENTATION_ALLOWED}}));
+    put_in_segments(MQRO_COA | MQRO_COD);
+    drain();
+    EXPECT_THAT(parts(), ElementsAre(Part{MQFB_COA, 0, 160, ""}, Part{MQFB_COA, 160, 160, ""},
+                                     Part{MQFB_COA, 320, 80, ""}, Part{MQFB_COD, 0, 160, ""},
+                                     Part{MQFB_COD, 160, 160, ""}, Part{MQFB_COD, 320, 80, ""}));
+}
+
+TEST_F(Reports, AJoinedGetIsReportedOnceUnlessAllItsDataIsWanted) {
+    const std::string body = put_in_segments(MQRO_COD_WITH_DATA);
     must(get(MQGMO_COMPLETE_MSG));
-    // Empty segments have nothing to join, and looking for their successors must end.
+    EXPECT_THAT(parts(MQGMO_ALL_SEGMENTS_AVAILABLE),
+                ElementsAre(Part{MQFB_COD, 0, 400, body.substr(0, 100)}));
+    put_in_segments(MQRO_COD_WITH_FULL_DATA);
+    must(get(MQGMO_COMPLETE_MSG));
+    EXPECT_THAT(parts(MQGMO_COMPLETE_MSG), ElementsAre(Part{MQFB_COD, 0, 400, body}));
+}
+
+TEST_F(Reports, OnSegmentsAreJoinedByOriginalLengthAlsoAfterARestart) {
+    std::string body = put_in_segments(MQRO_COA | MQRO_COD_WITH_DATA);
+    drain();
+    cut_power_and_restart();
+    body.replace(100, 60, 60, '\0').replace(260, 60, 60, '\0');
+    const HandleId replies = app->open("REPLY", MQOO_BROWSE).value().handle;
+    must(app->get(replies, with(MQGMO_BROWSE_FIRST | MQGMO_COMPLETE_MSG)));
+    const auto cut = app->get(
+        replies, {.options = {MQGMO_BROWSE_NEXT | MQGMO_COMPLETE_MSG}, .buffer_length = 130});
+    EXPECT_EQ(shown(cut), body.substr(0, 130));
+    EXPECT_THAT(parts(MQGMO_COMPLETE_MSG),
+                ElementsAre(Part{MQFB_COA, 0, 400, ""}, Part{MQFB_COD, 0, 400, body}));
+
+    // A report that has to be cut itself still stands for all of its original.
+    alter("REPLY", {{MQIA_MAX_MSG_LENGTH, 64}});
+    put_in_segments(MQRO_COA_WITH_DATA);
+    EXPECT_THAT(parts(MQGMO_COMPLETE_MSG), ElementsAre(Part{MQFB_COA, 0, 400, body}));
+}
+
+TEST_F(Reports, OfDifferentKindsAreNeverJoinedButAreAllAvailable) {
+    put_in_segments(MQRO_COA_WITH_FULL_DATA | MQRO_COD_WITH_FULL_DATA);
+    must(get(MQGMO_NONE, {.options = {MQMO_MATCH_OFFSET}, .offset = 160}));
     const HandleId replies = app->open("REPLY", MQOO_INPUT_SHARED).value().handle;
-    EXPECT_EQ(reason_of(app->get(replies, with(MQGMO_COMPLETE_MSG))), Reason::no_msg_available);
-    std::vector<std::tuple<int, int, int>> seen;
-    for (const Delivery& report : take_all()) {
-        const message::GroupPosition& group = report.descriptor.group;
-        seen.emplace_back(report.descriptor.feedback, group.offset, group.original_length);
+    const auto middle =
+        app->get(replies, with(MQGMO_NONE, {.options = {MQMO_MATCH_OFFSET}, .offset = 160}));
+    ASSERT_EQ(middle.value().descriptor.feedback, MQFB_COA);
+    EXPECT_THAT(parts(MQGMO_COMPLETE_MSG), IsEmpty());
+    EXPECT_THAT(parts(MQGMO_ALL_SEGMENTS_AVAILABLE | MQGMO_LOGICAL_ORDER),
+                ElementsAre(Part{MQFB_COA, 0, 160, std::string(160, 'a')},
+                            Part{MQFB_COD, 160, 160, std::string(160, 'b')},
+                            Part{MQFB_COA, 320, 80, std::string(80, 'c')}));
+}
+
+TEST_F(Reports, OnSegmentsCanBePassedOnInLogicalOrder) {
+    put_in_segments(MQRO_COA);
+    const HandleId replies = app->open("REPLY", MQOO_OUTPUT).value().handle;
+    std::vector<Delivery> reports = take_all("REPLY", MQGMO_LOGICAL_ORDER);
+    ASSERT_EQ(reports.size(), 3);
+    for (const Delivery& report : reports) {
+        must(app->put(replies, text("", MQPMO_LOGICAL_ORDER, report.descriptor)));
     }
-    using Seen = std::tuple<int, int, int>;
-    EXPECT_THAT(seen,
-                ElementsAre(Seen{MQFB_COA, 0, 16}, Seen{MQFB_COA, 16, 16}, Seen{MQFB_COA, 32, 8},
-                            Seen{MQFB_COD, 0, 16}, Seen{MQFB_COD, 16, 16}, Seen{MQFB_COD, 32, 8}));
+    EXPECT_THAT(parts(MQGMO_COMPLETE_MSG), ElementsAre(Part{MQFB_COA, 0, 400, ""}));
+
+    Descriptor& first = reports.front().descriptor;
+    for (const auto& [length, body] : {std::pair{MQOL_UNDEFINED, ""}, {0, ""}, {2, "abc"}}) {
+        first.group.original_length = length;
+        EXPECT_EQ(reason_of(app->put(replies, text(body, MQPMO_NONE, first))),
+                  Reason::original_length_error);
+    }
 }
 
 TEST_F(Reports, AnUndeliverableReportIsDeadLetteredOrLoggedAndFailsNothing) {
