@@ -5,7 +5,6 @@
 
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
-#include "engine/property_rules.hpp"
 #include "engine/topics/publishing.hpp"
 
 namespace quoin::engine {
@@ -75,7 +74,7 @@ Descriptor with_defaults(Descriptor descriptor, const ConnectionState& connectio
 
 /// Works out how the message will lie on its queue, and holds room for that.
 Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, const Handle& handle,
-                       PutRequest& request) {
+                       PutRequest& request, PropertyCheck& properties) {
     Core& core = connection.core;
     Descriptor& given = request.descriptor;
     assign_identifiers(*core.identifiers, request.options, given);
@@ -89,7 +88,7 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
     return place_in_group(given, length, manner.is_logical, handle.put_progress, *core.identifiers)
         .and_then([&](const message::GroupPosition& position) {
             stored.group = given.group = position;
-            return check_properties(core, stored, request.body.view());
+            return properties.run(core, stored, request.body.view());
         })
         .and_then([&] { return handle.put_progress.check(manner); })
         .and_then([&](Reason about_group) {
@@ -109,10 +108,10 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
 }  // namespace
 
 Outcome<Admitted> admit(Staging& staging, const ConnectionState& connection, const Handle& handle,
-                        PutRequest& request) {
+                        PutRequest& request, PropertyCheck& properties) {
     return check_put(connection, handle, request)
         .and_then([&] { return apply_context(connection, handle, request, staging.now()); })
-        .and_then([&] { return plan(staging, connection, handle, request); });
+        .and_then([&] { return plan(staging, connection, handle, request, properties); });
 }
 
 }  // namespace quoin::engine

@@ -1,6 +1,7 @@
 // The checks that a put must pass on one handle, and the defaults and identifiers that it gains.
 #pragma once
 
+#include "engine/property_rules.hpp"
 #include "engine/staging.hpp"
 
 namespace quoin::engine {
@@ -13,12 +14,13 @@ struct Admitted {
 
     /// Once it is staged, the next put through the handle follows it in any group.
     void advance(GroupProgress& progress) const {
-        progress.pass(answer.descriptor.group, length, manner);
+        const message::GroupPosition& place = answer.descriptor.group;
+        progress.pass(place, span_of(place, length), manner);
     }
 };
 
 /// Whether the unit of work has room for it is left to the caller, which may admit more.
 Outcome<Admitted> admit(Staging& staging, const ConnectionState& connection, const Handle& handle,
-                        PutRequest& request);
+                        PutRequest& request, PropertyCheck& properties);
 
 }  // namespace quoin::engine

@@ -94,6 +94,7 @@ private:
 
     Outcome<void> admit_all(Staging& staging, const ConnectionState& connection,
                             const PutRequest& request) {
+        PropertyCheck properties;
         for (const Member& member : list_->members) {
             PutRequest own{.descriptor = request.descriptor,
                            .options = request.options,
@@ -104,7 +105,7 @@ private:
                 request.records.records[index].apply_to(own.descriptor, request.records.fields);
             }
             const message::PutRecord given = message::PutRecord::of(own.descriptor);
-            puts_.push_back(member ? admit(staging, connection, **member, own)
+            puts_.push_back(member ? admit(staging, connection, **member, own, properties)
                                    : tl::unexpected{why_unopened(member.error())});
             note(puts_.back(), given);
         }

@@ -64,15 +64,20 @@ Outcome<void> check_survey(const Core& core, const message::Descriptor& descript
 
 }  // namespace
 
-Outcome<void> check_properties(const Core& core, const message::Descriptor& descriptor,
-                               ByteView body) {
+Outcome<void> PropertyCheck::run(const Core& core, const message::Descriptor& descriptor,
+                                 ByteView body) {
     if (!message::may_have_properties(descriptor)) {
         return {};
     }
-    const Representation first = Representation::of(descriptor);
-    return message::survey_properties(first, body)
-        .and_then([&](const auto& survey) { return check_survey(core, descriptor, survey); })
-        .and_then([&] { return message::read_properties(first, body).map([](auto&&) {}); });
+    if (!verdict_) {
+        const Representation first = Representation::of(descriptor);
+        verdict_ = message::survey_properties(first, body)
+                       .and_then([&](const auto& survey) {
+                           return check_survey(core, descriptor, survey);
+                       })
+                       .and_then([&] { return message::check_properties(first, body); });
+    }
+    return *verdict_;
 }
 
 void apply_property_control(const GetRequest& request, const Handle& handle, Assembled& assembled) {
@@ -92,7 +97,7 @@ void apply_property_control(const GetRequest& request, const Handle& handle, Ass
     }
     if (treatment == Treatment::set_apart) {
         // A store may hold messages from before puts were checked.
-        if (!message::read_properties(message::lone_rfh2, parts->properties)) {
+        if (!message::check_properties(message::lone_rfh2, parts->properties)) {
             return;
         }
         assembled.properties = std::move(parts->properties);

@@ -23,7 +23,8 @@ Outcome<Ready> prepare(const ConnectionState& connection, const Handle& handle,
                       "the MQPMO's RecsPresent must be 0, except for a distribution list");
     }
     auto staging = std::make_unique<Staging>(connection.core);
-    return admit(*staging, connection, handle, request).and_then([&](Admitted put) {
+    PropertyCheck properties;
+    return admit(*staging, connection, handle, request, properties).and_then([&](Admitted put) {
         // Outside syncpoint, a publication's copies never need the connection's unit of work.
         const Outcome<void> room =
             handle.publisher && !put.manner.is_in_syncpoint

@@ -279,8 +279,8 @@ std::optional<PropertyValue> value_in(const Tag& tag, std::string_view name,
 /// Walks the elements of a folder without recursion, however deep they lie.
 class Parser {
 public:
-    Parser(std::string_view folder, PropertySet& properties, std::size_t& name_bytes)
-        : scanner_(folder), properties_(properties), name_bytes_(name_bytes) {}
+    Parser(std::string_view folder, FolderReader::Findings& findings)
+        : scanner_(folder), findings_(findings) {}
 
     Result<void> parse() {
         Result<void> step = element();
@@ -316,15 +316,21 @@ private:
     }
 
     Result<void> add(const Tag& tag, std::string_view text) {
-        name_bytes_ += path_.size();
-        if (properties_.size() == most_properties || name_bytes_ > most_name_bytes) {
+        findings_.name_bytes += path_.size();
+        if (++findings_.count > most_properties || findings_.name_bytes > most_name_bytes) {
             return fail("a message may have at most 65536 properties, with 16 MiB of names");
+        }
+        const bool takes_any_text = value_of(types, tag.type, MQTYPE_STRING) == MQTYPE_STRING;
+        if (findings_.properties == nullptr && takes_any_text) {
+            return {};
         }
         std::optional<PropertyValue> value = value_in(tag, path_, text);
         if (!value) {
             return fault("holds no value of its type, " + std::string{tag.type});
         }
-        properties_.items().push_back({path_, std::move(*value), tag.descriptor});
+        if (findings_.properties != nullptr) {
+            findings_.properties->items().push_back({path_, std::move(*value), tag.descriptor});
+        }
         return {};
     }
 
@@ -342,8 +348,7 @@ private:
     }
 
     Scanner scanner_;
-    PropertySet& properties_;
-    std::size_t& name_bytes_;
+    FolderReader::Findings& findings_;
     std::vector<std::string_view> open_;
     std::string path_;
 };
@@ -447,7 +452,7 @@ std::optional<std::string_view> property_folder_name(std::string_view folder) {
 }
 
 Result<void> FolderReader::read(std::string_view folder) {
-    return Parser{folder, properties_, name_bytes_}.parse();
+    return Parser{folder, findings_}.parse();
 }
 
 bool is_writable_name(std::string_view name) {

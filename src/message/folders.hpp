@@ -21,17 +21,24 @@ constexpr std::size_t most_name_bytes = 16 * 1024 * 1024;
 /// The folder's name, if it holds properties. Only the first tag is read.
 std::optional<std::string_view> property_folder_name(std::string_view folder);
 
-/// Gathers the properties in the folders of one message.
+/// Reads the folders of one message.
 class FolderReader {
 public:
+    /// What has been found so far.
+    struct Findings {
+        /// Null if the folders are only being checked.
+        PropertySet* properties;
+        std::size_t count = 0;
+        std::size_t name_bytes = 0;
+    };
+
+    explicit FolderReader(PropertySet* properties) : findings_{properties} {}
+
     /// Takes a folder that `property_folder_name` names. An error says what is wrong, and where.
     Result<void> read(std::string_view folder);
 
-    PropertySet finish() { return std::move(properties_); }
-
 private:
-    PropertySet properties_;
-    std::size_t name_bytes_ = 0;
+    Findings findings_;
 };
 
 /// Whether a folder can hold a property with this full name.

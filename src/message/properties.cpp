@@ -189,8 +189,13 @@ void PropertySet::set(std::string_view name, PropertyValue value,
 }
 
 void PropertySet::merge(const PropertySet& newer) {
-    std::erase_if(items_,
-                  [&](const Property& property) { return newer.find(property.name) != nullptr; });
+    // Either set may have tens of thousands, so neither is searched from end to end.
+    std::vector<std::string_view> names(newer.size());
+    std::ranges::transform(newer, names.begin(), &Property::name);
+    std::ranges::sort(names);
+    std::erase_if(items_, [&](const Property& property) {
+        return std::ranges::binary_search(names, std::string_view{property.name});
+    });
     items_.insert(items_.end(), newer.begin(), newer.end());
 }
 

@@ -116,8 +116,7 @@ Outcome<Chain> read_chain(Representation own, ByteView data) {
     return chain;
 }
 
-Outcome<PropertySet> properties_in(const Chain& chain) {
-    FolderReader reader;
+Outcome<void> read_folders(const Chain& chain, FolderReader& reader) {
     for (const Link& link : chain) {
         for (const Folder& folder : link.folders) {
             const Result<void> read =
@@ -128,7 +127,13 @@ Outcome<PropertySet> properties_in(const Chain& chain) {
             }
         }
     }
-    return reader.finish();
+    return {};
+}
+
+Outcome<PropertySet> properties_in(const Chain& chain) {
+    PropertySet properties;
+    FolderReader reader{&properties};
+    return read_folders(chain, reader).map([&] { return std::move(properties); });
 }
 
 /// Builds one MQRFH2.
@@ -288,6 +293,13 @@ Outcome<PropertySet> read_properties(const Representation& first, ByteView data)
 Outcome<PropertySet> read_properties(const Descriptor& descriptor, ByteView data) {
     return may_have_properties(descriptor) ? read_properties(Representation::of(descriptor), data)
                                            : PropertySet{};
+}
+
+Outcome<void> check_properties(const Representation& first, ByteView data) {
+    FolderReader reader{nullptr};
+    return read_chain(first, data).and_then([&](const Chain& chain) {
+        return read_folders(chain, reader);
+    });
 }
 
 Outcome<PropertySurvey> survey_properties(const Representation& first, ByteView data) {

@@ -20,6 +20,9 @@ bool may_have_properties(const Descriptor& descriptor);
 Outcome<PropertySet> read_properties(const Representation& first, ByteView data);
 Outcome<PropertySet> read_properties(const Descriptor& descriptor, ByteView data);
 
+/// Refuses what `read_properties` would, without building the properties.
+Outcome<void> check_properties(const Representation& first, ByteView data);
+
 /// What can be told without parsing the folders.
 struct PropertySurvey {
     /// The names of the folders that hold properties.

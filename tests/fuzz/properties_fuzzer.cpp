@@ -20,15 +20,17 @@ void expect_same(ByteView header, const PropertySet& properties) {
 }
 
 void try_folder(std::string_view folder) {
-    FolderReader reader;
+    PropertySet properties;
+    FolderReader reader{&properties};
     if (property_folder_name(folder) && reader.read(folder)) {
-        const PropertySet properties = reader.finish();
         expect_same(write_rfh2(properties, lone_rfh2, {}), properties);
     }
 }
 
 void try_message(const Representation& first, ByteView data) {
     const Outcome<PropertySet> properties = read_properties(first, data);
+    invariant(check_properties(first, data).has_value() == properties.has_value(),
+              "a put accepts just what a get can read");
     if (!properties || properties->empty()) {
         return;
     }

@@ -54,6 +54,7 @@ PropertySet parsed(const std::vector<std::string>& folders) {
 
 Reason refusal_of(ByteView data, const Representation& first = lone_rfh2) {
     const Outcome<PropertySet> read = read_properties(first, data);
+    EXPECT_EQ(check_properties(first, data).has_value(), read.has_value());
     return read ? Reason::none : read.error().reason;
 }
 
