@@ -91,7 +91,8 @@ Outcome<ByteView> data_to_send(Channel& channel, PutMessage& put) {
     return refuse(Reason::data_length_error, "the message is longer than the channel's MAXMSGL");
 }
 
-void finish_put(PutMessage& message, const wire::PutCall& answer) {
+void finish_put(Channel& channel, PutMessage& message, const wire::PutCall& answer) {
+    note_put(channel, message.options, answer.descriptor);
     fill_after_put(message.descriptor, answer.descriptor);
     message.descriptor.write_back();
     fill(message.options, answer.options);
@@ -165,7 +166,7 @@ Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {
     Reply reply =
         channel.exchange_put({SegmentType::put, handle, *data}, given->fields, given->fields);
     if (reply.verdict.has_fields()) {
-        finish_put(*given, given->fields);
+        finish_put(channel, *given, given->fields);
     }
     return std::move(reply.verdict);
 }
@@ -192,7 +193,7 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
     if (reply.verdict.has_fields()) {
         fill(*given_object, call.object);
         given_object->write_back();
-        finish_put(*given, call.put);
+        finish_put(channel, *given, call.put);
     }
     return std::move(reply.verdict);
 }

@@ -1,107 +1,15 @@
-// Message handles, and what puts and gets do with properties.
+// What puts and gets do with properties.
 #include <array>
 #include <cstring>
+#include <set>
 #include <thread>
 
-#include "tests/mqi/application.hpp"
+#include "tests/mqi/message_handle.hpp"
 
 namespace quoin::mqi_test {
 namespace {
 
 using namespace std::string_literals;
-
-template <typename Number>
-std::string raw(Number number) {
-    return {reinterpret_cast<const char*>(&number), sizeof number};
-}
-
-MQCHARV named(std::string& name) {
-    return {name.data(), 0, 0, static_cast<MQLONG>(name.size()), MQCCSI_APPL};
-}
-
-struct Found {
-    MQLONG reason = -1;
-    MQLONG type = MQTYPE_AS_SET;
-    MQLONG length = -1;
-    std::string name;
-    std::string value;
-    MQPD descriptor{};
-};
-
-/// A message handle. Its verbs return the reason code.
-struct Handle {
-    explicit Handle(MQHCONN owner, MQLONG validation = MQCMHO_VALIDATE) : connection(owner) {
-        MQCMHO options{MQCMHO_DEFAULT};
-        options.Options = validation;
-        MQCRTMH(connection, &options, &number, &completion, &reason);
-        EXPECT_EQ(reason, MQRC_NONE);
-    }
-
-    MQLONG set(std::string name, std::string value = "x", MQLONG type = MQTYPE_STRING) {
-        MQCHARV string = named(name);
-        MQSETMP(connection, number, &set_options, &string, &descriptor, type, value.size(),
-                value.data(), &completion, &reason);
-        return reason;
-    }
-
-    Found inquire(std::string name, MQLONG options = 0, MQLONG type = MQTYPE_AS_SET,
-                  MQLONG room = 64, MQLONG name_room = 64) {
-        Found found{.type = type, .name = std::string(name_room, 0), .value = std::string(room, 0)};
-        MQCHARV string = named(name);
-        MQIMPO how{MQIMPO_DEFAULT};
-        how.Options = options;
-        how.RequestedCCSID = wanted_ccsid;
-        how.ReturnedName = {found.name.data(), 0, name_room, 0, MQCCSI_APPL};
-        MQINQMP(connection, number, &how, &string, &found.descriptor, &found.type, room,
-                found.value.data(), &found.length, &completion, &found.reason);
-        found.name.resize(how.ReturnedName.VSLength);
-        found.value.resize(std::clamp(found.length, 0, room));
-        return found;
-    }
-
-    /// `name=value` for all that match.
-    std::string list(const std::string& pattern = "%") {
-        std::string all;
-        MQLONG options = MQIMPO_CONVERT_TYPE;
-        for (Found it; (it = inquire(pattern, options, MQTYPE_STRING)).reason == MQRC_NONE;) {
-            all += (all.empty() ? "" : " ") + it.name + "=" + it.value;
-            options |= MQIMPO_INQ_NEXT;
-        }
-        return all;
-    }
-
-    MQLONG erase(std::string name, MQLONG options = MQDMPO_DEL_FIRST) {
-        MQCHARV string = named(name);
-        MQDMPO how{MQDMPO_DEFAULT};
-        how.Options = options;
-        MQDLTMP(connection, number, &how, &string, &completion, &reason);
-        return reason;
-    }
-
-    MQLONG destroy() {
-        MQDMHO options{MQDMHO_DEFAULT};
-        MQHMSG copy = number;
-        MQDLTMH(connection, &copy, &options, &completion, &reason);
-        EXPECT_EQ(copy, reason == MQRC_NONE ? MQHM_UNUSABLE_HMSG : number);
-        return reason;
-    }
-
-    MQHCONN connection;
-    MQHMSG number = MQHM_NONE;
-    MQSMPO set_options{MQSMPO_DEFAULT};
-    MQPD descriptor{MQPD_DEFAULT};
-    MQLONG wanted_ccsid = MQCCSI_APPL;
-    MQLONG completion = -1;
-    MQLONG reason = -1;
-};
-
-MQMD in_format(const char* format, MQLONG ccsid = MQCCSI_Q_MGR, MQLONG flags = MQMF_NONE) {
-    MQMD descriptor = new_descriptor();
-    pad_into(descriptor.Format, format);
-    descriptor.CodedCharSetId = ccsid;
-    descriptor.MsgFlags = flags;
-    return descriptor;
-}
 
 MQPMO with(MQHMSG original, MQHMSG newer = MQHM_NONE, MQLONG action = MQACTP_NEW) {
     MQPMO options{MQPMO_DEFAULT};
@@ -134,145 +42,9 @@ Got get(Application& app, MQHOBJ queue, const Handle& handle, const Wanted& want
     return got;
 }
 
-std::string rfh2(std::initializer_list<std::string> folders) {
-    std::string rest;
-    for (const std::string& folder : folders) {
-        const std::string padded = folder + std::string(-folder.size() % 4, ' ');
-        rest += raw<MQLONG>(padded.size()) + padded;
-    }
-    MQRFH2 header{MQRFH2_DEFAULT};
-    header.StrucLength += rest.size();
-    pad_into(header.Format, MQFMT_STRING);
-    return raw(header) + rest;
-}
-
 MQLONG put_rfh2(Application& app, MQHOBJ queue, const std::string& header, MQLONG flags = 0) {
     MQMD descriptor = in_format(MQFMT_RF_HEADER_2, MQCCSI_Q_MGR, flags);
     return app.put(queue, descriptor, header + "body");
-}
-
-TEST(MessageHandle, HasRulesForNames) {
-    Handle handle{MQHC_UNASSOCIATED_HCONN};
-    for (const char* name : {"a b", "1a", "a-b", ".a", "a.", "a..b", "a%", "JMSPriority",
-                             "usr.JMSx", "Like", "Root.x", "Body.x", "Root.MQMD.None", "mq.a.b"}) {
-        EXPECT_EQ(handle.set(name), MQRC_PROPERTY_NAME_ERROR) << name;
-    }
-    for (const char* name : {"$_é1", "JMSType", "mq_usr.a.b", "car.paint"}) {
-        EXPECT_EQ(handle.set(name), MQRC_NONE) << name;
-    }
-    EXPECT_EQ(handle.set("car.paint.top"), MQRC_MIXED_CONTENT_NOT_ALLOWED);
-    EXPECT_EQ(handle.set(""), MQRC_PROPERTY_NAME_LENGTH_ERR);
-    EXPECT_EQ(handle.set(std::string(4096, 'a')), MQRC_PROPERTY_NAME_LENGTH_ERR);
-    EXPECT_EQ(handle.inquire("a%b").reason, MQRC_PROPERTY_NAME_ERROR);
-    EXPECT_EQ(handle.inquire("mcd.Type").name, "JMSType");
-
-    Handle lax{MQHC_UNASSOCIATED_HCONN, MQCMHO_NO_VALIDATION};
-    EXPECT_EQ(lax.set("JMS-x"), MQRC_NONE);
-    EXPECT_EQ(lax.set("a<b"), MQRC_PROPERTY_NAME_ERROR);
-}
-
-TEST(MessageHandle, ChecksItsArguments) {
-    Handle handle{MQHC_UNASSOCIATED_HCONN};
-    EXPECT_EQ(handle.set("a", "abc", MQTYPE_INT32), MQRC_BUFFER_LENGTH_ERROR);
-    EXPECT_EQ(handle.set("a", "abc", 3), MQRC_PROPERTY_TYPE_ERROR);
-    EXPECT_EQ(handle.set("Root.MQMD.Priority", "4"), MQRC_PROPERTY_TYPE_ERROR);
-    EXPECT_EQ(handle.set("Root.MQMD.Format", "123456789"), MQRC_PROPERTY_VALUE_TOO_BIG);
-    EXPECT_EQ(handle.inquire("a", MQIMPO_INQ_NEXT | MQIMPO_INQ_PROP_UNDER_CURSOR).reason,
-              MQRC_OPTIONS_ERROR);
-    handle.descriptor.Support = 0;
-    EXPECT_EQ(handle.set("a"), MQRC_PD_ERROR);
-    handle.set_options.Version = 2;
-    EXPECT_EQ(handle.set("a"), MQRC_SMPO_ERROR);
-    EXPECT_EQ(handle.erase("a"), MQRC_PROPERTY_NOT_AVAILABLE);
-    EXPECT_EQ(handle.completion, MQCC_WARNING);
-    EXPECT_EQ(handle.destroy(), MQRC_NONE);
-    EXPECT_EQ(handle.destroy(), MQRC_HMSG_ERROR);
-}
-
-TEST(MessageHandle, HasACursor) {
-    Handle handle{MQHC_UNASSOCIATED_HCONN};
-    for (const char* name : {"a", "car.b", "ab", "usr.c"}) {
-        handle.set(name, "12");
-    }
-    EXPECT_EQ(handle.list("usr.%"), "a=12 ab=12 c=12");
-    EXPECT_EQ(handle.list("a%"), "a=12 ab=12");
-
-    const Found cut = handle.inquire("%", MQIMPO_INQ_NEXT, MQTYPE_AS_SET, 1);
-    EXPECT_EQ(std::pair(cut.reason, cut.length), std::pair(MQRC_PROPERTY_VALUE_TOO_BIG, 2));
-    EXPECT_EQ(handle.inquire("%", MQIMPO_INQ_PROP_UNDER_CURSOR).name, "a");
-    EXPECT_EQ(handle.inquire("%", MQIMPO_INQ_NEXT, 0, 64, 4).reason, MQRC_PROPERTY_NAME_TOO_BIG);
-    EXPECT_EQ(handle.erase("%", MQDMPO_DEL_PROP_UNDER_CURSOR), MQRC_NONE);
-    EXPECT_EQ(handle.erase("%", MQDMPO_DEL_PROP_UNDER_CURSOR), MQRC_PROPERTY_NOT_AVAILABLE);
-    const Found sized = handle.inquire("%", MQIMPO_INQ_NEXT | MQIMPO_QUERY_LENGTH, 0, 0);
-    EXPECT_EQ(std::tuple(sized.reason, sized.name, sized.length), std::tuple(0, "ab", 2));
-
-    for (const auto& [name, placement] : {std::pair{"before", MQSMPO_SET_PROP_BEFORE_CURSOR},
-                                          {"after", MQSMPO_SET_PROP_AFTER_CURSOR},
-                                          {"ab", MQSMPO_SET_PROP_UNDER_CURSOR},
-                                          {"a", MQSMPO_APPEND_PROPERTY}}) {
-        handle.set_options.Options = placement;
-        EXPECT_EQ(handle.set(name), MQRC_NONE);
-    }
-    EXPECT_EQ(handle.list(), "a=12 before=x ab=x after=x c=12 a=x");
-}
-
-TEST(MessageHandle, ConvertsTypesAndCharacters) {
-    Handle handle{MQHC_UNASSOCIATED_HCONN};
-    const auto as = [&](MQLONG type) { return handle.inquire("a", MQIMPO_CONVERT_TYPE, type); };
-    handle.set("a", "300");
-    EXPECT_EQ(as(MQTYPE_INT16).value, raw<MQINT16>(300));
-    EXPECT_EQ(as(MQTYPE_INT8).reason, MQRC_PROP_NUMBER_FORMAT_ERROR);
-    handle.set("a", raw(0.1F), MQTYPE_FLOAT32);
-    EXPECT_EQ(as(MQTYPE_FLOAT64).value, raw(double{0.1F}));
-    EXPECT_EQ(as(MQTYPE_INT64).reason, MQRC_PROP_CONV_NOT_SUPPORTED);
-    handle.set("a", raw<MQBOOL>(1), MQTYPE_BOOLEAN);
-    EXPECT_EQ(as(MQTYPE_STRING).value, "TRUE");
-    EXPECT_EQ(as(MQTYPE_INT64).value, raw<MQINT64>(1));
-
-    handle.set_options.ValueEncoding = MQENC_NORMAL;
-    handle.set("a", "\1\2", MQTYPE_INT16);
-    EXPECT_EQ(as(MQTYPE_STRING).value, "258");
-    handle.set_options.ValueCCSID = 500;
-    handle.set("a", "\xC7\x99\xDC\x59\x85");
-    EXPECT_EQ(handle.inquire("a").value, "Grüße");
-    handle.wanted_ccsid = 819;
-    EXPECT_EQ(handle.inquire("a", MQIMPO_CONVERT_VALUE).value, "Gr\xFC\xDF\x65");
-    handle.wanted_ccsid = 367;
-    const Found unconverted = handle.inquire("a", MQIMPO_CONVERT_VALUE);
-    EXPECT_EQ(unconverted.reason, MQRC_PROP_VALUE_NOT_CONVERTED);
-    EXPECT_EQ(unconverted.value, "Grüße");
-    handle.set_options.ValueCCSID = 7;
-    EXPECT_EQ(handle.set("a"), MQRC_SOURCE_CCSID_ERROR);
-}
-
-TEST(MessageHandle, PassesToAndFromABuffer) {
-    Handle from{MQHC_UNASSOCIATED_HCONN};
-    from.set("a");
-    from.set("car.b");
-    std::string pattern = "usr.%";
-    MQCHARV name = named(pattern);
-    MQMD descriptor = in_format(MQFMT_STRING);
-    MQMHBO out{MQMHBO_DEFAULT};
-    out.Options |= MQMHBO_DELETE_PROPERTIES;
-    std::string buffer;
-    MQLONG length = 0;
-    for (const MQLONG expected : {MQRC_PROPERTY_VALUE_TOO_BIG, MQRC_NONE}) {
-        buffer.resize(length);
-        MQMHBUF(from.connection, from.number, &out, &name, &descriptor, length, buffer.data(),
-                &length, &from.completion, &from.reason);
-        EXPECT_EQ(from.reason, expected);
-    }
-    EXPECT_EQ(buffer, rfh2({"<usr><a>x</a></usr>"}));
-    EXPECT_EQ(from.list(), "car.b=x");
-
-    Handle to{MQHC_UNASSOCIATED_HCONN};
-    MQBMHO in{MQBMHO_DEFAULT};
-    buffer += "body";
-    MQBUFMH(to.connection, to.number, &in, &descriptor, buffer.size(), buffer.data(), &length,
-            &to.completion, &to.reason);
-    EXPECT_EQ(to.list(), "a=x");
-    EXPECT_EQ(buffer.substr(0, length), "body");
-    EXPECT_EQ(text(descriptor.Format), "MQSTR");
 }
 
 FOR_EACH_BINDING(Properties);
@@ -372,6 +144,76 @@ TEST_P(Properties, DoNotDisturbConversionOrSegmentation) {
     EXPECT_TRUE(whole.reason == MQRC_NONE && whole.data == pattern(1000));
     EXPECT_EQ(whole.descriptor.OriginalLength, 1000);
     EXPECT_EQ(handle.list(), "a=é");
+}
+
+TEST_P(Properties, PassOnWithAMessageThatWasJoined) {
+    const MQHOBJ narrow = app.open(define("MAXMSGL(256)"));
+    Handle handle{app.connection};
+    handle.set("a");
+    ASSERT_EQ(put(app, narrow, with(handle.number), pattern(1000),
+                  in_format(MQFMT_STRING, 0, MQMF_SEGMENTATION_ALLOWED)),
+              MQRC_NONE);
+    // A version 1 descriptor leaves the place in the group to an MQMDE in the data.
+    for (const MQLONG version : {MQMD_VERSION_1, MQMD_VERSION_2, MQMD_VERSION_1}) {
+        Wanted wanted{.options = MQGMO_COMPLETE_MSG};
+        wanted.descriptor.Version = version;
+        const Got got = get(app, narrow, handle, wanted);
+        EXPECT_EQ(got.data.substr(version == MQMD_VERSION_1 ? sizeof(MQMDE) : 0), pattern(1000));
+        EXPECT_EQ(handle.list(), "a=x");
+        ASSERT_EQ(put(app, narrow, with(handle.number, MQHM_NONE, MQACTP_FORWARD), got.data,
+                      got.descriptor),
+                  MQRC_NONE);
+    }
+    const Got first = get(app, narrow, handle, {.descriptor = {MQMD_DEFAULT}});
+    EXPECT_EQ(put(app, queue, with(handle.number), first.data, first.descriptor),
+              MQRC_SEGMENTATION_NOT_ALLOWED);
+}
+
+TEST_P(Properties, LeaveAFullBufferWhenHeadersRunIntoTheNextSegment) {
+    std::string header = rfh2({"<usr><a>1</a></usr>"});
+    header.replace(offsetof(MQRFH2, Format), MQ_FORMAT_LENGTH, MQFMT_WORK_INFO_HEADER);
+    const std::string rest = raw(MQWIH{MQWIH_DEFAULT}) + pattern(500);
+    MQMD first = in_format(MQFMT_RF_HEADER_2, 0, MQMF_SEGMENT);
+    MQMD last = in_format(MQFMT_WORK_INFO_HEADER, 0, MQMF_LAST_SEGMENT);
+    ASSERT_EQ(app.put(queue, first, header, MQPMO_LOGICAL_ORDER), MQRC_NONE);
+    ASSERT_EQ(app.put(queue, last, rest, MQPMO_LOGICAL_ORDER), MQRC_NONE);
+    const Got cut = app.get(queue, {MQGMO_COMPLETE_MSG | MQGMO_NO_PROPERTIES, 0, 300});
+    EXPECT_EQ(std::tuple(cut.reason, cut.length, cut.data),
+              std::tuple(MQRC_TRUNCATED_MSG_FAILED, rest.size(), rest.substr(0, 300)));
+}
+
+TEST_P(Properties, StayInTheHandleThroughAnUnlock) {
+    ASSERT_EQ(put_rfh2(app, queue, rfh2({"<usr><a>1</a></usr>"})), MQRC_NONE);
+    Handle handle{app.connection};
+    ASSERT_EQ(get(app, queue, handle, {MQGMO_BROWSE_FIRST | MQGMO_LOCK}).reason, MQRC_NONE);
+    EXPECT_EQ(get(app, queue, handle, {MQGMO_UNLOCK}).reason, MQRC_NONE);
+    EXPECT_EQ(handle.list(), "a=1");
+}
+
+TEST_P(Properties, OfTheDescriptorTellTheNewHandleWhatWasPut) {
+    Handle sent{app.connection};
+    std::set<std::string> identifiers;
+    for (int turn = 0; turn < 2; ++turn) {
+        ASSERT_EQ(put(app, queue, with(MQHM_NONE, sent.number), "body", std::nullopt), MQRC_NONE);
+        const std::string identifier = bytes(app.get(queue).descriptor.MsgId);
+        EXPECT_EQ(sent.inquire("Root.MQMD.MsgId").value, identifier);
+        EXPECT_TRUE(identifiers.insert(identifier).second);
+    }
+}
+
+TEST_P(Properties, ReachASubscriberIfTheirCopyOptionsSaySo) {
+    const std::string topic = define("TOPICSTR('" + queue_name + "')", "TOPIC");
+    define("TOPICOBJ(" + topic + ") DEST(" + queue_name + ")", "SUB");
+    Handle handle{app.connection};
+    for (const auto& [name, copy] :
+         {std::pair{"usual", MQCOPY_DEFAULT}, {"private", MQCOPY_FORWARD}, {"all", MQCOPY_ALL}}) {
+        handle.descriptor.CopyOptions = copy;
+        handle.set(name);
+    }
+    const std::string alias = define("TARGTYPE(TOPIC) TARGET(" + topic + ")", "QALIAS");
+    ASSERT_EQ(put(app, app.open(alias, MQOO_OUTPUT), with(handle.number)), MQRC_NONE);
+    EXPECT_EQ(get(app, queue, handle).data, "body");
+    EXPECT_EQ(handle.list("usr.%"), "usual=x all=x");
 }
 
 TEST_P(Properties, PassOnAsTheActionSays) {

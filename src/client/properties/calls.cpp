@@ -104,6 +104,10 @@ Outcome<void> hand_over(ByteView bytes, MutableByteView buffer, MQLONG& length, 
     return {};
 }
 
+std::size_t room_in(const MQCHARV& string) {
+    return static_cast<std::size_t>(std::max(string.VSBufSize, 0));
+}
+
 /// Gives one property to an MQINQMP. It fills in all that it can, so that one retry is enough.
 class Answer {
 public:
@@ -144,9 +148,8 @@ private:
             return {};
         }
         const std::string text = text_for(name, returned.VSCCSID, Reason::prop_name_not_converted);
-        return hand_over(bytes_of(text),
-                         {start, static_cast<std::size_t>(std::max(returned.VSBufSize, 0))},
-                         returned.VSLength, Reason::property_name_too_big);
+        return hand_over(bytes_of(text), {start, room_in(returned)}, returned.VSLength,
+                         Reason::property_name_too_big);
     }
 
     Outcome<void> give_value(const message::PropertyValue& value) {
@@ -229,10 +232,14 @@ Verdict inquire_property(MessageHandle& handle, const PropertyArguments& propert
                              MQIMPO_CONVERT_TYPE | MQIMPO_CONVERT_VALUE | MQIMPO_QUERY_LENGTH);
     const auto buffer =
         options.and_then([&](auto&) { return read_buffer(place.buffer, place.length); });
-    const auto found = buffer.and_then([&](auto&) { return read_name(property.name); })
+    if (!buffer) {
+        return failure_of(buffer);
+    }
+    const std::size_t room = buffer->size() + room_in(options->ReturnedName);
+    const auto found = read_name(property.name)
                            .and_then(NamePattern::parse)
                            .and_then([&](const NamePattern& pattern) {
-                               return handle.inquire(pattern, options->Options & movements);
+                               return handle.inquire(pattern, options->Options & movements, room);
                            });
     if (!found) {
         return failure_of(found);
@@ -245,7 +252,12 @@ Verdict inquire_property(MessageHandle& handle, const PropertyArguments& propert
         descriptor.CopyOptions = found->descriptor.copy_options;
         std::memcpy(property.descriptor, &descriptor, sizeof descriptor);
     }
-    return Answer{*options, place, *buffer}.give(*found);
+    Verdict verdict = Answer{*options, place, *buffer}.give(*found);
+    if (handle.cursor && (verdict.reason == Reason::property_value_too_big ||
+                          verdict.reason == Reason::property_name_too_big)) {
+        handle.cursor->refused_room = room;
+    }
+    return verdict;
 }
 
 Verdict delete_property(MessageHandle& handle, void* options, void* name) {

@@ -21,6 +21,7 @@ public:
     explicit DescriptorFields(const MQMD& received) : descriptor_(received) { is_set_.set(); }
 
     [[nodiscard]] const MQMD& descriptor() const { return descriptor_; }
+    [[nodiscard]] MQMD& descriptor() { return descriptor_; }
 
     /// Every field, with its default if it has not been set.
     [[nodiscard]] message::PropertySet as_properties() const;

@@ -106,7 +106,8 @@ Outcome<void> MessageHandle::set(std::string_view name, message::PropertyValue v
         .and_then([&] { return place(*this, std::move(property), placement); });
 }
 
-Outcome<Property> MessageHandle::inquire(const NamePattern& pattern, MQLONG movement) {
+Outcome<Property> MessageHandle::inquire(const NamePattern& pattern, MQLONG movement,
+                                         std::size_t room) {
     std::optional<PropertySet> derived;
     if (pattern.is_of_descriptor()) {
         derived = fields.as_properties();
@@ -116,7 +117,10 @@ Outcome<Property> MessageHandle::inquire(const NamePattern& pattern, MQLONG move
     const PropertySet& candidates = derived ? *derived : properties;
     const bool goes_on = movement != MQIMPO_INQ_FIRST && cursor && cursor->pattern == pattern;
     std::size_t start = goes_on ? cursor->index : 0;
-    start += goes_on && movement == MQIMPO_INQ_NEXT && cursor->is_on_property ? 1 : 0;
+    if (goes_on && movement == MQIMPO_INQ_NEXT && cursor->is_on_property &&
+        room <= cursor->refused_room) {
+        ++start;
+    }
     const std::size_t index = first_match(candidates, pattern, start);
     if (movement == MQIMPO_INQ_PROP_UNDER_CURSOR &&
         (!goes_on || !cursor->is_on_property || index != start)) {

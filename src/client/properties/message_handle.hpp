@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "client/properties/descriptor_fields.hpp"
@@ -17,6 +18,8 @@ struct MessageHandle {
         /// Of the property under it, or after that is deleted, of the next.
         std::size_t index = 0;
         bool is_on_property = true;
+        /// What the last inquiry had for the name and value, if that was too little.
+        std::size_t refused_room = SIZE_MAX;
     };
 
     message::PropertySet properties;
@@ -31,8 +34,10 @@ struct MessageHandle {
     Outcome<void> set(std::string_view name, message::PropertyValue value,
                       const message::PropertyDescriptor& descriptor, MQLONG placement);
 
-    /// Moves the cursor as the MQIMPO_INQ_ option says, and gives what is then under it.
-    Outcome<message::Property> inquire(const NamePattern& pattern, MQLONG movement);
+    /// Moves the cursor as the MQIMPO_INQ_ option says, and gives what is then under it. An
+    /// MQIMPO_INQ_NEXT with more `room` than was just refused is a retry, and does not move it.
+    Outcome<message::Property> inquire(const NamePattern& pattern, MQLONG movement,
+                                       std::size_t room);
 
     Outcome<void> erase(std::string_view name, bool is_under_cursor);
 

@@ -5,6 +5,7 @@
 #include "client/properties/message_handle.hpp"
 #include "client/structures.hpp"
 #include "message/rfh2.hpp"
+#include "wire/descriptor_extension.hpp"
 
 namespace quoin::client {
 namespace {
@@ -95,13 +96,26 @@ private:
     MQLONG action_;
 };
 
+/// A message that a get has joined is flagged as its own only segment, and is no part of another.
+bool is_part_of_message(const wire::PutCall& call, ByteView data) {
+    message::Descriptor descriptor = call.descriptor.fields;
+    if (!wire::absorb_extension(descriptor, data)) {
+        return false;
+    }
+    const message::GroupPosition& group = descriptor.group;
+    if ((group.flags & MQMF_LAST_SEGMENT) != 0) {
+        return group.offset != 0 || (call.options.options & MQPMO_LOGICAL_ORDER) != 0;
+    }
+    return (group.flags & MQMF_SEGMENT) != 0;
+}
+
 Outcome<std::optional<Bytes>> add(const PropertySet& properties, wire::PutCall& call,
                                   ByteView data) {
     message::Descriptor& descriptor = call.descriptor.fields;
     if (properties.empty()) {
         return std::nullopt;
     }
-    if ((descriptor.group.flags & (MQMF_SEGMENT | MQMF_LAST_SEGMENT)) != 0) {
+    if (is_part_of_message(call, data)) {
         return refuse(Reason::segmentation_not_allowed,
                       "a handle's properties would shift the offsets of a message that the "
                       "application segments; put it whole with MQMF_SEGMENTATION_ALLOWED, or make "
@@ -135,8 +149,21 @@ Outcome<std::optional<Bytes>> apply_handles(Channel& channel, const MQPMO& optio
     });
 }
 
+void note_put(Channel& channel, const MQPMO& options, const wire::MessageDescriptor& answer) {
+    if (options.NewMsgHandle == MQHM_NONE) {
+        return;
+    }
+    if (const auto held = channel.message_handles().hold(options.NewMsgHandle)) {
+        fill_after_put((*held)->fields.descriptor(), answer);
+    }
+}
+
 Outcome<PropertyReceiver> PropertyReceiver::from(Channel& channel, const MQGMO& options) {
     PropertyReceiver receiver;
+    // An unlock returns no message, and its reply only echoes the request.
+    if ((options.Options & MQGMO_UNLOCK) != 0) {
+        return receiver;
+    }
     if (!has_handles(options)) {
         if ((options.Options & MQGMO_PROPERTIES_IN_HANDLE) != 0) {
             return refuse(Reason::hmsg_error,

@@ -24,6 +24,10 @@ Outcome<std::optional<Bytes>> apply_handles(Channel& channel, const MQPMO& optio
                                             bool has_descriptor, wire::PutCall& call,
                                             ByteView data);
 
+/// Gives any NewMsgHandle the identifiers and context with which its message was put. They do not
+/// count as set, so the handle's next message has its own.
+void note_put(Channel& channel, const MQPMO& options, const wire::MessageDescriptor& answer);
+
 /// The MsgHandle of one get, which is empty and in use from the start of the get to its end.
 class PropertyReceiver {
 public:

@@ -48,6 +48,9 @@ Outcome<void> Publication::take_properties() {
     const std::size_t count = given->size();
     given->erase("MQIsRetained");
     given->erase("MQSubUserData");
+    std::erase_if(given->items(), [](const message::Property& property) {
+        return (property.descriptor.copy_options & (MQCOPY_PUBLISH | MQCOPY_ALL)) == 0;
+    });
     all_properties_ = *given;
     all_properties_.merge(own_properties_);
     if (given->size() == count) {
