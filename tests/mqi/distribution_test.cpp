@@ -2,7 +2,7 @@
 #include <set>
 #include <vector>
 
-#include "tests/mqi/application.hpp"
+#include "tests/mqi/message_handle.hpp"
 
 namespace quoin::mqi_test {
 namespace {
@@ -187,6 +187,34 @@ TEST_P(Lists, RecordsMayFollowTheirStructure) {
     EXPECT_EQ(app.drain(queue), "found");
     both.object.ObjectRecPtr = &both.record;
     EXPECT_EQ(app.try_open(both.object, MQOO_OUTPUT, handle), MQRC_OBJECT_RECORDS_ERROR);
+}
+
+TEST_P(Lists, EachCopyHasThePropertiesAndItsOwnReports) {
+    const std::string narrow = define("MAXMSGL(128) PROPCTL(ALL)");
+    const std::string replies = define();
+    List list{app, {queue_name, narrow}};
+    ASSERT_EQ(list.open(), fine());
+    Handle handle{app.connection};
+    handle.set("a");
+    list.options.Version = MQPMO_VERSION_3;
+    list.options.OriginalMsgHandle = handle.number;
+    list.descriptor = in_format(MQFMT_STRING, 1208, MQMF_SEGMENTATION_ALLOWED);
+    list.descriptor.Report = MQRO_COA;
+    pad_into(list.descriptor.ReplyToQ, replies);
+    ASSERT_EQ(list.put(pattern(500)), fine());
+    const MQHOBJ reports = app.open(replies);
+    for (const MQHOBJ copies : {queue, app.open(narrow)}) {
+        const Got copy = app.get(copies, {MQGMO_COMPLETE_MSG});
+        EXPECT_TRUE(copy.data.ends_with("<usr><a>x</a></usr> " + pattern(500)));
+        const MQMD report = app.get(reports, {MQGMO_COMPLETE_MSG}).descriptor;
+        EXPECT_EQ(bytes(report.CorrelId), bytes(copy.descriptor.MsgId));
+        EXPECT_EQ(report.OriginalLength, copy.length);
+    }
+
+    list.options.OriginalMsgHandle = MQHM_NONE;
+    list.descriptor = in_format(MQFMT_RF_HEADER_2);
+    EXPECT_EQ(list.put(rfh2({"<usr><a></usr>"})), failed(MQRC_RFH_FORMAT_ERROR));
+    EXPECT_EQ(app.drain(queue) + app.drain(app.open(narrow)), "");
 }
 
 TEST_P(Lists, MisuseIsRefused) {

@@ -35,9 +35,11 @@ Got get(Application& app, MQHOBJ queue, const Handle& handle, const Wanted& want
     got.options.Options = wanted.options;
     got.options.WaitInterval = wanted.wait;
     got.options.MsgHandle = handle.number;
-    got.data.resize(wanted.room);
+    const std::string guard(128, '#');
+    got.data = std::string(wanted.room, '\0') + guard;
     MQGET(app.connection, queue, &got.descriptor, &got.options, wanted.room, got.data.data(),
           &got.length, &got.completion, &got.reason);
+    EXPECT_EQ(got.data.substr(wanted.room), guard);
     got.data.resize(std::clamp(got.length, 0, wanted.room));
     return got;
 }
@@ -144,6 +146,41 @@ TEST_P(Properties, DoNotDisturbConversionOrSegmentation) {
     EXPECT_TRUE(whole.reason == MQRC_NONE && whole.data == pattern(1000));
     EXPECT_EQ(whole.descriptor.OriginalLength, 1000);
     EXPECT_EQ(handle.list(), "a=é");
+}
+
+TEST_P(Properties, AndTheDataSurviveEveryMixOfCuttingConvertingAndReporting) {
+    const MQHOBJ narrow = app.open(define("MAXMSGL(256)"));
+    Handle sent{app.connection};
+    sent.set("a", "é");
+    Handle handle{app.connection};
+    constexpr MQLONG size = 600;
+    for (int mix = 0; mix < 16 * 7; ++mix) {
+        SCOPED_TRACE(mix);
+        const bool converts = (mix & 1) != 0;
+        const MQLONG extension = (mix & 2) != 0 ? sizeof(MQMDE) : 0;
+        const MQHOBJ target = (mix & 4) != 0 ? narrow : queue;
+        MQMD descriptor = in_format(MQFMT_STRING, 500, MQMF_SEGMENTATION_ALLOWED);
+        descriptor.Encoding = (mix & 8) != 0 ? MQENC_NORMAL : MQENC_NATIVE;
+        descriptor.Report = MQRO_COD_WITH_FULL_DATA;
+        pad_into(descriptor.ReplyToQ, queue_name);
+        ASSERT_EQ(put(app, target, with(sent.number), std::string(size, '\xC1'), descriptor), 0);
+
+        // First the message, and then the report on it.
+        for (const MQHOBJ source : {target, queue}) {
+            const MQLONG room = std::array{1, 72, 73, 300, 600, 671, 672}.at(mix / 16);
+            Wanted wanted{.options = MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG |
+                                     (converts ? MQGMO_CONVERT : 0),
+                          .room = room};
+            wanted.descriptor.Version = extension > 0 ? MQMD_VERSION_1 : MQMD_VERSION_2;
+            const Got got = get(app, source, handle, wanted);
+            ASSERT_EQ(got.reason, room < extension + size ? MQRC_TRUNCATED_MSG_ACCEPTED : 0);
+            EXPECT_EQ(got.length, extension + size);
+            EXPECT_EQ(got.data.substr(std::min(room, extension)),
+                      std::string(std::clamp(room - extension, 0, size), converts ? 'A' : '\xC1'));
+            EXPECT_EQ(handle.list(), "a=é");
+        }
+    }
+    EXPECT_EQ(app.inquire(queue, MQIA_CURRENT_Q_DEPTH), 0);
 }
 
 TEST_P(Properties, PassOnWithAMessageThatWasJoined) {
