@@ -7,7 +7,7 @@
 #include "cli/messaging/display.hpp"
 #include "cli/samples/sample.hpp"
 #include "cli/subcommands.hpp"
-#include "dump/fields.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -50,7 +50,7 @@ constexpr std::string_view descriptor_layout =
 
 std::string descriptor_text(const MQMD& descriptor) {
     fmt::dynamic_format_arg_store<fmt::format_context> values;
-    for (const dump::Field& field : dump::descriptor_fields()) {
+    for (const message::MqmdField& field : message::mqmd_fields()) {
         values.push_back(fmt::arg(field.name.data(), spell_field(field, descriptor)));
     }
     return fmt::vformat(descriptor_layout, values);

@@ -1,1 +1,1 @@
-quoin_library(dump USES base LINKS absl::strings fmt::fmt)
+quoin_library(dump USES message LINKS absl::strings fmt::fmt)

@@ -25,7 +25,7 @@ bool starts_with_any_case(std::string_view line, std::string_view start) {
     });
 }
 
-Result<void> about(const Field& field, const Result<void>& outcome) {
+Result<void> about(const message::MqmdField& field, const Result<void>& outcome) {
     return outcome
                ? outcome
                : fail(fmt::format("{} ({}): {}", field.code, field.name, outcome.error().message));
@@ -125,8 +125,8 @@ Result<void> Reader::read_comment(std::string_view line) {
         has_end_mark_ = has_data_;
     } else if (expects_end_marks_ && open_ && starts_with_any_case(line, exact_mark)) {
         line.remove_prefix(exact_mark.size());
-        return find_field(take_word(line)).and_then([&](Field field) {
-            field.kind = Field::Kind::application_data;
+        return find_field(take_word(line)).and_then([&](message::MqmdField field) {
+            field.kind = message::MqmdField::Kind::application_data;
             return about(field, read_field(field, line, open_->descriptor));
         });
     }
@@ -134,7 +134,7 @@ Result<void> Reader::read_comment(std::string_view line) {
 }
 
 Result<void> Reader::read_attribute(std::string_view text) {
-    const Result<Field> field = find_field(take_word(text));
+    const Result<message::MqmdField> field = find_field(take_word(text));
     if (!field) {
         return failure_of(field);
     }

@@ -24,7 +24,7 @@ int value_of_digit(char letter) {
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
-Result<void> read_number(const Field& field, std::string_view text, MQMD& descriptor) {
+Result<void> read_number(const message::MqmdField& field, std::string_view text, MQMD& descriptor) {
     MQLONG number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
     if (error != std::errc{} || end != text.end()) {
@@ -96,7 +96,7 @@ Result<void> append_string(std::string_view text, std::string& data) {
     return fail("the text has no closing quote");
 }
 
-Result<Field> find_field(std::string_view code) {
+Result<message::MqmdField> find_field(std::string_view code) {
     std::string wanted{code};
     absl::AsciiStrToUpper(&wanted);
     // The two fields of application data have a second code, for when they are written as text.
@@ -104,25 +104,26 @@ Result<Field> find_field(std::string_view code) {
     if (is_as_text) {
         wanted.back() = 'X';
     }
-    const auto fields = descriptor_fields();
-    if (const auto found = std::ranges::find(fields, wanted, &Field::code); found != fields.end()) {
-        Field field = *found;
-        field.kind = is_as_text ? Field::Kind::text : field.kind;
+    const auto fields = message::mqmd_fields();
+    if (const auto found = std::ranges::find(fields, wanted, &message::MqmdField::code);
+        found != fields.end()) {
+        message::MqmdField field = *found;
+        field.kind = is_as_text ? message::MqmdField::Kind::text : field.kind;
         return field;
     }
     std::vector<std::string_view> codes(fields.size());
-    std::ranges::transform(fields, codes.begin(), &Field::code);
+    std::ranges::transform(fields, codes.begin(), &message::MqmdField::code);
     const std::string_view meant = likely_meant(wanted.substr(0, 8), codes);
     return fail(fmt::format("{} is not the code of a descriptor field{}", excerpt(code),
                             meant.empty() ? "" : fmt::format("; did you mean {}?", meant)));
 }
 
-Result<void> read_field(const Field& field, std::string_view text, MQMD& descriptor) {
-    if (field.kind == Field::Kind::number) {
+Result<void> read_field(const message::MqmdField& field, std::string_view text, MQMD& descriptor) {
+    if (field.kind == message::MqmdField::Kind::number) {
         return read_number(field, text, descriptor);
     }
     std::string bytes;
-    if (field.kind == Field::Kind::text) {
+    if (field.kind == message::MqmdField::Kind::text) {
         bytes = text;
     } else if (auto read = append_hexadecimal(text, bytes); !read) {
         return read;
@@ -131,7 +132,7 @@ Result<void> read_field(const Field& field, std::string_view text, MQMD& descrip
         return fail(
             fmt::format("it has {} bytes, and the field holds {}", bytes.size(), field.size));
     }
-    bytes.resize(field.size, field.kind == Field::Kind::bytes ? '\0' : ' ');
+    bytes.resize(field.size, field.kind == message::MqmdField::Kind::bytes ? '\0' : ' ');
     std::ranges::copy(bytes, field.place_in(descriptor).begin());
     return {};
 }

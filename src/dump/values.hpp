@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/result.hpp"
-#include "dump/fields.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace quoin::dump {
 
@@ -25,8 +25,8 @@ Result<void> append_hexadecimal(std::string_view text, std::string& data);
 Result<void> append_string(std::string_view text, std::string& data);
 
 /// The field that a code in any letter case names, with the kind that the code is written in.
-Result<Field> find_field(std::string_view code);
+Result<message::MqmdField> find_field(std::string_view code);
 
-Result<void> read_field(const Field& field, std::string_view text, MQMD& descriptor);
+Result<void> read_field(const message::MqmdField& field, std::string_view text, MQMD& descriptor);
 
 }  // namespace quoin::dump

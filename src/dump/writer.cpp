@@ -6,7 +6,7 @@
 
 #include "base/bytes.hpp"
 #include "base/names.hpp"
-#include "dump/fields.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace quoin::dump {
 namespace {
@@ -25,11 +25,11 @@ std::string printable(std::string_view text) {
     return safe;
 }
 
-void append_field(std::string& file, const Field& field, const MQMD& descriptor) {
+void append_field(std::string& file, const message::MqmdField& field, const MQMD& descriptor) {
     const std::string_view bytes = field.bytes_in(descriptor);
-    if (field.kind == Field::Kind::number) {
+    if (field.kind == message::MqmdField::Kind::number) {
         file += fmt::format("A {} {}\n", field.code, field.number_in(descriptor));
-    } else if (field.kind != Field::Kind::text) {
+    } else if (field.kind != message::MqmdField::Kind::text) {
         file += fmt::format("A {} {}\n", field.code, to_hex(bytes_of(bytes)));
     } else {
         const std::string_view text = unpadded(bytes);
@@ -75,7 +75,7 @@ std::string heading(std::string_view queue_manager, std::string_view queue) {
 void append_message(std::string& file, const MQMD& descriptor, std::string_view data,
                     DataStyle style) {
     file += '\n';
-    for (const Field& field : descriptor_fields()) {
+    for (const message::MqmdField& field : message::mqmd_fields()) {
         append_field(file, field, descriptor);
     }
     do {  // An empty message has one line too.

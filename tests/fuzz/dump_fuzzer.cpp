@@ -7,9 +7,9 @@
 
 #include "base/invariant.hpp"
 #include "base/names.hpp"
-#include "dump/fields.hpp"
 #include "dump/reader.hpp"
 #include "dump/writer.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace {
 
@@ -34,13 +34,13 @@ Reading read_in_pieces(std::string_view bytes, std::size_t piece_size) {
 }
 
 bool is_same(const Message& left, const Message& right) {
-    const auto agrees = [&](const dump::Field& field) {
+    const auto agrees = [&](const message::MqmdField& field) {
         const std::string_view one = field.bytes_in(left.descriptor);
         const std::string_view other = field.bytes_in(right.descriptor);
-        return field.kind == dump::Field::Kind::text ? unpadded(one) == unpadded(other)
-                                                     : one == other;
+        return field.kind == message::MqmdField::Kind::text ? unpadded(one) == unpadded(other)
+                                                            : one == other;
     };
-    return left.data == right.data && std::ranges::all_of(dump::descriptor_fields(), agrees);
+    return left.data == right.data && std::ranges::all_of(message::mqmd_fields(), agrees);
 }
 
 void check_round_trip(std::string_view bytes, dump::DataStyle style) {

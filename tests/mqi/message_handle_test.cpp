@@ -42,6 +42,20 @@ TEST(MessageHandle, ChecksItsArguments) {
     EXPECT_EQ(handle.destroy(), MQRC_HMSG_ERROR);
 }
 
+TEST(MessageHandle, HasTheFieldsOfADescriptor) {
+    Handle handle{MQHC_UNASSOCIATED_HCONN};
+    handle.set("Root.MQMD.Report", raw(MQRO_COA), MQTYPE_INT32);
+    handle.set("Root.MQMD.ReplyToQ", "Q");
+    handle.set("Root.MQMD.ReplyToQMgr", "gone");
+    EXPECT_EQ(handle.erase("Root.MQMD.ReplyToQMgr"), MQRC_NONE);
+    EXPECT_EQ(handle.list("Root.MQMD.Rep%"),
+              "Root.MQMD.Report=256 Root.MQMD.ReplyToQ=Q Root.MQMD.ReplyToQMgr=");
+    EXPECT_EQ(handle.inquire("Root.MQMD.GroupId").type, MQTYPE_BYTE_STRING);
+    EXPECT_EQ(handle.inquire("Root.MQMD.ApplOriginData").type, MQTYPE_STRING);
+    EXPECT_EQ(handle.inquire("Root.MQMD.Offset").descriptor.CopyOptions, MQCOPY_NONE);
+    EXPECT_EQ(handle.set("Root.MQMD.Version", raw(1), MQTYPE_INT32), MQRC_PROPERTY_NAME_ERROR);
+}
+
 TEST(MessageHandle, HasACursor) {
     Handle handle{MQHC_UNASSOCIATED_HCONN};
     for (const char* name : {"a", "car.b", "ab", "usr.c"}) {

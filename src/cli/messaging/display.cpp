@@ -67,12 +67,12 @@ std::string details_of(const MQMD& descriptor, std::size_t length) {
     return text;
 }
 
-std::string spell_field(const dump::Field& field, const MQMD& descriptor) {
+std::string spell_field(const message::MqmdField& field, const MQMD& descriptor) {
     const std::string_view bytes = field.bytes_in(descriptor);
     switch (field.kind) {
-        case dump::Field::Kind::number:
+        case message::MqmdField::Kind::number:
             return std::to_string(field.number_in(descriptor));
-        case dump::Field::Kind::bytes:
+        case message::MqmdField::Kind::bytes:
             return to_hex(bytes_of(bytes));
         default:
             return escaped(bytes, Layout::one_line);
@@ -81,7 +81,7 @@ std::string spell_field(const dump::Field& field, const MQMD& descriptor) {
 
 std::string fields_of(const MQMD& descriptor) {
     std::string text;
-    for (const dump::Field& field : dump::descriptor_fields()) {
+    for (const message::MqmdField& field : message::mqmd_fields()) {
         const std::string line =
             fmt::format("{:<18}{}", std::string{field.name} + ':', spell_field(field, descriptor));
         text.append(unpadded(line)).append("\n");

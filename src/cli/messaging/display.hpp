@@ -8,7 +8,7 @@
 #include <cmqc.h>
 
 #include "cli/messaging/content.hpp"
-#include "dump/fields.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace quoin::cli {
 
@@ -16,7 +16,7 @@ namespace quoin::cli {
 std::string details_of(const MQMD& descriptor, std::size_t length);
 
 /// Bytes are hexadecimal, and text keeps its padding.
-std::string spell_field(const dump::Field& field, const MQMD& descriptor);
+std::string spell_field(const message::MqmdField& field, const MQMD& descriptor);
 
 /// Every field, under the MQI's name for it.
 std::string fields_of(const MQMD& descriptor);

@@ -9,7 +9,7 @@
 
 #include "base/names.hpp"
 #include "cli/terminal/output.hpp"
-#include "dump/fields.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -18,11 +18,11 @@ using Json = nlohmann::ordered_json;
 
 Json json_of(const MQMD& descriptor) {
     Json fields;
-    for (const dump::Field& field : dump::descriptor_fields()) {
+    for (const message::MqmdField& field : message::mqmd_fields()) {
         Json& value = fields[std::string{field.name}];
-        if (field.kind == dump::Field::Kind::number) {
+        if (field.kind == message::MqmdField::Kind::number) {
             value = field.number_in(descriptor);
-        } else if (field.kind == dump::Field::Kind::bytes) {
+        } else if (field.kind == message::MqmdField::Kind::bytes) {
             value = to_hex(bytes_of(field.bytes_in(descriptor)));
         } else {
             value = unpadded(field.bytes_in(descriptor));

@@ -1,81 +1,49 @@
 #include "client/properties/descriptor_fields.hpp"
 
 #include <algorithm>
-#include <array>
-#include <type_traits>
 
-#include "base/codec.hpp"
+#include "base/identifiers.hpp"
+#include "base/names.hpp"
+#include "message/mqmd_fields.hpp"
 
 namespace quoin::client {
 namespace {
 
+using message::MqmdField;
 using message::PropertyValue;
 
-struct Field {
-    std::string_view name;
-    std::int32_t type;
-    MutableByteView (*place_in)(MQMD&);
-
-    [[nodiscard]] PropertyValue read(MQMD& descriptor) const {
-        const ByteView bytes = place_in(descriptor);
-        if (type == MQTYPE_INT32) {
-            return Decoder{bytes}.read<std::int32_t>();
-        }
-        if (type == MQTYPE_STRING) {
-            return std::string{unpadded(text_of(bytes))};
-        }
-        return Bytes{bytes.begin(), bytes.end()};
-    }
-};
-
-template <auto Member>
-constexpr Field field(std::string_view name) {
-    using Element = std::remove_extent_t<std::remove_reference_t<decltype(MQMD{}.*Member)>>;
-    constexpr std::int32_t array_type =
-        std::is_same_v<Element, MQCHAR> ? MQTYPE_STRING : MQTYPE_BYTE_STRING;
-    return {name, std::is_same_v<Element, MQLONG> ? MQTYPE_INT32 : array_type,
-            [](MQMD& descriptor) -> MutableByteView {
-                return std::as_writable_bytes(std::span{&(descriptor.*Member), 1});
-            }};
+/// The Version tells of the structure, and not of the message.
+std::span<const MqmdField> fields() {
+    return message::mqmd_fields().subspan(1);
 }
 
-constexpr std::array<Field, DescriptorFields::count> fields{
-    field<&MQMD::Report>("Report"),
-    field<&MQMD::MsgType>("MsgType"),
-    field<&MQMD::Expiry>("Expiry"),
-    field<&MQMD::Feedback>("Feedback"),
-    field<&MQMD::Encoding>("Encoding"),
-    field<&MQMD::CodedCharSetId>("CodedCharSetId"),
-    field<&MQMD::Format>("Format"),
-    field<&MQMD::Priority>("Priority"),
-    field<&MQMD::Persistence>("Persistence"),
-    field<&MQMD::MsgId>("MsgId"),
-    field<&MQMD::CorrelId>("CorrelId"),
-    field<&MQMD::BackoutCount>("BackoutCount"),
-    field<&MQMD::ReplyToQ>("ReplyToQ"),
-    field<&MQMD::ReplyToQMgr>("ReplyToQMgr"),
-    field<&MQMD::UserIdentifier>("UserIdentifier"),
-    field<&MQMD::AccountingToken>("AccountingToken"),
-    field<&MQMD::ApplIdentityData>("ApplIdentityData"),
-    field<&MQMD::PutApplType>("PutApplType"),
-    field<&MQMD::PutApplName>("PutApplName"),
-    field<&MQMD::PutDate>("PutDate"),
-    field<&MQMD::PutTime>("PutTime"),
-    field<&MQMD::ApplOriginData>("ApplOriginData"),
-    field<&MQMD::GroupId>("GroupId"),
-    field<&MQMD::MsgSeqNumber>("MsgSeqNumber"),
-    field<&MQMD::Offset>("Offset"),
-    field<&MQMD::MsgFlags>("MsgFlags"),
-    field<&MQMD::OriginalLength>("OriginalLength"),
-};
+PropertyValue value_of(const MqmdField& field, const MQMD& descriptor) {
+    if (field.kind == MqmdField::Kind::number) {
+        return field.number_in(descriptor);
+    }
+    if (field.kind == MqmdField::Kind::bytes) {
+        const ByteView bytes = bytes_of(field.bytes_in(descriptor));
+        return Bytes{bytes.begin(), bytes.end()};
+    }
+    return std::string{unpadded(field.bytes_in(descriptor))};
+}
+
+void copy_field(const MqmdField& field, const MQMD& from, MQMD& to) {
+    std::ranges::copy(field.bytes_in(from), field.place_in(to).begin());
+}
+
+/// The count of fields if there is none of that name.
+std::size_t position_of(std::string_view name) {
+    const auto all = fields();
+    return static_cast<std::size_t>(std::ranges::find(all, name, &MqmdField::name) - all.begin());
+}
 
 Outcome<std::size_t> index_of(std::string_view name) {
-    const auto* found =
-        std::ranges::find(fields, name.substr(descriptor_prefix.size()), &Field::name);
-    if (found == fields.end()) {
+    const std::size_t index = position_of(name.substr(descriptor_prefix.size()));
+    if (index == fields().size()) {
         return refuse(Reason::property_name_error, std::string{name} + " is no field of an MQMD");
     }
-    return static_cast<std::size_t>(found - fields.begin());
+    return index;
 }
 
 ByteView content_of(const PropertyValue& value) {
@@ -96,10 +64,10 @@ std::string jms_identifier(std::span<const MQBYTE> identifier) {
 
 message::PropertySet DescriptorFields::as_properties() const {
     message::PropertySet properties;
-    MQMD copy = descriptor_;
-    for (const Field& field : fields) {
-        properties.items().push_back(
-            {std::string{descriptor_prefix}.append(field.name), field.read(copy)});
+    for (const MqmdField& field : fields()) {
+        properties.items().push_back({std::string{descriptor_prefix}.append(field.name),
+                                      value_of(field, descriptor_),
+                                      {.copy_options = MQCOPY_NONE}});
     }
     return properties;
 }
@@ -107,8 +75,7 @@ message::PropertySet DescriptorFields::as_properties() const {
 message::PropertySet DescriptorFields::as_jms_headers() const {
     message::PropertySet headers;
     const auto add = [&](std::string_view header, std::string_view field, PropertyValue value) {
-        const auto* source = std::ranges::find(fields, field, &Field::name);
-        if (is_set_[static_cast<std::size_t>(source - fields.begin())]) {
+        if (is_set_[position_of(field)]) {
             headers.set(header, std::move(value));
         }
     };
@@ -130,18 +97,19 @@ message::PropertySet DescriptorFields::as_jms_headers() const {
 
 Outcome<void> DescriptorFields::set(std::string_view name, const PropertyValue& value) {
     return index_of(name).and_then([&](std::size_t index) -> Outcome<void> {
-        const Field& field = fields.at(index);
-        if (message::type_of(value) != field.type) {
+        const MqmdField& field = fields()[index];
+        const std::int32_t type = message::type_of(value_of(field, descriptor_));
+        if (message::type_of(value) != type) {
             return refuse(Reason::property_type_error,
-                          std::string{name} + " takes the type " + std::to_string(field.type));
+                          std::string{name} + " takes the type " + std::to_string(type));
         }
-        const MutableByteView place = field.place_in(descriptor_);
+        const MutableByteView place = std::as_writable_bytes(field.place_in(descriptor_));
         const ByteView content = content_of(value);
         if (content.size() > place.size()) {
             return refuse(Reason::property_value_too_big,
                           std::string{name} + " holds " + std::to_string(place.size()) + " bytes");
         }
-        std::ranges::fill(place, field.type == MQTYPE_STRING ? std::byte{' '} : std::byte{0});
+        std::ranges::fill(place, type == MQTYPE_STRING ? std::byte{' '} : std::byte{0});
         copy_bytes(content, place);
         is_set_.set(index);
         return {};
@@ -150,17 +118,15 @@ Outcome<void> DescriptorFields::set(std::string_view name, const PropertyValue& 
 
 Outcome<void> DescriptorFields::reset(std::string_view name) {
     return index_of(name).map([&](std::size_t index) {
-        MQMD defaults{MQMD_DEFAULT};
-        copy_bytes(fields.at(index).place_in(defaults), fields.at(index).place_in(descriptor_));
+        copy_field(fields()[index], MQMD{MQMD_DEFAULT}, descriptor_);
         is_set_.reset(index);
     });
 }
 
 void DescriptorFields::lay_over(MQMD& descriptor) const {
-    MQMD copy = descriptor_;
-    for (std::size_t index = 0; index < count; ++index) {
+    for (std::size_t index = 0; index < fields().size(); ++index) {
         if (is_set_[index]) {
-            copy_bytes(fields.at(index).place_in(copy), fields.at(index).place_in(descriptor));
+            copy_field(fields()[index], descriptor_, descriptor);
         }
     }
 }

@@ -13,8 +13,6 @@ inline constexpr std::string_view descriptor_prefix = "Root.MQMD.";
 
 class DescriptorFields {
 public:
-    static constexpr std::size_t count = 27;
-
     DescriptorFields() = default;
 
     /// Of a message that has been got, in which every field counts as set.
@@ -37,7 +35,8 @@ public:
 
 private:
     MQMD descriptor_{MQMD_DEFAULT};
-    std::bitset<count> is_set_;
+    /// By position in the MQMD, which has fewer fields than this.
+    std::bitset<32> is_set_;
 };
 
 }  // namespace quoin::client

@@ -1,14 +1,14 @@
-#include "dump/fields.hpp"
+#include "message/mqmd_fields.hpp"
 
 #include <array>
 #include <cstring>
 
-namespace quoin::dump {
+namespace quoin::message {
 namespace {
 
-#define QUOIN_FIELD(code, name, kind)                                            \
-    Field {                                                                      \
-        code, #name, Field::Kind::kind, offsetof(MQMD, name), sizeof(MQMD::name) \
+#define QUOIN_FIELD(code, name, kind)                                                \
+    MqmdField {                                                                      \
+        code, #name, MqmdField::Kind::kind, offsetof(MQMD, name), sizeof(MQMD::name) \
     }
 
 constexpr std::array fields{
@@ -46,26 +46,26 @@ constexpr std::array fields{
 
 }  // namespace
 
-MQLONG Field::number_in(const MQMD& descriptor) const {
+MQLONG MqmdField::number_in(const MQMD& descriptor) const {
     MQLONG number = 0;
     std::memcpy(&number, bytes_in(descriptor).data(), sizeof number);
     return number;
 }
 
-std::string_view Field::bytes_in(const MQMD& descriptor) const {
+std::string_view MqmdField::bytes_in(const MQMD& descriptor) const {
     return {reinterpret_cast<const char*>(&descriptor) + offset, size};
 }
 
-std::span<char> Field::place_in(MQMD& descriptor) const {
+std::span<char> MqmdField::place_in(MQMD& descriptor) const {
     return {reinterpret_cast<char*>(&descriptor) + offset, size};
 }
 
-bool Field::is_context() const {
+bool MqmdField::is_context() const {
     return offset >= offsetof(MQMD, UserIdentifier) && offset <= offsetof(MQMD, ApplOriginData);
 }
 
-std::span<const Field> descriptor_fields() {
+std::span<const MqmdField> mqmd_fields() {
     return fields;
 }
 
-}  // namespace quoin::dump
+}  // namespace quoin::message

@@ -8,9 +8,9 @@
 
 #include <cmqc.h>
 
-namespace quoin::dump {
+namespace quoin::message {
 
-struct Field {
+struct MqmdField {
     enum class Kind : std::uint8_t {
         number,
         text,
@@ -37,6 +37,6 @@ struct Field {
 };
 
 /// In the MQMD's order, without StrucId.
-std::span<const Field> descriptor_fields();
+std::span<const MqmdField> mqmd_fields();
 
-}  // namespace quoin::dump
+}  // namespace quoin::message
