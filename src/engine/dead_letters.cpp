@@ -32,7 +32,7 @@ MQDLH header_for(const Staging& staging, const Undelivered& undelivered,
 }
 
 Outcome<void> add_dead_letter(Staging& staging, const Undelivered& undelivered,
-                              Descriptor descriptor, ByteView body) {
+                              Descriptor descriptor, const Body& body) {
     const Core& core = staging.core();
     const QueueName queue{core.directory.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)};
     if (queue.empty()) {
@@ -40,13 +40,13 @@ Outcome<void> add_dead_letter(Staging& staging, const Undelivered& undelivered,
                       "there is no dead-letter queue; name one with ALTER QMGR DEADQ(name)");
     }
     const MQDLH header = header_for(staging, undelivered, descriptor);
-    Bytes letter(sizeof header + body.size());
-    copy_bytes(std::as_bytes(std::span{&header, 1}), letter);
-    copy_bytes(body, MutableByteView{letter}.subspan(sizeof header));
+    Bytes front(sizeof header + body.front.size());
+    copy_bytes(std::as_bytes(std::span{&header, 1}), front);
+    copy_bytes(body.front, MutableByteView{front}.subspan(sizeof header));
     descriptor.format = message::Format{MQFMT_DEAD_LETTER_HEADER};
     descriptor.ccsid = core.attribute(MQIA_CODED_CHAR_SET_ID);
     descriptor.encoding = MQENC_NATIVE;
-    return staging.add(queue, core.name, descriptor, SharedBytes{std::move(letter)});
+    return staging.add(queue, core.name, descriptor, Body{std::move(front), body.rest});
 }
 
 bool asks_for_discard(const Descriptor& descriptor) {
@@ -56,13 +56,12 @@ bool asks_for_discard(const Descriptor& descriptor) {
 }  // namespace
 
 Outcome<void> add_undeliverable(Staging& staging, const Undelivered& undelivered,
-                                const Descriptor& descriptor, const SharedBytes& body) {
-    const Outcome<void> disposed =
-        asks_for_discard(descriptor)
-            ? Outcome<void>{}
-            : add_dead_letter(staging, undelivered, descriptor, body.view());
+                                const Descriptor& descriptor, const Body& body) {
+    const Outcome<void> disposed = asks_for_discard(descriptor)
+                                       ? Outcome<void>{}
+                                       : add_dead_letter(staging, undelivered, descriptor, body);
     if (disposed && asks_for(Report::exception, descriptor)) {
-        add_report(staging, Report::exception, descriptor, body, undelivered.reason);
+        add_report(staging, Report::exception, descriptor, body.joined(), undelivered.reason);
     }
     return disposed;
 }

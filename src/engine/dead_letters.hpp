@@ -15,7 +15,7 @@ struct Undelivered {
 /// Does with the message what its report options ask: holds it a place on the dead-letter queue, or
 /// drops it for MQRO_DISCARD_MSG, and adds any exception report. A refusal changes nothing.
 Outcome<void> add_undeliverable(Staging& staging, const Undelivered& undelivered,
-                                const message::Descriptor& descriptor, const SharedBytes& body);
+                                const message::Descriptor& descriptor, const Body& body);
 
 /// For a message of the queue manager's own, such as "a trigger message": it goes to its queue, or
 /// else to the dead-letter queue, or else is dropped. The log tells of the last two.

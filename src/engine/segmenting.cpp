@@ -141,11 +141,15 @@ std::size_t span_of(const GroupPosition& place, std::size_t length) {
     return std::max(length, static_cast<std::size_t>(std::max(place.original_length, 0)));
 }
 
+std::size_t longest_on(const Core& core, const Queue& queue) {
+    return static_cast<std::size_t>(std::min(queue.definition.integer(MQIA_MAX_MSG_LENGTH),
+                                             core.attribute(MQIA_MAX_MSG_LENGTH)));
+}
+
 Outcome<Segments> Segments::cut(const Core& core, const Queue& queue,
                                 const message::Descriptor& descriptor, SharedBytes body) {
     const std::size_t length = body.size();
-    const auto limit = static_cast<std::size_t>(std::min(
-        queue.definition.integer(MQIA_MAX_MSG_LENGTH), core.attribute(MQIA_MAX_MSG_LENGTH)));
+    const std::size_t limit = longest_on(core, queue);
     Segments segments;
     segments.body_ = std::move(body);
     if (length <= limit) {

@@ -19,6 +19,9 @@ Outcome<message::GroupPosition> place_in_group(const message::Descriptor& given,
 /// a segment may carry less data than that.
 std::size_t span_of(const message::GroupPosition& place, std::size_t length);
 
+/// The most that one physical message on the queue may hold.
+std::size_t longest_on(const Core& core, const Queue& queue);
+
 /// A message as the one or more physical messages that will lie on its queue.
 class Segments {
 public:

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "base/codec.hpp"
 #include "engine/opening.hpp"
 #include "engine/reports.hpp"
 #include "engine/triggering.hpp"
@@ -76,6 +77,18 @@ SharedBytes stored_form(const Descriptor& descriptor) {
 
 }  // namespace
 
+SharedBytes Body::joined() const {
+    if (front.empty()) {
+        return rest;
+    }
+    Bytes whole;
+    whole.reserve(front.size() + rest.size());
+    Encoder output{whole};
+    output.raw(front);
+    output.raw(rest.view());
+    return SharedBytes{std::move(whole)};
+}
+
 void Staging::Item::hold_places(std::int32_t sign) const {
     const auto unstaged = static_cast<std::int32_t>(segments.count() - staged_count);
     queue->depth += sign * unstaged;
@@ -93,21 +106,25 @@ void Staging::give_up_places() {
     items_.clear();
 }
 
-Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, SharedBytes body,
+Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, Body body,
                            OnTemporary on_temporary) {
     const bool must_last = is_persistent(descriptor) && on_temporary == OnTemporary::refuse;
-    return Segments::cut(core_, *queue, descriptor, std::move(body))
+    if (!body.front.empty() && body.front.size() + body.rest.size() > longest_on(core_, *queue)) {
+        body = body.joined();
+    }
+    return Segments::cut(core_, *queue, descriptor, std::move(body.rest))
         .and_then([&](Segments segments) {
             return check_queue_takes(*queue, segments.count(), must_last).map([&] {
                 count_ += segments.count();
-                items_.push_back({std::move(queue), descriptor, std::move(segments)});
+                items_.push_back(
+                    {std::move(queue), descriptor, std::move(segments), std::move(body.front)});
                 items_.back().hold_places(+1);
             });
         });
 }
 
 Outcome<void> Staging::add(const QueueName& queue, const QueueManagerName& queue_manager,
-                           const Descriptor& descriptor, SharedBytes body) {
+                           const Descriptor& descriptor, Body body) {
     return open_for_own_put(core_, queue, queue_manager)
         .and_then([&](const std::unique_ptr<Handle>& handle) {
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
@@ -125,7 +142,7 @@ void Staging::add_arrival_reports() {
     for (const Item& item : reported) {
         for (std::size_t number = 0; number < item.segments.count(); ++number) {
             add_report(*this, Report::arrival, item.segments.descriptor(item.descriptor, number),
-                       item.segments.body(number));
+                       item.body(number));
         }
     }
 }
@@ -147,7 +164,7 @@ void Staging::stage_next(std::unique_ptr<Staging> self) {
     const Item& item = self->items_[self->next_item_];
     const Descriptor descriptor = item.segments.descriptor(item.descriptor, item.staged_count);
     store::Summary summary = summarise(descriptor, *item.queue, self->now_);
-    store::Content content{stored_form(descriptor), item.segments.body(item.staged_count)};
+    store::Content content{stored_form(descriptor), item.body(item.staged_count)};
     const auto durability = is_persistent(descriptor) && !is_temporary(item.queue->definition)
                                 ? store::Durability::persistent
                                 : store::Durability::transient;

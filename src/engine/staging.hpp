@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include <absl/container/inlined_vector.h>
 
@@ -20,6 +21,20 @@ enum class Triggers : std::uint8_t { freely, once, never };
 /// What a temporary queue does with a persistent message. A subscription's own queue takes any
 /// publication, and keeps it for as long as the queue lasts.
 enum class OnTemporary : bool { refuse, keep_until_restart };
+
+/// A body that may come in two parts, which are joined only when its turn comes to be staged. So
+/// any number of copies can each have a header of their own, and share the data.
+struct Body {
+    /// Not explicit, since nearly every body is in one part.
+    // in one part.
+    Body(SharedBytes whole) : rest(std::move(whole)) {}
+    Body(Bytes header, SharedBytes data) : front(std::move(header)), rest(std::move(data)) {}
+
+    [[nodiscard]] SharedBytes joined() const;
+
+    Bytes front;
+    SharedBytes rest;
+};
 
 class Staging {
 public:
@@ -40,12 +55,12 @@ public:
 
     /// Holds a place on a local queue, which counts in its depth and keeps it from being deleted.
     /// The descriptor has no "as the default" left. A refusal changes nothing.
-    Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor, SharedBytes body,
+    Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor, Body body,
                       OnTemporary on_temporary = OnTemporary::refuse);
 
     /// The same for a message that the queue manager sends, which has no handle.
     Outcome<void> add(const QueueName& queue, const QueueManagerName& queue_manager,
-                      const message::Descriptor& descriptor, SharedBytes body);
+                      const message::Descriptor& descriptor, Body body);
 
     /// Hands the messages to the store one by one, with any reports of their arrival. `done` gets
     /// them in a unit of work that it must end or absorb, so neither a full disk nor a crash leaves
@@ -58,8 +73,13 @@ private:
         /// As it would be stored in one piece.
         message::Descriptor descriptor;
         Segments segments;
+        /// If there is any, it goes before the only segment.
+        Bytes front;
         std::size_t staged_count = 0;
 
+        [[nodiscard]] SharedBytes body(std::size_t number) const {
+            return Body{front, segments.body(number)}.joined();
+        }
         void hold_places(std::int32_t sign) const;
     };
 

@@ -4,6 +4,7 @@
 namespace quoin::engine {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -71,6 +72,30 @@ TEST_F(Destinations, AMemberStaysInItsGroup) {
     member.correlation_id = correlation("another");
     EXPECT_EQ(reason_of(try_subscribe(member, queue)), Reason::grouping_not_alterable);
     EXPECT_THAT(run("ALTER SUB(S) DEST(OTHER)").text, HasSubstr("name its group"));
+}
+
+TEST_F(Destinations, TheLogTellsOfTheFirstOfEachRunOfMisses) {
+    ok("ALTER QLOCAL(Q) MAXDEPTH(1)");
+    ok("DEFINE SUB(S) TOPICSTR('t') DEST(Q)");
+    const auto warning = testing::AllOf(HasSubstr("subscription 'S'"), HasSubstr("MAXDEPTH(1)"),
+                                        HasSubstr("misses"));
+    for (const int runs : {1, 2}) {
+        publish_to({"t", "t", "t"});
+        EXPECT_THAT(rig.diagnostics.lines, Contains(warning).Times(runs));
+        EXPECT_EQ(drain().size(), 1);
+    }
+}
+
+TEST_F(Destinations, ACopysOwnHeaderCountsAndGoesWhereTheCopyGoes) {
+    ok("DEFINE QLOCAL(SMALL) MAXMSGL(1000)");
+    ok("ALTER QMGR DEADQ(Q)");
+    ok("DEFINE SUB(S) TOPICSTR('t') DEST(SMALL) USERDATA('mine')");
+    const std::string body(1000, '.');
+    ASSERT_EQ(publish("t", text(body)), Reason::none);
+    EXPECT_EQ(depth("SMALL"), 0);
+    EXPECT_THAT(shown(get(MQGMO_PROPERTIES_FORCE_MQRFH2)),
+                testing::AllOf(testing::StartsWith("DLH "), HasSubstr("<Sud>mine<"),
+                               testing::EndsWith(body)));
 }
 
 /// Calls overlap, since no background work runs until the answers are wanted.

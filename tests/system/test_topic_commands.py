@@ -4,6 +4,8 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
+
 
 def drain(qm, *arguments, **options):
     return qm.quoin("subscribe", *arguments, "--wait", 0, **options)
@@ -63,3 +65,18 @@ def test_bad_input_is_named(qm):
     ]:
         result = qm.run("quoin", *arguments, check=False)
         assert (result.returncode, complaint in result.stderr) == (code, True), result.stderr
+
+
+@pytest.mark.parametrize("destination", ["OWN", "ABSENT"])
+def test_copies_with_headers_of_their_own_share_their_data(qm, destination):
+    count, size = 100, 2_000_000
+    qm.mqsc(
+        "DEFINE QLOCAL(OWN)\nALTER QMGR DEADQ(OWN)\n"
+        + "".join(
+            f"DEFINE SUB(S{number}) TOPICSTR(T) DEST({destination}) USERDATA(U{number})\n"
+            for number in range(count)
+        )
+    )
+    qm.quoin("publish", "T", "--size", size)
+    assert qm.depth("OWN") == count
+    assert qm.installation.is_sanitized or qm.peak_rss() < count * size * 3 // 4

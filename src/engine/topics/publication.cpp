@@ -27,6 +27,17 @@ Outcome<std::unique_ptr<Handle>> open_destination(Core& core, const Subscription
         });
 }
 
+/// The publisher is not told, so the log must be. One line stands for a whole run of them.
+void note_miss(const Core& core, Subscription& subscription, const Refusal& cause,
+               bool is_dead_letter) {
+    if (!std::exchange(subscription.is_missing_copies, true)) {
+        core.diagnostics.warning(fmt::format(
+            "A publication misses {} and {}, as may others that are not logged: {}",
+            subscription.describe(),
+            is_dead_letter ? "goes to the dead-letter queue" : "is discarded", cause.explanation));
+    }
+}
+
 }  // namespace
 
 Outcome<Publication> Publication::make(const Core& core, const std::string& topic,
@@ -62,9 +73,9 @@ Outcome<void> Publication::take_properties() {
             body_ = separated.message.applied_to(body_);
             return form_with(*given);
         })
-        .map([&](Form form) {
+        .map([&](const Form& form) {
             form.representation.apply_to(descriptor_);
-            body_ = std::move(form.body);
+            body_ = form.body.joined();
         });
 }
 
@@ -78,8 +89,10 @@ Outcome<Publication::Form> Publication::form_with(const PropertySet& added) cons
         return Form{Representation::of(descriptor_), body_};
     }
     return message::add_properties(Representation::of(descriptor_), body_.view(), added)
-        .map([&](const message::Reheaded& reheaded) {
-            return Form{reheaded.representation, reheaded.applied_to(body_)};
+        .map([&](message::Reheaded&& reheaded) {
+            const std::size_t offset = reheaded.rest_offset;
+            return Form{reheaded.representation,
+                        {std::move(reheaded.front), body_.slice(offset, body_.size() - offset)}};
         });
 }
 
@@ -97,7 +110,7 @@ Outcome<Publication::Form> Publication::form_for(const Subscription& subscriptio
         return *common_form_;
     }
     return form_with(own_properties_).map([&](const Form& form) {
-        return common_form_.emplace(form);
+        return common_form_.emplace(Form{form.representation, form.body.joined()});
     });
 }
 
@@ -124,7 +137,7 @@ bool Publication::must_reach(const Subscription& subscription) const {
     return rule == MQDLV_ALL || (rule == MQDLV_ALL_DUR && subscription.is_durable());
 }
 
-Outcome<bool> Publication::add_copy(Staging& staging, const Subscription& subscription) {
+Outcome<bool> Publication::add_copy(Staging& staging, Subscription& subscription) {
     const Outcome<Form> form = form_for(subscription);
     if (!form) {
         return failure_of(form);
@@ -141,15 +154,18 @@ Outcome<bool> Publication::add_copy(Staging& staging, const Subscription& subscr
                 subscription.is_managed() ? OnTemporary::keep_until_restart : OnTemporary::refuse);
         });
     if (added) {
+        subscription.is_missing_copies = false;
         return true;
     }
     const Undelivered undelivered{
         subscription.destination(),
         QueueManagerName{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)},
         added.error().reason};
-    if ((rules_.integer(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_YES &&
-         add_undeliverable(staging, undelivered, copy, form->body)) ||
-        !must_reach(subscription)) {
+    const bool is_disposed_of = rules_.integer(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_YES &&
+                                add_undeliverable(staging, undelivered, copy, form->body);
+    if (is_disposed_of || !must_reach(subscription)) {
+        note_miss(staging.core(), subscription, added.error(),
+                  is_disposed_of && (copy.report & MQRO_DISCARD_MSG) == 0);
         return false;
     }
     return refuse(Reason::publication_failure,

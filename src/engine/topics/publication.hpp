@@ -27,12 +27,12 @@ public:
     /// Holds a place for a copy, on the subscription's queue or else on the dead-letter queue. If
     /// neither has one, PMSGDLV or NPMSGDLV decides whether that is a refusal. Says whether the
     /// subscription will receive it.
-    Outcome<bool> add_copy(Staging& staging, const Subscription& subscription);
+    Outcome<bool> add_copy(Staging& staging, Subscription& subscription);
 
 private:
     struct Form {
         message::Representation representation;
-        SharedBytes body;
+        Body body;
     };
 
     Publication(TopicRules rules, const message::Descriptor& descriptor, SharedBytes body)

@@ -52,6 +52,8 @@ struct Subscription {
     std::optional<WallTime> resumed_at;
     std::optional<WallTime> last_message_at;
     std::int64_t message_count = 0;
+    /// Whether its queue refused the last copy, and the log has told of that.
+    bool is_missing_copies = false;
 
     /// Refusals: a bad pattern or selector.
     static Outcome<Subscription> make(objects::Definition definition, std::string topic_string);
