@@ -42,8 +42,8 @@ Exit codes: 0 done, 1 failed or interrupted, 2 bad command line.)"};
         const auto exit_code = connect(choice_.destination).and_then([&](const Session& session) {
             const Reading reading = removes_ ? Reading::get_under_syncpoint : Reading::browse;
             // The file comes last, so that a mistyped queue overwrites nothing.
-            return choice_.open(session, reading).and_then([&](MessageReader reader) {
-                return create_file().map([&] { return dump_all(session, reader); });
+            return Source::open(session, choice_, reading).and_then([&](Source source) {
+                return create_file().map([&] { return dump_all(session, source); });
             });
         });
         return exit_code ? *exit_code : complain("dump", exit_code.error());
@@ -62,7 +62,7 @@ private:
             .map([&](OutputFile file) { file_.emplace(std::move(file)); });
     }
 
-    int dump_all(const Session& session, MessageReader& reader) {
+    int dump_all(const Session& session, Source& source) {
         Transfer transfer{session, options_, "Dumped", 1};
         const StandardOutput standard_output;
         const Output& output = file_ ? file_->output() : standard_output;
@@ -83,7 +83,7 @@ private:
                 });
         };
         const auto outcome =
-            transfer.pump(reader, choice_, choice_.count.value_or(INT64_MAX), add, settle);
+            transfer.pump(source, choice_, choice_.count.value_or(INT64_MAX), add, settle);
         if (!outcome && file_) {
             file_->cut_back(kept_size_);
         }

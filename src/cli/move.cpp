@@ -35,9 +35,9 @@ Exit codes: 0 done, 1 failed or interrupted, 2 bad command line.)"};
         }
         const auto exit_code = connect(choice_.destination).and_then([&](const Session& session) {
             const Reading reading = copies_ ? Reading::browse : Reading::get_under_syncpoint;
-            return choice_.open(session, reading).and_then([&](MessageReader reader) {
-                return open_target(session, reader.queue()).map([&](const OpenObject& target) {
-                    return move_all(session, reader, target);
+            return Source::open(session, choice_, reading).and_then([&](Source source) {
+                return open_target(session, source.queue()).map([&](const OpenObject& target) {
+                    return move_all(session, source, target);
                 });
             });
         });
@@ -55,14 +55,14 @@ private:
         return target;
     }
 
-    int move_all(const Session& session, MessageReader& reader, const OpenObject& target) const {
+    int move_all(const Session& session, Source& source, const OpenObject& target) const {
         Transfer transfer{session, options_, copies_ ? "Copied" : "Moved", copies_ ? 1 : 2};
         const auto put = [&](const Message& message) {
             return transfer.put(target, message.descriptor, message.body, MQPMO_SET_ALL_CONTEXT,
                                 "message " + spell_identifier(message.descriptor.MsgId));
         };
         const auto pump = [&](std::int64_t limit) {
-            return transfer.pump(reader, choice_, limit, put, [&] { return transfer.commit(); });
+            return transfer.pump(source, choice_, limit, put, [&] { return transfer.commit(); });
         };
         Result<void> outcome = pump(choice_.count.value_or(INT64_MAX));
         if (!outcome && copies_) {
@@ -72,6 +72,7 @@ private:
             // those before it are moved again, or a target with room for less would take none.
             const std::int64_t movable = transfer.batch().whole_count();
             transfer.back_out();
+            source.abandon_message();
             if (movable > 0 && transfer.is_connected()) {
                 outcome = both(outcome, pump(transfer.committed() + movable));
             }

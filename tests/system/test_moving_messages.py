@@ -138,16 +138,31 @@ def test_a_move_takes_only_what_is_chosen(qm):
     assert (result.returncode, "the same queue" in result.stderr) == (1, True)
 
 
-def test_a_selector_never_parts_segments(qm):
-    qm.mqsc(f"ALTER QLOCAL({SOURCE}) MAXMSGL(1024)")
-    for number in range(3):
-        qm.quoin("put", SOURCE, number, "-P", f"n:int={number}")
-    qm.quoin("put", SOURCE, "--size", 2000, "--segment", "-P", "n:int=3")
-    result = qm.run("quoin", "move", SOURCE, TARGET, "--selector", "n > 0", check=False)
-    assert (result.returncode, "segmented message" in result.stderr) == (1, True)
-    assert bodies(qm, TARGET) == ["1", "2"]
-    assert len(qm.quoin("get", SOURCE, "--selector", "n = 3", "--complete")) == 2001
-    assert bodies(qm, SOURCE) == ["0"]
+@pytest.mark.parametrize(
+    ("selector", "chosen"), [("n >= 2", slice(4, 10)), ("n = 0 OR n IS NULL", slice(0, 1))]
+)
+def test_a_selector_judges_a_first_segment_and_the_rest_follow(qm, selector, chosen):
+    qm.mqsc(f"ALTER QLOCAL({SOURCE}) MAXMSGL(1024) DEFSOPT(EXCL) NOSHARE")
+    qm.quoin("put", SOURCE, "small", "-P", "n:int=0")
+    qm.quoin("put", SOURCE, "--size", 2500, "--segment", "-P", "n:int=1")
+    qm.quoin("put", SOURCE, "--size", 2500, "--segment", "--group", "-n", 2, "-P", "n:int=2")
+    before = browse(qm, SOURCE)
+    assert len(before) == 10
+    qm.quoin("load", "DEV.QUEUE.3", "-", input=qm.quoin("dump", SOURCE, "-", "-s", selector))
+    qm.quoin("move", SOURCE, TARGET, "--selector", selector, "--batch", 1)
+    assert browse(qm, TARGET) == browse(qm, "DEV.QUEUE.3") == before[chosen]
+    del before[chosen]
+    assert browse(qm, SOURCE) == before
+
+
+def test_neither_a_count_nor_a_full_target_parts_what_a_selector_chose(qm):
+    qm.mqsc(f"ALTER QLOCAL({SOURCE}) MAXMSGL(1024)\nALTER QLOCAL({TARGET}) MAXDEPTH(7)")
+    qm.quoin("put", SOURCE, "--size", 2500, "--segment", "--count", 3, "-P", "n:int=1")
+    before = browse(qm, SOURCE)
+    qm.quoin("move", SOURCE, TARGET, "--selector", "n = 1", "--count", 1)
+    assert browse(qm, TARGET) == before[:3]
+    assert "2053" in qm.run("quoin", "move", SOURCE, TARGET, "-s", "n = 1", check=False).stderr
+    assert (browse(qm, TARGET), browse(qm, SOURCE)) == (before[:6], before[6:])
 
 
 def test_a_move_that_is_stopped_at_random_loses_and_doubles_nothing(qm):

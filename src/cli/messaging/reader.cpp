@@ -13,11 +13,17 @@ constexpr std::size_t first_buffer_size = 64 * 1024;
 }  // namespace
 
 MessageReader::MessageReader(OpenObject queue, MQLONG options, MQLONG wait, const MQMD& wanted)
-    : queue_(std::move(queue)), wanted_(wanted), buffer_(first_buffer_size, '\0') {
-    wanted_.Version = MQMD_VERSION_2;
+    : queue_(std::move(queue)), buffer_(first_buffer_size, '\0') {
+    match(MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID, wanted);
     options_.Version = MQGMO_VERSION_2;
     options_.Options = options | MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING;
     options_.WaitInterval = wait;
+}
+
+void MessageReader::match(MQLONG options, const MQMD& wanted) {
+    options_.MatchOptions = options;
+    wanted_ = wanted;
+    wanted_.Version = MQMD_VERSION_2;
 }
 
 Outcome<std::optional<Message>> MessageReader::get() {

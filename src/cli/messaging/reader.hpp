@@ -27,6 +27,9 @@ public:
     MessageReader(OpenObject queue, MQLONG options, MQLONG wait = 0,
                   const MQMD& wanted = {MQMD_DEFAULT});
 
+    /// From now on, `options` are the MatchOptions and `wanted` has what they compare.
+    void match(MQLONG options, const MQMD& wanted);
+
     /// Nothing, if no message matches within the wait.
     Outcome<std::optional<Message>> get();
 
@@ -38,7 +41,7 @@ public:
 private:
     OpenObject queue_;
     MQGMO options_ = {MQGMO_DEFAULT};
-    MQMD wanted_;
+    MQMD wanted_ = {MQMD_DEFAULT};
     std::string buffer_;
 };
 

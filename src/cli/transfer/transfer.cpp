@@ -105,22 +105,20 @@ void Transfer::back_out() {
     batch_.clear();
 }
 
-Result<void> Transfer::pump(MessageReader& reader, const Choice& choice, std::int64_t limit,
+Result<void> Transfer::pump(Source& source, const Choice& choice, std::int64_t limit,
                             absl::FunctionRef<Result<void>(const Message&)> use,
                             absl::FunctionRef<Result<void>()> settle) {
     const std::optional<std::int64_t> expected =
         committed_ == 0 ? expected_count(session_, choice) : std::nullopt;
     Result<void> ending;
-    while (committed_ + batch_.count() < limit && (ending = check_interruption())) {
-        const auto next = reader.get();
+    while (source.is_within_message() ||
+           (committed_ + batch_.count() < limit && (ending = check_interruption()))) {
+        const auto next = source.get();
         if (!next || !*next) {
             ending = next ? ending : failure("read " + choice.queue, next.error());
             break;
         }
         const Message& message = **next;
-        if (choice.selector && (message.descriptor.MsgFlags & MQMF_SEGMENT) != 0) {
-            return fail("--selector met a segmented message, and could part it from its segments");
-        }
         if (auto used = use(message); !used) {
             return used;
         }
@@ -132,7 +130,7 @@ Result<void> Transfer::pump(MessageReader& reader, const Choice& choice, std::in
             return settled;
         }
     }
-    return is_connection_lost_ ? ending : both(ending, settle());
+    return is_connection_lost_ || source.is_within_message() ? ending : both(ending, settle());
 }
 
 int Transfer::finish(std::string_view subcommand, const Result<void>& outcome,

@@ -11,8 +11,8 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "cli/messaging/reader.hpp"
 #include "cli/transfer/batch.hpp"
+#include "cli/transfer/source.hpp"
 
 namespace quoin::cli {
 
@@ -54,7 +54,7 @@ public:
 
     /// Hands each message to `use`, until `limit` are committed or none is left, and calls `settle`
     /// to commit each batch. If either fails, the batch is left to the caller.
-    Result<void> pump(MessageReader& reader, const Choice& choice, std::int64_t limit,
+    Result<void> pump(Source& source, const Choice& choice, std::int64_t limit,
                       absl::FunctionRef<Result<void>(const Message&)> use,
                       absl::FunctionRef<Result<void>()> settle);
 
