@@ -1,10 +1,15 @@
 """amqsput, amqsget and amqsbcg, and their client forms."""
 
 import re
+import select
+import socket
+import struct
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from support.waiting import PATIENCE_SECONDS
 
 QUEUE = "DEV.QUEUE.1"
 
@@ -30,12 +35,37 @@ def test_amqsput_puts_lines_up_to_an_empty_one(qm, sample):
     assert qm.quoin("get", QUEUE, "--all") == "one\ntwo\nthree\n"
 
 
-def test_amqsget_prints_text_until_none_has_come_for_a_while(qm):
+def relay_without_waits(listener, port):
+    """Relays one client, and makes each of its gets wait 1 ms. Returns what they asked for."""
+    waits = []
+
+    def shorten(options):
+        waits.extend(struct.unpack("<i", options[2]))
+        return options[1] + struct.pack("<i", 1)
+
+    listener.settimeout(PATIENCE_SECONDS)
+    with listener.accept()[0] as client, socket.create_connection(("127.0.0.1", port)) as server:
+        while True:
+            sender = select.select([client, server], [], [], PATIENCE_SECONDS)[0][0]
+            if not (data := sender.recv(65536)):
+                return waits
+            if sender is client:
+                server.sendall(re.sub(rb"(?s)(GMO .{8})(.{4})", shorten, data))
+            else:
+                client.sendall(data)
+
+
+def test_amqsget_prints_text_until_none_has_come_for_15_seconds(qm):
     qm.quoin("put", QUEUE, "one", "-P", "hidden=1")
     qm.quoin(
         "put", QUEUE, "--ccsid", 500, "-P", "a=b", "--file", "-", input="zwölf".encode("cp500")
     )
-    assert qm.run("amqsgetc", QUEUE, env=qm.client_env()).stdout == (
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+        waits = pool.submit(relay_without_waits, listener, qm.port)
+        relay = {"MQSERVER": f"DEV.APP.SVRCONN/TCP/127.0.0.1({listener.getsockname()[1]})"}
+        printed = qm.run("amqsgetc", QUEUE, env=qm.client_env() | relay).stdout
+    assert waits.result() == [15_000] * 3
+    assert printed == (
         "Sample AMQSGET0 start\nmessage <one>\nmessage <zwölf>\n"
         "no more messages\nSample AMQSGET0 end\n"
     )
