@@ -45,7 +45,8 @@ struct Message {
     std::string body;
     MQMD descriptor = text_descriptor();
     /// Set by a get. It tells this message from every other, even one with the same MsgId, and
-    /// stays the same through backouts and restarts.
+    /// stays the same through backouts and restarts. A queue manager that is restored or copied
+    /// from a backup gives out again those that came after the backup.
     MessageToken token = {};
 };
 
@@ -105,7 +106,8 @@ struct Arrival {
 
 /// Gets one message from whichever queue has one, preferring those early in the list. The queues
 /// must belong to one connection, or it throws std::invalid_argument.
-QUOIN_API std::optional<Arrival> get_any(const std::vector<Queue>& queues, Wait wait = {});
+[[nodiscard]] QUOIN_API std::optional<Arrival> get_any(const std::vector<Queue>& queues,
+                                                       Wait wait = {});
 
 class QUOIN_API Queue {
 public:

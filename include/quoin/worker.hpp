@@ -11,7 +11,7 @@
 namespace quoin::kit {
 
 /// For a handler to throw when the fault is not its message's, as when a database is down. The
-/// message stays on its queue, and the run ends.
+/// message stays on its queue with its BackoutCount unchanged, and the run ends.
 class QUOIN_API Outage : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;

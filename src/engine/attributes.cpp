@@ -204,13 +204,14 @@ Outcome<Change> changed(objects::Definition definition, const SetRequest& reques
 }
 
 void apply(Core& core, const Handle& handle, Change change) {
+    const bool only_holds =
+        change.holds_triggering && change.definition == handle.named()->definition;
     if (change.holds_triggering) {
-        hold_triggering(handle);
-        if (change.definition == handle.named()->definition) {
-            return;
-        }
+        hold_triggering(core, handle);
     }
-    core.redefine(std::move(change.definition));
+    if (!only_holds) {
+        core.redefine(std::move(change.definition));
+    }
 }
 
 }  // namespace

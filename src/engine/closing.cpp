@@ -9,6 +9,7 @@
 #include "engine/topics/subscribing.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/triggering.hpp"
+#include "quoin/extensions.h"
 
 namespace quoin::engine {
 namespace {
@@ -74,6 +75,9 @@ Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOpti
         })
         .map([&] {
             std::unique_ptr<Handle> handle = connection.handles.remove(id);
+            if (options.has(QUOIN_CO_EXCUSE_BACKOUT) && handle->target()) {
+                connection.unit_of_work.excuse_gets_from(*handle->target());
+            }
             const Closed closed{warning_for_closing(*handle)};
             release_handle(connection.core, std::move(handle));
             return closed;

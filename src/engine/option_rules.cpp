@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/handle.hpp"
+#include "quoin/extensions.h"
 
 namespace quoin::engine {
 namespace {
@@ -88,7 +89,7 @@ const Rules open_rules{
 
 const Rules close_rules{
     .verb = "close",
-    .independent = MQCO_QUIESCE,
+    .independent = MQCO_QUIESCE | QUOIN_CO_EXCUSE_BACKOUT,
     .alternatives = {{MQCO_DELETE | MQCO_DELETE_PURGE | MQCO_KEEP_SUB | MQCO_REMOVE_SUB,
                       "what to delete"}},
 };

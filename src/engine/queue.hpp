@@ -62,6 +62,8 @@ struct Queue {
     std::int32_t input_count = 0;
     std::int32_t output_count = 0;
     bool is_open_exclusively = false;
+    /// Its NOTRIGGER was set by a DEPTH trigger, and nobody has altered it since.
+    bool was_disarmed_by_trigger = false;
 
     [[nodiscard]] std::string_view name() const { return definition.name(); }
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }

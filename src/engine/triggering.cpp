@@ -9,6 +9,13 @@
 namespace quoin::engine {
 namespace {
 
+void store_trigger_control(Core& core, Queue& queue, std::int32_t control) {
+    objects::Definition changed = queue.definition;
+    changed.set(MQIA_TRIGGER_CONTROL, control);
+    core.directory.save(std::move(changed));
+    queue.was_disarmed_by_trigger = control == MQTC_OFF;
+}
+
 /// Triggers the queue if it is ready, and `is_occasion` accepts its state.
 template <typename Predicate>
 std::optional<Trigger> fire_if(Core& core, Queue& queue, Predicate is_occasion) {
@@ -26,9 +33,7 @@ std::optional<Trigger> fire_if(Core& core, Queue& queue, Predicate is_occasion) 
                     .survives_backout = state.type != MQTT_EVERY};
     queue.last_triggered = core.runtime.steady_time();
     if (state.type == MQTT_DEPTH) {
-        objects::Definition disarmed = queue.definition;
-        disarmed.set(MQIA_TRIGGER_CONTROL, MQTC_OFF);
-        core.directory.save(std::move(disarmed));
+        store_trigger_control(core, queue, MQTC_OFF);
     }
     return trigger;
 }
@@ -90,10 +95,13 @@ void trigger_after_close(Core& core, Queue& queue) {
     send_if(core, queue, [](const TriggerState& state) { return state.type != MQTT_EVERY; });
 }
 
-void hold_triggering(const Handle& handle) {
-    std::vector<const Handle*>& holders = handle.named()->trigger_holders;
-    if (std::ranges::count(holders, &handle) == 0) {
-        holders.push_back(&handle);
+void hold_triggering(Core& core, const Handle& handle) {
+    Queue& queue = *handle.named();
+    if (std::ranges::count(queue.trigger_holders, &handle) == 0) {
+        queue.trigger_holders.push_back(&handle);
+    }
+    if (queue.was_disarmed_by_trigger) {
+        store_trigger_control(core, queue, MQTC_ON);
     }
 }
 
@@ -119,6 +127,7 @@ void trigger_after_change(Core& core, Queue& queue, const objects::Definition& b
     if (!queue.is(objects::Kind::local_queue)) {
         return;
     }
+    queue.was_disarmed_by_trigger = false;
     if (changes_triggering(before, queue.definition)) {
         send_if(core, queue, always);
     }

@@ -20,7 +20,8 @@ void trigger_after_open(Core& core, const Queue& queue);
 void trigger_after_close(Core& core, Queue& queue);
 
 /// Keeps triggering off on the local queue that the handle names, until the handle is released.
-void hold_triggering(const Handle& handle);
+/// The hold takes the place of a NOTRIGGER that a DEPTH trigger set.
+void hold_triggering(Core& core, const Handle& handle);
 /// For any handle that is about to close.
 void release_triggering(Core& core, const Handle& handle);
 

@@ -52,6 +52,14 @@ void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
     add_taken(std::move(queue), message);
 }
 
+void UnitOfWork::excuse_gets_from(const Queue& queue) {
+    for (Step& step : steps_) {
+        if (step.verb == Verb::get && step.queue.get() == &queue) {
+            step.verb = Verb::excused_get;
+        }
+    }
+}
+
 void UnitOfWork::absorb(UnitOfWork& other) {
     std::ranges::move(other.steps_, std::back_inserter(steps_));
     other.steps_.clear();
@@ -107,6 +115,9 @@ void UnitOfWork::back_out(Core& core, Job done) {
             --step.queue->depth_at_priority_of(*step.message);
             core.store.discard(*step.message);
         } else {
+            if (step.verb == Verb::excused_get) {
+                core.store.forget_delivery(*step.message);
+            }
             counts_must_be_durable = counts_must_be_durable || step.message->is_persistent();
             ++step.queue->depth;
             ++step.queue->depth_at_priority_of(*step.message);

@@ -35,6 +35,9 @@ public:
     /// Holds back the trigger that one of its puts caused, until the unit ends.
     void add_trigger(Trigger trigger) { triggers_.push_back(std::move(trigger)); }
 
+    /// A backout will not count against what has been got from this queue so far.
+    void excuse_gets_from(const Queue& queue);
+
     /// Takes over all that `other` has done.
     void absorb(UnitOfWork& other);
 
@@ -43,7 +46,7 @@ public:
     void back_out(Core& core, Job done);
 
 private:
-    enum class Verb : std::uint8_t { put, get };
+    enum class Verb : std::uint8_t { put, get, excused_get };
 
     struct Step {
         Verb verb;

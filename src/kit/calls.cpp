@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <new>
 
 #include "base/names.hpp"
 #include "base/result.hpp"
@@ -38,7 +39,12 @@ public:
 
     char* reserve(std::size_t size) {
         if (size > size_) {
-            bytes_ = std::make_unique_for_overwrite<char[]>(size);
+            try {
+                bytes_ = std::make_unique_for_overwrite<char[]>(size);
+            } catch (const std::bad_alloc&) {
+                throw Error{"reserve " + std::to_string(size) + " bytes of address space for a get",
+                            MQRC_STORAGE_NOT_AVAILABLE};
+            }
             size_ = size;
         }
         return bytes_.get();
@@ -146,8 +152,14 @@ Object::Object(MQHCONN connection, const std::string& queue, MQLONG options)
 }
 
 Object::~Object() {
-    Status ignored;
-    MQCLOSE(connection_, &handle_, MQCO_NONE, &ignored.completion, &ignored.reason);
+    close(MQCO_NONE);
+}
+
+void Object::close(MQLONG options) {
+    if (handle_ != MQHO_UNUSABLE_HOBJ) {
+        Status ignored;
+        MQCLOSE(connection_, &handle_, options, &ignored.completion, &ignored.reason);
+    }
 }
 
 MessageId Object::put(const Message& message, MQPMO options) const {

@@ -85,6 +85,9 @@ public:
     [[nodiscard]] std::string inquire_name(MQLONG selector) const;
     void set(MQLONG selector, MQLONG value) const;
 
+    /// Does not throw: if this fails, the connection's end will close it.
+    void close(MQLONG options);
+
 private:
     MQHCONN connection_;
     MQHOBJ handle_ = MQHO_UNUSABLE_HOBJ;

@@ -146,20 +146,31 @@ private:
         if (!message) {
             return false;
         }
-        Delivery job{*message, input_.connection, output_, replies_};
+        try {
+            serve(*message, work);
+        } catch (const std::exception&) {
+            // The run ends. If this backout counted, a long outage would make the message poison.
+            input_.messages.close(QUOIN_CO_EXCUSE_BACKOUT);
+            throw;
+        }
+        return true;
+    }
+
+    /// Leaves `work` uncommitted if the message is to be tried again.
+    void serve(const Message& message, std::optional<UnitOfWork>& work) {
+        Delivery job{message, input_.connection, output_, replies_};
         if (const std::optional<std::string> objection = objection_to(job.message())) {
-            set_aside(*message, *objection);
+            set_aside(message, *objection);
         } else if (const std::optional<std::string> failure = attempt(job)) {
-            if (message->descriptor.BackoutCount < config_.warnings_allowed() ||
-                (job.may_have_put() && !start_again(work, *message))) {
-                reporter_.note(title_of(*message, input_.name()) + ' ' + *failure +
+            if (message.descriptor.BackoutCount < config_.warnings_allowed() ||
+                (job.may_have_put() && !start_again(work, message))) {
+                reporter_.note(title_of(message, input_.name()) + ' ' + *failure +
                                "; it will be tried again");
-                return true;
+                return;
             }
-            set_aside(*message, *failure);
+            set_aside(message, *failure);
         }
         work->commit();
-        return true;
     }
 
     /// Why the handler must not see it.

@@ -112,7 +112,15 @@ void Store::commit(const Transaction& transaction) {
 }
 
 void Store::count_delivery(const Message& message) {
-    const std::uint32_t count = std::min<std::uint32_t>(message.delivery_count + 1, INT32_MAX);
+    set_delivery_count(message, std::min<std::uint32_t>(message.delivery_count + 1, INT32_MAX));
+}
+
+void Store::forget_delivery(const Message& message) {
+    invariant(message.delivery_count > 0, "only a counted delivery is forgotten");
+    set_delivery_count(message, message.delivery_count - 1);
+}
+
+void Store::set_delivery_count(const Message& message, std::uint32_t count) {
     if (message.is_persistent()) {
         Transaction transaction;
         transaction.add(Effect::set_delivery_count, message.serial, count);

@@ -57,6 +57,9 @@ public:
     /// usually counts as the backout that it is.
     void count_delivery(const Message& message);
 
+    /// Takes back the last `count_delivery`.
+    void forget_delivery(const Message& message);
+
     /// Runs `job` when everything so far is durable, which may be at once.
     void when_durable(Job job);
 
@@ -76,6 +79,7 @@ private:
 
     explicit Store(std::unique_ptr<Parts> parts);
     void append_commit(ByteView effects);
+    void set_delivery_count(const Message& message, std::uint32_t count);
 
     std::unique_ptr<Parts> parts_;
 };

@@ -353,6 +353,41 @@ TEST_F(Holding, APlainSettingLasts) {
     EXPECT_EQ(triggers(), 0);
 }
 
+TEST_F(Holding, ItUndoesTheNotriggerOfADepthTriggerButNotAnAdministrators) {
+    alter("WORK", {{MQIA_TRIGGER_TYPE, MQTT_DEPTH}});
+    const auto hold_and_let_go = [&] { const Worker worker{rig}; };
+    send();
+    EXPECT_EQ(triggers(), 1);
+    hold_and_let_go();
+    EXPECT_EQ(triggers(), 1);
+    alter("WORK", {{MQIA_TRIGGER_CONTROL, MQTC_OFF}});
+    hold_and_let_go();
+    EXPECT_EQ(triggers(), 0);
+    EXPECT_FALSE(is_on());
+}
+
+TEST_F(Holding, AnExcusedBackoutDoesNotCountAndOthersStillDo) {
+    const auto count_of_next = [&](HandleId handle) {
+        return app->get(handle, with(MQGMO_SYNCPOINT)).value().descriptor.backout_count;
+    };
+    const auto open_work = [&] { return app->open("WORK", MQOO_INPUT_SHARED).value().handle; };
+    alter("WORK", {{MQIA_TRIGGER_CONTROL, MQTC_OFF}});
+    send(MQPMO_NONE, persistent);
+    must(app->put(queue, text("other", MQPMO_NONE, persistent)));
+    const HandleId first = open_work();
+    const HandleId second = open_work();
+    EXPECT_EQ(count_of_next(first), 0);
+    must(app->back_out());
+    EXPECT_EQ(count_of_next(first), 1);
+    EXPECT_EQ(count_of_next(queue), 0);
+    must(app->close(first, QUOIN_CO_EXCUSE_BACKOUT));
+    must(app->close(second, QUOIN_CO_EXCUSE_BACKOUT));
+    must(app->back_out());
+    cut_power_and_restart();
+    EXPECT_EQ(count_of_next(open_work()), 1);
+    EXPECT_EQ(count_of_next(queue), 1);
+}
+
 TEST_F(Holding, ARefusedCallHoldsNothing) {
     const HandleId handle = app->open("WORK", MQOO_SET).value().handle;
     EXPECT_EQ(reason_of(app->set(handle, {{MQIA_TRIGGER_CONTROL, MQIA_TRIGGER_DEPTH},

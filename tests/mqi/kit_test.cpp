@@ -144,8 +144,8 @@ TEST_P(Kit, OfSeveralQueuesTheEarliestWithAMessageIsChosen) {
     EXPECT_FALSE(kit::get_any({work, other, work}, 20ms));
 
     const kit::Queue stranger{kit::Connection{"QM1"}, queue_name, both_ways};
-    EXPECT_THROW(kit::get_any({work, stranger}), std::invalid_argument);
-    EXPECT_THROW(kit::get_any({}), std::invalid_argument);
+    EXPECT_THROW(static_cast<void>(kit::get_any({work, stranger})), std::invalid_argument);
+    EXPECT_THROW(static_cast<void>(kit::get_any({})), std::invalid_argument);
 }
 
 /// Acts on another thread, once a wait has most likely begun. A test holds either way.
@@ -199,7 +199,8 @@ TEST_P(Kit, AWaitThatCannotGoOnThrowsAndLeavesTheConnectionUsable) {
     const kit::Queue other{connection, define(), both_ways};
     const std::jthread administrator =
         soon([&] { app.set(queue, MQIA_INHIBIT_GET, MQQA_GET_INHIBITED); });
-    EXPECT_EQ(reason_from([&] { kit::get_any({other, work}, patience); }), MQRC_GET_INHIBITED);
+    EXPECT_EQ(reason_from([&] { return kit::get_any({other, work}, patience); }),
+              MQRC_GET_INHIBITED);
     other.put({"still here"});
     EXPECT_EQ(body_of(other.get()), "still here");
 }

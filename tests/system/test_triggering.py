@@ -116,7 +116,7 @@ def test_a_true_message_for_a_queue_of_the_forgers_choice_runs_nothing(qm, start
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("ending", "kind"), [("", "FIRST"), ("&", "EVERY")])
+@pytest.mark.parametrize(("ending", "kind"), [("", "FIRST"), ("&", "EVERY"), ("", "DEPTH")])
 def test_a_program_killed_before_it_opens_its_queue_starts_again(
     qm, start_monitor, tmp_path, ending, kind
 ):

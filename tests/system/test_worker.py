@@ -224,6 +224,23 @@ def test_after_an_error_the_message_stays_and_triggering_is_on(qm, work, run, en
     assert (qm.depth("WORK"), qm.depth("ERRORS"), work.has_trigger()) == (1, 0, True)
 
 
+@pytest.mark.parametrize("persistence", ["--persistent", "--non-persistent"])
+def test_outages_however_many_make_no_message_poison(qm, work, run, persistence):
+    qm.mqsc("ALTER QLOCAL(WORK) BOTHRESH(1)\nALTER QLOCAL(OUT) MAXDEPTH(0)")
+    work.configure(output_qname="OUT")
+    qm.quoin("put", "WORK", "good", persistence)
+    for _ in range(2):
+        assert "cannot put to OUT: 2053" in run(code=1).stderr
+    qm.mqsc("ALTER QLOCAL(OUT) MAXDEPTH(1)")
+    run()
+    assert (work.take("OUT"), work.take("ERRORS")) == (["out good"], [])
+
+
+def test_too_little_address_space_is_named_as_the_cause(qm, work, worker):
+    result = qm.run("/usr/bin/prlimit", "--as=250000000", worker, work.config, check=False)
+    assert "address space for a get: 2071" in result.stderr
+
+
 def test_an_argument_that_is_no_trigger_is_refused(run):
     assert "not a trigger monitor's MQTMC2" in run("orders.db", code=1).stderr
 

@@ -22,7 +22,8 @@ Outcome<Process> inquire_process(const Session& session, std::string_view name);
 /// The name in a local queue's PROCESS.
 Outcome<std::string> inquire_process_name(const Session& session, std::string_view queue);
 
-/// Triggers a queue if it meets the conditions, and changes nothing about it.
+/// Triggers a queue if it meets the conditions, once any NOTRIGGER that a DEPTH trigger set is
+/// undone.
 void nudge(const Session& session, std::string_view queue);
 
 /// Puts a message from `queue` to the queue manager's DEADQ, under syncpoint. `reason` is an MQFB_
