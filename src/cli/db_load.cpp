@@ -13,6 +13,11 @@
 namespace quoin::cli {
 namespace {
 
+/// It cannot fail, or a full disk under the log would set good messages aside.
+void warn(const std::string& line) {
+    static_cast<void>(std::fprintf(stderr, "%s\n", line.c_str()));
+}
+
 /// The sender's reply queue may have gone, and that is no reason to refuse its data.
 void acknowledge(kit::Job& job, const std::string& key) {
     try {
@@ -22,7 +27,7 @@ void acknowledge(kit::Job& job, const std::string& key) {
         if (error.reason() == MQRC_Q_MGR_QUIESCING) {
             throw;
         }
-        fmt::print(stderr, "No reply is sent for {}: {}\n", key, escaped(error.what()));
+        warn(fmt::format("No reply is sent for {}: {}", key, escaped(error.what())));
     }
 }
 
@@ -53,7 +58,7 @@ void load(kit::Job& job, Table& table, bool has_output) {
     }
     acknowledge(job, row.key());
     if (!insert_once(table, row)) {
-        fmt::print(stderr, "{} is in the table already, and is not inserted again\n", row.key());
+        warn(row.key() + " is in the table already, and is not inserted again");
     }
 }
 
@@ -88,7 +93,8 @@ Exit codes: 0 drained or stopped, 1 failed, 2 bad command line or configuration.
         if (database_.empty() == odbc_.empty()) {
             return misuse("give either --database FILE or --odbc SOURCE");
         }
-        if (const Result<void> valid = Statements::check_name(table_); !valid) {
+        const std::string_view temporary_schema = odbc_.empty() ? "temp" : "pg_temp";
+        if (const Result<void> valid = Statements::check_name(table_, temporary_schema); !valid) {
             return misuse(valid.error().message);
         }
         try {

@@ -90,7 +90,8 @@ def running_postgres() -> Iterator[Postgres]:
             check=True,
         )
         with subprocess.Popen(
-            [programs / "postgres", "-D", "data", "-k", folder, "-c", "listen_addresses="],
+            # With -F it never syncs, which only a power cut would show.
+            [programs / "postgres", "-F", "-D", "data", "-k", folder, "-c", "listen_addresses="],
             cwd=folder,
             env={},
             user=user,

@@ -5,10 +5,13 @@ import os
 import random
 import re
 import select
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from support.databases import Sqlite, running_postgres
@@ -32,7 +35,17 @@ def postgres(postgres_server):
 
 
 @pytest.fixture
+def data_folder():
+    """In memory where there is room, since a kill loses nothing that a sync would have saved."""
+    memory = Path("/dev/shm")
+    has_room = memory.is_dir() and shutil.disk_usage(memory).free > 2**30
+    with tempfile.TemporaryDirectory(prefix="quoin-", dir=memory if has_room else None) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
 def sqlite(tmp_path):
+    """On disk: its sync is what leaves a kill the time to fall between the two commits."""
     return Sqlite(tmp_path / "orders.db")
 
 
@@ -100,6 +113,40 @@ def test_a_row_that_the_database_rejects_is_set_aside(work, database):
     assert (work.take("OUT"), work.take("ERRORS")) == (["one", "two"], ["three"])
 
 
+def test_a_row_that_fails_in_a_trigger_is_set_aside(work, sqlite):
+    load(work, sqlite)
+    sqlite.query(
+        "CREATE TRIGGER parse AFTER INSERT ON messages "
+        "BEGIN SELECT json(CAST(new.body AS TEXT)); END"
+    )
+    work.put(["[1", "[2]"])
+    assert "malformed JSON" in load(work, sqlite).stderr
+    assert (bodies(sqlite), work.take("ERRORS")) == (Counter(["[2]"]), ["[1"])
+
+
+def test_a_table_that_breaks_during_a_run_sets_nothing_aside(qm, work, database):
+    load(work, database)
+    qm.mqsc("ALTER QLOCAL(WORK) BOTHRESH(1)")
+    work.configure(sleep_time=3600, database_login=database.login)
+    work.put(["a"])
+    loader = qm.launch_quoin("db-load", "-c", work.config, *database.options)
+    wait_until(lambda: bodies(database), "the first row")
+    database.query("ALTER TABLE messages RENAME COLUMN msg_format TO other")
+    work.put(["b"])
+    assert loader.wait(PATIENCE_SECONDS) == 1
+    database.query("ALTER TABLE messages RENAME COLUMN other TO msg_format")
+    load(work, database)
+    assert (bodies(database), qm.depth("ERRORS")) == (Counter("ab"), 0)
+
+
+def test_a_log_that_cannot_be_written_sets_nothing_aside(qm, work, sqlite):
+    work.put(["a"], reply_queue="GONE")
+    with Path("/dev/full").open("wb") as full:
+        loader = qm.launch_quoin("db-load", "-c", work.config, *sqlite.options, stderr=full)
+    assert loader.wait(PATIENCE_SECONDS) == 0
+    assert (bodies(sqlite), qm.depth("ERRORS")) == (Counter("a"), 0)
+
+
 def test_a_table_without_the_columns_takes_no_message(qm, work, database):
     database.query("CREATE TABLE messages (other TEXT)")
     work.put(["a"])
@@ -126,6 +173,13 @@ def test_a_table_may_lie_in_a_schema(work, postgres):
 def test_an_odd_table_name_is_refused(work, sqlite, name):
     assert "is not a table's name" in load(work, sqlite, "--table", name, code=2).stderr
     assert not sqlite.file.exists()
+
+
+def test_a_temporary_table_is_refused(qm, work, database):
+    work.put(["a"])
+    table = "Temp.orders" if isinstance(database, Sqlite) else "pg_temp.orders"
+    assert "would be lost" in load(work, database, "--table", table, code=2).stderr
+    assert qm.depth("WORK") == 1
 
 
 def test_a_wrong_password_fails_and_is_not_logged(qm, work, postgres):
@@ -161,6 +215,29 @@ def test_a_queue_manager_that_is_made_again_repeats_no_key(make_queue_manager, s
         work.put(["twin"])
         load(work, sqlite)
     assert bodies(sqlite) == Counter(["twin"] * 2)
+
+
+def test_no_serial_is_given_again_after_the_queue_has_emptied(qm, work, sqlite):
+    for end in (qm.stop, qm.kill, qm.stop):
+        work.put(["twin"])
+        load(work, sqlite)
+        end()
+        qm.start()
+    assert bodies(sqlite) == Counter(["twin"] * 3)
+
+
+def test_a_token_that_a_restored_backup_repeats_hides_no_message(qm, work, sqlite, data_folder):
+    qm.stop()
+    backup = shutil.copytree(qm.folder, data_folder / "backup")
+    for body in "ab":
+        shutil.rmtree(qm.folder)
+        shutil.copytree(backup, qm.folder)
+        qm.start()
+        work.put([body])
+        load(work, sqlite)
+        qm.stop()
+    assert bodies(sqlite) == Counter("ab")
+    assert len(sqlite.query("SELECT DISTINCT substr(message_key, 1, 32) FROM messages")) == 1
 
 
 def test_the_server_needs_no_library_of_a_database(installation):

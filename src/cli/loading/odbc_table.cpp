@@ -68,8 +68,8 @@ public:
         odbc_.diagnose(type_, handle_, 1, reinterpret_cast<SQLCHAR*>(state), nullptr,
                        reinterpret_cast<SQLCHAR*>(message), sizeof message, nullptr);
         const std::string text = fmt::format("SQLSTATE {}: {}", state, message);
-        // Bad data, a constraint, a view's check, and what a trigger raises.
-        for (const std::string_view kind : {"22", "23", "44", "45", "P0"}) {
+        // Bad data, a constraint, a view's check, a size limit, and what a trigger raises.
+        for (const std::string_view kind : {"21", "22", "23", "44", "45", "54", "P0"}) {
             if (std::string_view{state}.starts_with(kind)) {
                 throw std::runtime_error{text};
             }

@@ -14,6 +14,8 @@ struct Sqlite {
     decltype(&sqlite3_open) open = QUOIN_FUNCTION_IN(library, sqlite3_open);
     decltype(&sqlite3_close) close = QUOIN_FUNCTION_IN(library, sqlite3_close);
     decltype(&sqlite3_errmsg) explain = QUOIN_FUNCTION_IN(library, sqlite3_errmsg);
+    decltype(&sqlite3_errcode) error_code = QUOIN_FUNCTION_IN(library, sqlite3_errcode);
+    decltype(&sqlite3_sql) text_of = QUOIN_FUNCTION_IN(library, sqlite3_sql);
     decltype(&sqlite3_exec) execute = QUOIN_FUNCTION_IN(library, sqlite3_exec);
     decltype(&sqlite3_prepare_v2) prepare = QUOIN_FUNCTION_IN(library, sqlite3_prepare_v2);
     decltype(&sqlite3_bind_text) bind_text = QUOIN_FUNCTION_IN(library, sqlite3_bind_text);
@@ -60,7 +62,18 @@ public:
         }
         check(sqlite_.bind_blob(insert_.get(), place, row.body.data(), row.body.size(),
                                 SQLITE_STATIC));
-        has_row(insert_);
+        try {
+            has_row(insert_);
+        } catch (const kit::Outage& error) {
+            // One code stands both for a table that has gone, and for an expression that fails on
+            // this row, as JSON that is malformed does in a trigger. Only the first stops a
+            // prepare.
+            if (sqlite_.error_code(database_.get()) != SQLITE_ERROR) {
+                throw;
+            }
+            prepare(sqlite_.text_of(insert_.get()));
+            throw std::runtime_error{error.what()};
+        }
     }
 
 private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 #include <sodium/crypto_generichash.h>
 
@@ -17,6 +18,16 @@ constexpr std::string_view columns = "message_key, msg_id, correl_id, put_time, 
 
 std::string hex(std::span<const MQBYTE> bytes) {
     return to_hex(std::as_bytes(bytes));
+}
+
+using Digest = std::array<unsigned char, crypto_generichash_BYTES_MIN>;
+
+Digest digest_of(std::string_view bytes) {
+    Digest digest{};
+    crypto_generichash(digest.data(), digest.size(),
+                       reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), nullptr,
+                       0);
+    return digest;
 }
 
 /// The sender may have set the field to any bytes, which a column of text might refuse.
@@ -59,12 +70,8 @@ std::string Row::key_of(const kit::Message& message) {
     // The token is enough, except that a queue manager restored from a backup gives out again those
     // that it gave after the backup. The rest keeps a new message from passing for one of those.
     const MQMD& descriptor = message.descriptor;
-    const std::string origin =
-        hex(descriptor.MsgId) + hex(descriptor.CorrelId) + put_time(descriptor);
-    std::array<unsigned char, crypto_generichash_BYTES_MIN> digest{};
-    crypto_generichash(digest.data(), digest.size(),
-                       reinterpret_cast<const unsigned char*>(origin.data()), origin.size(),
-                       nullptr, 0);
+    const Digest digest = digest_of(hex(descriptor.MsgId) + hex(descriptor.CorrelId) +
+                                    put_time(descriptor) + hex(digest_of(message.body)));
     return hex(message.token) + hex(digest);
 }
 
@@ -75,8 +82,12 @@ Row Row::of(const kit::Message& message) {
             message.body};
 }
 
-Result<void> Statements::check_name(std::string_view name) {
+Result<void> Statements::check_name(std::string_view name, std::string_view temporary_schema) {
     const std::size_t dot = name.find('.');
+    if (absl::StartsWithIgnoreCase(std::string{name}, std::string{temporary_schema} + '.')) {
+        return fail(fmt::format("a table in {} ends with the loader, and its rows would be lost",
+                                temporary_schema));
+    }
     if (is_identifier(name.substr(0, dot)) &&
         (dot == std::string_view::npos || is_identifier(name.substr(dot + 1)))) {
         return {};

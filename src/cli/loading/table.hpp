@@ -41,7 +41,8 @@ public:
 class Statements {
 public:
     /// Accepts `table` or `schema.table`, each part made of letters, digits and underscores.
-    static Result<void> check_name(std::string_view name);
+    /// Refuses the schema whose tables end with their connection.
+    static Result<void> check_name(std::string_view name, std::string_view temporary_schema);
 
     /// The name has been checked. `quote` is what the database puts around an identifier.
     Statements(std::string_view name, std::string_view quote);
