@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/mqi/application.hpp"
+#include "tests/mqi/consumer.hpp"
 
 namespace quoin::mqi_test {
 namespace {
@@ -92,6 +92,41 @@ TEST_P(Topics, APublicationReachesManagedAndProvidedQueues) {
     EXPECT_EQ(app.drain(queue), "");
     EXPECT_EQ(app.drain(other.queue), "first second");
     EXPECT_EQ(publish(app, queue_name, "", MQPMO_WARN_IF_NO_SUBS_MATCHED), MQRC_NO_SUBS_MATCHED);
+}
+
+TEST_P(Topics, AResumeOpensTheQueueThatAnAdministratorChose) {
+    const std::string name =
+        define("TOPICSTR('" + queue_name + "') DEST(" + queue_name + ")", "SUB");
+    ASSERT_EQ(publish(app, queue_name, "kept"), MQRC_NONE);
+    const Subscriber resumed{app, subscription_to("", MQSO_RESUME, name)};
+    ASSERT_EQ(resumed.reason, MQRC_NONE);
+    EXPECT_EQ(app.drain(resumed.queue), "kept");
+}
+
+/// There are more to refuse than one turn of the selector allows.
+TEST_P(Topics, AConsumerSelectsAmongPublicationsAndOutwaitsALock) {
+    Application other{GetParam()};
+    const MQHOBJ others = other.open(queue_name);
+    const Subscriber all{other, subscription_to(queue_name + "/+", MQSO_CREATE), others};
+    ASSERT_EQ(publish(other, queue_name + "/wanted", "locked"), MQRC_NONE);
+    for (int count = 0; count < 300; ++count) {
+        ASSERT_EQ(publish(other, queue_name + "/dull", "dull", MQPMO_SYNCPOINT), MQRC_NONE);
+    }
+    ASSERT_EQ(other.get(others, {.options = MQGMO_BROWSE_FIRST | MQGMO_LOCK}).data, "locked");
+
+    MQOD object = object_named(queue_name);
+    object.SelectionString = string_of("MQTopicString LIKE '%/wanted'");
+    MQHOBJ selecting = MQHO_NONE;
+    ASSERT_EQ(app.try_open(object, MQOO_INPUT_SHARED, selecting), MQRC_NONE);
+    Consumer consumer{app, selecting};
+    ASSERT_EQ(consumer.manage(), MQRC_NONE);
+    ASSERT_EQ(control(app, MQOP_START), MQRC_NONE);
+    ASSERT_EQ(publish(other, queue_name + "/wanted", "last", MQPMO_SYNCPOINT), MQRC_NONE);
+    ASSERT_EQ(other.commit(), MQRC_NONE);
+    consumer.await("last");
+    other.get(others, {.options = MQGMO_UNLOCK});
+    consumer.await("locked");
+    EXPECT_EQ(consumer.story(), "last locked");
 }
 
 TEST_P(Topics, TheLongestStringsComeBackOnAResume) {
