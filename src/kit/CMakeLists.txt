@@ -1,6 +1,6 @@
 # The kit for applications, installed as libquoin. It must need only libmqm and the C and C++
 # runtimes, so nothing here may call into fmt or Abseil. Whoever links the static form supplies the
-# MQI, unless it only reads configurations.
+# MQI.
 
 quoin_library(kit USES message)
 target_include_directories(quoin_kit PUBLIC "${PROJECT_SOURCE_DIR}/include")

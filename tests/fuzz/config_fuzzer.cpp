@@ -1,4 +1,4 @@
-// uses: kit
+// uses: kit client
 // Any bytes give settings within the limits, or a fault with a place and in our own words.
 #include <algorithm>
 #include <cstdint>

@@ -1,1 +1,1 @@
-quoin_tests(kit USES kit)
+quoin_tests(kit USES kit client)

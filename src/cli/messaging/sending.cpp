@@ -32,7 +32,7 @@ std::string generated_body(std::size_t size) {
     std::string body;
     body.reserve(size);
     while (body.size() < size) {
-        fmt::format_to(line.data(), "{:010}", body.size());
+        line.replace(0, line.find(' '), fmt::format("{:010}", body.size()));
         body.append(line, 0, size - body.size());
     }
     return body;
