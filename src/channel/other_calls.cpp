@@ -117,6 +117,9 @@ void Conversation::statistics(Call& call) {
     // The other types concern reconnection, which only the client knows about.
     if (fields.type == MQSTAT_TYPE_ASYNC_ERROR) {
         fields.tally = unanswered_.take_tally();
+    } else if (outlet_.is_local()) {
+        answer(fields, {Reason::environment_error, "only a client can ask about reconnection"});
+        return;
     }
     answer(fields);
 }

@@ -101,6 +101,8 @@ Outcome<void> add_get(Channel& channel, CallbackDefinition& definition,
         })
         .and_then([&](const MQGMO& options) {
             definition.get_options = options;
+            // As on IBM MQ, a callback is given the latest version, whichever was registered.
+            definition.get_options.Version = MQGMO_CURRENT_VERSION;
             return options_from(options);
         })
         .and_then([&](const wire::GetOptions& options) -> Outcome<PropertyReceiver> {

@@ -94,6 +94,10 @@ TEST_P(AsynchronousPuts, StatusChecksItsArguments) {
     EXPECT_EQ(reason, MQRC_STAT_TYPE_ERROR);
     MQSTAT(app.connection, MQSTAT_TYPE_ASYNC_ERROR, nullptr, &completion, &reason);
     EXPECT_EQ(reason, MQRC_STS_ERROR);
+    for (const MQLONG type : {MQSTAT_TYPE_RECONNECTION, MQSTAT_TYPE_RECONNECTION_ERROR}) {
+        MQSTAT(app.connection, type, &status, &completion, &reason);
+        EXPECT_EQ(reason, GetParam() == Binding::tcp ? MQRC_NONE : MQRC_ENVIRONMENT_ERROR);
+    }
 }
 
 FOR_EACH_BINDING(Begin);

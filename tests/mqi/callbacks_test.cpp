@@ -38,6 +38,16 @@ TEST_P(Callbacks, AConsumerHearsOfItsWholeLifeAndAStopTakesNothingMore) {
     EXPECT_EQ(consumer.heard.back().context.Hobj, MQHO_UNUSABLE_HOBJ);
 }
 
+TEST_P(Callbacks, AConsumerIsGivenTheLatestVersionOfItsOptions) {
+    app.put(queue, "abc");
+    Consumer consumer{app, queue};
+    consumer.options.Version = MQGMO_VERSION_1;
+    consumer.stop_after(1);
+    EXPECT_EQ(control(app, MQOP_START_WAIT), MQRC_NONE);
+    ASSERT_EQ(consumer.story(), "abc");
+    EXPECT_EQ(consumer.heard[0].options.Version, MQGMO_CURRENT_VERSION);
+}
+
 TEST_P(Callbacks, QueuesTakeTurnsAndACallbackMakesCalls) {
     const MQHOBJ other = app.open(define());
     const MQHOBJ copies = app.open(define());
