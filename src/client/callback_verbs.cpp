@@ -110,7 +110,7 @@ Outcome<void> add_get(Channel& channel, CallbackDefinition& definition,
                 return refuse(Reason::options_error, "MQGMO_UNLOCK gets no message to consume");
             }
             definition.get.options = options;
-            return PropertyReceiver::from(channel, definition.get_options);
+            return PropertyReceiver::without_emptying(channel, definition.get_options);
         })
         .map([&](const PropertyReceiver& receiver) { receiver.prepare(definition.get.options); });
 }

@@ -290,8 +290,11 @@ Verdict disconnect(MQHCONN* handle) {
     if (handle == nullptr) {
         return refuse(Reason::hconn_error, "the handle is a null pointer");
     }
-    Dispatcher::stop_if_running(*handle);
-    Outcome<Lease> lease = Lease::take(*handle);
+    // It is found first, because once stopped an unshared connection is closed to other threads.
+    Outcome<Lease> lease = find_connection(*handle).and_then([&](const auto& connection) {
+        Dispatcher::stop_if_running(*handle);
+        return Lease::take(*handle, connection);
+    });
     if (!lease) {
         return failure_of(lease);
     }

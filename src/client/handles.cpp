@@ -141,11 +141,12 @@ Outcome<std::shared_ptr<Connection>> find_connection(MQHCONN handle) {
 }
 
 Outcome<Lease> Lease::take(MQHCONN handle) {
-    Outcome<std::shared_ptr<Connection>> found = find_connection(handle);
-    if (!found) {
-        return failure_of(found);
-    }
-    Connection& connection = **found;
+    return find_connection(handle).and_then(
+        [&](std::shared_ptr<Connection> found) { return take(handle, std::move(found)); });
+}
+
+Outcome<Lease> Lease::take(MQHCONN handle, std::shared_ptr<Connection> found) {
+    Connection& connection = *found;
     std::unique_lock lock{connection.mutex};
     if (const Outcome<void> turn = await_turn(connection, lock); !turn) {
         return failure_of(turn);
@@ -154,7 +155,7 @@ Outcome<Lease> Lease::take(MQHCONN handle) {
         return unknown_handle(handle);
     }
     connection.user = std::this_thread::get_id();
-    return Lease{handle, std::move(*found), connection.host == connection.user};
+    return Lease{handle, std::move(found), connection.host == connection.user};
 }
 
 Lease::~Lease() {

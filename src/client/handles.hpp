@@ -71,6 +71,8 @@ class Lease {
 public:
     /// Refusals: 2018, 2219, 2500.
     static Outcome<Lease> take(MQHCONN handle);
+    /// For a connection that `find_connection` has given already.
+    static Outcome<Lease> take(MQHCONN handle, std::shared_ptr<Connection> found);
 
     Lease(Lease&&) noexcept = default;
     ~Lease();

@@ -95,6 +95,32 @@ TEST_P(Callbacks, AStartedConnectionBelongsToItsOwnThreadUntilSuspended) {
     EXPECT_EQ(consumer.heard[2].thread, consumer.heard[3].thread);
 }
 
+TEST_P(Callbacks, AnyThreadMayDisconnectAStartedConnection) {
+    Application own{GetParam(), MQCNO_HANDLE_SHARE_NONE};
+    Consumer consumer{own, own.open(queue_name)};
+    consumer.description.Options = control_calls;
+    consumer.manage();
+    ASSERT_EQ(control(own, MQOP_START), MQRC_NONE);
+    EXPECT_EQ(std::async(std::launch::async, [&] { return own.disconnect(); }).get(), MQRC_NONE);
+    EXPECT_EQ(consumer.story(), "register start stop deregister");
+}
+
+TEST_P(Callbacks, AConsumerHearsThatItsQueueIsDeleted) {
+    Application creator{GetParam()};
+    MQOD model = object_named(define("DEFTYPE(TEMPDYN) SHARE", "QMODEL"));
+    MQHOBJ made = MQHO_NONE;
+    ASSERT_EQ(creator.try_open(model, MQOO_OUTPUT, made), MQRC_NONE);
+    Consumer consumer{app, app.open(text(model.ObjectName))};
+    consumer.manage();
+    ASSERT_EQ(control(app, MQOP_START), MQRC_NONE);
+    creator.put(made, "a");
+    consumer.await("a");
+    creator.close(made);
+    consumer.await("#");
+    control(app, MQOP_STOP);
+    EXPECT_EQ(consumer.story(), "a #2052");
+}
+
 TEST_P(Callbacks, StopsThatCrossMessagesLoseAndRepeatNone) {
     Consumer consumer{app, queue};
     consumer.manage();
@@ -259,6 +285,8 @@ TEST_P(Callbacks, AMessageHandleHoldsEachMessagesProperties) {
     consumer.options.MsgHandle = handle;
     std::vector<MQLONG> found;
     consumer.then = [&](const Heard& call) {
+        // Registering again leaves the message in hand alone.
+        EXPECT_EQ(consumer.manage(), MQRC_NONE);
         MQIMPO asking{MQIMPO_DEFAULT};
         MQLONG type = MQTYPE_INT32;
         MQLONG length = 0;

@@ -159,6 +159,15 @@ void note_put(Channel& channel, const MQPMO& options, const wire::MessageDescrip
 }
 
 Outcome<PropertyReceiver> PropertyReceiver::from(Channel& channel, const MQGMO& options) {
+    Outcome<PropertyReceiver> receiver = without_emptying(channel, options);
+    if (receiver && receiver->handle_) {
+        receiver->handle_->clear();
+    }
+    return receiver;
+}
+
+Outcome<PropertyReceiver> PropertyReceiver::without_emptying(Channel& channel,
+                                                             const MQGMO& options) {
     PropertyReceiver receiver;
     // An unlock returns no message, and its reply only echoes the request.
     if ((options.Options & MQGMO_UNLOCK) != 0) {
@@ -177,7 +186,6 @@ Outcome<PropertyReceiver> PropertyReceiver::from(Channel& channel, const MQGMO& 
                       "MQGMO_PROPERTIES_FORCE_MQRFH2, and call MQBUFMH");
     }
     return channel.message_handles().hold(options.MsgHandle).map([&](HeldHandle held) {
-        held->clear();
         receiver.handle_ = std::move(held);
         return std::move(receiver);
     });

@@ -34,6 +34,9 @@ public:
     /// If the options name no handle, it does nothing.
     static Outcome<PropertyReceiver> from(Channel& channel, const MQGMO& options);
 
+    /// As `from`, but the handle keeps what it holds: for a get that comes later.
+    static Outcome<PropertyReceiver> without_emptying(Channel& channel, const MQGMO& options);
+
     /// Tells the queue manager whether there is a handle.
     void prepare(wire::GetOptions& options) const;
 
