@@ -98,7 +98,7 @@ TEST(DefaultObjects, AreThoseOfANewQueueManager) {
     EXPECT_EQ(manager.name(), "Qm.1");
     EXPECT_EQ(manager.integer(MQIA_COMMAND_LEVEL), 943);
     EXPECT_EQ(manager.integer(MQIA_PLATFORM), MQPL_UNIX);
-    EXPECT_EQ(manager.integer(MQIA_DIST_LISTS), MQDL_NOT_SUPPORTED);
+    EXPECT_EQ(manager.integer(MQIA_DIST_LISTS), MQDL_SUPPORTED);
     EXPECT_EQ(manager.text(MQCA_VERSION), "09040300");
     EXPECT_EQ(manager.text(MQCA_CERT_LABEL), "ibmwebspheremqqm.1");
 
