@@ -5,6 +5,12 @@ list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$")
 add_library(quoin_client_objects OBJECT ${sources})
 target_link_libraries(quoin_client_objects PUBLIC quoin_wire quoin_installation Threads::Threads)
 
+# A callback is registered as a bare pointer, and applications declare its parameters with whatever
+# pointer types suit them.
+if(QUOIN_SANITIZERS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set_source_files_properties(registry.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+endif()
+
 # The libraries differ only in whether they can connect locally.
 foreach(binding IN ITEMS either client_only)
     add_library(quoin_client_${binding} OBJECT bindings/${binding}.cpp)
