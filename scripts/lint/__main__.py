@@ -17,6 +17,10 @@ def run(command: list[str], files: Sequence[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
 
 
+def for_clang_format(files: list[Path]) -> list[Path]:
+    return [path for path in files if path.suffix in {*C_FAMILY, ".java"}]
+
+
 def check_go_format(files: list[Path]) -> bool:
     """gofmt's exit code does not say whether it found a difference."""
     if not files:
@@ -44,7 +48,7 @@ def lint(files: list[Path], jobs: int) -> dict[str, bool]:
     typed = [path for path in python if not path.is_relative_to(ROOT / "tests")]
     return {
         "layers": check_layers(files),
-        "clang-format": run([CLANG_FORMAT, "--dry-run", "--Werror"], c_family),
+        "clang-format": run([CLANG_FORMAT, "--dry-run", "--Werror"], for_clang_format(files)),
         "ruff format": run([*RUFF, "format", "--quiet", "--diff"], python),
         "ruff": run([*RUFF, "check", "--quiet"], python),
         "mypy": run([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
@@ -57,7 +61,7 @@ def lint(files: list[Path], jobs: int) -> dict[str, bool]:
 def reformat(files: list[Path]) -> dict[str, bool]:
     python = [path for path in files if path.suffix == ".py"]
     return {
-        "clang-format": run([CLANG_FORMAT, "-i"], [f for f in files if f.suffix in C_FAMILY]),
+        "clang-format": run([CLANG_FORMAT, "-i"], for_clang_format(files)),
         "ruff": run([*RUFF, "check", "--quiet", "--select", "I", "--fix"], python),
         "ruff format": run([*RUFF, "format", "--quiet"], python),
         "gofmt": run(["gofmt", "-w"], [path for path in files if path.suffix == ".go"]),

@@ -18,8 +18,9 @@ final class Distributing {
     private Distributing() {}
 
     /**
-     * Puts one message that asks for a COA to all the queues. It answers with each one's reason code,
-     * or for one that succeeded, the feedback of the report on the identifier in its put record.
+     * Puts one message that asks for a COA to all the queues. It answers with each one's reason
+     * code, or for one that succeeded, the feedback of the report on the identifier in its put
+     * record.
      */
     static String run(MQQueueManager manager, String[] names) throws Exception {
         var items = new MQDistributionListItem[names.length];
@@ -45,7 +46,8 @@ final class Distributing {
         List<String> results = new ArrayList<>();
         MQQueue reports = manager.accessQueue(REPORTS, CMQC.MQOO_INPUT_SHARED);
         for (MQDistributionListItem item : items) {
-            results.add(Integer.toString(item.reasonCode == 0 ? feedbackOn(item, reports) : item.reasonCode));
+            results.add(Integer.toString(
+                item.reasonCode == 0 ? feedbackOn(item, reports) : item.reasonCode));
         }
         list.close();
         manager.disconnect();

@@ -27,8 +27,9 @@ import javax.jms.Session;
 import javax.jms.TextMessage;
 
 /**
- * Uses IBM's client through its documented API, on default settings. It reads a command a line, with
- * tabs between the words, and answers each with a line: the result, or "reason" and an MQ reason code.
+ * Uses IBM's client through its documented API, on default settings. It reads a command a line,
+ * with tabs between the words, and answers each with a line: the result, or "reason" and an MQ
+ * reason code.
  */
 public final class Driver {
     private MQConnectionFactory factory;
@@ -43,7 +44,7 @@ public final class Driver {
         var output = new PrintStream(System.out, true, StandardCharsets.UTF_8);
         System.setOut(System.err);
         var driver = new Driver();
-        for (String line; (line = input.readLine()) != null; ) {
+        for (String line; (line = input.readLine()) != null;) {
             try {
                 output.println(driver.run(line.split("\t", -1)));
             } catch (JMSException | MQException failure) {
@@ -66,7 +67,8 @@ public final class Driver {
         switch (words[0]) {
             case "connect" -> connect(words);
             case "session" -> {
-                session = connection.createSession(words[2].equals("transacted"), Session.AUTO_ACKNOWLEDGE);
+                session = connection.createSession(
+                    words[2].equals("transacted"), Session.AUTO_ACKNOWLEDGE);
                 queue = session.createQueue(words[1]);
             }
             case "send" -> send(queue, session.createTextMessage(words[1]));
@@ -78,7 +80,8 @@ public final class Driver {
             case "start" -> connection.start();
             case "stop" -> connection.stop();
             case "identify" -> identify(words[1]);
-            case "listen-to-topic" -> listening.add(connection, session, session.createTopic(words[1]));
+            case "listen-to-topic" ->
+                listening.add(connection, session, session.createTopic(words[1]));
             case "close" -> close();
             default -> {
                 return ask(words);
@@ -98,15 +101,18 @@ public final class Driver {
             case "count-identifiers" -> countIdentifiers();
             case "receive-properties" -> TypedProperties.describeNext(session, queue);
             case "topic" -> topics.run(session, words);
-            case "base-classes-topic" -> Topics.withBaseClasses(managerAt(Integer.parseInt(words[1])), words[2]);
+            case "base-classes-topic" ->
+                Topics.withBaseClasses(managerAt(Integer.parseInt(words[1])), words[2]);
             case "browse" -> browse();
             case "request" -> requestAndReply(words[1]);
             case "close-while-receiving" -> closeWhileReceiving();
             case "heard" -> listening.next(Integer.parseInt(words[1]));
             case "stop-listening" -> listening.finish();
             case "base-classes" -> baseClasses(Integer.parseInt(words[1]), words[2], words[3]);
-            case "distribute" -> Distributing.run(managerAt(Integer.parseInt(words[1])), words[2].split(" "));
-            case "convert" -> convert(Integer.parseInt(words[1]), words[2], words[3], Integer.parseInt(words[4]));
+            case "distribute" ->
+                Distributing.run(managerAt(Integer.parseInt(words[1])), words[2].split(" "));
+            case "convert" ->
+                convert(Integer.parseInt(words[1]), words[2], words[3], Integer.parseInt(words[4]));
             default -> throw new IllegalArgumentException(words[0]);
         };
     }
@@ -119,7 +125,8 @@ public final class Driver {
         factory.setPort(Integer.parseInt(words[1]));
         factory.setChannel(words[2]);
         factory.setQueueManager(words[3]);
-        connection = words.length > 4 ? factory.createConnection(words[4], words[5]) : factory.createConnection();
+        connection = words.length > 4 ? factory.createConnection(words[4], words[5])
+                                      : factory.createConnection();
         listening = new Listening();
         connection.start();
     }
@@ -147,7 +154,9 @@ public final class Driver {
         }
     }
 
-    /** In a transacted session, a producer that has no queue of its own does not wait for its puts. */
+    /**
+     * In a transacted session, a producer that has no queue of its own does not wait for its puts.
+     */
     private void sendMany(int count) throws JMSException {
         try (MessageProducer producer = session.createProducer(null)) {
             for (int number = 0; number < count; ++number) {
@@ -159,7 +168,7 @@ public final class Driver {
     private String countIdentifiers() throws JMSException {
         var identifiers = new HashSet<String>();
         try (MessageConsumer consumer = session.createConsumer(queue)) {
-            for (Message message; (message = consumer.receiveNoWait()) != null; ) {
+            for (Message message; (message = consumer.receiveNoWait()) != null;) {
                 identifiers.add(message.getJMSMessageID());
             }
         }
@@ -170,7 +179,8 @@ public final class Driver {
         if (message == null) {
             return "nothing";
         }
-        return ((TextMessage) message).getText() + (message.getJMSRedelivered() ? " (redelivered)" : "");
+        return ((TextMessage) message).getText()
+            + (message.getJMSRedelivered() ? " (redelivered)" : "");
     }
 
     private String receive(long wait, String selector) throws JMSException {
@@ -182,7 +192,7 @@ public final class Driver {
     private String browse() throws JMSException {
         List<String> texts = new ArrayList<>();
         try (QueueBrowser browser = session.createBrowser(queue)) {
-            for (var messages = browser.getEnumeration(); messages.hasMoreElements(); ) {
+            for (var messages = browser.getEnumeration(); messages.hasMoreElements();) {
                 texts.add(textOf((Message) messages.nextElement()));
             }
         }
@@ -198,7 +208,8 @@ public final class Driver {
         send(queue, request);
         try (MessageConsumer responder = session.createConsumer(queue)) {
             Message received = responder.receiveNoWait();
-            Message reply = session.createTextMessage(textOf(received) + received.getIntProperty("count"));
+            Message reply =
+                session.createTextMessage(textOf(received) + received.getIntProperty("count"));
             reply.setJMSCorrelationID(received.getJMSMessageID());
             send((Queue) received.getJMSReplyTo(), session.createTextMessage("another's"));
             send((Queue) received.getJMSReplyTo(), reply);
@@ -226,7 +237,9 @@ public final class Driver {
         return new MQQueueManager("QM1", properties);
     }
 
-    /** Puts text in EBCDIC, and answers with the CCSID and the bytes that a converting get returns. */
+    /**
+     * Puts text in EBCDIC, and answers with the CCSID and the bytes that a converting get returns.
+     */
     private static String convert(int port, String name, String text, int ccsid) throws Exception {
         var manager = managerAt(port);
         var sent = new MQMessage();
@@ -250,7 +263,8 @@ public final class Driver {
         var sent = new MQMessage();
         sent.writeUTF(text);
         manager.put(name, sent);
-        MQQueue opened = manager.accessQueue(name, CMQC.MQOO_INPUT_SHARED | CMQC.MQOO_INQUIRE | CMQC.MQOO_SET);
+        MQQueue opened =
+            manager.accessQueue(name, CMQC.MQOO_INPUT_SHARED | CMQC.MQOO_INQUIRE | CMQC.MQOO_SET);
         opened.setTriggerData("set");
         String attributes = opened.getCurrentDepth() + " " + opened.getTriggerData().trim();
         var got = new MQMessage();

@@ -40,7 +40,8 @@ final class Listening {
     /** Waits until there are so many. */
     String next(int count) throws InterruptedException {
         List<String> texts = new ArrayList<>();
-        for (String text; texts.size() < count && (text = heard.poll(60, TimeUnit.SECONDS)) != null; ) {
+        for (String text;
+            texts.size() < count && (text = heard.poll(60, TimeUnit.SECONDS)) != null;) {
             texts.add(text);
         }
         return String.join(", ", texts);

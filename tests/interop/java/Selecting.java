@@ -47,16 +47,17 @@ final class Selecting {
     }
 
     /** Answers with what a browser sees and then, after a bar, with what a consumer receives. */
-    static String browseAndReceive(Session session, Queue queue, String selector) throws JMSException {
+    static String browseAndReceive(Session session, Queue queue, String selector)
+        throws JMSException {
         var texts = new StringBuilder();
         try (QueueBrowser browser = session.createBrowser(queue, selector)) {
-            for (var messages = browser.getEnumeration(); messages.hasMoreElements(); ) {
+            for (var messages = browser.getEnumeration(); messages.hasMoreElements();) {
                 texts.append(((Message) messages.nextElement()).getBody(String.class));
             }
         }
         texts.append('|');
         try (MessageConsumer consumer = session.createConsumer(queue, selector)) {
-            for (Message message; (message = consumer.receiveNoWait()) != null; ) {
+            for (Message message; (message = consumer.receiveNoWait()) != null;) {
                 texts.append(message.getBody(String.class));
             }
         }
@@ -70,25 +71,28 @@ final class Selecting {
         MQQueue other = manager.accessQueue(name, CMQC.MQOO_INPUT_SHARED);
         var locked = new MQMessage();
         String identifiers = String.join(" ",
-                identifierAfter(owner, locked, CMQC.MQGMO_BROWSE_FIRST | CMQC.MQGMO_LOCK),
-                identifierAfter(other, new MQMessage(), CMQC.MQGMO_NO_WAIT),
-                identifierAfter(owner, locked, CMQC.MQGMO_UNLOCK),
-                identifierAfter(other, new MQMessage(), CMQC.MQGMO_NO_WAIT));
+            identifierAfter(owner, locked, CMQC.MQGMO_BROWSE_FIRST | CMQC.MQGMO_LOCK),
+            identifierAfter(other, new MQMessage(), CMQC.MQGMO_NO_WAIT),
+            identifierAfter(owner, locked, CMQC.MQGMO_UNLOCK),
+            identifierAfter(other, new MQMessage(), CMQC.MQGMO_NO_WAIT));
         manager.disconnect();
         return identifiers;
     }
 
-    private static String identifierAfter(MQQueue queue, MQMessage message, int bits) throws MQException {
+    private static String identifierAfter(MQQueue queue, MQMessage message, int bits)
+        throws MQException {
         var options = new MQGetMessageOptions();
         options.options = bits;
         queue.get(message, options);
         return "ID:" + HexFormat.of().formatHex(message.messageId);
     }
 
-    /** The first try asks for the wrong class, and so must leave the message for another consumer. */
+    /**
+     * The first try asks for the wrong class, and so must leave the message for another consumer.
+     */
     static String receiveBody(ConnectionFactory factory, Queue queue, String selector) {
         try (JMSContext context = factory.createContext();
-                JMSConsumer mistaken = context.createConsumer(queue, selector)) {
+            JMSConsumer mistaken = context.createConsumer(queue, selector)) {
             try {
                 return "unexpectedly " + mistaken.receiveBody(byte[].class, 10_000);
             } catch (MessageFormatRuntimeException expected) {

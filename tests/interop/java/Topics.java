@@ -23,7 +23,8 @@ final class Topics {
     String run(Session session, String[] words) throws JMSException {
         switch (words[1]) {
             case "publish" -> publish(session, words[2], words[3], words[4]);
-            case "subscribe" -> consumers.put(words[2], subscribe(session, words[3], words[4], words[5]));
+            case "subscribe" ->
+                consumers.put(words[2], subscribe(session, words[3], words[4], words[5]));
             case "leave" -> consumers.remove(words[2]).close();
             case "unsubscribe" -> session.unsubscribe(words[2]);
             default -> {
@@ -33,7 +34,8 @@ final class Topics {
         return "ok";
     }
 
-    private static void publish(Session session, String topic, String text, String colour) throws JMSException {
+    private static void publish(Session session, String topic, String text, String colour)
+        throws JMSException {
         try (MessageProducer producer = session.createProducer(session.createTopic(topic))) {
             Message message = session.createTextMessage(text);
             message.setStringProperty("colour", colour);
@@ -41,8 +43,8 @@ final class Topics {
         }
     }
 
-    private static MessageConsumer subscribe(Session session, String kind, String name, String selector)
-            throws JMSException {
+    private static MessageConsumer subscribe(
+        Session session, String kind, String name, String selector) throws JMSException {
         Topic topic = session.createTopic(name);
         return switch (kind) {
             case "durable" -> session.createDurableSubscriber(topic, "name", selector, false);
@@ -54,7 +56,7 @@ final class Topics {
 
     private static String drain(MessageConsumer consumer) throws JMSException {
         List<String> texts = new ArrayList<>();
-        for (Message message; (message = consumer.receiveNoWait()) != null; ) {
+        for (Message message; (message = consumer.receiveNoWait()) != null;) {
             texts.add(message.getJMSDestination() + "=" + ((TextMessage) message).getText());
         }
         return String.join(" ", texts);
@@ -63,9 +65,9 @@ final class Topics {
     /** Subscribes, publishes and receives, and answers with the topic and the text. */
     static String withBaseClasses(MQQueueManager manager, String text) throws Exception {
         MQTopic subscriber = manager.accessTopic(
-                "#", "DEV.BASE.TOPIC", CMQC.MQTOPIC_OPEN_AS_SUBSCRIPTION, CMQC.MQSO_CREATE);
+            "#", "DEV.BASE.TOPIC", CMQC.MQTOPIC_OPEN_AS_SUBSCRIPTION, CMQC.MQSO_CREATE);
         MQTopic publisher = manager.accessTopic(
-                "base", "DEV.BASE.TOPIC", CMQC.MQTOPIC_OPEN_AS_PUBLICATION, CMQC.MQOO_OUTPUT);
+            "base", "DEV.BASE.TOPIC", CMQC.MQTOPIC_OPEN_AS_PUBLICATION, CMQC.MQOO_OUTPUT);
         var sent = new MQMessage();
         sent.writeUTF(text);
         publisher.put(sent);

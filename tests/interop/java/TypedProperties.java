@@ -29,20 +29,25 @@ final class TypedProperties {
         return message;
     }
 
-    /** The next message's text, type and correlation identifier, then each property as name:class:value. */
+    /**
+     * The next message's text, type and correlation identifier, then each property as
+     * name:class:value.
+     */
     static String describeNext(Session session, Queue queue) throws JMSException {
         try (MessageConsumer consumer = session.createConsumer(queue)) {
             var message = (TextMessage) consumer.receiveNoWait();
             var properties = new TreeMap<String, String>();
-            for (var names = message.getPropertyNames(); names.hasMoreElements(); ) {
+            for (var names = message.getPropertyNames(); names.hasMoreElements();) {
                 var name = (String) names.nextElement();
                 Object value = message.getObjectProperty(name);
                 if (!name.startsWith("JMS")) {
-                    properties.put(name, name + ":" + (value == null ? "" : value.getClass().getSimpleName()) + ":" + value);
+                    properties.put(name,
+                        name + ":" + (value == null ? "" : value.getClass().getSimpleName()) + ":"
+                            + value);
                 }
             }
-            return String.join("\t", message.getText(), message.getJMSType(), message.getJMSCorrelationID(),
-                    String.join("\t", properties.values()));
+            return String.join("\t", message.getText(), message.getJMSType(),
+                message.getJMSCorrelationID(), String.join("\t", properties.values()));
         }
     }
 }
