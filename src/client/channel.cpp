@@ -11,7 +11,6 @@ namespace flag = wire::flag;
 
 static_assert(wire::largest_segment <= Socket::buffer_size);
 
-constexpr std::chrono::seconds handshake_patience{30};
 constexpr int most_offers = 3;
 constexpr std::size_t header_size = wire::header_size(wire::HeaderKind::plain);
 
@@ -52,8 +51,15 @@ tl::unexpected<Refusal> Channel::protocol_error(const std::string& what) {
     return refuse(Reason::connection_broken, "the server does not follow MQ's protocol: " + what);
 }
 
+void Channel::attach(int descriptor) {
+    socket_.attach(descriptor);
+    order_ = wire::native_order;
+    unread_ = 0;
+    explanation_.clear();
+    unsound_ = false;
+}
+
 Outcome<void> Channel::start(wire::InitialData offer, const wire::UserData& user) {
-    socket_.set_patience(handshake_patience);
     terms_ = offer;
     for (int round = 0; round < most_offers; ++round) {
         const Outcome<bool> accepted = offer_terms(offer);

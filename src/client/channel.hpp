@@ -63,8 +63,8 @@ struct Pushed {
 
 class Channel {
 public:
-    /// Takes over a connected descriptor.
-    explicit Channel(int descriptor) : socket_(descriptor) {}
+    /// Takes over a connected descriptor, in place of any that it had.
+    void attach(int descriptor);
 
     /// Agrees terms with the server, and tells it who we run as.
     Outcome<void> start(wire::InitialData offer, const wire::UserData& user);

@@ -10,10 +10,7 @@
 
 #include "client/dispatcher.hpp"
 #include "client/handles.hpp"
-#include "client/properties/character_sets.hpp"
-#include "installation/local_socket.hpp"
 #include "installation/locations.hpp"
-#include "wire/calls.hpp"
 
 namespace quoin::client {
 namespace {
@@ -35,7 +32,7 @@ constexpr MQLONG known_options =
 /// A connect that has passed its checks.
 struct Request {
     QueueManagerName queue_manager;
-    ApplicationName application;
+    Caller caller;
     Sharing sharing = Sharing::none;
 };
 
@@ -91,45 +88,6 @@ wire::UserData current_user() {
     return {.short_name = UserName{name}, .long_name = ShortText<64>{name}};
 }
 
-wire::InitialData offer_for(const Route& route) {
-    namespace capability = wire::capability;
-    wire::InitialData offer{
-        .capabilities = capability::conversion | capability::splitting | capability::mqi_calls |
-                        capability::distribution_lists,
-        .ccsid = application_ccsid(),
-        .queue_manager = route.queue_manager,
-        .process = static_cast<std::uint32_t>(getpid()),
-    };
-    if (route.client) {
-        offer.channel = route.client->name;
-        offer.message_limit = route.client->message_limit;
-        offer.heartbeat_seconds = route.client->heartbeat_seconds;
-    }
-    return offer;
-}
-
-Outcome<Connected> establish(int descriptor, const Route& route, const Request& request) {
-    auto connection = std::make_shared<Connection>(descriptor, route, request.sharing);
-    Channel& channel = connection->channel;
-    if (const auto started = channel.start(offer_for(route), current_user()); !started) {
-        return failure_of(started);
-    }
-    wire::ConnectCall call{.queue_manager = route.queue_manager,
-                           .application = request.application,
-                           .extras = wire::ConnectExtras{}};
-    Verdict verdict = channel.exchange({wire::SegmentType::connect}, call, call).verdict;
-    if (verdict.failed()) {
-        channel.close();
-        return refuse(verdict.reason, std::move(verdict.explanation));
-    }
-    channel.socket().set_patience(
-        wire::patience_for(std::chrono::seconds{channel.terms().heartbeat_seconds}));
-    const ConnectionId id = call.extras.value_or(wire::ConnectExtras{}).connection;
-    connection->id = id;
-    channel.asynchronous_puts().note_connection(id);
-    return Connected{.handle = add_handle(std::move(connection)), .id = id};
-}
-
 /// A thread that connects again as it did before gets the handle that it has.
 std::optional<Connected> existing_connection(const Route& route, const Request& request) {
     if (request.sharing == Sharing::none) {
@@ -161,82 +119,36 @@ Outcome<Route> local_route(QueueManagerName name) {
     return Route{.queue_manager = name, .folder = installation::folder_of(*root, name)};
 }
 
-tl::unexpected<Refusal> unreachable(const Route& route, std::error_code error) {
-    const std::string name{route.queue_manager.view()};
-    const std::string detail =
-        " (" + installation::socket_path(route.folder).string() + ": " + error.message() + ")";
-    if (error == std::errc::permission_denied) {
-        return refuse(Reason::not_authorized,
-                      "this user may not enter the folder of queue manager " + name + detail);
-    }
-    if (std::error_code ignored; !std::filesystem::exists(route.folder, ignored)) {
-        return refuse(Reason::q_mgr_name_error,
-                      "there is no queue manager " + name + " in " +
-                          route.folder.parent_path().string() +
-                          ": check QUOIN_DATA, or create it with `crtmqm " + name + "`");
-    }
-    if (error == std::errc::no_such_file_or_directory || error == std::errc::connection_refused) {
-        return refuse(Reason::q_mgr_not_available, "queue manager " + name + " is not running" +
-                                                       detail + ": start it with `strmqm " + name +
-                                                       "`");
-    }
-    return refuse(Reason::resource_problem, "cannot connect to queue manager " + name + detail);
-}
-
-Outcome<Connected> connect_locally(const Request& request) {
-    const Outcome<Route> route = local_route(request.queue_manager);
-    if (!route) {
-        return failure_of(route);
-    }
-    if (const auto existing = existing_connection(*route, request)) {
-        return *existing;
-    }
-    const auto descriptor = installation::connect_locally(route->folder);
-    if (!descriptor) {
-        return unreachable(*route, descriptor.error());
-    }
-    return establish(*descriptor, *route, request).map_error([](Refusal refusal) {
-        // It was starting or stopping.
-        if (refusal.reason == Reason::connection_broken) {
-            refusal.reason = Reason::q_mgr_not_available;
-        }
-        return refusal;
-    });
-}
-
-Outcome<Connected> connect_as_client(const Request& request, const ClientChannel& channel) {
-    const Route route{.queue_manager = request.queue_manager, .client = channel};
+Outcome<Connected> connect_by(Route route, const Request& request) {
     if (const auto existing = existing_connection(route, request)) {
         return *existing;
     }
-    Refusal refusal{};
-    for (const auto& [host, port] : channel.addresses) {
-        const Result<int> descriptor = connect_tcp(host, port);
-        Outcome<Connected> connected =
-            descriptor ? establish(*descriptor, route, request)
-                       : refuse(Reason::host_not_available, descriptor.error().message);
-        if (connected) {
-            return connected;
-        }
-        refusal.reason = connected.error().reason;
-        refusal.explanation += (refusal.explanation.empty() ? "" : "; ") + host + "(" + port +
-                               "): " + connected.error().explanation;
-    }
-    return tl::unexpected{std::move(refusal)};
+    auto connection =
+        std::make_shared<Connection>(std::move(route), request.caller, request.sharing);
+    return start_conversation(connection->channel, connection->route, connection->caller)
+        .map([&](const Conversation& conversation) {
+            connection->id = conversation.id;
+            return Connected{.handle = add_handle(std::move(connection)), .id = conversation.id};
+        });
 }
 
 Outcome<Connected> connect_to(const Destination& destination, const Request& request) {
     std::string local_failure;
     if (destination.local) {
-        Outcome<Connected> connected = connect_locally(request);
+        Outcome<Connected> connected =
+            local_route(request.queue_manager).and_then([&](Route route) {
+                return connect_by(std::move(route), request);
+            });
         if (connected || !destination.client) {
             return connected;
         }
         local_failure = "; before that, " + connected.error().explanation;
     }
     return destination.client
-        ->and_then(
-            [&](const ClientChannel& channel) { return connect_as_client(request, channel); })
+        ->and_then([&](const ClientChannel& channel) {
+            return connect_by({.queue_manager = request.queue_manager, .channels = {channel}},
+                              request);
+        })
         .map_error([&](Refusal refusal) {
             refusal.explanation += local_failure;
             return refusal;
@@ -257,7 +169,8 @@ Outcome<Connected> connect_with(const MQCHAR* name, const Versioned<MQCNO>& opti
     }
     // A name that ends in a NUL may be in less than 48 bytes of memory.
     const QueueManagerName queue_manager{{name, strnlen(name, MQ_Q_MGR_NAME_LENGTH)}};
-    return connect_to(*destination, {queue_manager, application_name(options), *sharing});
+    const Caller caller{.application = application_name(options), .user = current_user()};
+    return connect_to(*destination, {queue_manager, caller, *sharing});
 }
 
 }  // namespace

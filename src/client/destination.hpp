@@ -1,6 +1,7 @@
 // Decides where a connect goes, from the MQCNO and the environment. docs/mqi.md has the rules.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,6 +28,8 @@ struct ClientChannel {
     std::uint32_t message_limit = wire::largest_message;
     /// The longer of the two ends' intervals is used, so this leaves the choice to the server.
     std::uint32_t heartbeat_seconds = 1;
+    /// How long an address has to accept the connection, and then to give each opening answer.
+    std::chrono::seconds connect_timeout{20};
 
     friend bool operator==(const ClientChannel&, const ClientChannel&) = default;
 };

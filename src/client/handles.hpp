@@ -4,7 +4,6 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,7 +11,7 @@
 #include <thread>
 
 #include "client/channel.hpp"
-#include "client/destination.hpp"
+#include "client/conversation.hpp"
 
 namespace quoin::client {
 
@@ -25,27 +24,18 @@ enum class Sharing : std::uint8_t {
     no_block,
 };
 
-/// Two connects with equal routes would reach the same queue manager in the same way.
-struct Route {
-    QueueManagerName queue_manager;
-    /// Without one it is local, and `folder` is the queue manager's.
-    std::optional<ClientChannel> client;
-    std::filesystem::path folder;
-
-    friend bool operator==(const Route&, const Route&) = default;
-};
-
 /// The state that MQCTL sets. Of two wishes, the later in this list wins.
 enum class Consumption : std::uint8_t { started, suspended, stopped };
 
 class Dispatcher;
 
 struct Connection {
-    Connection(int descriptor, Route where, Sharing how)
-        : channel(descriptor), route(std::move(where)), sharing(how) {}
+    Connection(Route where, Caller who, Sharing how)
+        : route(std::move(where)), caller(std::move(who)), sharing(how) {}
 
     Channel channel;
     const Route route;
+    const Caller caller;
     const Sharing sharing;
     ConnectionId id;
 

@@ -1,5 +1,6 @@
 #include "client/socket.hpp"
 
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -23,8 +24,6 @@ namespace {
 
 using std::chrono::milliseconds;
 using Clock = std::chrono::steady_clock;
-
-constexpr std::chrono::seconds connect_timeout{20};
 
 std::string describe(int error) {
     return std::generic_category().message(error);
@@ -72,9 +71,9 @@ void without_cancellation(auto system_call) {
 }
 
 /// Returns 0, or an errno.
-int connect_to(int descriptor, const addrinfo& address) {
-    const Clock::time_point deadline = Clock::now() + connect_timeout;
-    set_option(descriptor, SOL_SOCKET, SO_SNDTIMEO, timeval{.tv_sec = connect_timeout.count()});
+int connect_to(int descriptor, const addrinfo& address, std::chrono::seconds timeout) {
+    const Clock::time_point deadline = Clock::now() + timeout;
+    set_option(descriptor, SOL_SOCKET, SO_SNDTIMEO, timeval{.tv_sec = timeout.count()});
     if (connect(descriptor, address.ai_addr, address.ai_addrlen) == 0) {
         return 0;
     }
@@ -102,7 +101,8 @@ void advance(std::span<iovec>& vectors, std::size_t size) {
 
 }  // namespace
 
-Result<int> connect_tcp(const std::string& host, const std::string& port) {
+Result<int> connect_tcp(const std::string& host, const std::string& port,
+                        std::chrono::seconds timeout) {
     const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (const int error = getaddrinfo(host.c_str(), port.c_str(), &wanted, &found); error != 0) {
@@ -116,7 +116,7 @@ Result<int> connect_tcp(const std::string& host, const std::string& port) {
             error = errno;
             continue;
         }
-        error = connect_to(descriptor, *address);
+        error = connect_to(descriptor, *address, timeout);
         if (error == 0) {
             set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
             set_option(descriptor, SOL_SOCKET, SO_KEEPALIVE, 1);
@@ -149,11 +149,23 @@ void Waker::wake() const {
     without_cancellation([&] { eventfd_write(descriptor_, 1); });
 }
 
-Socket::Socket(int descriptor)
-    : descriptor_(descriptor), buffer_(std::make_unique_for_overwrite<std::byte[]>(buffer_size)) {}
+Socket::Socket() : buffer_(std::make_unique_for_overwrite<std::byte[]>(buffer_size)) {}
 
 Socket::~Socket() {
     close();
+}
+
+void Socket::attach(int descriptor) {
+    start_ = end_ = 0;
+    if (descriptor_ < 0) {
+        descriptor_ = descriptor;
+        return;
+    }
+    // The number stays the same, because another thread may be about to shut it down.
+    without_cancellation([&] {
+        TEMP_FAILURE_RETRY(dup3(descriptor, descriptor_, O_CLOEXEC));
+        ::close(descriptor);
+    });
 }
 
 void Socket::set_patience(std::chrono::seconds patience) {

@@ -18,7 +18,8 @@
 namespace quoin::client {
 
 /// A connected descriptor, which the caller owns.
-Result<int> connect_tcp(const std::string& host, const std::string& port);
+Result<int> connect_tcp(const std::string& host, const std::string& port,
+                        std::chrono::seconds timeout);
 
 /// Lets any thread end another's wait for a socket.
 class Waker {
@@ -44,12 +45,14 @@ public:
     /// The most that `peek` can show.
     static constexpr std::size_t buffer_size = 32 * 1024;
 
-    /// Takes over the descriptor.
-    explicit Socket(int descriptor);
+    Socket();
     ~Socket();
 
     Socket(const Socket&) = delete;
     Socket& operator=(const Socket&) = delete;
+
+    /// Takes over the descriptor, and forgets all about any earlier connection.
+    void attach(int descriptor);
 
     /// How long the peer may make no progress before a call fails. Zero is for ever.
     void set_patience(std::chrono::seconds patience);
@@ -81,7 +84,7 @@ private:
     /// One receive or send, by `direction`: POLLIN or POLLOUT.
     [[nodiscard]] Outcome<std::size_t> transfer(short direction, std::span<iovec> vectors) const;
 
-    int descriptor_;
+    int descriptor_ = -1;
     std::chrono::seconds patience_{};
     std::unique_ptr<std::byte[]> buffer_;
     std::size_t start_ = 0;

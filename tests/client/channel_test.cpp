@@ -17,6 +17,7 @@ using wire::SegmentType;
 
 class ScriptedServer : public testing::Test {
 protected:
+    ScriptedServer() { channel.attach(ends_[0]); }
     ~ScriptedServer() override { close(ends_[1]); }
 
     void say(ByteView bytes) {
@@ -54,7 +55,7 @@ private:
     std::array<int, 2> ends_ = socket_pair();
 
 protected:
-    Channel channel{ends_[0]};
+    Channel channel;
     wire::Outgoing script;
     std::string buffer = "....";
 };

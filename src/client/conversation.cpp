@@ -1,0 +1,135 @@
+#include "client/conversation.hpp"
+
+#include <unistd.h>
+
+#include "client/properties/character_sets.hpp"
+#include "installation/local_socket.hpp"
+#include "installation/locations.hpp"
+#include "wire/calls.hpp"
+
+namespace quoin::client {
+namespace {
+
+constexpr std::chrono::seconds local_patience{30};
+
+/// One try, on a socket that has just been connected.
+struct Attempt {
+    const Route& route;
+    const Caller& caller;
+    /// Null if it is local.
+    const ClientChannel* definition = nullptr;
+    const Address* address = nullptr;
+};
+
+wire::InitialData offer_for(const Attempt& attempt) {
+    namespace capability = wire::capability;
+    wire::InitialData offer{
+        .capabilities = capability::conversion | capability::splitting | capability::mqi_calls |
+                        capability::distribution_lists,
+        .ccsid = application_ccsid(),
+        .queue_manager = attempt.route.queue_manager,
+        .process = static_cast<std::uint32_t>(getpid()),
+    };
+    if (attempt.definition != nullptr) {
+        offer.channel = attempt.definition->name;
+        offer.message_limit = attempt.definition->message_limit;
+        offer.heartbeat_seconds = attempt.definition->heartbeat_seconds;
+    }
+    return offer;
+}
+
+Outcome<ConnectionId> call_connect(Channel& channel, const Attempt& attempt) {
+    wire::ConnectCall call{.queue_manager = attempt.route.queue_manager,
+                           .application = attempt.caller.application,
+                           .extras = wire::ConnectExtras{}};
+    Verdict verdict = channel.exchange({wire::SegmentType::connect}, call, call).verdict;
+    if (verdict.failed()) {
+        channel.close();
+        return refuse(verdict.reason, std::move(verdict.explanation));
+    }
+    return call.extras.value_or(wire::ConnectExtras{}).connection;
+}
+
+/// Everything from a connected descriptor, which it takes over, to the answer to MQCONN.
+Outcome<Conversation> introduce(Channel& channel, int descriptor, const Attempt& attempt) {
+    channel.attach(descriptor);
+    channel.socket().set_patience(
+        attempt.definition != nullptr ? attempt.definition->connect_timeout : local_patience);
+    return channel.start(offer_for(attempt), attempt.caller.user)
+        .and_then([&] { return call_connect(channel, attempt); })
+        .map([&](const ConnectionId& id) {
+            channel.socket().set_patience(
+                wire::patience_for(std::chrono::seconds{channel.terms().heartbeat_seconds}));
+            channel.asynchronous_puts().note_connection(id);
+            return Conversation{.id = id, .definition = attempt.definition};
+        });
+}
+
+tl::unexpected<Refusal> unreachable(const Route& route, std::error_code error) {
+    const std::string name{route.queue_manager.view()};
+    const std::string detail =
+        " (" + installation::socket_path(route.folder).string() + ": " + error.message() + ")";
+    if (error == std::errc::permission_denied) {
+        return refuse(Reason::not_authorized,
+                      "this user may not enter the folder of queue manager " + name + detail);
+    }
+    if (std::error_code ignored; !std::filesystem::exists(route.folder, ignored)) {
+        return refuse(Reason::q_mgr_name_error,
+                      "there is no queue manager " + name + " in " +
+                          route.folder.parent_path().string() +
+                          ": check QUOIN_DATA, or create it with `crtmqm " + name + "`");
+    }
+    if (error == std::errc::no_such_file_or_directory || error == std::errc::connection_refused) {
+        return refuse(Reason::q_mgr_not_available, "queue manager " + name + " is not running" +
+                                                       detail + ": start it with `strmqm " + name +
+                                                       "`");
+    }
+    return refuse(Reason::resource_problem, "cannot connect to queue manager " + name + detail);
+}
+
+Outcome<Conversation> start_locally(Channel& channel, const Attempt& attempt) {
+    const auto descriptor = installation::connect_locally(attempt.route.folder);
+    if (!descriptor) {
+        return unreachable(attempt.route, descriptor.error());
+    }
+    return introduce(channel, *descriptor, attempt).map_error([](Refusal refusal) {
+        // It was starting or stopping.
+        if (refusal.reason == Reason::connection_broken) {
+            refusal.reason = Reason::q_mgr_not_available;
+        }
+        return refusal;
+    });
+}
+
+Outcome<Conversation> start_as_client(Channel& channel, const Attempt& attempt) {
+    const Result<int> descriptor = connect_tcp(attempt.address->host, attempt.address->port,
+                                               attempt.definition->connect_timeout);
+    if (!descriptor) {
+        return refuse(Reason::host_not_available, descriptor.error().message);
+    }
+    return introduce(channel, *descriptor, attempt);
+}
+
+}  // namespace
+
+Outcome<Conversation> start_conversation(Channel& channel, const Route& route,
+                                         const Caller& caller) {
+    if (route.is_local()) {
+        return start_locally(channel, {route, caller});
+    }
+    Refusal refusal{};
+    for (const ClientChannel& definition : route.channels) {
+        for (const Address& address : definition.addresses) {
+            auto started = start_as_client(channel, {route, caller, &definition, &address});
+            if (started) {
+                return started;
+            }
+            refusal.reason = started.error().reason;
+            refusal.explanation += (refusal.explanation.empty() ? "" : "; ") + address.host + "(" +
+                                   address.port + "): " + started.error().explanation;
+        }
+    }
+    return tl::unexpected{std::move(refusal)};
+}
+
+}  // namespace quoin::client

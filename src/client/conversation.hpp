@@ -1,0 +1,43 @@
+// Makes a conversation that is ready for MQI calls. What it is made from owns all of its data and
+// points into none of the application's, so that a reconnection can repeat it on any thread.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "client/channel.hpp"
+#include "client/destination.hpp"
+
+namespace quoin::client {
+
+/// Two connects with equal routes would reach a queue manager in the same way.
+struct Route {
+    QueueManagerName queue_manager;
+    /// Any one will do. Without one it is local, and `folder` is the queue manager's.
+    std::vector<ClientChannel> channels;
+    std::filesystem::path folder;
+
+    [[nodiscard]] bool is_local() const { return channels.empty(); }
+
+    friend bool operator==(const Route&, const Route&) = default;
+};
+
+/// Who is connecting.
+struct Caller {
+    ApplicationName application;
+    wire::UserData user;
+};
+
+/// A conversation that has begun.
+struct Conversation {
+    ConnectionId id;
+    /// The one of the route's that it runs on. Null if it is local.
+    const ClientChannel* definition = nullptr;
+};
+
+/// Tries each way that the route has, and leaves `channel` on the first that works. Whatever
+/// `channel` was connected to before is dropped.
+Outcome<Conversation> start_conversation(Channel& channel, const Route& route,
+                                         const Caller& caller);
+
+}  // namespace quoin::client
