@@ -1,1 +1,1 @@
-quoin_library(channel USES wire engine)
+quoin_library(channel USES wire engine trust)

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@
 #include "base/callback.hpp"
 #include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
+#include "trust/handshake.hpp"
 #include "wire/administration.hpp"
 
 namespace quoin::engine {
@@ -33,6 +35,8 @@ struct Peer {
     std::string user;
     /// For the log: `127.0.0.1(50312)`, or `pid 4711`.
     std::string address;
+    /// Set if the socket is encrypted.
+    std::optional<trust::Handshake> tls;
 };
 
 /// Part of a gathered write.

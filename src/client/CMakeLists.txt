@@ -3,7 +3,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$")
 add_library(quoin_client_objects OBJECT ${sources})
-target_link_libraries(quoin_client_objects PUBLIC quoin_wire quoin_installation Threads::Threads)
+target_link_libraries(quoin_client_objects PUBLIC
+    quoin_wire quoin_installation quoin_trust Threads::Threads)
 
 # A callback is registered as a bare pointer, and applications declare its parameters with whatever
 # pointer types suit them.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/tls_settings.hpp"
 #include "client/versioned.hpp"
 #include "wire/segment.hpp"
 
@@ -30,6 +31,8 @@ struct ClientChannel {
     std::uint32_t heartbeat_seconds = 1;
     /// How long an address has to accept the connection, and then to give each opening answer.
     std::chrono::seconds connect_timeout{20};
+    /// From `tls_settings_for`.
+    TlsSettings tls;
 
     friend bool operator==(const ClientChannel&, const ClientChannel&) = default;
 };

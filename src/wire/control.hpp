@@ -160,6 +160,8 @@ enum class StatusCode : std::int32_t {
     protocol_error = 16,
     channel_unavailable = 22,
     cipher_mismatch = 24,
+    peer_name_mismatch = 25,
+    certificate_problem = 26,
     unsupported_level = 242,
     negotiation_failed = 243,
 };

@@ -1,0 +1,33 @@
+// What a client channel asks of TLS, gathered from its definition, the MQSCO and the environment.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "client/versioned.hpp"
+#include "trust/key_source.hpp"
+
+namespace quoin::client {
+
+/// The part that a channel's definition gives.
+struct ChannelTls {
+    /// A CipherSpec. If it is empty the channel is plain, and nothing else matters.
+    std::string cipher;
+    std::string peer_name;
+    std::string certificate_label;
+
+    friend bool operator==(const ChannelTls&, const ChannelTls&) = default;
+};
+
+struct TlsSettings : ChannelTls {
+    trust::KeySource keys;
+    /// How many bytes may pass before the keys are renewed. With 0, any number.
+    std::uint32_t reset_count = 0;
+
+    friend bool operator==(const TlsSettings&, const TlsSettings&) = default;
+};
+
+/// Checks what a channel's definition asks for, and completes it. It reads no file.
+Outcome<TlsSettings> tls_settings_for(ChannelTls channel, const Versioned<MQCNO>& options);
+
+}  // namespace quoin::client
