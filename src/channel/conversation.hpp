@@ -72,6 +72,7 @@ private:
     void close(Call& call);
     void put(Call& call);
     void put_one(Call& call);
+    void private_put(Call& call, const wire::PrivateEnvelope& envelope);
     void get(Call& call);
     void inquire(Call& call);
     void set(Call& call);

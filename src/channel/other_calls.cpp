@@ -48,6 +48,8 @@ void Conversation::private_call(Call& call) {
         case wire::PrivateVerb::notify:
             private_notify(call, envelope);
             return;
+        case wire::PrivateVerb::put:
+            break;
     }
     answer(
         wire::PrivateReply{envelope},

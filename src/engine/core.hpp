@@ -7,6 +7,7 @@
 
 #include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
+#include "engine/delayed_messages.hpp"
 #include "engine/directory.hpp"
 #include "engine/expiry.hpp"
 #include "engine/identifier_source.hpp"
@@ -26,6 +27,7 @@ struct Core {
     /// Made once the directory has loaded, so that data that is refused is not written to.
     std::optional<IdentifierSource> identifiers;
     Expiry expiry{*this};
+    DelayedMessages delayed{*this};
     Wakeups wakeups;
     /// Made once the directory has loaded.
     std::unique_ptr<Topics> topics;

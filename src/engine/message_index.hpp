@@ -41,10 +41,13 @@ struct Filter {
     std::optional<std::int32_t> offset;
     /// Accepts only the message with this rank.
     std::optional<Rank> rank;
+    /// The CorrelId that goes with the text that is wanted as a JMSCorrelationID. It refuses only
+    /// messages whose CorrelId is known to go with their text.
+    CorrelationId correlation_hint;
 
     [[nodiscard]] bool accepts_all() const {
         return message_id.is_none() && correlation_id.is_none() && group_id.is_none() &&
-               !sequence_number && !offset && !rank;
+               !sequence_number && !offset && !rank && correlation_hint.is_none();
     }
     [[nodiscard]] bool accepts(const store::Message& message) const;
     [[nodiscard]] bool accepts(const store::Grouping& place) const;
@@ -132,6 +135,7 @@ private:
     static PlaceKey key_of(const store::Grouping& place);
     const store::Message* find_in(const IdentifierIndex& index, ByteView identifier,
                                   const Filter& filter, Rank after) const;
+    const store::Message* find_by_hint(const Filter& filter, Rank after);
     template <auto Field>
     IdentifierIndex& built(std::optional<IdentifierIndex>& index);
 
@@ -144,6 +148,8 @@ private:
     // needs it, and costs neither memory nor time at a restart until then.
     std::optional<IdentifierIndex> by_message_id_;
     std::optional<IdentifierIndex> by_correlation_id_;
+    /// The messages that no correlation hint refuses, all under one hash.
+    std::optional<IdentifierIndex> beyond_hints_;
     std::optional<RankJournal> late_arrivals_;
     /// For each priority, the last rank that has ever been here.
     std::array<Rank, highest_priority + 1> furthest_{};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -129,6 +130,8 @@ struct PutRequest {
     /// Whether the MQPMO counts any put or response records.
     bool has_records = false;
     message::PutRecords records;
+    /// How long after the put, at the least, the message arrives.
+    std::chrono::milliseconds delay{0};
 };
 
 struct Accepted {

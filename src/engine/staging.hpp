@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include <absl/container/inlined_vector.h>
@@ -26,7 +27,6 @@ enum class OnTemporary : bool { refuse, keep_until_restart };
 /// any number of copies can each have a header of their own, and share the data.
 struct Body {
     /// Not explicit, since nearly every body is in one part.
-    // in one part.
     Body(SharedBytes whole) : rest(std::move(whole)) {}
     Body(Bytes header, SharedBytes data) : front(std::move(header)), rest(std::move(data)) {}
 
@@ -53,12 +53,15 @@ public:
     /// How many physical messages have a place.
     [[nodiscard]] std::size_t count() const { return count_; }
 
+    /// What is added from now on waits until then among the delayed messages.
+    void delay_until(WallTime due) { due_ = due; }
+
     /// Holds a place on a local queue, which counts in its depth and keeps it from being deleted.
     /// The descriptor has no "as the default" left. A refusal changes nothing.
     Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor, Body body,
                       OnTemporary on_temporary = OnTemporary::refuse);
 
-    /// The same for a message that the queue manager sends, which has no handle.
+    /// The same for a message that the queue manager sends, which has no handle and no delay.
     Outcome<void> add(const QueueName& queue, const QueueManagerName& queue_manager,
                       const message::Descriptor& descriptor, Body body);
 
@@ -83,6 +86,10 @@ private:
         void hold_places(std::int32_t sign) const;
     };
 
+    Outcome<Item> item_for(QueueReference queue, const message::Descriptor& descriptor, Body body,
+                           OnTemporary on_temporary) const;
+    [[nodiscard]] Outcome<Item> delayed(Item item, OnTemporary on_temporary) const;
+    Outcome<void> hold(Item item);
     static void stage_next(std::unique_ptr<Staging> self);
     void add_arrival_reports();
     void accept(const store::Message& segment);
@@ -91,6 +98,7 @@ private:
 
     Core& core_;
     WallTime now_;
+    std::optional<WallTime> due_;
     Triggers triggers_;
     absl::InlinedVector<Item, 1> items_;
     std::size_t count_ = 0;

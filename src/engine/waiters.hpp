@@ -29,6 +29,8 @@ public:
         Rank rank;
         std::uint64_t message_id_hash;
         std::uint64_t correlation_id_hash;
+        /// Whether a waiter under any hash may want it, for its JMSCorrelationID.
+        bool is_beyond_hints = false;
 
         static Arrival of(const store::Message& message);
     };

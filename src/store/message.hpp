@@ -51,6 +51,8 @@ struct Summary {
     /// Whether its removal must be reported, for which its content has to be read.
     bool reports_delivery = false;
     bool reports_expiry = false;
+    /// Whether it is known to have no JMSCorrelationID in text, or one that its CorrelId goes with.
+    bool has_regular_correlation = false;
     /// Null for the many messages that stand alone.
     std::unique_ptr<const Grouping> grouping;
 

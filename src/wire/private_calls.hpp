@@ -13,6 +13,7 @@ namespace quoin::wire {
 
 enum class PrivateVerb : std::int32_t {
     query = 1,
+    put = 2,
     reserve = 6,
     subscribe = 7,
     notify = 11,

@@ -41,6 +41,10 @@ public:
     [[nodiscard]] std::string_view text() const;
     [[nodiscard]] Identifiers required_identifiers() const;
 
+    /// The only JMSCorrelationID that a matching message can have, if that is not an `ID:`.
+    /// Otherwise it is empty.
+    [[nodiscard]] std::string_view required_correlation_text() const;
+
     [[nodiscard]] bool matches(const Descriptor& descriptor, const PropertySet& properties) const;
 
     /// Reads the properties from the message's data, if it needs any. If they are malformed, the
