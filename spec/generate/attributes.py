@@ -40,6 +40,7 @@ KINDS = {
     "TPSUB": "subscriber_status",
     "TPPUB": "publisher_status",
     "SBSTATUS": "subscription_status",
+    "IDPWOS": "password_authentication",
 }
 TYPES = {
     "integer": "integer",

@@ -99,7 +99,11 @@ struct Clear {
 
 struct Ping {};
 
-struct RefreshSecurity {};
+struct RefreshSecurity {
+    enum class Type : std::uint8_t { authorities, login_rules, tls };
+
+    Type type = Type::authorities;
+};
 
 /// A command that IBM MQ has and Quoin does not. It always fails.
 struct Unsupported {

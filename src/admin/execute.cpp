@@ -43,6 +43,8 @@ std::string_view template_name(Kind kind) {
             return "SYSTEM.DEFAULT.TOPIC";
         case Kind::subscription:
             return "SYSTEM.DEFAULT.SUB";
+        case Kind::password_authentication:
+            return "SYSTEM.DEFAULT.AUTHINFO.IDPWOS";
         default:
             invariant_broken("no command defines a queue manager or a status");
     }

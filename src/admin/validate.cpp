@@ -26,6 +26,8 @@ std::string_view noun_of(Family family) {
             return "process";
         case Family::namelist:
             return "namelist";
+        case Family::authentication:
+            return "name for authentication information";
         case Family::topic:
             return "topic";
         case Family::subscription:

@@ -12,8 +12,13 @@
 #include "channel/outlet.hpp"
 #include "channel/unanswered_puts.hpp"
 #include "engine/connection.hpp"
+#include "security/identity.hpp"
 #include "wire/calls.hpp"
 #include "wire/private_calls.hpp"
+
+namespace quoin::security {
+class Login;
+}
 
 namespace quoin::channel {
 
@@ -30,10 +35,17 @@ public:
     /// Takes a call, or part of one. An error is a breach of the protocol, which ends the socket.
     Result<void> receive(const wire::Segment& segment);
 
+    /// They are for the next MQCONN alone.
+    void note_credentials(std::optional<security::Credentials> credentials) {
+        credentials_ = std::move(credentials);
+    }
+
     /// Fails a get that is waiting for a message, if there is one, with this reason.
     void stop_waiting(Reason reason);
 
     [[nodiscard]] bool is_connected() const { return connection_ != nullptr; }
+    /// Whether MQCONN is waiting for a password's check, or for FAILDLAY.
+    [[nodiscard]] bool is_logging_in() const { return login_ != nullptr; }
     /// Whether the client awaits an answer or a pushed message.
     [[nodiscard]] bool is_listening() const;
     /// Whether a call has partly arrived.
@@ -62,10 +74,15 @@ private:
     static void drop_stalled_calls(Environment& environment);
     Result<void> serve(Call call);
     void connect(Call& call);
+    void finish_connect(wire::ConnectCall fields);
     void disconnect(Call& call);
     void release_connection();
     Outcome<ByteView> data_of(Call& call, std::size_t length) const;
     [[nodiscard]] std::string describe() const;
+
+    // logging_in.cpp
+    /// Refuses MQCONN, or has it finished.
+    void log_in(const wire::ConnectCall& fields);
 
     // mqi_calls.cpp
     void open(Call& call);
@@ -148,6 +165,9 @@ private:
     /// Made for the first consumer.
     std::unique_ptr<Pusher> pusher_;
     ApplicationName application_;
+    std::optional<security::Credentials> credentials_;
+    std::shared_ptr<security::Login> login_;
+    security::Identity identity_;
     wire::Reassembly reassembly_;
     UnansweredPuts unanswered_;
     /// Whether MQBEGIN has started a unit of work, which may still be empty.

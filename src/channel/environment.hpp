@@ -20,6 +20,7 @@ struct Environment {
     Runtime& runtime;
     Diagnostics& diagnostics;
     Administration& administration;
+    security::PasswordChecker* passwords = nullptr;
 
     /// Every write is laid out here and sent before the next begins, so a link needs no buffer.
     wire::Outgoing outgoing;

@@ -5,9 +5,9 @@
 namespace quoin::channel {
 
 Service::Service(engine::QueueManager& queue_manager, Runtime& runtime, Diagnostics& diagnostics,
-                 Administration& administration)
+                 Administration& administration, security::PasswordChecker* passwords)
     : environment_(std::make_unique<Environment>(
-          Environment{queue_manager, runtime, diagnostics, administration})) {}
+          Environment{queue_manager, runtime, diagnostics, administration, passwords})) {}
 
 Service::~Service() = default;
 

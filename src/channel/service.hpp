@@ -24,6 +24,10 @@ namespace quoin::engine {
 class QueueManager;
 }
 
+namespace quoin::security {
+class PasswordChecker;
+}
+
 namespace quoin::channel {
 
 /// Who is at the other end of a socket.
@@ -102,9 +106,9 @@ struct Environment;
 
 class Service {
 public:
-    /// The arguments outlive the service.
+    /// The arguments outlive the service. Without `passwords`, none is ever found right.
     Service(engine::QueueManager& queue_manager, Runtime& runtime, Diagnostics& diagnostics,
-            Administration& administration);
+            Administration& administration, security::PasswordChecker* passwords = nullptr);
     ~Service();
 
     Service(const Service&) = delete;

@@ -124,6 +124,9 @@ public:
         outgoing_.add_flow(header_for(type, flags), fields);
     }
 
+    /// Sends the write, and waits for the status that accepts it.
+    Outcome<void> send_and_await_acceptance();
+
     /// Sends the write, and waits for a pushed message. If it is woken first, it has the server
     /// stop. A message may still come meanwhile, even if the connection then breaks.
     Outcome<void> await_push(const Waker& waker, std::optional<Pushed>& pushed);

@@ -7,6 +7,7 @@
 
 #include "client/channel.hpp"
 #include "client/destination.hpp"
+#include "wire/credentials.hpp"
 
 namespace quoin::client {
 
@@ -26,6 +27,8 @@ struct Route {
 struct Caller {
     ApplicationName application;
     wire::UserData user;
+    /// From the MQCSP.
+    std::optional<wire::Credentials> credentials = {};
 };
 
 /// A conversation that has begun.

@@ -17,6 +17,7 @@
 #include "engine/connection.hpp"
 #include "engine/trigger_finding.hpp"
 #include "objects/definition.hpp"
+#include "security/login_rules.hpp"
 
 namespace quoin::store {
 class Store;
@@ -53,6 +54,15 @@ public:
 
     /// The queue manager's own attributes. Valid until they next change.
     [[nodiscard]] const objects::Definition& definition() const;
+
+    /// What CONNAUTH asked at the start, or at the last refresh.
+    [[nodiscard]] const security::LoginRules& login_rules() const { return login_rules_; }
+
+    /// Refusal: `unknown_object_name` if CONNAUTH names nothing. The rules then stay as they are.
+    Outcome<void> refresh_login_rules();
+
+    /// Takes up CONNAUTH as a start does, even if it names nothing.
+    void reload_login_rules();
 
     /// The caller has checked that this is the queue manager that the application asked for.
     Outcome<std::unique_ptr<Connection>> connect(const Application& application);
@@ -112,6 +122,7 @@ private:
     explicit QueueManager(std::unique_ptr<Core> core);
 
     std::unique_ptr<Core> core_;
+    security::LoginRules login_rules_;
 };
 
 }  // namespace quoin::engine

@@ -9,7 +9,8 @@ namespace quoin::net {
 namespace {
 
 /// As `top -H` shows them.
-constexpr std::array<const char*, lane_count> thread_names{"log", "bodies", "housekeeping"};
+constexpr std::array<const char*, lane_count> thread_names{"log",   "bodies",    "housekeeping",
+                                                           "users", "passwords", "handshakes"};
 
 }  // namespace
 

@@ -46,6 +46,8 @@ constexpr std::array tables{
     KindTable{Kind::publisher_status, Family::topic_status, "TPPUB", publisher_status_attributes},
     KindTable{Kind::subscription_status, Family::subscription_status, "SBSTATUS",
               subscription_status_attributes},
+    KindTable{Kind::password_authentication, Family::authentication, "IDPWOS",
+              password_authentication_attributes},
 };
 
 static_assert(std::ranges::all_of(tables, [](const KindTable& table) {

@@ -27,6 +27,7 @@ enum class Family : std::uint8_t {
     subscription = 7,
     topic_status = 8,
     subscription_status = 9,
+    authentication = 10,
 };
 
 /// Objects of one kind have the same attributes. The numbers are stored.
@@ -41,11 +42,13 @@ enum class Kind : std::uint8_t {
     namelist = 8,
     topic = 9,
     subscription = 10,
-    // These describe the present moment. They can only be displayed.
+    // These four describe the present moment. They can only be displayed.
     topic_status = 11,
     subscriber_status = 12,
     publisher_status = 13,
     subscription_status = 14,
+    /// AUTHINFO of AUTHTYPE(IDPWOS).
+    password_authentication = 15,
 };
 
 std::span<const Kind> all_kinds();

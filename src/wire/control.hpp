@@ -136,16 +136,16 @@ constexpr std::chrono::seconds patience_for(std::chrono::seconds heartbeat) {
     return heartbeat + std::min(heartbeat, std::chrono::seconds{60});
 }
 
-/// `UID `: who the client says that it runs as. Nothing proves it.
+/// `UID `: who the client says that it runs as.
 struct UserData {
     UserName short_name;
     ShortText<64> long_name;
+    /// Only from IBM's Java client in its compatibility mode, which sends no credentials flow.
+    ShortText<12> password = {};
 
     static void layout(auto& codec, auto& self) {
         codec.tag("UID ");
-        codec(self.short_name);
-        ShortText<12> password;
-        codec(password, self.long_name);
+        codec(self.short_name, self.password, self.long_name);
         codec.unused(40);  // A Windows security identifier.
     }
 };

@@ -140,7 +140,8 @@ private:
                 break;
             case 3:
             case 4:
-                rig_.runtime.hold(static_cast<Lane>(random_.below(lane_count)), random_.one_in(3));
+                rig_.runtime.hold(random_.one_of({Lane::log, Lane::bodies, Lane::housekeeping}),
+                                  random_.one_in(3));
                 break;
             default:
                 rig_.runtime.pass(std::chrono::milliseconds{random_.one_of({1, 60, 400, 400'000})});

@@ -31,6 +31,9 @@ std::optional<Subject> subject_named(std::string_view noun) {
     if (noun == "QUEUE" || noun == "CHANNEL") {
         return Subject{noun == "QUEUE" ? Family::queue : Family::channel};
     }
+    if (noun == "AUTHINFO") {
+        return Subject{Family::authentication};
+    }
     const auto kind = kind_named(noun == "TOPICSTR" ? "TPSTATUS" : noun);
     return kind ? std::optional{Subject{objects::family_of(*kind), kind}} : std::nullopt;
 }
@@ -179,8 +182,24 @@ private:
         return Clear{std::move(subject)};
     }
 
-    /// The word that narrows QUEUE or CHANNEL to one kind, if there is one.
+    std::string_view take_authentication_type() {
+        const Token* token = parameters_.peek("AUTHTYPE");
+        Words types = words_of(*objects::find_attribute(Kind::password_authentication, "AUTHTYPE"));
+        if (verb_ == "DISPLAY") {
+            types.emplace_back("ALL");
+        }
+        if (verb_ == "DELETE" || (verb_ == "DISPLAY" && token != nullptr && token->items.empty())) {
+            return {};
+        }
+        const std::string_view type = parameters_.take_choice("AUTHTYPE", types);
+        return type == "ALL" ? "" : type;
+    }
+
+    /// The word that narrows QUEUE, CHANNEL or AUTHINFO to one kind, if there is one.
     std::string_view take_type(const Subject& subject) {
+        if (subject.family == Family::authentication) {
+            return take_authentication_type();
+        }
         const bool is_channel = subject.family == Family::channel;
         if (verb_ != "DISPLAY") {
             return is_channel ? parameters_.take_choice("CHLTYPE", channel_types()) : "";
@@ -204,7 +223,8 @@ private:
 
     Command read_define_or_alter(Subject subject) {
         if (!subject.kind) {
-            parameters_.give_up_without("CHLTYPE", noun_.span);
+            parameters_.give_up_without(subject.family == Family::channel ? "CHLTYPE" : "AUTHTYPE",
+                                        noun_.span);
             return Alter{};
         }
         const Kind kind = *subject.kind;
@@ -255,8 +275,12 @@ private:
         if (!noun_.items.empty() && parameters_.only_item(noun_)->text != "*") {
             parameters_.reject(noun_.items.front().span, "Only * may be given here.");
         }
-        parameters_.take_choice("TYPE", {"AUTHSERV", "CONNAUTH", "SSL"});
-        return RefreshSecurity{};
+        using Type = RefreshSecurity::Type;
+        const auto type = parameters_.take_choice("TYPE", {"AUTHSERV", "CONNAUTH", "SSL"});
+        if (type == "CONNAUTH") {
+            return RefreshSecurity{Type::login_rules};
+        }
+        return RefreshSecurity{type == "SSL" ? Type::tls : Type::authorities};
     }
 
     std::string verb_;

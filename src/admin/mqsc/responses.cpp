@@ -35,6 +35,11 @@ FamilyMessages messages_of(const Subject& subject) {
         case Family::namelist:
             return {"AMQ8552I: Quoin namelist created.", "AMQ8551I: Quoin namelist changed.",
                     "AMQ8553I: Quoin namelist deleted.", "AMQ8550I: Display namelist details."};
+        case Family::authentication:
+            return {"AMQ8563I: Quoin authentication information object created.",
+                    "AMQ8567I: Quoin authentication information changed.",
+                    "AMQ8564I: Quoin authentication information object deleted.",
+                    "AMQ8566I: Display authentication information details."};
         case Family::topic:
             return {"AMQ8690I: Quoin topic created.", "AMQ8691I: Quoin topic changed.",
                     "AMQ8692I: Quoin topic deleted.", "AMQ8633I: Display topic details."};
