@@ -10,6 +10,20 @@ function(quoin_add_folders)
     endforeach()
 endfunction()
 
+# quoin_precompile(TARGET header...)
+# For a large folder, and the headers that most of its files include anyway: it halves their compile
+# time. The lint does without them, so it still finds an include that a file lacks.
+function(quoin_precompile target)
+    set(headers algorithm fmt/core.h ${ARGN})
+    # In angle brackets they hold no path of this checkout, which would defeat ccache.
+    list(TRANSFORM headers REPLACE "^.+$" "<\\0>")
+    target_precompile_headers(${target} PRIVATE ${headers})
+    # GCC 12 leaves out of a precompiled header the pragmas with which std::string silences these.
+    # The sanitizers and Clang still check bounds.
+    target_compile_options(${target} PRIVATE
+        "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread>")
+endfunction()
+
 # quoin_library(NAME [USES folder...] [LINKS target...])
 # Makes the static library quoin_NAME from the current folder. USES names other folders of src/,
 # or `spec`; LINKS names third-party targets.

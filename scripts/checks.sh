@@ -75,9 +75,9 @@ dev_fuzz() {
     fi
     need_packages fuzz
     build fuzz "${names[@]/%/_fuzzer}"
-    for name in "${names[@]}"; do
-        run_fuzzer "$name" "$seconds"
-    done
+    export -f run_fuzzer say fail
+    printf '%s\n' "${names[@]}" |
+        root=$root xargs --max-procs="$jobs" -I NAME bash -c 'run_fuzzer "$@"' - NAME "$seconds"
 }
 
 dev_lint() {

@@ -16,8 +16,10 @@ target_link_libraries(quoin PRIVATE
     sodium::sodium
     fmt::fmt
     nlohmann_json::nlohmann_json)
+quoin_precompile(quoin cli/messaging/session.hpp cli/subcommands.hpp filesystem)
 # CLI11 runs once, and takes far longer to optimise than it could ever save.
-set_source_files_properties(frame/quoin_syntax.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(frame/quoin_syntax.cpp PROPERTIES
+    COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(quoin PRIVATE QUOIN_VERSION="${PROJECT_VERSION}")
 install(TARGETS quoin)
 

@@ -5,11 +5,13 @@ list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$")
 add_library(quoin_client_objects OBJECT ${sources})
 target_link_libraries(quoin_client_objects PUBLIC
     quoin_wire quoin_installation quoin_trust Threads::Threads)
+quoin_precompile(quoin_client_objects client/handles.hpp)
 
 # A callback is registered as a bare pointer, and applications declare its parameters with whatever
 # pointer types suit them.
 if(QUOIN_SANITIZERS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    set_source_files_properties(registry.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+    set_source_files_properties(registry.cpp PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=function SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # The libraries differ only in whether they can connect locally.
