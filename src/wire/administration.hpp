@@ -19,6 +19,9 @@ enum class StopMode : std::int32_t {
     quiesce = 0,
     /// Break every connection, and stop.
     immediate = 1,
+    /// The same two, but clients that can reconnect are asked to. Otherwise they are asked not to.
+    quiesce_and_reconnect = 2,
+    immediate_and_reconnect = 3,
 };
 
 }  // namespace quoin::wire

@@ -13,16 +13,25 @@
 
 namespace quoin::wire {
 
+/// The connections of one instance of an application have the same.
+using ConnectionTag = Identifier<MQ_CONN_TAG_LENGTH, struct ConnectionTagTag>;
+
 /// `FCNO`. It grows with the protocol's level, and an answer is as long as its request.
 struct ConnectExtras {
     static constexpr std::size_t used_size = 36;
+    static constexpr std::size_t tag_offset = 140;
+    static constexpr std::size_t previous_offset = 332;
     static constexpr std::size_t newest_size = 352;
+    static constexpr std::size_t previous_size = newest_size - previous_offset;
 
     std::size_t size = newest_size;
     std::int32_t version = 4;
     std::int32_t flags = 0;
     /// Only in a reply.
     ConnectionId connection;
+    ConnectionTag tag = {};
+    /// From a client that is reconnecting: as much of its last connection's identifier as fits.
+    Identifier<previous_size, struct PreviousConnectionTag> previous = {};
 
     static void layout(auto& codec, auto& self) {
         if constexpr (requires { codec.rest(); }) {
@@ -30,7 +39,18 @@ struct ConnectExtras {
         }
         codec.tag("FCNO");
         codec(self.version, self.flags, self.connection);
-        codec.unused(self.size - used_size);  // Connection tags, and options for balancing.
+        // The gaps hold an older place for the tag, and options for balancing.
+        std::size_t position = used_size;
+        const auto if_it_fits = [&](std::size_t offset, auto& field) {
+            if (offset + field.bytes.size() <= self.size) {
+                codec.unused(offset - position);
+                codec(field);
+                position = offset + field.bytes.size();
+            }
+        };
+        if_it_fits(tag_offset, self.tag);
+        if_it_fits(previous_offset, self.previous);
+        codec.unused(self.size - position);
     }
 };
 

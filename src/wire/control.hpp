@@ -40,6 +40,7 @@ inline constexpr Capabilities distribution_lists = 0x01'00;
 inline constexpr Capabilities private_calls = 0x40'00;
 /// MQGET may be sent on a shared socket.
 inline constexpr Capabilities synchronous_get = 0x08'00'00;
+inline constexpr Capabilities generated_tags = 0x20'00'00;
 }  // namespace capability
 
 /// The fields of an offer that an answer changes. The two bytes of flags, with the first lowest.
@@ -176,18 +177,20 @@ struct Status {
     }
 };
 
-/// Starts or ends a conversation on a shared socket.
+/// Starts or ends a conversation on a shared socket, or tells a client of the queue manager's end.
 struct SocketAction {
-    enum class Kind : std::int32_t { start = 1, end = 2, started = 8 };
+    enum class Kind : std::int32_t { start = 1, end = 2, quiescing = 7, started = 8, dismiss = 9 };
 
     std::uint32_t conversation = 0;
     Kind kind{};
+    /// For `dismiss`: 1 if the client is to reconnect, and 0 if it is not.
+    std::int32_t parameter = 0;
 
     static void layout(auto& codec, auto& self) {
         codec(self.conversation);
         codec.unused(4);  // The request.
-        codec(self.kind);
-        codec.unused(8);  // Two numbers for traces.
+        codec(self.kind, self.parameter);
+        codec.unused(4);  // A number for traces.
     }
 };
 
