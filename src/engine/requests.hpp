@@ -167,6 +167,9 @@ struct GetRequest {
     /// counts against the two lengths above, and is not part of the delivery.
     std::uint32_t group_prefix_length = 0;
     bool has_message_handle = false;
+    /// Nobody awaits the message, so it may be lost. If it is persistent it stays, and the get is
+    /// refused with 2048.
+    bool is_read_ahead = false;
     /// The target of MQGMO_CONVERT.
     std::int32_t ccsid = MQCCSI_Q_MGR;
     std::int32_t encoding = MQENC_NATIVE;
