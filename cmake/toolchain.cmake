@@ -39,8 +39,7 @@ endif()
 find_program(QUOIN_CCACHE ccache)
 if(QUOIN_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER
-        env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
-        CCACHE_SLOPPINESS=pch_defines,time_macros "${QUOIN_CCACHE}")
+        "${CMAKE_CURRENT_LIST_DIR}/compile-cached.sh" "${PROJECT_SOURCE_DIR}")
     set(CMAKE_C_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
     add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
