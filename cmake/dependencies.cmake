@@ -26,6 +26,14 @@ set_target_properties(sodium::sodium PROPERTIES
     IMPORTED_LOCATION "${SODIUM_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${SODIUM_INCLUDE_DIR}")
 
+# Nor does PAM.
+find_path(PAM_INCLUDE_DIR security/pam_appl.h REQUIRED)
+find_library(PAM_LIBRARY pam REQUIRED)
+add_library(pam::pam UNKNOWN IMPORTED)
+set_target_properties(pam::pam PROPERTIES
+    IMPORTED_LOCATION "${PAM_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${PAM_INCLUDE_DIR}")
+
 # `quoin db-load` loads these two libraries when it runs, so only their headers are needed.
 find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
 find_path(ODBC_INCLUDE_DIR sqlext.h REQUIRED)

@@ -213,8 +213,13 @@ public:
 
     Report operator()(const Ping&) const { return {}; }
 
-    /// No security setting is cached, so there is nothing to discard.
-    Report operator()(const RefreshSecurity&) const { return {}; }
+    Report operator()(const RefreshSecurity& refresh) const {
+        if (refresh.type != RefreshSecurity::Type::login_rules) {
+            return {};
+        }
+        return report_of(queue_manager_.refresh_login_rules(),
+                         {.name = std::string{queue_manager_.definition().text(MQCA_CONN_AUTH)}});
+    }
 
     Report operator()(const Unsupported&) const {
         invariant_broken("an unsupported command fails validation");

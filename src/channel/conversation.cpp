@@ -161,15 +161,20 @@ void Conversation::connect(Call& call) {
         return;
     }
     application_ = fields.application;
-    engine::QueueManager& queue_manager = outlet_.environment().queue_manager;
+    const engine::QueueManager& queue_manager = outlet_.environment().queue_manager;
     if (!names(fields.queue_manager, queue_manager.name())) {
+        credentials_.reset();
         answer(fields, {Reason::q_mgr_name_error,
                         fmt::format("it asked for queue manager '{}', and this is '{}'",
                                     fields.queue_manager.view(), queue_manager.name().view())});
         return;
     }
-    auto connection = queue_manager.connect({
-        .user = outlet_.user(),
+    log_in(fields);
+}
+
+void Conversation::finish_connect(wire::ConnectCall fields) {
+    auto connection = outlet_.environment().queue_manager.connect({
+        .user = UserName{identity_.user},
         .name = fields.application,
         .type = fields.application_type,
         .accounting_token = fields.accounting_token,
@@ -220,7 +225,9 @@ Outcome<ByteView> Conversation::data_of(Call& call, std::size_t length) const {
 }
 
 std::string Conversation::describe() const {
-    return fmt::format("application '{}' ({})", application_.view(), outlet_.describe());
+    return fmt::format(
+        "application '{}' ({}{})", application_.view(), outlet_.describe(),
+        identity_.proven.empty() ? "" : fmt::format(", logged in as '{}'", identity_.proven));
 }
 
 void Conversation::answer(const Outcome<void>& outcome) {

@@ -162,8 +162,7 @@ wire::InitialData answer_to(const wire::InitialData& offer, const ChannelRules& 
         answer.conversations =
             std::min({offer.conversations, rules.conversations, most_conversations});
     }
-    // IBM's client refuses a server that leaves out its scheme. No password is read, so none is
-    // ever unscrambled.
+    // IBM's client refuses a server that leaves out its scheme: see password_terms.hpp.
     answer.password_protection = offer.password_protection;
     return answer;
 }

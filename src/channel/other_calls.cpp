@@ -104,7 +104,7 @@ void Conversation::private_notify(Call& call, const wire::PrivateEnvelope& envel
     if (const auto found = connected.find(fields.connection); found != connected.end()) {
         Conversation& other = *found->second;
         if (other.outlet_.terms().channel == outlet_.terms().channel &&
-            other.outlet_.user() == outlet_.user() && other.application_ == application_) {
+            other.identity_ == identity_ && other.application_ == application_) {
             other.stop_waiting(fields.reason);
         }
     }

@@ -119,9 +119,7 @@ Result<void> SocketLink::handle(const wire::Segment& segment) {
             }
             return {};
         case SegmentType::credentials:
-            // Nothing is checked, and nothing is believed: the server is confined to loopback.
-            outlet_.send_flow(header, SegmentType::status, flag::accepted, wire::Nothing{});
-            return {};
+            return note_credentials(segment);
         case SegmentType::socket_action:
             return act_on_socket(segment);
         default:
@@ -145,8 +143,11 @@ Result<void> SocketLink::negotiate(const wire::Segment& segment) {
     answer.queue_manager = queue_manager.name();
     answer.queue_manager_id = ShortText<48>{queue_manager.definition().text(MQCA_Q_MGR_IDENTIFIER)};
     const bool agreed = answer.objections == 0 && answer.refused == 0;
-    outlet_.send_flow(segment.header, SegmentType::initial_data, agreed ? 0 : flag::error, answer);
+    const wire::InitialData shown =
+        agreed ? asking_for_clear_passwords(answer, *offer, outlet_.peer()) : answer;
+    outlet_.send_flow(segment.header, SegmentType::initial_data, agreed ? 0 : flag::error, shown);
     if (agreed) {
+        password_terms_ = {shown, *offer, outlet_.peer()};
         outlet_.agree(answer, *rules);
         watchdog_.set_heartbeat(std::chrono::seconds{answer.heartbeat_seconds});
         conversations_.try_emplace(first_conversation, outlet_);
@@ -158,6 +159,20 @@ Result<void> SocketLink::note_user(const wire::Segment& segment) {
     return decode<wire::UserData>(segment, "the user's identity").map([&](const auto& user) {
         outlet_.note_claimed_user(user.long_name.empty() ? user.short_name
                                                          : UserName{user.long_name.view()});
+        socket_credentials_ = password_terms_.read(user);
+    });
+}
+
+Result<void> SocketLink::note_credentials(const wire::Segment& segment) {
+    const auto flow = decode<wire::Credentials>(segment, "the flow of credentials");
+    if (!flow) {
+        return failure_of(flow);
+    }
+    return conversation_of(segment).map([&](Conversation* conversation) {
+        socket_credentials_.reset();
+        conversation->note_credentials(password_terms_.read(*flow));
+        // This only says that they arrived. MQCONN gives the verdict.
+        outlet_.send_flow(segment.header, SegmentType::status, flag::accepted, wire::Nothing{});
     });
 }
 
@@ -191,19 +206,28 @@ Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
 }
 
 Result<void> SocketLink::pass_to_conversation(const wire::Segment& segment) {
+    return conversation_of(segment).and_then([&](Conversation* conversation) {
+        if (segment.header.type == SegmentType::connect && socket_credentials_) {
+            conversation->note_credentials(socket_credentials_);
+        }
+        return conversation->receive(segment);
+    });
+}
+
+Result<Conversation*> SocketLink::conversation_of(const wire::Segment& segment) {
     const auto found = conversations_.find(segment.header.conversation);
     if (found == conversations_.end()) {
         return fail(
             fmt::format("conversation {} has not been started", segment.header.conversation));
     }
-    return found->second.receive(segment);
+    return &found->second;
 }
 
 Watchdog::Situation SocketLink::situation() const {
     Watchdog::Situation now{.is_listening = outlet_.is_shared(), .backlog = transport_.backlog()};
     now.owes_progress = scanner_.is_within_segment() || now.backlog > 0;
     for (const auto& [id, conversation] : conversations_) {
-        now.has_application |= conversation.is_connected();
+        now.has_application |= conversation.is_connected() || conversation.is_logging_in();
         now.is_listening |= conversation.is_listening();
         now.owes_progress |= conversation.is_within_call();
     }

@@ -8,6 +8,7 @@
 
 #include "channel/conversation.hpp"
 #include "channel/outlet.hpp"
+#include "channel/password_terms.hpp"
 #include "channel/watchdog.hpp"
 
 namespace quoin::channel {
@@ -30,8 +31,10 @@ private:
     Result<void> handle(const wire::Segment& segment);
     Result<void> negotiate(const wire::Segment& segment);
     Result<void> note_user(const wire::Segment& segment);
+    Result<void> note_credentials(const wire::Segment& segment);
     Result<void> act_on_socket(const wire::Segment& segment);
     Result<void> pass_to_conversation(const wire::Segment& segment);
+    Result<Conversation*> conversation_of(const wire::Segment& segment);
 
     [[nodiscard]] bool must_pause() const;
     void pause();
@@ -54,6 +57,9 @@ private:
     Outlet outlet_;
     wire::SegmentScanner scanner_;
     std::map<std::uint32_t, Conversation> conversations_;
+    PasswordTerms password_terms_;
+    /// From the Java client's compatibility mode, which gives them once for the whole socket.
+    std::optional<security::Credentials> socket_credentials_;
     /// What had been read when reading was paused.
     Bytes held_;
     Watchdog watchdog_;

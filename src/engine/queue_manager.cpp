@@ -38,7 +38,9 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
     return std::unique_ptr<QueueManager>{new QueueManager{std::move(core)}};
 }
 
-QueueManager::QueueManager(std::unique_ptr<Core> core) : core_(std::move(core)) {}
+QueueManager::QueueManager(std::unique_ptr<Core> core) : core_(std::move(core)) {
+    reload_login_rules();
+}
 
 QueueManager::~QueueManager() = default;
 
@@ -48,6 +50,23 @@ const QueueManagerName& QueueManager::name() const {
 
 const objects::Definition& QueueManager::definition() const {
     return core_->directory.queue_manager();
+}
+
+Outcome<void> QueueManager::refresh_login_rules() {
+    const std::string_view source = definition().text(MQCA_CONN_AUTH);
+    if (!source.empty() && stored(objects::Family::authentication, source) == nullptr) {
+        return refuse(Reason::unknown_object_name,
+                      "CONNAUTH names an AUTHINFO object that does not exist, so the rules for "
+                      "logging in stay as they were.");
+    }
+    reload_login_rules();
+    return {};
+}
+
+void QueueManager::reload_login_rules() {
+    const std::string_view source = definition().text(MQCA_CONN_AUTH);
+    login_rules_ = security::login_rules_of(source, stored(objects::Family::authentication, source),
+                                            login_rules_.generation + 1);
 }
 
 Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& application) {

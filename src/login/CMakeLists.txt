@@ -1,1 +1,1 @@
-quoin_library(login USES base LINKS sodium::sodium absl::strings)
+quoin_library(login USES security LINKS sodium::sodium pam::pam absl::strings)

@@ -3,8 +3,10 @@
 #include <array>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
+#include <cmqc.h>
 #include <fmt/core.h>
 #include <sodium.h>
 
@@ -14,12 +16,26 @@ namespace {
 // The least that OWASP recommends for Argon2id.
 constexpr unsigned passes = 2;
 constexpr std::size_t memory_bytes = 19 * 1024 * 1024;
+// The most that a hash from another tool may ask of each login.
+constexpr std::uint64_t most_passes = 10;
+constexpr std::uint64_t most_mebibytes = 256;
 constexpr const char* byte_order_mark = "\xEF\xBB\xBF";
 
 /// Whether the name reads back as itself, on whichever line it is written.
 bool is_valid_user(std::string_view name) {
     return !name.empty() && !name.starts_with(byte_order_mark) &&
            name.find_first_of(":# \t\n\v\f\r") == std::string_view::npos;
+}
+
+/// Whether a cost such as `t=2` is over the limit. What is malformed matches no password anyway.
+bool exceeds(const std::string& hash, const char* cost, std::uint64_t limit) {
+    for (absl::string_view part : absl::StrSplit(hash, absl::ByAnyChar("$,"))) {
+        std::uint64_t value = 0;
+        if (absl::ConsumePrefix(&part, cost) && absl::SimpleAtoi(part, &value) && value > limit) {
+            return true;
+        }
+    }
+    return false;
 }
 
 }  // namespace
@@ -38,7 +54,12 @@ Result<Users> Users::parse(std::string_view text) {
         if (colon == std::string::npos || !is_valid_user(line.substr(0, colon))) {
             return fail(fmt::format("line {} is not a name, a colon and an Argon2id hash", number));
         }
-        users.hashes_[line.substr(0, colon)] = line.substr(colon + 1);
+        const std::string hash = line.substr(colon + 1);
+        if (exceeds(hash, "m=", most_mebibytes * 1024) || exceeds(hash, "t=", most_passes)) {
+            return fail(fmt::format("the hash on line {} takes more than {} MiB or {} passes",
+                                    number, most_mebibytes, most_passes));
+        }
+        users.hashes_[line.substr(0, colon)] = hash;
     }
     return users;
 }
@@ -52,8 +73,10 @@ std::string Users::text() const {
 }
 
 Result<void> Users::set_password(std::string_view user, std::string_view password) {
-    if (!is_valid_user(user)) {
-        return fail(fmt::format("'{}' cannot be the name of a user", user));
+    if (!is_valid_user(user) || user.size() > MQ_CLIENT_USER_ID_LENGTH) {
+        return fail(fmt::format(
+            "'{}' cannot be the name of a user, which has 1 to {} bytes and no blank, ':' or '#'",
+            user, MQ_CLIENT_USER_ID_LENGTH));
     }
     std::array<char, crypto_pwhash_argon2id_STRBYTES> hash{};
     if (sodium_init() < 0 ||
@@ -66,10 +89,29 @@ Result<void> Users::set_password(std::string_view user, std::string_view passwor
 }
 
 bool Users::has_password(std::string_view user, std::string_view password) const {
+    if (hashes_.empty() || sodium_init() < 0) {
+        return false;
+    }
     const auto found = hashes_.find(user);
-    return found != hashes_.end() && sodium_init() >= 0 &&
-           crypto_pwhash_argon2id_str_verify(found->second.c_str(), password.data(),
-                                             password.size()) == 0;
+    const bool is_known = found != hashes_.end();
+    const std::string& hash = (is_known ? found : hashes_.begin())->second;
+    const bool matches =
+        crypto_pwhash_argon2id_str_verify(hash.c_str(), password.data(), password.size()) == 0;
+    return matches && is_known;
+}
+
+std::string_view Users::hash_of(std::string_view user) const {
+    const auto found = hashes_.find(user);
+    return found == hashes_.end() ? std::string_view{} : found->second;
+}
+
+std::vector<std::string> Users::names() const {
+    std::vector<std::string> names;
+    names.reserve(hashes_.size());
+    for (const auto& [user, hash] : hashes_) {
+        names.push_back(user);
+    }
+    return names;
 }
 
 }  // namespace quoin::login

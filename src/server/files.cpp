@@ -38,11 +38,14 @@ Result<std::string> read_file_if_present(const fs::path& path) {
     return may_exist(path) ? read_file(path) : std::string{};
 }
 
-Result<void> replace_file(const fs::path& path, std::string_view contents) {
+Result<void> replace_file(const fs::path& path, std::string_view contents,
+                          std::optional<uid_t> owner) {
     const std::string draft = path.native() + ".new";
+    unlink(draft.c_str());  // One that was left behind may have another mode, or be a link.
     const net::Descriptor file{
-        open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR)};
-    bool written = file.valid();
+        open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)};
+    constexpr auto same_group = static_cast<gid_t>(-1);
+    bool written = file.valid() && (!owner || fchown(file.get(), *owner, same_group) == 0);
     while (written && !contents.empty()) {
         const ssize_t size = write(file.get(), contents.data(), contents.size());
         written = size > 0;

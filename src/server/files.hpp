@@ -1,8 +1,11 @@
 // Small files that are read or written whole. These block. Any thread may call them.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,7 +22,8 @@ Result<std::string> read_file(const std::filesystem::path& path);
 Result<std::string> read_file_if_present(const std::filesystem::path& path);
 
 /// After a crash the file has either its old contents or these. Only its owner may read it.
-Result<void> replace_file(const std::filesystem::path& path, std::string_view contents);
+Result<void> replace_file(const std::filesystem::path& path, std::string_view contents,
+                          std::optional<uid_t> owner = std::nullopt);
 
 /// Makes the names in a folder durable.
 Result<void> sync_folder(const std::filesystem::path& folder);

@@ -1,4 +1,5 @@
-// The developer users' passwords, on their way from the environment to the file `users`.
+// The file `users` in a queue manager's folder, and the developer users' passwords on their way to
+// it from the environment. These block.
 #pragma once
 
 #include <filesystem>
@@ -6,9 +7,23 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "base/result.hpp"
+#include "login/checker.hpp"
+#include "login/users.hpp"
 
 namespace quoin::server {
+
+/// Where the queue manager in this folder has its passwords checked.
+login::Checker::Sources password_sources(const std::filesystem::path& folder);
+
+Result<login::Users> read_users(const std::filesystem::path& folder);
+
+/// Reads, changes and replaces the file, while any other process that would do so waits. Nothing is
+/// written if `change` fails or changes nothing.
+Result<void> change_users(const std::filesystem::path& folder,
+                          absl::FunctionRef<Result<void>(login::Users&)> change);
 
 struct Password {
     std::string user;

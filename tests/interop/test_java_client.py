@@ -306,10 +306,6 @@ def test_heartbeats_keep_an_idle_or_waiting_client(java, connect, qm, conversati
     assert "Ended" not in qm.log()
 
 
-def test_credentials_are_accepted_unchecked(java, qm):
-    java.do("connect", qm.port, "DEV.APP.SVRCONN", "QM1", "app", "any password")
-
-
 def test_refusals_reach_the_application_with_their_reason(java, connect, qm):
     assert java.ask("connect", qm.port, "ABSENT", "QM1") == "reason 2540"
     assert java.ask("connect", qm.port, "DEV.APP.SVRCONN", "OTHER") == "reason 2058"
