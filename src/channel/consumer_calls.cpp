@@ -5,10 +5,23 @@
 #include "channel/pusher.hpp"
 
 namespace quoin::channel {
+namespace {
+
+/// IBM's client says so once it has restored its handles. Nothing here waits for that.
+bool tells_of_reconnection(const wire::Segment& segment) {
+    constexpr wire::Notification::Code reconnected{17};
+    return segment.header.type == wire::SegmentType::notification &&
+           segment.reader().read<wire::Notification>().code == reconnected;
+}
+
+}  // namespace
 
 Result<void> Conversation::pass_to_pusher(const wire::Segment& segment) {
     if (!is_connected()) {
         return fail("a consumer's flow arrived on a conversation that is not connected");
+    }
+    if (tells_of_reconnection(segment)) {
+        return {};
     }
     if (!pusher_) {
         pusher_ = std::make_unique<Pusher>(outlet_, *connection_, busy_, describe());

@@ -186,14 +186,7 @@ void Conversation::finish_connect(wire::ConnectCall fields) {
         return;
     }
     connection_ = std::move(*connection);
-    outlet_.environment().connected.emplace(connection_->id(), this);
-    if (fields.extras) {
-        constexpr std::int32_t has_connection_id = 0x01;
-        fields.extras->version = std::min(fields.extras->version, 3);
-        fields.extras->flags = has_connection_id;
-        fields.extras->connection = connection_->id();
-    }
-    answer(fields);
+    welcome(fields);
 }
 
 void Conversation::disconnect(Call& /*call*/) {
@@ -209,7 +202,7 @@ void Conversation::disconnect(Call& /*call*/) {
 }
 
 void Conversation::release_connection() {
-    outlet_.environment().connected.erase(connection_->id());
+    outlet_.environment().connected.erase(id_);
     pusher_.reset();
     connection_.reset();
 }

@@ -48,6 +48,13 @@ public:
     [[nodiscard]] bool is_logging_in() const { return login_ != nullptr; }
     /// Whether the client awaits an answer or a pushed message.
     [[nodiscard]] bool is_listening() const;
+    [[nodiscard]] bool is_reconnectable() const { return is_connected() && is_reconnectable_; }
+    /// Whether a call has been taken, and may yet have an effect or an answer.
+    [[nodiscard]] bool is_performing() const { return busy_ && !is_unanswered_; }
+    /// Whether it has a unit of work that the application may still commit.
+    [[nodiscard]] bool has_work_to_finish() const;
+    /// Ends the connection, whose client has been sent away.
+    void dismiss();
     /// Whether a call has partly arrived.
     [[nodiscard]] bool is_within_call() const { return reassembly_.is_active(); }
 
@@ -83,6 +90,15 @@ private:
     // logging_in.cpp
     /// Refuses MQCONN, or has it finished.
     void log_in(const wire::ConnectCall& fields);
+
+    // reconnection.cpp
+    /// Answers an MQCONN that has succeeded, once the connection that it replaces has ended.
+    void welcome(wire::ConnectCall fields);
+    [[nodiscard]] Conversation* find_previous(ByteView quoted) const;
+    [[nodiscard]] bool is_same_client(const Conversation& other) const;
+    [[nodiscard]] bool awaits_dismissal() const;
+    /// Empty if the call is to stay unanswered, and be repeated after the restart.
+    std::optional<Reason> reason_to_tell(Reason reason);
 
     // mqi_calls.cpp
     void open(Call& call);
@@ -141,10 +157,12 @@ private:
 
     /// A refused call gets its own fields back.
     void answer(const auto& fields, const Refusal& refusal) {
-        log(refusal);
-        start_answer(refusal.explanation)
-            .add_call(header_, {0, MQCC_FAILED, refusal.reason, handle_}, fields);
-        outlet_.send();
+        if (const std::optional<Reason> reason = reason_to_tell(refusal.reason)) {
+            log(refusal);
+            start_answer(refusal.explanation)
+                .add_call(header_, {0, MQCC_FAILED, *reason, handle_}, fields);
+            outlet_.send();
+        }
     }
 
     /// `verdict` is a refusal, or else any warning.
@@ -162,6 +180,9 @@ private:
 
     Outlet& outlet_;
     std::unique_ptr<engine::Connection> connection_;
+    /// As the client knows it.
+    ConnectionId id_;
+    bool is_reconnectable_ = false;
     /// Made for the first consumer.
     std::unique_ptr<Pusher> pusher_;
     ApplicationName application_;
@@ -181,6 +202,7 @@ private:
     wire::SegmentHeader header_;
     std::int32_t handle_ = 0;
     bool busy_ = false;
+    bool is_unanswered_ = false;
     /// Set while it is a put that will get no answer.
     Outlet::HoldUp hold_up_;
     /// A put's or a get's fields wait here, so that their completions need no allocation.

@@ -14,6 +14,7 @@ namespace quoin::channel {
 
 class Conversation;
 class Outlet;
+class SocketLink;
 
 struct Environment {
     engine::QueueManager& queue_manager;
@@ -34,6 +35,9 @@ struct Environment {
     std::map<ConnectionId, Conversation*> connected;
     /// The sockets whose terms are agreed.
     std::set<const Outlet*> instances;
+    std::map<const Outlet*, SocketLink*> links;
+
+    Afterwards afterwards = Afterwards::reconnect;
 };
 
 }  // namespace quoin::channel

@@ -18,7 +18,8 @@ namespace objection = wire::objection;
 
 constexpr wire::Capabilities supported =
     capability::conversion | capability::splitting | capability::mqi_calls |
-    capability::private_calls | capability::synchronous_get | capability::distribution_lists;
+    capability::private_calls | capability::synchronous_get | capability::distribution_lists |
+    capability::generated_tags;
 
 /// The top of HBINT's range.
 constexpr std::uint32_t longest_heartbeat = 999'999;

@@ -102,9 +102,7 @@ void Conversation::private_notify(Call& call, const wire::PrivateEnvelope& envel
     // The other connection may be on another socket, but it must be the same client's.
     const auto& connected = outlet_.environment().connected;
     if (const auto found = connected.find(fields.connection); found != connected.end()) {
-        Conversation& other = *found->second;
-        if (other.outlet_.terms().channel == outlet_.terms().channel &&
-            other.identity_ == identity_ && other.application_ == application_) {
+        if (Conversation& other = *found->second; is_same_client(other)) {
             other.stop_waiting(fields.reason);
         }
     }
@@ -151,8 +149,8 @@ void Conversation::administer(Call& call) {
             });
     } else if (fields.verb == Asked::status) {
         answer_with_text(fields, administration.status());
-    } else if (fields.verb != Asked::stop ||
-               (mode != wire::StopMode::quiesce && mode != wire::StopMode::immediate)) {
+    } else if (fields.verb != Asked::stop || mode < wire::StopMode::quiesce ||
+               mode > wire::StopMode::immediate_and_reconnect) {
         answer(fields, {Reason::function_not_supported, "the tool is newer than this server"});
     } else if (!outlet_.is_local()) {
         answer(fields,

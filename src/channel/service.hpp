@@ -102,6 +102,9 @@ public:
     virtual void drained() = 0;
 };
 
+/// What clients that can reconnect by themselves are to do once the queue manager has ended.
+enum class Afterwards : std::uint8_t { reconnect, stay_away };
+
 struct Environment;
 
 class Service {
@@ -116,6 +119,22 @@ public:
 
     /// Starts to serve a new socket. The transport outlives the link.
     std::unique_ptr<Link> accept(Transport& transport, Peer peer);
+
+    /// Call it before the queue manager quiesces or stops.
+    void expect_end(Afterwards afterwards);
+
+    /// Tells the clients that would not otherwise hear, such as those that only listen.
+    void announce_quiescing();
+
+    /// Sends away reconnectable clients that are between units of work. They hide the quiescing
+    /// from their applications, which therefore would never disconnect.
+    void dismiss_those_at_rest();
+
+    /// Sends away every reconnectable client. Call it when all calls have been answered.
+    void dismiss_all();
+
+    /// Whether one that was told to stay away has yet to show that it heard, by closing its socket.
+    [[nodiscard]] bool awaits_a_departure() const;
 
 private:
     std::unique_ptr<Environment> environment_;

@@ -28,11 +28,14 @@ Result<Flow> decode(const wire::Segment& segment, std::string_view what) {
 SocketLink::SocketLink(Environment& environment, Transport& transport, Peer peer)
     : transport_(transport),
       runtime_(environment.runtime),
-      outlet_(environment, transport, std::move(peer), [this] { resume_soon(); }),
+      outlet_(environment, transport_, std::move(peer), [this] { resume_soon(); }),
       watchdog_(runtime_.steady_time()),
-      timer_(runtime_.at(watchdog_.deadline(), [this] { watch(); })) {}
+      timer_(runtime_.at(watchdog_.deadline(), [this] { watch(); })) {
+    environment.links.emplace(&outlet_, this);
+}
 
 SocketLink::~SocketLink() {
+    outlet_.environment().links.erase(&outlet_);
     runtime_.cancel(timer_);
     drop_conversations();
     if (resume_timer_) {
@@ -62,11 +65,13 @@ void SocketLink::receive(ByteView bytes) {
 
 void SocketLink::drained() {
     watchdog_.hear(runtime_.steady_time());
+    transport_.refill();
+    close_if_dismissed();
     resume();
 }
 
 bool SocketLink::must_pause() const {
-    return outlet_.is_held_up() || transport_.backlog() > backlog_limit;
+    return outlet_.is_held_up() || transport_.excess() > backlog_limit;
 }
 
 void SocketLink::pause() {
@@ -275,12 +280,16 @@ void SocketLink::close() {
 }
 
 void SocketLink::drop_conversations() {
+    silence_conversations();
+    conversations_.clear();
+}
+
+void SocketLink::silence_conversations() {
     // What one conversation backs out must not be handed to another that is about to go.
     outlet_.mute();
     for (auto& [id, conversation] : conversations_) {
         conversation.stop_waiting(Reason::no_msg_available);
     }
-    conversations_.clear();
 }
 
 }  // namespace quoin::channel

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "channel/conversation.hpp"
+#include "channel/interleaver.hpp"
 #include "channel/outlet.hpp"
 #include "channel/password_terms.hpp"
 #include "channel/watchdog.hpp"
@@ -26,6 +27,15 @@ public:
 
     void receive(ByteView bytes) override;
     void drained() override;
+
+    /// Logs the cause, tells the peer, and closes.
+    void end(const Ending& ending);
+
+    // parting.cpp: this socket's share of what Service does when the queue manager ends.
+    void announce_quiescing();
+    void dismiss_if_at_rest();
+    void dismiss();
+    [[nodiscard]] bool is_dismissed() const { return is_dismissed_; }
 
 private:
     Result<void> handle(const wire::Segment& segment);
@@ -47,12 +57,13 @@ private:
     /// The header of flows that concern the whole socket.
     [[nodiscard]] wire::SegmentHeader control_header() const;
 
-    /// Logs the cause, tells the peer, and closes.
-    void end(const Ending& ending);
+    [[nodiscard]] bool is_performing_a_call() const;
+    void close_if_dismissed();
     void close();
+    void silence_conversations();
     void drop_conversations();
 
-    Transport& transport_;
+    Interleaver transport_;
     Runtime& runtime_;
     Outlet outlet_;
     wire::SegmentScanner scanner_;
@@ -67,6 +78,7 @@ private:
     std::optional<TimerId> resume_timer_;
     bool paused_ = false;
     bool closed_ = false;
+    bool is_dismissed_ = false;
 };
 
 }  // namespace quoin::channel

@@ -9,6 +9,7 @@
 #include "cli/messaging/session.hpp"
 #include "cli/subcommands.hpp"
 #include "client/administration.hpp"
+#include "server/server.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -22,8 +23,10 @@ constexpr auto time_before_kill = 5s;
 /// The process that was running the queue manager when the command began.
 class RunningServer {
 public:
-    explicit RunningServer(const Existing& found)
-        : place_(found), process_(found.status.holder->process) {}
+    RunningServer(const Existing& found, bool clients_reconnect)
+        : place_(found),
+          process_(found.status.holder->process),
+          clients_reconnect_(clients_reconnect) {}
 
     /// Empty once that process has ended, even if another has taken its place.
     [[nodiscard]] std::optional<server::Phase> phase() const {
@@ -63,21 +66,27 @@ public:
         return {};
     }
 
+    [[nodiscard]] Result<void> signal_to_stop() const {
+        return send(clients_reconnect_ ? SIGTERM : server::stop_for_good_signal);
+    }
+
     Result<void> quiesce() const {
-        const auto asked = ask(wire::StopMode::quiesce);
+        const auto asked = ask(clients_reconnect_ ? wire::StopMode::quiesce_and_reconnect
+                                                  : wire::StopMode::quiesce);
         return phase() == server::Phase::running ? asked : Result<void>{};
     }
 
     Result<void> end_immediately() const {
         // One that is quiescing takes no new connection.
-        return ask(wire::StopMode::immediate)
-            .or_else([&](const Error& /*refused*/) { return send(SIGTERM); })
+        return ask(clients_reconnect_ ? wire::StopMode::immediate_and_reconnect
+                                      : wire::StopMode::immediate)
+            .or_else([&](const Error& /*refused*/) { return signal_to_stop(); })
             .map([&] { wait_for_end(); });
     }
 
     /// Uses signals alone, because the process may be beyond answering.
     Result<void> end_preemptively() const {
-        return send(SIGTERM)
+        return signal_to_stop()
             .and_then([&] {
                 return wait_for_end(Clock::now() + time_before_kill) ? Result<void>{}
                                                                      : send(SIGKILL);
@@ -93,6 +102,7 @@ public:
 private:
     Existing place_;
     pid_t process_;
+    bool clients_reconnect_;
 };
 
 class Endmqm final : public ControlCommand {
@@ -111,7 +121,8 @@ public:
                  "SECONDS"},
                 {"-tp", Number{&preemptive_after_, 0, longest}, "Wait this long, then do as -p",
                  "SECONDS"},
-                {"-r", &reconnect_, "Ignored: clients are not told whether to reconnect"},
+                {"-r", &reconnect_,
+                 "Ask reconnectable clients to reconnect; otherwise they give up"},
                 quiet_option(),
                 {"NAME", &name_, "The queue manager", {}, Presence::required},
             },
@@ -140,7 +151,7 @@ private:
             return fail_with(ExitCode::not_available,
                              "AMQ8146E: Quoin queue manager not available.\nIt is not running.");
         }
-        if (const auto ended = end(RunningServer{*found}); !ended) {
+        if (const auto ended = end(RunningServer{*found, reconnect_}); !ended) {
             return fail_with(ExitCode::unexpected_error, "endmqm: " + ended.error().message);
         }
         return {};

@@ -55,6 +55,7 @@ private:
     void on_signal(int number);
     void enter(Phase phase);
     void end_when_deserted();
+    void expect_end(channel::Afterwards afterwards);
     void end(Ending ending);
     void close_when_sent(SteadyTime deadline);
 
@@ -87,8 +88,9 @@ std::vector<int> stop_signals() {
     struct sigaction hang_up{};
     sigaction(SIGHUP, nullptr, &hang_up);
     // Under nohup a hang-up is ignored, and must stay so.
-    return hang_up.sa_handler == SIG_IGN ? std::vector{SIGTERM, SIGINT}
-                                         : std::vector{SIGTERM, SIGINT, SIGHUP};
+    return hang_up.sa_handler == SIG_IGN
+               ? std::vector{SIGTERM, SIGINT, stop_for_good_signal}
+               : std::vector{SIGTERM, SIGINT, stop_for_good_signal, SIGHUP};
 }
 
 Result<void> Server::run() {
@@ -192,21 +194,37 @@ Result<void> Server::listen() {
 void Server::on_signal(int number) {
     if (phase_ != Phase::ending) {
         log_.information(fmt::format("Stopping on SIG{}", sigabbrev_np(number)));
+        if (number == stop_for_good_signal) {
+            expect_end(channel::Afterwards::stay_away);
+        }
         // A signal is the normal way to stop, unless it cuts short a wait for applications.
         end(phase_ == Phase::quiescing ? Ending::immediately : Ending::normally);
     }
 }
 
 void Server::stop(wire::StopMode mode, std::string_view requester) {
-    if (mode == wire::StopMode::immediate) {
+    using enum wire::StopMode;
+    const auto afterwards = mode == quiesce_and_reconnect || mode == immediate_and_reconnect
+                                ? channel::Afterwards::reconnect
+                                : channel::Afterwards::stay_away;
+    if (mode == immediate || mode == immediate_and_reconnect) {
         log_.information(fmt::format("Stopping at once, as {} asked", requester));
+        expect_end(afterwards);
         end(Ending::immediately);
     } else if (phase_ == Phase::running) {
         log_.information(fmt::format(
             "Stopping when all applications have disconnected, as {} asked", requester));
         enter(Phase::quiescing);
+        expect_end(afterwards);
+        service_->announce_quiescing();
         queue_manager().quiesce();
         end_when_deserted();
+    }
+}
+
+void Server::expect_end(channel::Afterwards afterwards) {
+    if (service_) {
+        service_->expect_end(afterwards);
     }
 }
 
@@ -217,6 +235,7 @@ void Server::enter(Phase phase) {
 
 void Server::end_when_deserted() {
     loop_.at(loop_.steady_time() + std::chrono::milliseconds{10}, [this] {
+        service_->dismiss_those_at_rest();
         queue_manager().connection_count() > 0 ? end_when_deserted() : end(Ending::normally);
     });
 }
@@ -239,7 +258,11 @@ void Server::end(Ending ending) {
 
 void Server::close_when_sent(SteadyTime deadline) {
     loop_.at(loop_.steady_time() + std::chrono::milliseconds{1}, [this, deadline] {
-        if (sockets_ && sockets_->has_backlog() && loop_.steady_time() < deadline) {
+        if (service_) {
+            service_->dismiss_all();
+        }
+        if (sockets_ && (sockets_->has_backlog() || service_->awaits_a_departure()) &&
+            loop_.steady_time() < deadline) {
             close_when_sent(deadline);
             return;
         }

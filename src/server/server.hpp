@@ -1,6 +1,7 @@
 // The running queue manager: this process, from taking the folder's lock to releasing it.
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <optional>
 #include <vector>
@@ -13,6 +14,9 @@
 #include "server/scripts.hpp"
 
 namespace quoin::server {
+
+/// Stops a server as SIGTERM does, but its clients are asked not to reconnect.
+inline constexpr int stop_for_good_signal = SIGUSR1;
 
 enum class LogDestination : bool { standard_output, file };
 
