@@ -42,6 +42,13 @@ set_target_properties(databases::headers PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${SQLITE_INCLUDE_DIR};${ODBC_INCLUDE_DIR}"
     INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
+# OpenSSL is loaded in the same way, when TLS is first used.
+find_path(OPENSSL_INCLUDE_DIR openssl/provider.h REQUIRED)
+add_library(openssl::headers INTERFACE IMPORTED)
+set_target_properties(openssl::headers PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${OPENSSL_INCLUDE_DIR}"
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
+
 if(QUOIN_TESTS)
     find_package(GTest CONFIG REQUIRED)
     find_package(rapidcheck CONFIG REQUIRED)

@@ -123,6 +123,7 @@ enum class Cause : std::uint8_t {
     bad_name,
     text_too_long,
     bad_value,
+    bad_cipher,
     unsupported,
     /// The queue manager itself is in trouble, as when its disk is full.
     queue_manager,

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/tls_commands.hpp"
 #include "base/invariant.hpp"
 #include "base/names.hpp"
 
@@ -86,6 +87,9 @@ Attempt<void> check_assignments(const Subject& subject, std::span<const Assignme
         }
         if (const auto checked = objects::check_value(*attribute, value); !checked) {
             return failure(cause_of_refusal(*attribute, value), {}, checked.error().message + '.');
+        }
+        if (const auto checked = check_tls_assignment({selector, value}); !checked) {
+            return checked;
         }
     }
     return {};

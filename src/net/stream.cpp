@@ -22,6 +22,17 @@ Result<void> Stream::start() {
     return loop_.watch(socket_.get(), *this, interest_);
 }
 
+void Stream::send_copy(ByteView bytes) {
+    struct Piece {
+        ByteView bytes;
+        const SharedBytes* owner = nullptr;
+    };
+    if (!bytes.empty()) {
+        const Piece piece{bytes};
+        send(std::span{&piece, 1});
+    }
+}
+
 void Stream::pause_reading() {
     paused_ = true;
     update_interest();

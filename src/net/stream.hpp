@@ -63,6 +63,9 @@ public:
         update_interest();
     }
 
+    /// The same for bytes that last only until this returns.
+    void send_copy(ByteView bytes);
+
     [[nodiscard]] std::size_t backlog() const { return backlog_bytes_; }
 
     void pause_reading();

@@ -7,8 +7,6 @@
 
 #include <fmt/core.h>
 
-#include "net/stream.hpp"
-
 namespace quoin::server {
 namespace {
 
@@ -34,41 +32,10 @@ std::string name_of(uid_t user) {
 
 }  // namespace
 
-class Sockets::Session final : private net::Stream::Handler, private channel::Transport {
-public:
-    Session(Sockets& owner, net::Descriptor socket)
-        : owner_(owner), stream_(owner.loop_, std::move(socket), *this) {}
-
-    Result<void> start(channel::Peer peer) {
-        return stream_.start().map([&] { link_ = owner_.service_.accept(*this, std::move(peer)); });
-    }
-
-    [[nodiscard]] std::size_t backlog() const override { return stream_.backlog(); }
-
-private:
-    void on_bytes(ByteView bytes) override {
-        if (owner_.receiving_) {
-            link_->receive(bytes);
-        }
-    }
-    void on_drained() override { link_->drained(); }
-    void on_closed() override { owner_.sessions_.erase(this); }
-
-    void send(std::span<const channel::Piece> pieces) override { stream_.send(pieces); }
-    void pause_reading() override { stream_.pause_reading(); }
-    void resume_reading() override { stream_.resume_reading(); }
-    void close() override { stream_.close(); }
-
-    Sockets& owner_;
-    net::Stream stream_;
-    std::unique_ptr<channel::Link> link_;
-};
-
 Sockets::Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
-                 std::size_t descriptor_limit)
-    : loop_(loop),
-      diagnostics_(diagnostics),
-      service_(service),
+                 std::size_t descriptor_limit, TlsService* tls)
+    : surroundings_{loop, diagnostics, service, tls,
+                    [this](const Session* session) { sessions_.erase(session); }},
       limit_(std::min(max_sockets, less_reserve(descriptor_limit, kept_for_files))) {}
 
 Sockets::~Sockets() = default;
@@ -76,20 +43,29 @@ Sockets::~Sockets() = default;
 Result<void> Sockets::listen(net::Descriptor bound_socket, Kind kind) {
     const auto accepted = [this, kind](net::Descriptor socket) {
         if (const auto admitted = admit(std::move(socket), kind); !admitted) {
-            diagnostics_.warning("Refused a connection: " + admitted.error().message);
+            surroundings_.diagnostics.warning("Refused a connection: " + admitted.error().message);
         }
     };
-    return listeners_.emplace_back(loop_, diagnostics_, std::move(bound_socket), accepted).start();
+    return listeners_
+        .emplace_back(surroundings_.loop, surroundings_.diagnostics, std::move(bound_socket),
+                      accepted)
+        .start();
 }
 
 void Sockets::stop_receiving() {
-    receiving_ = false;
+    surroundings_.is_receiving = false;
     listeners_.clear();
 }
 
 bool Sockets::has_backlog() const {
     return std::ranges::any_of(sessions_,
                                [](const auto& entry) { return entry.second->backlog() > 0; });
+}
+
+void Sockets::end_encrypted() {
+    for (const auto& [key, session] : sessions_) {
+        session->end_if_encrypted();
+    }
 }
 
 Result<void> Sockets::admit(net::Descriptor socket, Kind kind) {
@@ -102,8 +78,8 @@ Result<void> Sockets::admit(net::Descriptor socket, Kind kind) {
                                 peer->address, count(),
                                 limit_ < max_sockets ? " that ulimit -Hn allows" : ""));
     }
-    auto session = std::make_unique<Session>(*this, std::move(socket));
-    return session->start(std::move(*peer)).map([&] {
+    auto session = std::make_unique<Session>(surroundings_, std::move(socket), std::move(*peer));
+    return session->start().map([&] {
         const Session* key = session.get();
         sessions_.emplace(key, std::move(session));
     });

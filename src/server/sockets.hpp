@@ -14,6 +14,7 @@
 
 #include "channel/service.hpp"
 #include "net/listener.hpp"
+#include "server/session.hpp"
 
 namespace quoin::server {
 
@@ -22,8 +23,9 @@ inline constexpr std::size_t max_sockets = 10'000;
 
 class Sockets {
 public:
+    /// Without `tls`, only plain clients are understood.
     Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
-            std::size_t descriptor_limit);
+            std::size_t descriptor_limit, TlsService* tls = nullptr);
     ~Sockets();
 
     Sockets(const Sockets&) = delete;
@@ -35,20 +37,18 @@ public:
     void stop_receiving();
     [[nodiscard]] bool has_backlog() const;
 
+    /// Has every TLS client start again, with the keys as they now are.
+    void end_encrypted();
+
     [[nodiscard]] std::size_t count() const { return sessions_.size(); }
     [[nodiscard]] std::size_t limit() const { return limit_; }
 
 private:
-    class Session;
-
     Result<void> admit(net::Descriptor socket, channel::Peer::Kind kind);
     Result<channel::Peer> identify(const net::Descriptor& socket, channel::Peer::Kind kind);
 
-    net::EventLoop& loop_;
-    Diagnostics& diagnostics_;
-    channel::Service& service_;
+    Session::Surroundings surroundings_;
     std::size_t limit_;
-    bool receiving_ = true;
     /// Looking a name up can block, so it is done once for each of the few who may enter the
     /// folder.
     std::map<uid_t, std::string> user_names_;

@@ -163,6 +163,7 @@ enum class StatusCode : std::int32_t {
     cipher_mismatch = 24,
     peer_name_mismatch = 25,
     certificate_problem = 26,
+    tls_refresh = 28,
     unsupported_level = 242,
     negotiation_failed = 243,
 };

@@ -97,6 +97,8 @@ std::string message_of(const Failure& failure) {
             return "AMQ8413E: String length error.";
         case Cause::bad_value:
             return "AMQ8425E: Attribute value error.";
+        case Cause::bad_cipher:
+            return "AMQ8242E: SSLCIPH definition wrong.";
         // IBM has no id for these two, so they take the one for errors in general.
         case Cause::unsupported:
             return fmt::format("AMQ8101S: Quoin does not support {} yet.", failure.about);

@@ -1,0 +1,133 @@
+#include "channel/tls_rules.hpp"
+
+#include <algorithm>
+
+#include <cmqcfc.h>
+#include <cmqxc.h>
+#include <fmt/core.h>
+
+#include "trust/cipher_spec.hpp"
+#include "trust/letters.hpp"
+#include "trust/peer_name.hpp"
+
+namespace quoin::channel {
+namespace {
+
+using objects::Definition;
+using wire::StatusCode;
+using Verdict = tl::expected<void, Ending>;
+
+tl::unexpected<Ending> end_with(StatusCode code, std::string explanation) {
+    return tl::unexpected{Ending{code, std::move(explanation)}};
+}
+
+std::string alter(const Definition& channel, std::string_view change) {
+    return fmt::format("ALTER CHANNEL('{}') CHLTYPE(SVRCONN) {}", channel.name(), change);
+}
+
+/// To start without a protection that the administrator has asked for would hide its absence.
+Verdict check_promises(const Definition& manager) {
+    struct Promise {
+        objects::Selector selector;
+        std::string_view protection;
+        std::string_view without;
+    };
+    const Definition plain{manager.kind(), manager.name()};
+    for (const auto& [selector, protection, without] : {
+             Promise{MQIA_SSL_FIPS_REQUIRED, "FIPS-certified cryptography", "SSLFIPS(NO)"},
+             {MQIA_SUITE_B_STRENGTH, "Suite B", "SUITEB(NONE)"},
+             {MQCA_SSL_CRL_NAMELIST, "revocation checks by LDAP or OCSP", "SSLCRLNL(' ')"},
+             {MQCA_SSL_CRYPTO_HARDWARE, "cryptographic hardware", "SSLCRYP(' ')"},
+         }) {
+        if (manager.value(selector) != plain.value(selector)) {
+            return end_with(StatusCode::cipher_mismatch,
+                            fmt::format("the queue manager is set to use {}, which Quoin lacks, so "
+                                        "no TLS channel starts; to run them without that "
+                                        "protection: ALTER QMGR {}",
+                                        protection, without));
+        }
+    }
+    return {};
+}
+
+Verdict check_cipher(const Peer& peer, const Definition& channel) {
+    const std::string_view spec = channel.text(MQCACH_SSL_CIPHER_SPEC);
+    const Result<trust::Ciphers> allowed = trust::parse_cipher_spec(spec);
+    if (!allowed) {
+        return end_with(StatusCode::cipher_mismatch,
+                        "the channel's SSLCIPH is unusable: " + allowed.error().message);
+    }
+    if (!peer.tls) {
+        return end_with(StatusCode::cipher_mismatch,
+                        fmt::format("the channel has SSLCIPH({}), and the client did not use TLS; "
+                                    "give the client a CipherSpec, or in Java a cipher suite",
+                                    spec));
+    }
+    if (std::ranges::count(*allowed, peer.tls->cipher, &trust::Cipher::name) == 0) {
+        return end_with(StatusCode::cipher_mismatch,
+                        fmt::format("the channel has SSLCIPH({}), and the client uses {} in {}; to "
+                                    "allow both: {}",
+                                    spec, peer.tls->cipher, peer.tls->protocol,
+                                    alter(channel, "SSLCIPH(ANY_TLS12_OR_HIGHER)")));
+    }
+    return {};
+}
+
+Verdict check_own_certificate(const trust::Handshake& handshake, const Definition& channel) {
+    const std::string_view label = channel.text(MQCA_CERT_LABEL);
+    if (label.empty() || trust::upper_case(label) == trust::upper_case(handshake.own_label)) {
+        return {};
+    }
+    return end_with(StatusCode::certificate_problem,
+                    fmt::format("the channel has CERTLABL('{}'), but the client was shown '{}', "
+                                "because its handshake did not name the channel; set the client's "
+                                "OutboundSNI to CHANNEL, or: {}",
+                                label, handshake.own_label, alter(channel, "CERTLABL(' ')")));
+}
+
+Verdict check_client(const trust::Handshake& handshake, const Definition& channel) {
+    const std::string_view pattern = channel.text(MQCACH_SSL_PEER_NAME);
+    if (!handshake.peer) {
+        if (pattern.empty() && channel.integer(MQIACH_SSL_CLIENT_AUTH) == MQSCA_OPTIONAL) {
+            return {};
+        }
+        return end_with(
+            StatusCode::certificate_problem,
+            fmt::format("the channel has {}, and the client showed no certificate; give it one "
+                        "from an issuer in the queue manager's key repository, or: {}",
+                        pattern.empty() ? "SSLCAUTH(REQUIRED)" : "SSLPEER set",
+                        alter(channel, "SSLCAUTH(OPTIONAL) SSLPEER(' ')")));
+    }
+    const Result<trust::PeerName> wanted = trust::PeerName::parse(pattern);
+    if (!wanted) {
+        return end_with(StatusCode::peer_name_mismatch,
+                        "the channel's SSLPEER is unusable: " + wanted.error().message);
+    }
+    if (!wanted->matches(*handshake.peer)) {
+        return end_with(StatusCode::peer_name_mismatch,
+                        fmt::format("the client's certificate, '{}' with serial number {}, does "
+                                    "not match the channel's SSLPEER('{}')",
+                                    trust::to_text(handshake.peer->subject),
+                                    handshake.peer->serial_number, pattern));
+    }
+    return {};
+}
+
+}  // namespace
+
+Verdict check_tls(const Peer& peer, const Definition& channel, const Definition& manager) {
+    if (!channel.text(MQCACH_SSL_CIPHER_SPEC).empty()) {
+        return check_promises(manager)
+            .and_then([&] { return check_cipher(peer, channel); })
+            .and_then([&] { return check_own_certificate(*peer.tls, channel); })
+            .and_then([&] { return check_client(*peer.tls, channel); });
+    }
+    if (peer.tls) {
+        return end_with(StatusCode::cipher_mismatch,
+                        "the client uses TLS, and the channel has no SSLCIPH; to give it one: " +
+                            alter(channel, "SSLCIPH(ANY_TLS12_OR_HIGHER)"));
+    }
+    return {};
+}
+
+}  // namespace quoin::channel

@@ -1,0 +1,64 @@
+// One accepted socket, joined to its channel link. If the first byte on a TCP socket begins a TLS
+// handshake, the link is made afresh when that is over. Engine thread only.
+#pragma once
+
+#include <memory>
+
+#include "channel/service.hpp"
+#include "net/stream.hpp"
+#include "server/encrypted_stream.hpp"
+#include "server/handshaker.hpp"
+
+namespace quoin::server {
+
+class TlsService;
+
+class Session final : private net::Stream::Handler,
+                      private Handshaker::Handler,
+                      private channel::Transport {
+public:
+    /// It outlives the sessions.
+    struct Surroundings {
+        net::EventLoop& loop;
+        Diagnostics& diagnostics;
+        channel::Service& service;
+        TlsService* tls;
+        /// Destroys a session whose socket has ended.
+        Callback<const Session*> remove;
+        bool is_receiving = true;
+    };
+
+    Session(Surroundings& surroundings, net::Descriptor socket, channel::Peer peer);
+
+    Result<void> start();
+    void end_if_encrypted();
+
+    [[nodiscard]] std::size_t backlog() const override;
+
+private:
+    void on_bytes(ByteView bytes) override;
+    void on_drained() override;
+    void on_closed() override;
+
+    HandshakePlan plan_for(std::string_view requested_name) override;
+    void on_secured(tls::Session session, ByteView unread) override;
+    void on_failed(const Refusal& refusal) override;
+
+    void send(std::span<const channel::Piece> pieces) override;
+    void pause_reading() override { stream_.pause_reading(); }
+    void resume_reading() override { stream_.resume_reading(); }
+    void close() override { encrypted_ ? encrypted_->close() : stream_.close(); }
+
+    void decrypt(ByteView bytes);
+
+    Surroundings& surroundings_;
+    channel::Peer peer_;
+    net::Stream stream_;
+    /// At most one of these two is set, and there is no link beside a handshaker.
+    std::unique_ptr<Handshaker> handshaker_;
+    std::unique_ptr<EncryptedStream> encrypted_;
+    std::unique_ptr<channel::Link> link_;
+    bool may_start_tls_;
+};
+
+}  // namespace quoin::server

@@ -1,0 +1,40 @@
+// What the queue manager's attributes mean for TLS, and what its encrypted sockets share.
+// The server owns it, and its arguments outlive it. Engine thread only.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "objects/definition.hpp"
+#include "server/encrypted_stream.hpp"
+#include "server/handshaker.hpp"
+
+namespace quoin::server {
+
+class TlsService {
+public:
+    TlsService(const engine::QueueManager& queue_manager, Runtime& runtime,
+               std::filesystem::path folder)
+        : queue_manager_(queue_manager), folder_(std::move(folder)), handshakes_{runtime} {}
+
+    /// For a client that has asked for this server name, which may stand for a channel.
+    [[nodiscard]] HandshakePlan plan_for(std::string_view requested_name) const;
+
+    /// Reads the key repository again. If that fails, the keys that were in use still are.
+    void refresh(Callback<Outcome<void>> done);
+
+    Handshaker::Shared& handshakes() { return handshakes_; }
+    EncryptedStream::Buffers& buffers() { return buffers_; }
+
+private:
+    [[nodiscard]] trust::KeySource key_source() const;
+    /// Null stands for a channel that is not known yet.
+    [[nodiscard]] tls::Label label_for(const objects::Definition* channel) const;
+
+    const engine::QueueManager& queue_manager_;
+    std::filesystem::path folder_;
+    Handshaker::Shared handshakes_;
+    EncryptedStream::Buffers buffers_;
+};
+
+}  // namespace quoin::server

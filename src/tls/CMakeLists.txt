@@ -1,0 +1,1 @@
+quoin_library(tls USES trust LINKS openssl::headers)
