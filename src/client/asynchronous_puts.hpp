@@ -12,7 +12,10 @@ namespace quoin::client {
 
 class AsynchronousPuts {
 public:
-    void note_connection(const ConnectionId& id) { connection_ = id; }
+    void note_connection(const ConnectionId& id) {
+        connection_ = id;
+        outputs_.clear();
+    }
     void note_open(std::int32_t handle, const wire::OpenCall& reply);
     void note_close(std::int32_t handle) { outputs_.erase(handle); }
 

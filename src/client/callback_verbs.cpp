@@ -5,6 +5,7 @@
 #include "client/dispatcher.hpp"
 #include "client/entry.hpp"
 #include "client/properties/transfer.hpp"
+#include "client/reconnection/recovery.hpp"
 #include "client/structures.hpp"
 
 namespace quoin::client {
@@ -110,7 +111,9 @@ Outcome<void> add_get(Channel& channel, CallbackDefinition& definition,
                 return refuse(Reason::options_error, "MQGMO_UNLOCK gets no message to consume");
             }
             definition.get.options = options;
-            return PropertyReceiver::without_emptying(channel, definition.get_options);
+            return recovery::check_get_options(channel, options.options).and_then([&] {
+                return PropertyReceiver::without_emptying(channel, definition.get_options);
+            });
         })
         .map([&](const PropertyReceiver& receiver) { receiver.prepare(definition.get.options); });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/properties/transfer.hpp"
+#include "client/reconnection/recovery.hpp"
 #include "client/structures.hpp"
 #include "wire/calls.hpp"
 
@@ -133,10 +134,15 @@ Verdict open(Channel& channel, void* object, MQLONG options, MQHOBJ* handle) {
         return failure_of(sent);
     }
     wire::OpenCall call{std::move(*sent), options, wire::OpenExtras{}};
-    Reply reply = channel.exchange({SegmentType::open}, call, call);
+    Reply reply = recovery::open(channel, call, [&](MQHOBJ) {
+        Reply answer = channel.exchange({SegmentType::open}, call, call);
+        if (!answer.verdict.failed()) {
+            channel.asynchronous_puts().note_open(answer.handle, call);
+        }
+        return answer;
+    });
     if (!reply.verdict.failed()) {
         *handle = reply.handle;
-        channel.asynchronous_puts().note_open(reply.handle, call);
     }
     if (reply.verdict.has_fields()) {
         fill(*given, call.object);
@@ -149,9 +155,14 @@ Verdict close(Channel& channel, MQHOBJ* handle, MQLONG options) {
     if (handle == nullptr) {
         return refuse(Reason::hobj_error, "the handle is a null pointer");
     }
-    Reply reply = channel.exchange({SegmentType::close, *handle}, wire::CloseCall{options});
+    Reply reply = recovery::close(channel, *handle, options, [&](MQHOBJ object) {
+        Reply answer = channel.exchange({SegmentType::close, object}, wire::CloseCall{options});
+        if (!answer.verdict.failed()) {
+            channel.asynchronous_puts().note_close(object);
+        }
+        return answer;
+    });
     if (!reply.verdict.failed()) {
-        channel.asynchronous_puts().note_close(*handle);
         *handle = MQHO_UNUSABLE_HOBJ;
     }
     return std::move(reply.verdict);
@@ -163,8 +174,10 @@ Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {
     if (!data) {
         return failure_of(data);
     }
-    Reply reply =
-        channel.exchange_put({SegmentType::put, handle, *data}, given->fields, given->fields);
+    Reply reply = recovery::put(channel, handle, given->fields, [&](MQHOBJ object) {
+        return channel.exchange_put({SegmentType::put, object, *data}, given->fields,
+                                    given->fields);
+    });
     if (reply.verdict.has_fields()) {
         finish_put(channel, *given, given->fields);
     }
@@ -188,8 +201,9 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
         // Only the answer can tell what became of each destination.
         call.put.options.options &= ~MQPMO_ASYNC_RESPONSE;
     }
-    Reply reply =
-        channel.exchange_put({.type = SegmentType::put_one, .data = *data}, call, call.put);
+    Reply reply = recovery::put(channel, MQHO_NONE, call.put, [&](MQHOBJ) {
+        return channel.exchange_put({.type = SegmentType::put_one, .data = *data}, call, call.put);
+    });
     if (reply.verdict.has_fields()) {
         fill(*given_object, call.object);
         given_object->write_back();
@@ -212,8 +226,10 @@ Verdict get(Channel& channel, MQHOBJ handle, const MessageArguments& message, MQ
     }
     wire::GetCall& call = given->fields;
     receiver->prepare(call.options);
-    Reply reply = channel.exchange({SegmentType::get, handle}, call, call,
-                                   [&] { return receiver->place_for(call, given->buffer); });
+    Reply reply = recovery::get(channel, handle, call, [&](MQHOBJ object) {
+        return channel.exchange({SegmentType::get, object}, call, call,
+                                [&] { return receiver->place_for(call, given->buffer); });
+    });
     if (!reply.verdict.failed() && (given->options.Options & MQGMO_UNLOCK) == 0) {
         receiver->finish(call, given->buffer);
         *length = static_cast<MQLONG>(call.length);
@@ -233,8 +249,11 @@ Verdict inquire(Channel& channel, MQHOBJ handle, const AttributeArguments& attri
                                  attributes.integers.size, attributes.characters.size};
     const MutableByteView characters = std::as_writable_bytes(span_of(attributes.characters));
     wire::AttributeList answer;
-    Reply reply = channel.exchange({SegmentType::inquire, handle}, call, answer, [&] {
+    const auto place = [&] {
         return characters.first(std::min<std::size_t>(answer.character_length, characters.size()));
+    };
+    Reply reply = recovery::repeatable(channel, handle, [&](MQHOBJ object) {
+        return channel.exchange({SegmentType::inquire, object}, call, answer, place);
     });
     if (!reply.verdict.failed()) {
         const std::span integers = span_of(attributes.integers);
@@ -255,15 +274,18 @@ Verdict set(Channel& channel, MQHOBJ handle, const AttributeArguments& attribute
     const wire::AttributeList call{list_of(selectors, wire::most_selectors),
                                    list_of(span_of(attributes.integers), selectors.size()),
                                    static_cast<std::uint32_t>(characters.size())};
-    return channel.exchange({SegmentType::set, handle, characters}, call).verdict;
+    Reply reply = recovery::repeatable(channel, handle, [&](MQHOBJ object) {
+        return channel.exchange({SegmentType::set, object, characters}, call);
+    });
+    return std::move(reply.verdict);
 }
 
 Verdict commit(Channel& channel) {
-    return channel.exchange({SegmentType::commit}, wire::Nothing{}).verdict;
+    return recovery::commit(channel);
 }
 
 Verdict back_out(Channel& channel) {
-    return channel.exchange({SegmentType::back_out}, wire::Nothing{}).verdict;
+    return recovery::back_out(channel);
 }
 
 }  // namespace quoin::client

@@ -56,6 +56,7 @@ void Channel::attach(int descriptor) {
     order_ = wire::native_order;
     unread_ = 0;
     explanation_.clear();
+    dismissal_ = Dismissal::none;
     unsound_ = false;
 }
 
@@ -101,6 +102,15 @@ void Channel::close() {
             send_flow(SegmentType::status, flag::whole | flag::close_channel, wire::Nothing{});
     }
     socket_.shut_down();
+}
+
+Dismissal Channel::abandon() {
+    socket_.shut_down();
+    // A stream that is out of step could be in the middle of a message, which can hold anything.
+    if (!std::exchange(unsound_, true)) {
+        std::ignore = next_segment(SegmentType::initial_data);
+    }
+    return dismissal_;
 }
 
 wire::SegmentHeader Channel::header_for(SegmentType type, std::uint8_t flags) const {
@@ -277,6 +287,14 @@ Outcome<wire::Segment> Channel::next_segment(SegmentType type) {
                                                 ? "the server ended the channel with status " +
                                                       std::to_string(static_cast<int>(code))
                                                 : std::exchange(explanation_, {}));
+        }
+        if (header->type == SegmentType::socket_action) {
+            const auto action = reader.read<wire::SocketAction>();
+            if (reader.ok() && action.kind == wire::SocketAction::Kind::dismiss) {
+                dismissal_ = action.parameter != 0 ? Dismissal::come_back : Dismissal::stay_away;
+                return refuse(Reason::connection_broken,
+                              "the queue manager has ended the connection");
+            }
         }
         if (header->type != SegmentType::explanation) {
             return protocol_error("a reply is of the wrong type");

@@ -61,6 +61,11 @@ struct Pushed {
     [[nodiscard]] MutableByteView data() const { return {storage.get(), fields.data_length}; }
 };
 
+/// What a server that is ending has told a reconnectable client. It performs no call after that.
+enum class Dismissal : std::uint8_t { none, come_back, stay_away };
+
+class Reconnector;
+
 class Channel {
 public:
     /// Takes over a connected descriptor, in place of any that it had.
@@ -74,6 +79,13 @@ public:
     [[nodiscard]] AsynchronousPuts& asynchronous_puts() { return asynchronous_puts_; }
     [[nodiscard]] MessageHandleTable& message_handles() { return message_handles_; }
     [[nodiscard]] bool has_ended() const { return unsound_ || socket_.has_ended(); }
+
+    /// Ends the socket, and says what the server's last word was, even if no call has read it.
+    Dismissal abandon();
+
+    /// Null unless the connection is reconnectable.
+    [[nodiscard]] Reconnector* reconnector() const { return reconnector_.get(); }
+    void set_reconnector(std::shared_ptr<Reconnector> made) { reconnector_ = std::move(made); }
 
     /// Makes a call. Unless that fails, its fields are read into `answer`, which may be `fields`
     /// itself, and the data after them fills the place that `place_for_data()` then gives.
@@ -195,6 +207,7 @@ private:
     wire::Outgoing outgoing_;
     MessageHandleTable message_handles_;
     AsynchronousPuts asynchronous_puts_;
+    std::shared_ptr<Reconnector> reconnector_;
     /// The bytes of the segment in hand that are still in the socket.
     std::size_t unread_ = 0;
     Bytes joined_fields_;
@@ -202,6 +215,7 @@ private:
     std::string explanation_;
     /// Whether the stream may be out of step.
     bool unsound_ = false;
+    Dismissal dismissal_ = Dismissal::none;
 };
 
 }  // namespace quoin::client

@@ -8,8 +8,12 @@
 #include <cerrno>
 #include <cstring>
 
+#include "client/configuration/client_route.hpp"
 #include "client/dispatcher.hpp"
 #include "client/handles.hpp"
+#include "client/reconnection/reconnector.hpp"
+#include "client/reconnection/recovery.hpp"
+#include "client/reconnection/watcher.hpp"
 #include "installation/locations.hpp"
 
 namespace quoin::client {
@@ -119,38 +123,61 @@ Outcome<Route> local_route(QueueManagerName name) {
     return Route{.queue_manager = name, .folder = installation::folder_of(*root, name)};
 }
 
-Outcome<Connected> connect_by(Route route, const Request& request) {
+Outcome<void> prepare_for_loss(const std::shared_ptr<Connection>& connection,
+                               const Conversation& conversation) {
+    if (conversation.reconnect == Reconnect::no) {
+        return {};
+    }
+    connection->channel.set_reconnector(std::make_shared<Reconnector>(*connection, conversation));
+    return start_watching(connection);
+}
+
+Outcome<Connected> connect_by(Route route, const Request& request,
+                              const Versioned<MQCNO>* client_options = nullptr) {
     if (const auto existing = existing_connection(route, request)) {
         return *existing;
     }
     auto connection =
         std::make_shared<Connection>(std::move(route), request.caller, request.sharing);
-    return start_conversation(connection->channel, connection->route, connection->caller)
-        .map([&](const Conversation& conversation) {
-            connection->id = conversation.id;
-            return Connected{.handle = add_handle(std::move(connection)), .id = conversation.id};
-        });
+    const Outcome<Conversation> conversation =
+        start_conversation(connection->channel, connection->route, connection->caller);
+    if (!conversation) {
+        return failure_of(conversation);
+    }
+    connection->id = conversation->id;
+    if (client_options != nullptr) {
+        report_channel(*conversation->definition, *client_options);
+    }
+    return prepare_for_loss(connection, *conversation).map([&] {
+        return Connected{.handle = add_handle(std::move(connection)), .id = conversation->id};
+    });
 }
 
 Outcome<Connected> connect_to(const Destination& destination, const Request& request) {
-    std::string local_failure;
+    Outcome<Connected> locally =
+        refuse(Reason::q_mgr_name_error,
+               "a client needs an MQCD, MQSERVER set to CHANNEL/TCP/host(port), or a channel "
+               "definition table in MQCCDTURL");
     if (destination.local) {
-        Outcome<Connected> connected =
-            local_route(request.queue_manager).and_then([&](Route route) {
-                return connect_by(std::move(route), request);
-            });
-        if (connected || !destination.client) {
-            return connected;
+        locally = local_route(request.queue_manager).and_then([&](Route route) {
+            return connect_by(std::move(route), request);
+        });
+        if (locally || destination.client == nullptr) {
+            return locally;
         }
-        local_failure = "; before that, " + connected.error().explanation;
     }
-    return destination.client
-        ->and_then([&](const ClientChannel& channel) {
-            return connect_by({.queue_manager = request.queue_manager, .channels = {channel}},
-                              request);
+    Outcome<std::optional<Route>> route = client_route(request.queue_manager, *destination.client);
+    if (route && !*route) {
+        return locally;
+    }
+    return route
+        .and_then([&](std::optional<Route>& found) {
+            return connect_by(std::move(*found), request, destination.client);
         })
         .map_error([&](Refusal refusal) {
-            refusal.explanation += local_failure;
+            if (destination.local) {
+                refusal.explanation += "; before that, " + locally.error().explanation;
+            }
             return refusal;
         });
 }
@@ -216,11 +243,11 @@ Verdict disconnect(MQHCONN* handle) {
         dispatcher->registry().deregister_all();
         dispatcher->settle(*lease);
     }
-    Reply reply = lease->channel().exchange({wire::SegmentType::disconnect}, wire::Nothing{});
+    Verdict verdict = recovery::disconnect(lease->channel());
     lease->channel().close();
     lease->retire();
     *handle = MQHC_UNUSABLE_HCONN;
-    return std::move(reply.verdict);
+    return verdict;
 }
 
 }  // namespace quoin::client

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "client/configuration/channel_order.hpp"
 #include "client/properties/character_sets.hpp"
 #include "installation/local_socket.hpp"
 #include "installation/locations.hpp"
@@ -19,6 +20,15 @@ struct Attempt {
     /// Null if it is local.
     const ClientChannel* definition = nullptr;
     const Address* address = nullptr;
+    const Resumption* resumption = nullptr;
+
+    [[nodiscard]] Reconnect reconnect() const {
+        if (resumption != nullptr) {
+            return resumption->reconnect;
+        }
+        return definition != nullptr ? route.reconnection.on_channel(definition->default_reconnect)
+                                     : Reconnect::no;
+    }
 };
 
 wire::InitialData offer_for(const Attempt& attempt) {
@@ -42,6 +52,19 @@ Outcome<ConnectionId> call_connect(Channel& channel, const Attempt& attempt) {
     wire::ConnectCall call{.queue_manager = attempt.route.queue_manager,
                            .application = attempt.caller.application,
                            .extras = wire::ConnectExtras{}};
+    if (const Reconnect reconnect = attempt.reconnect(); reconnect != Reconnect::no) {
+        call.options = reconnect == Reconnect::to_any ? MQCNO_RECONNECT : MQCNO_RECONNECT_Q_MGR;
+    }
+    if (const Resumption* lost = attempt.resumption) {
+        const ShortText<48>& found = channel.terms().queue_manager_id;
+        if (lost->reconnect == Reconnect::to_same && found != lost->queue_manager_id) {
+            channel.close();
+            return refuse(Reason::reconnect_qmid_mismatch,
+                          "it is queue manager " + std::string{found.view()} + ", and only " +
+                              std::string{lost->queue_manager_id.view()} + " will do");
+        }
+        call.extras->previous = decltype(call.extras->previous)::from(lost->connection.bytes);
+    }
     Verdict verdict = channel.exchange({wire::SegmentType::connect}, call, call).verdict;
     if (verdict.failed()) {
         channel.close();
@@ -61,7 +84,7 @@ Outcome<Conversation> introduce(Channel& channel, int descriptor, const Attempt&
             channel.socket().set_patience(
                 wire::patience_for(std::chrono::seconds{channel.terms().heartbeat_seconds}));
             channel.asynchronous_puts().note_connection(id);
-            return Conversation{.id = id, .definition = attempt.definition};
+            return Conversation{id, attempt.definition, attempt.reconnect()};
         });
 }
 
@@ -112,22 +135,32 @@ Outcome<Conversation> start_as_client(Channel& channel, const Attempt& attempt) 
 
 }  // namespace
 
-Outcome<Conversation> start_conversation(Channel& channel, const Route& route,
-                                         const Caller& caller) {
+bool rules_out_reconnecting(Reason reason) {
+    return reason == Reason::not_authorized || reason == Reason::reconnect_qmid_mismatch;
+}
+
+Outcome<Conversation> start_conversation(Channel& channel, const Route& route, const Caller& caller,
+                                         const Resumption* resumption) {
     if (route.is_local()) {
         return start_locally(channel, {route, caller});
     }
     Refusal refusal{};
-    for (const ClientChannel& definition : route.channels) {
-        for (const Address& address : definition.addresses) {
-            auto started = start_as_client(channel, {route, caller, &definition, &address});
+    for (const ClientChannel* definition : order_of_trying(route.channels)) {
+        for (const Address& address : definition->addresses) {
+            auto started =
+                start_as_client(channel, {route, caller, definition, &address, resumption});
             if (started) {
                 return started;
             }
-            refusal.reason = started.error().reason;
+            // A reconnection goes on for as long as any address may yet accept it.
+            if (resumption == nullptr || refusal.reason == Reason::none ||
+                rules_out_reconnecting(refusal.reason)) {
+                refusal.reason = started.error().reason;
+            }
             refusal.explanation += (refusal.explanation.empty() ? "" : "; ") + address.host + "(" +
                                    address.port + "): " + started.error().explanation;
         }
+        note_failure(*definition);
     }
     return tl::unexpected{std::move(refusal)};
 }

@@ -17,6 +17,7 @@ struct Route {
     /// Any one will do. Without one it is local, and `folder` is the queue manager's.
     std::vector<ClientChannel> channels;
     std::filesystem::path folder;
+    ReconnectPolicy reconnection;
 
     [[nodiscard]] bool is_local() const { return channels.empty(); }
 
@@ -36,11 +37,22 @@ struct Conversation {
     ConnectionId id;
     /// The one of the route's that it runs on. Null if it is local.
     const ClientChannel* definition = nullptr;
+    Reconnect reconnect = Reconnect::no;
 };
+
+/// What a reconnection carries over from the conversation that was lost.
+struct Resumption {
+    Reconnect reconnect = Reconnect::no;
+    ConnectionId connection;
+    ShortText<48> queue_manager_id;
+};
+
+/// Whether an address that has refused for this reason would only do so again.
+bool rules_out_reconnecting(Reason reason);
 
 /// Tries each way that the route has, and leaves `channel` on the first that works. Whatever
 /// `channel` was connected to before is dropped.
-Outcome<Conversation> start_conversation(Channel& channel, const Route& route,
-                                         const Caller& caller);
+Outcome<Conversation> start_conversation(Channel& channel, const Route& route, const Caller& caller,
+                                         const Resumption* resumption = nullptr);
 
 }  // namespace quoin::client

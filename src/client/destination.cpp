@@ -1,35 +1,15 @@
 #include "client/destination.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
 #include "client/bindings/binding.hpp"
+#include "client/configuration/text.hpp"
 
 namespace quoin::client {
 namespace {
 
 enum class Binding : std::uint8_t { either, local, client };
-
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-std::string upper_case(std::string_view text) {
-    std::string upper{text};
-    for (char& letter : upper) {
-        letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-    }
-    return upper;
-}
-
-bool is_port(std::string_view text) {
-    std::uint16_t port = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), port);
-    return error == std::errc{} && end == text.end() && port != 0;
-}
 
 Result<Address> parse_address(std::string_view text) {
     const std::size_t bracket = text.find('(');
@@ -40,29 +20,13 @@ Result<Address> parse_address(std::string_view text) {
     }
     // One colon is the habit of other products. An IPv6 address has more.
     if (address.host.empty() || std::ranges::count(address.host, ':') == 1 ||
-        !is_port(address.port)) {
-        return fail("'" + std::string{text} + "' is not of the form host(port)");
+        whole_number(address.port, UINT16_MAX).value_or(0) == 0) {
+        return fail(excerpt(text) + " is not of the form host(port)");
     }
     return address;
 }
 
-tl::unexpected<Refusal> no_tls(const std::string& field) {
-    return refuse(Reason::ssl_not_allowed,
-                  field + " asks for TLS, which this library lacks, so nothing was sent");
-}
-
-/// As on IBM MQ, only a channel's cipher asks for TLS. Without one, an MQSCO has no effect.
-Outcome<void> check_tls_options(const Versioned<MQCNO>& options) {
-    void* place = options.follow(options.SSLConfigPtr, options.SSLConfigOffset);
-    return place == nullptr ? Outcome<void>{}
-                            : Versioned<MQSCO>::read(place).map([](const auto&) {});
-}
-
-Outcome<void> check_no_protection(const MQCD& definition) {
-    if (!text_in(definition.SSLCipherSpec).empty() || definition.SSLPeerNameLength != 0 ||
-        !text_in(definition.CertificateLabel).empty()) {
-        return no_tls("the MQCD");
-    }
+Outcome<void> check_no_exit(const MQCD& definition) {
     if (!text_in(definition.SecurityExit).empty() || !text_in(definition.SendExit).empty() ||
         !text_in(definition.ReceiveExit).empty() || definition.SendExitsDefined != 0 ||
         definition.ReceiveExitsDefined != 0) {
@@ -72,50 +36,30 @@ Outcome<void> check_no_protection(const MQCD& definition) {
     return {};
 }
 
-Outcome<ClientChannel> channel_from_definition(void* place) {
-    const auto definition = Versioned<MQCD>::read(place);
-    const auto checked = definition.and_then(check_no_protection);
-    if (!checked) {
-        return failure_of(checked);
+Outcome<ChannelTls> tls_of(const MQCD& definition) {
+    const MQLONG length = definition.SSLPeerNameLength;
+    const auto* peer = static_cast<const char*>(definition.SSLPeerNamePtr);
+    if (length < 0 || length > MQ_SSL_PEER_NAME_LENGTH || (length > 0 && peer == nullptr)) {
+        return refuse(
+            Reason::cd_error,
+            "the MQCD's SSLPeerNameLength must be from 0 to 1024, with an SSLPeerNamePtr");
     }
-    if (definition->TransportType != MQXPT_TCP) {
-        return refuse(Reason::cd_error, "the MQCD's TransportType is not MQXPT_TCP");
-    }
-    if (definition->MaxMsgLength < 0 || definition->HeartbeatInterval < 0) {
-        return refuse(Reason::cd_error, "the MQCD's MaxMsgLength or HeartbeatInterval is negative");
-    }
-    ClientChannel channel{.name = ChannelName{text_in(definition->ChannelName)}};
-    if (channel.name.empty()) {
-        return refuse(Reason::cd_error, "the MQCD's ChannelName is blank");
-    }
-    auto addresses = parse_connection_name(definition->Version == MQCD_VERSION_1
-                                               ? text_in(definition->ShortConnectionName)
-                                               : text_in(definition->ConnectionName));
-    if (!addresses) {
-        return refuse(Reason::cd_error, "the MQCD's ConnectionName: " + addresses.error().message);
-    }
-    channel.addresses = std::move(*addresses);
-    if (definition->MaxMsgLength > 0) {
-        channel.message_limit =
-            std::min(channel.message_limit, static_cast<std::uint32_t>(definition->MaxMsgLength));
-    }
-    channel.heartbeat_seconds = static_cast<std::uint32_t>(definition->HeartbeatInterval);
-    return channel;
+    return ChannelTls{.cipher = std::string{text_in(definition.SSLCipherSpec)},
+                      .peer_name = std::string{unpadded({peer, static_cast<std::size_t>(length)})},
+                      .certificate_label = std::string{text_in(definition.CertificateLabel)}};
 }
 
-Outcome<ClientChannel> channel_from_environment(const MQCNO& options) {
-    if (options.CCDTUrlLength != 0) {
-        return refuse(Reason::ccdt_url_error,
-                      "channel definition tables are not supported: pass an MQCD, or set MQSERVER");
+Outcome<void> check_numbers(const MQCD& definition) {
+    if (definition.TransportType != MQXPT_TCP) {
+        return refuse(Reason::cd_error, "the MQCD's TransportType is not MQXPT_TCP");
     }
-    const std::string_view variable = setting("MQSERVER");
-    if (variable.empty()) {
-        return refuse(Reason::q_mgr_name_error,
-                      "a client needs an MQCD, or MQSERVER set to CHANNEL/TCP/host(port)");
+    if (definition.MaxMsgLength < 0 || definition.HeartbeatInterval < 0) {
+        return refuse(Reason::cd_error, "the MQCD's MaxMsgLength or HeartbeatInterval is negative");
     }
-    return parse_server_variable(variable).map_error([](const Error& error) {
-        return Refusal{Reason::q_mgr_name_error, "MQSERVER: " + error.message};
-    });
+    if (definition.DefReconnect < MQRCN_NO || definition.DefReconnect > MQRCN_DISABLED) {
+        return refuse(Reason::cd_error, "the MQCD's DefReconnect is no MQRCN_ value");
+    }
+    return {};
 }
 
 Outcome<Binding> binding_of(MQLONG options) {
@@ -165,7 +109,7 @@ Result<ClientChannel> parse_server_variable(std::string_view text) {
     const std::size_t middle = upper_case(text).rfind(transport);
     const auto name = ChannelName::if_fits(text.substr(0, middle));
     if (middle == std::string_view::npos || !name || name->empty()) {
-        return fail("'" + std::string{text} + "' is not of the form CHANNEL/TCP/host(port), with " +
+        return fail(excerpt(text) + " is not of the form CHANNEL/TCP/host(port), with " +
                     "a channel name of at most 20 characters");
     }
     return parse_connection_name(text.substr(middle + transport.size())).map([&](auto addresses) {
@@ -173,24 +117,47 @@ Result<ClientChannel> parse_server_variable(std::string_view text) {
     });
 }
 
+void* definition_in(const Versioned<MQCNO>& options) {
+    return options.follow(options.ClientConnPtr, options.ClientConnOffset);
+}
+
+Outcome<ClientChannel> channel_from_definition(void* place) {
+    const auto definition = Versioned<MQCD>::read(place);
+    Outcome<ChannelTls> tls = definition.and_then(check_no_exit)
+                                  .and_then([&] { return check_numbers(*definition); })
+                                  .and_then([&] { return tls_of(*definition); });
+    if (!tls) {
+        return failure_of(tls);
+    }
+    ClientChannel channel{
+        .name = ChannelName{text_in(definition->ChannelName)},
+        .heartbeat_seconds = static_cast<std::uint32_t>(definition->HeartbeatInterval),
+        .tls = {std::move(*tls)},
+        .default_reconnect = static_cast<Reconnect>(definition->DefReconnect)};
+    if (channel.name.empty()) {
+        return refuse(Reason::cd_error, "the MQCD's ChannelName is blank");
+    }
+    auto addresses = parse_connection_name(definition->Version == MQCD_VERSION_1
+                                               ? text_in(definition->ShortConnectionName)
+                                               : text_in(definition->ConnectionName));
+    if (!addresses) {
+        return refuse(Reason::cd_error, "the MQCD's ConnectionName: " + addresses.error().message);
+    }
+    channel.addresses = std::move(*addresses);
+    if (definition->MaxMsgLength > 0) {
+        channel.message_limit =
+            std::min(channel.message_limit, static_cast<std::uint32_t>(definition->MaxMsgLength));
+    }
+    return channel;
+}
+
 Outcome<Destination> choose_destination(const Versioned<MQCNO>& options) {
-    const Outcome<Binding> binding = binding_of(options.Options);
-    if (!binding) {
-        return failure_of(binding);
-    }
-    void* definition = options.follow(options.ClientConnPtr, options.ClientConnOffset);
-    const bool names_channel = definition != nullptr || options.CCDTUrlLength != 0;
-    if (*binding == Binding::local ||
-        (*binding == Binding::either && !names_channel && setting("MQSERVER").empty())) {
-        return Destination{.local = true};
-    }
-    return Destination{
-        .local = *binding == Binding::either && !names_channel,
-        .client = check_tls_options(options).and_then([&] {
-            return definition != nullptr ? channel_from_definition(definition)
-                                         : channel_from_environment(options);
-        }),
-    };
+    const bool names_channel = definition_in(options) != nullptr || options.CCDTUrlLength != 0;
+    return binding_of(options.Options).map([&](Binding binding) {
+        return Destination{
+            .local = binding == Binding::local || (binding == Binding::either && !names_channel),
+            .client = binding == Binding::local ? nullptr : &options};
+    });
 }
 
 }  // namespace quoin::client

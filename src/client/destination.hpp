@@ -1,4 +1,5 @@
-// Decides where a connect goes, from the MQCNO and the environment. docs/mqi.md has the rules.
+// Whether a connect is local, and the channels that an MQCD or MQSERVER describes.
+// docs/connecting.md has the rules.
 #pragma once
 
 #include <chrono>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/reconnection/policy.hpp"
 #include "client/tls_settings.hpp"
 #include "client/versioned.hpp"
 #include "wire/segment.hpp"
@@ -33,6 +35,11 @@ struct ClientChannel {
     std::chrono::seconds connect_timeout{20};
     /// From `tls_settings_for`.
     TlsSettings tls;
+    Reconnect default_reconnect = Reconnect::no;
+    /// In a table: the queue manager or group that it serves, and its share of the connects.
+    QueueManagerName group;
+    std::uint32_t weight = 0;
+    bool has_affinity = true;
 
     friend bool operator==(const ClientChannel&, const ClientChannel&) = default;
 };
@@ -40,11 +47,17 @@ struct ClientChannel {
 /// At least one of the two is set. The local queue manager is tried first.
 struct Destination {
     bool local = false;
-    /// A channel that cannot be used matters only if it comes to be needed.
-    std::optional<Outcome<ClientChannel>> client;
+    /// What a client's channels are found by, which is done only if they come to be needed.
+    const Versioned<MQCNO>* client = nullptr;
 };
 
 Outcome<Destination> choose_destination(const Versioned<MQCNO>& options);
+
+/// The MQCNO's MQCD, or null.
+void* definition_in(const Versioned<MQCNO>& options);
+
+/// Its `tls` has only what the MQCD says.
+Outcome<ClientChannel> channel_from_definition(void* place);
 
 /// Reads `host(port),host(port)`. A missing port is 1414.
 Result<std::vector<Address>> parse_connection_name(std::string_view text);

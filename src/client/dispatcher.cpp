@@ -4,6 +4,8 @@
 #include <system_error>
 
 #include "client/entry.hpp"
+#include "client/reconnection/reconnector.hpp"
+#include "client/reconnection/recovery.hpp"
 
 namespace quoin::client {
 namespace {
@@ -77,7 +79,10 @@ Verdict check_with_server(Channel& channel, MQHOBJ handle, const wire::ConsumerC
     if (!wire::is_quoin(channel.terms().product)) {
         return refuse(Reason::environment_error, "this library has callbacks only with Quoin");
     }
-    return channel.exchange({SegmentType::check_consumer, handle}, check).verdict;
+    Reply reply = recovery::repeatable(channel, handle, [&](MQHOBJ object) {
+        return channel.exchange({SegmentType::check_consumer, object}, check);
+    });
+    return std::move(reply.verdict);
 }
 
 Dispatcher& Dispatcher::of(const Lease& lease) {
@@ -159,6 +164,7 @@ Verdict Dispatcher::control_from_callback(MQLONG operation) {
 void Dispatcher::interrupt(Lock& lock, Consumption wanted) {
     wanted_outside_ = std::max(wanted_outside_, wanted);
     waker_.wake();
+    connection_.changed.notify_all();
     connection_.changed.wait(lock,
                              [&, ended = sessions_ended_] { return sessions_ended_ != ended; });
 }
@@ -250,11 +256,12 @@ Verdict Dispatcher::consume(Session& session) {
     Verdict verdict = session.note_started() ? stopped_while_starting() : Verdict{};
     Reason failure = Reason::none;
     Consumption next = wanted();
-    for (bool is_first = true; next == Consumption::started; is_first = false) {
+    server_knows_of_start_ = false;
+    while (next == Consumption::started) {
         if (waits_ && !registry_.has_active_consumer()) {
             verdict = suspension("every consumer has been suspended or deregistered");
         } else {
-            verdict = take_turn(is_first);
+            verdict = take_turn();
             failure = verdict.reason;
             registry_.make_owed_calls(!verdict.failed());
         }
@@ -270,12 +277,22 @@ Verdict Dispatcher::consume(Session& session) {
 }
 
 /// Waits for one message or event, and hands it on. It fails if the consumers cannot go on.
-Verdict Dispatcher::take_turn(bool is_first) {
+Verdict Dispatcher::take_turn() {
     using Code = Notification::Code;
     Channel& channel = connection_.channel;
+    Reconnector* reconnector = channel.reconnector();
+    if (reconnector != nullptr && !reconnector->check_connected()) {
+        return take_reconnection_step(*reconnector);
+    }
+    if (reconnector != nullptr && reconnections_ != reconnector->reconnections()) {
+        reconnections_ = reconnector->reconnections();
+        registry_.forget_requests();
+        received_ = 0;
+        server_knows_of_start_ = false;
+    }
     channel.start_flows();
     registry_.add_requests(channel);
-    if (is_first) {
+    if (!std::exchange(server_knows_of_start_, true)) {
         channel.add_flow(SegmentType::notification, Notification{.code = Code::connection_state,
                                                                  .value = Notification::started});
     }
@@ -286,9 +303,33 @@ Verdict Dispatcher::take_turn(bool is_first) {
     const Outcome<void> heard = channel.await_push(waker_, pushed);
     // One that crossed a stop is off its queue, so it is delivered all the same.
     Verdict verdict = pushed ? dispatch(*pushed) : Verdict{};
+    if (!heard && reconnector != nullptr) {
+        if (!pushed && reconnector->note_loss(heard.error().explanation)) {
+            registry_.tell_of_possible_loss();
+        }
+        return verdict;
+    }
     return heard || verdict.failed()
                ? verdict
                : fail_for_all(heard.error().reason, heard.error().explanation);
+}
+
+/// Between steps, a stop or a suspension takes effect.
+Verdict Dispatcher::take_reconnection_step(Reconnector& reconnector) {
+    const Reconnector::Clock::time_point due = reconnector.advance();
+    if (reconnector.has_failed()) {
+        const Refusal& failure = reconnector.failure();
+        // An event handler has heard already.
+        return registry_.find(MQHO_NONE) != nullptr
+                   ? Verdict{tl::unexpected{failure}}
+                   : fail_for_all(failure.reason, failure.explanation);
+    }
+    Lock lock{connection_.mutex};
+    connection_.changed.wait_until(lock, due, [&] {
+        return connection_.disconnected ||
+               std::max(wanted_within_, wanted_outside_) != Consumption::started;
+    });
+    return {};
 }
 
 Verdict Dispatcher::dispatch(Pushed& pushed) {
@@ -303,7 +344,8 @@ Verdict Dispatcher::dispatch(Pushed& pushed) {
         registry_.tell_event_handler({.completion = MQCC_FAILED, .reason = reason});
         return {};
     }
-    Registration* consumer = registry_.find(pushed.handle);
+    Registration* consumer =
+        registry_.find(recovery::own_handle(connection_.channel, pushed.handle));
     if (consumer == nullptr || !consumer->is_consumer()) {
         connection_.channel.close();
         return fail_for_all(Reason::connection_broken, "the server pushed a message unasked");

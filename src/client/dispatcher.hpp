@@ -43,7 +43,8 @@ private:
     class Session;
     Verdict consume(Session& session);
     [[nodiscard]] Consumption wanted() const;
-    Verdict take_turn(bool is_first);
+    Verdict take_turn();
+    Verdict take_reconnection_step(Reconnector& reconnector);
     Verdict dispatch(Pushed& pushed);
     Verdict fail_for_all(Reason reason, std::string explanation);
 
@@ -51,6 +52,9 @@ private:
     Registry registry_;
     Waker waker_;
     std::uint32_t received_ = 0;
+    bool server_knows_of_start_ = false;
+    /// How many there had been when the server was last told of the consumers.
+    std::uint64_t reconnections_ = 0;
     /// Whether the consumers run on the thread that starts them.
     bool waits_ = false;
     bool fails_if_quiescing_ = false;

@@ -5,6 +5,8 @@
 #include <limits>
 #include <map>
 
+#include "client/reconnection/reconnector.hpp"
+
 namespace quoin::client {
 namespace {
 
@@ -36,6 +38,11 @@ void mark_disconnected(Connection& connection) {
     const std::scoped_lock lock{connection.mutex};
     connection.disconnected = true;
     connection.changed.notify_all();
+}
+
+bool is_lost_for_good(const Channel& channel) {
+    const Reconnector* reconnector = channel.reconnector();
+    return reconnector != nullptr ? reconnector->has_failed() : channel.has_ended();
 }
 
 /// Unshared connections end with their thread, which backs out their units of work.
@@ -94,9 +101,11 @@ std::optional<Entry> entry_of(MQHCONN handle) {
 }
 
 /// While its consumers run, even an unshared connection is used and stopped by other threads.
+/// Its event handler may run on the watcher's.
 bool is_open_to_others(Connection& connection) {
     const std::scoped_lock lock{connection.mutex};
-    return connection.consumption == Consumption::started;
+    return connection.consumption == Consumption::started ||
+           connection.host == std::this_thread::get_id();
 }
 
 Outcome<void> await_turn(Connection& connection, std::unique_lock<std::mutex>& lock) {
@@ -108,6 +117,9 @@ Outcome<void> await_turn(Connection& connection, std::unique_lock<std::mutex>& l
     const bool is_nested = connection.user == caller;
     if (connection.host == caller && !is_nested) {
         return {};
+    }
+    if (!is_nested) {
+        connection.changed.wait(lock, [&] { return !connection.is_with_watcher; });
     }
     if (connection.sharing == Sharing::block && !is_nested) {
         connection.changed.wait(lock, [&] { return is_free() || is_started(); });
@@ -198,7 +210,7 @@ std::vector<OwnHandle> own_handles() {
     std::vector<OwnHandle> own;
     const std::scoped_lock lock{table().mutex};
     for (const auto& [handle, entry] : table().entries) {
-        if (entry.owner == caller && !entry.connection->channel.has_ended()) {
+        if (entry.owner == caller && !is_lost_for_good(entry.connection->channel)) {
             own.push_back({handle, entry.connection});
         }
     }

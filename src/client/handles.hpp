@@ -51,6 +51,8 @@ struct Connection {
     std::thread::id host;
     Consumption consumption = Consumption::stopped;
     bool disconnected = false;
+    /// The watcher is taking a step of a reconnection, for which every call waits.
+    bool is_with_watcher = false;
 };
 
 /// Refuses with 2018 if there is none, or this thread has no business with it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/properties/transfer.hpp"
+#include "client/reconnection/recovery.hpp"
 #include "client/structures.hpp"
 
 namespace quoin::client {
@@ -41,6 +42,16 @@ Occasion occasion_of(const wire::PushedFields& fields, MQLONG options) {
     }
     occasion.state = state_after(occasion.completion, occasion.reason);
     return occasion;
+}
+
+void conclude_get(Channel& channel, const Registration& consumer, wire::PushedFields& fields) {
+    const Verdict last =
+        recovery::conclude_get(channel, consumer.definition.get.options.options,
+                               consumer.sent_options, fields.reason, fields.get.descriptor.fields);
+    if (last.reason != Reason::none) {
+        fields.reason = last.reason;
+        fields.has_message = last.failed() ? 0 : 1;
+    }
 }
 
 }  // namespace
@@ -107,24 +118,35 @@ void Registry::note_closed(MQHOBJ handle) {
 void Registry::add_requests(Channel& channel) {
     for (const MQHOBJ handle : std::exchange(withdrawn_, {})) {
         channel.add_flow(SegmentType::notification,
-                         Notification{handle, Notification::Code::consumer_state});
+                         Notification{recovery::server_handle(channel, handle),
+                                      Notification::Code::consumer_state});
     }
     for (Registration& consumer : registrations_) {
+        const CallbackDefinition& definition = consumer.definition;
+        const MQLONG options = recovery::guarded(channel, definition.get.options.options);
         if (!consumer.is_consumer() || !consumer.is_active() ||
-            std::exchange(consumer.server_has_request, true)) {
+            (consumer.server_has_request && consumer.sent_options == options)) {
             continue;
         }
-        const CallbackDefinition& definition = consumer.definition;
+        consumer.server_has_request = true;
+        consumer.sent_options = options;
         const bool is_known = std::exchange(consumer.server_has_selection, true);
         channel.add_flow(
             SegmentType::request_messages,
             wire::MessageRequest{.version = wire::push_version_with_options,
-                                 .handle = consumer.handle,
+                                 .handle = recovery::server_handle(channel, consumer.handle),
                                  .longest = definition.longest,
-                                 .options = definition.get.options.options,
+                                 .options = options,
                                  .wait_interval = definition.get.options.wait_interval,
                                  .flags = is_known ? 0 : wire::MessageRequest::has_selection,
                                  .selection = {.get = definition.get}});
+    }
+}
+
+void Registry::forget_requests() {
+    withdrawn_.clear();
+    for (Registration& registration : registrations_) {
+        registration.server_has_selection = registration.server_has_request = false;
     }
 }
 
@@ -169,6 +191,9 @@ void Registry::make_stop_calls(Reason reason) {
 
 void Registry::deliver(Channel& channel, Registration& consumer, Pushed& pushed) {
     const CallbackDefinition& definition = consumer.definition;
+    if (pushed.fields.has_message != 0) {
+        conclude_get(channel, consumer, pushed.fields);
+    }
     Occasion occasion = occasion_of(pushed.fields, definition.get_options.Options);
     consumer.server_has_request = false;
     if (occasion.state == MQCS_SUSPENDED || occasion.state == MQCS_SUSPENDED_USER_ACTION) {
@@ -211,6 +236,15 @@ void Registry::tell_consumers(const Occasion& occasion) {
     }
 }
 
+void Registry::tell_of_possible_loss() {
+    for (Registration& consumer : registrations_) {
+        if (std::exchange(consumer.server_has_request, false) &&
+            recovery::may_lose_message(consumer.sent_options)) {
+            call(consumer, {.completion = MQCC_FAILED, .reason = Reason::call_interrupted});
+        }
+    }
+}
+
 void Registry::call_if_asked(Registration& registration, MQLONG option, const Occasion& occasion) {
     if ((registration.definition.options & option) != 0) {
         call(registration, occasion);
@@ -236,6 +270,9 @@ void Registry::call(Registration& registration, const Occasion& occasion, Conten
                   .State = occasion.state,
                   .DataLength = contents.length,
                   .BufferLength = static_cast<MQLONG>(contents.buffer.size())};
+    if (occasion.reconnect_delay != nullptr) {
+        context.ReconnectDelay = *occasion.reconnect_delay;
+    }
     const bool is_consumer = registration.is_consumer();
     registration.definition.function(connection_, is_consumer ? &contents.descriptor : nullptr,
                                      is_consumer ? &contents.options : nullptr,
@@ -246,6 +283,9 @@ void Registry::call(Registration& registration, const Occasion& occasion, Conten
         registration.area = context.CallbackArea;
     }
     connection_area_ = context.ConnectionArea;
+    if (occasion.reconnect_delay != nullptr) {
+        *occasion.reconnect_delay = context.ReconnectDelay;
+    }
 }
 
 }  // namespace quoin::client

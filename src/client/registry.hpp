@@ -36,6 +36,8 @@ struct Registration {
     bool is_started = false;
     bool server_has_selection = false;
     bool server_has_request = false;
+    /// The get options of that request, which a reconnectable connection may have changed.
+    MQLONG sent_options = MQGMO_NONE;
 
     [[nodiscard]] bool is_consumer() const { return handle != MQHO_NONE; }
     [[nodiscard]] bool is_active() const { return !is_suspended && !is_deregistered; }
@@ -47,6 +49,8 @@ struct Occasion {
     MQLONG completion = MQCC_OK;
     Reason reason = Reason::none;
     MQLONG state = MQCS_NONE;
+    /// For MQRC_RECONNECTING. The callback may change it.
+    MQLONG* reconnect_delay = nullptr;
 };
 
 class Registry {
@@ -68,6 +72,8 @@ public:
 
     /// Lays out the flows that bring the server up to date with the consumers.
     void add_requests(Channel& channel);
+    /// The server is a new one, which knows of no consumer.
+    void forget_requests();
 
     // These run callbacks.
 
@@ -79,6 +85,8 @@ public:
     /// Says whether there was an event handler to tell.
     bool tell_event_handler(const Occasion& occasion);
     void tell_consumers(const Occasion& occasion);
+    /// Tells those for whom a message may have been taken, and lost with the connection.
+    void tell_of_possible_loss();
 
 private:
     struct Contents {

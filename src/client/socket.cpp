@@ -267,6 +267,10 @@ bool Socket::has_ended() const {
     return await(descriptor_, POLLRDHUP, Clock::now()) == 0;
 }
 
+void Socket::await_end(std::chrono::seconds longest) const {
+    await(descriptor_, POLLRDHUP, Clock::now() + longest);
+}
+
 void Socket::shut_down() const {
     shutdown(descriptor_, SHUT_RDWR);
 }

@@ -73,6 +73,8 @@ public:
 
     /// Whether the peer is known to have gone. It does not wait.
     [[nodiscard]] bool has_ended() const;
+    /// Waits for that, or until the time has passed. Any thread may.
+    void await_end(std::chrono::seconds longest) const;
 
     /// Ends the connection for both sides.
     void shut_down() const;

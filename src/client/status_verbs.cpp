@@ -1,6 +1,9 @@
 // MQSTAT and MQBEGIN, which ask how a connection's work stands.
 
 #include "client/entry.hpp"
+#include "client/reconnection/reconnector.hpp"
+#include "client/reconnection/recovery.hpp"
+#include "client/variable_strings.hpp"
 #include "client/versioned.hpp"
 
 namespace quoin::client {
@@ -38,6 +41,33 @@ void fill(MQSTS& status, const wire::PutTally& tally) {
     status.SubName.VSLength = 0;
 }
 
+/// The outcomes that the server had kept were lost with the connection.
+void add_doubtful_puts(wire::PutTally& tally, Stakes& stakes) {
+    if (stakes.doubtful_puts > 0 && tally.reason == Reason::none) {
+        tally.completion = MQCC_WARNING;
+        tally.reason = Reason::call_interrupted;
+    }
+    tally.warnings += std::exchange(stakes.doubtful_puts, 0);
+    stakes.unreported_puts = 0;
+}
+
+void fill_for_reconnection(Versioned<MQSTS>& status, MQLONG type, Reconnector& reconnector) {
+    Obstacle shown;
+    if (type == MQSTAT_TYPE_RECONNECTION && !reconnector.check_connected()) {
+        shown.refusal.reason = Reason::connection_broken;
+        shown.name = QueueName{reconnector.queue_manager().view()};
+    } else if (reconnector.has_failed()) {
+        shown = reconnector.obstacle();
+    }
+    fill(status, {.completion = shown.refusal.reason == Reason::none ? MQCC_OK : MQCC_FAILED,
+                  .reason = shown.refusal.reason,
+                  .object = {shown.type, shown.name, shown.queue_manager}});
+    write_string(status.ObjectString, status.follow(status.ObjectString), shown.topic_string);
+    write_string(status.SubName, status.follow(status.SubName), shown.subscription_name);
+    status.OpenOptions = shown.open_options;
+    status.SubOptions = shown.subscription_options;
+}
+
 Verdict report_status(Channel& channel, MQLONG type, void* place) {
     if (type < MQSTAT_TYPE_ASYNC_ERROR || type > MQSTAT_TYPE_RECONNECTION_ERROR) {
         return refuse(Reason::stat_type_error,
@@ -47,9 +77,20 @@ Verdict report_status(Channel& channel, MQLONG type, void* place) {
     if (!status) {
         return failure_of(status);
     }
+    Reconnector* reconnector = channel.reconnector();
+    if (reconnector != nullptr && type != MQSTAT_TYPE_ASYNC_ERROR) {
+        fill_for_reconnection(*status, type, *reconnector);
+        status->write_back();
+        return {};
+    }
     wire::StatisticsCall call{.type = type};
-    Reply reply = channel.exchange({wire::SegmentType::statistics}, call, call);
+    Reply reply = recovery::repeatable(channel, MQHO_NONE, [&](MQHOBJ) {
+        return channel.exchange({wire::SegmentType::statistics}, call, call);
+    });
     if (!reply.verdict.failed()) {
+        if (reconnector != nullptr) {
+            add_doubtful_puts(call.tally, reconnector->stakes());
+        }
         fill(*status, call.tally);
         status->write_back();
     }
@@ -66,7 +107,7 @@ Verdict begin(Channel& channel, void* options) {
             return refuse(Reason::options_error, "the MQBO's Options must be MQBO_NONE");
         }
     }
-    if (!wire::is_quoin(channel.terms().product)) {
+    if (!wire::is_quoin(channel.terms().product) || channel.reconnector() != nullptr) {
         return refuse(Reason::environment_error, "a client cannot call MQBEGIN");
     }
     return channel.exchange({wire::SegmentType::begin}, wire::Nothing{}).verdict;

@@ -1,8 +1,11 @@
 // MQSUB and MQSUBRQ.
 
+#include "client/subscribing.hpp"
+
 #include <cstring>
 
 #include "client/entry.hpp"
+#include "client/reconnection/recovery.hpp"
 #include "client/variable_strings.hpp"
 #include "client/versioned.hpp"
 #include "wire/subscription_calls.hpp"
@@ -117,19 +120,13 @@ Verdict subscribe(Channel& channel, void* descriptor, MQHOBJ* destination, MQHOB
     if (!sent) {
         return failure_of(sent);
     }
-    const wire::SubscribeCall call{{.destination = *destination}, std::move(*sent)};
-    SubscribeReply answer;
-    Bytes texts;
-    Reply reply = channel.exchange({wire::SegmentType::subscribe}, call, answer, [&] {
-        texts.resize(answer.texts.size());
-        return MutableByteView{texts};
-    });
+    wire::SubscribeCall call{{.destination = *destination}, *sent};
+    Reply reply = recovery::subscribe(
+        channel, call, [&](MQHOBJ) { return exchange_subscription(channel, call, call); });
     if (!reply.verdict.failed()) {
-        wire::Reader reader{texts, wire::native_order};
-        answer.texts.finish(reader);
-        *destination = answer.fields.handles.destination;
-        *subscription = answer.fields.handles.subscription;
-        fill(*given, call.descriptor, answer.fields.descriptor);
+        *destination = call.handles.destination;
+        *subscription = call.handles.subscription;
+        fill(*given, *sent, call.descriptor);
     }
     return std::move(reply.verdict);
 }
@@ -141,14 +138,32 @@ Verdict request_publications(Channel& channel, MQHOBJ subscription, MQLONG actio
         return failure_of(given);
     }
     wire::PublicationRequestCall call{.action = action, .options = given->Options};
-    Reply reply =
-        channel.exchange({wire::SegmentType::subscription_request, subscription}, call, call);
+    Reply reply = recovery::unrepeatable(channel, subscription, [&](MQHOBJ handle) {
+        return channel.exchange({wire::SegmentType::subscription_request, handle}, call, call);
+    });
     given->NumPubs = call.publication_count;
     given->write_back();
     return std::move(reply.verdict);
 }
 
 }  // namespace
+
+Reply exchange_subscription(Channel& channel, const wire::SubscribeCall& request,
+                            wire::SubscribeCall& answer) {
+    SubscribeReply arrival;
+    Bytes texts;
+    Reply reply = channel.exchange({wire::SegmentType::subscribe}, request, arrival, [&] {
+        texts.resize(arrival.texts.size());
+        return MutableByteView{texts};
+    });
+    if (!reply.verdict.failed()) {
+        wire::Reader reader{texts, wire::native_order};
+        arrival.texts.finish(reader);
+        answer = std::move(arrival.fields);
+    }
+    return reply;
+}
+
 }  // namespace quoin::client
 
 namespace client = quoin::client;

@@ -127,8 +127,10 @@ Link::Link(const std::string& queue_manager) {
     }
     pad_into(name, queue_manager);
     // Without sharing, a thread's second connect would return its first, unit of work and all.
+    // And a caller must see that its connection was lost, whatever a configuration file says: it
+    // has work of its own to undo, and may need to find out whether a commit took effect.
     MQCNO options = {MQCNO_DEFAULT};
-    options.Options = MQCNO_HANDLE_SHARE_BLOCK;
+    options.Options = MQCNO_HANDLE_SHARE_BLOCK | MQCNO_RECONNECT_DISABLED;
     Status status;
     MQCONNX(name, &options, &handle, &status.completion, &status.reason);
     status.check("connect to", queue_manager.empty() ? "the default queue manager" : queue_manager);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -100,6 +101,8 @@ public:
     MQGMO options{MQGMO_DEFAULT};
     /// Runs for each message and event.
     std::function<void(const Heard&)> then;
+    /// Its answer to MQRC_RECONNECTING.
+    std::optional<MQLONG> reconnect_delay;
     /// To be read only while the connection is not started.
     std::vector<Heard> heard;
 
@@ -114,6 +117,7 @@ private:
             buffer != nullptr ? std::string(buffer, options->ReturnedLength) : "",
             std::this_thread::get_id());
         lock.unlock();
+        context->ReconnectDelay = self.reconnect_delay.value_or(context->ReconnectDelay);
         if (self.then && context->CallType >= MQCBCT_EVENT_CALL) {
             self.then(call);
         }

@@ -27,7 +27,8 @@ class Surroundings : public testing::Environment {
         data_folder = std::filesystem::temp_directory_path() / "quoin-mqi-XXXXXX";
         ASSERT_NE(mkdtemp(data_folder.data()), nullptr);
         setenv("QUOIN_DATA", data_folder.c_str(), 1);
-        for (const char* variable : {"MQSERVER", "MQ_CONNECT_TYPE", "MQAPPLNAME", "MQCCSID"}) {
+        for (const char* variable : {"MQSERVER", "MQ_CONNECT_TYPE", "MQAPPLNAME", "MQCCSID",
+                                     "MQCCDTURL", "MQCHLLIB", "MQCHLTAB", "MQCLNTCF"}) {
             unsetenv(variable);
         }
     }
@@ -118,6 +119,14 @@ void Server::quiesce() const {
     const std::string output = log_path_ + ".output";
     ASSERT_EQ(status_of(spawn({"endmqm", name_.c_str()}, "/dev/null", output)), 0)
         << contents_of(output);
+}
+
+void Server::end(std::vector<const char*> options) {
+    const std::string output = log_path_ + ".output";
+    options.insert(options.begin(), "endmqm");
+    options.push_back(name_.c_str());
+    ASSERT_EQ(status_of(spawn(options, "/dev/null", output)), 0) << contents_of(output);
+    EXPECT_EQ(status_of(std::exchange(process_, 0)), 0) << log();
 }
 
 void Server::signal(int number) const {

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace quoin::mqi_test {
 
@@ -24,6 +25,8 @@ public:
     void kill();
     /// Asks it to end once its applications have gone, and does not wait.
     void quiesce() const;
+    /// Runs endmqm with these options, and waits for the end.
+    void end(std::vector<const char*> options);
     void signal(int number) const;
 
     [[nodiscard]] const std::string& name() const { return name_; }

@@ -1,12 +1,12 @@
 #include "cli/messaging/session.hpp"
 
-#include <cstdlib>
-
 #include <fmt/core.h>
 
 #include "base/names.hpp"
 #include "cli/terminal/output.hpp"
 #include "client/administration.hpp"
+#include "client/configuration/text.hpp"
+#include "client/destination.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -14,8 +14,9 @@ namespace {
 /// Left to itself the library tries a local queue manager first, and a command meant for MQSERVER
 /// would change the wrong one.
 MQLONG binding_from_environment() {
-    const char* server = std::getenv("MQSERVER");
-    return server != nullptr && *server != '\0' ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING;
+    const bool is_client = !client::setting("MQSERVER").empty() ||
+                           client::is_same_word(client::setting("MQ_CONNECT_TYPE"), "CLIENT");
+    return is_client ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING;
 }
 
 }  // namespace
@@ -67,7 +68,9 @@ Outcome<Session> Session::connect(const Destination& destination) {
     MQCHAR48 name;
     pad_into(name, destination.queue_manager);
     MQCNO options = {MQCNO_DEFAULT};
-    options.Options = destination.binding.value_or(binding_from_environment());
+    options.Options =
+        destination.binding.value_or(binding_from_environment()) |
+        (destination.may_reconnect ? MQCNO_RECONNECT_AS_DEF : MQCNO_RECONNECT_DISABLED);
     MQCSP security = {MQCSP_DEFAULT};
     Login login = destination.login.value_or(Login{});  // The MQI takes no pointer to const.
     if (destination.login) {

@@ -25,9 +25,12 @@ struct Login {
 struct Destination {
     /// Empty for the default one.
     std::string queue_manager;
-    /// An MQCNO_ binding. With none, the tool is a client if MQSERVER is set.
+    /// An MQCNO_ binding. With none, the tool is a client if MQSERVER or MQ_CONNECT_TYPE says so.
     std::optional<MQLONG> binding;
     std::optional<Login> login;
+    /// Whether a configuration file may turn reconnection on. Most tools must see a loss, since
+    /// they browse, or keep a file or a database in step with a queue.
+    bool may_reconnect = false;
 };
 
 /// `-m NAME`, as every tool spells it.

@@ -56,6 +56,7 @@ int Sample::run() {
     }
     // With no binding named, the library heeds MQ_CONNECT_TYPE, as it does for any application.
     destination_.binding = name_.ends_with('c') ? MQCNO_CLIENT_BINDING : MQCNO_NONE;
+    destination_.may_reconnect = true;
     const auto session = Session::connect(destination_);
     if (!session) {
         report("MQCONNX", session.error());
