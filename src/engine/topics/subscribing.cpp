@@ -91,15 +91,16 @@ Outcome<Opened> open_destination(ConnectionState& connection, const Subscription
     const ObjectReference queue{
         .name = subscription.destination(),
         .queue_manager = QueueManagerName{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)}};
+    // An application server's consumer browses with co-operative marks.
+    constexpr std::int32_t browse = MQOO_BROWSE | MQOO_CO_OP;
     if (subscription.is_managed()) {
-        return open_object(
-            connection, queue,
-            {MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SAVE_ALL_CONTEXT});
+        return open_object(connection, queue,
+                           {MQOO_INPUT_SHARED | browse | MQOO_INQUIRE | MQOO_SAVE_ALL_CONTEXT});
     }
     // The first open refuses a model, of which the second would make a queue.
     return open_for_own_put(connection.core, queue.name, queue.queue_manager)
         .and_then([&](const auto& /*handle*/) {
-            return open_object(connection, queue, {MQOO_INPUT_AS_Q_DEF | MQOO_BROWSE});
+            return open_object(connection, queue, {MQOO_INPUT_AS_Q_DEF | browse});
         })
         .map_error([&](const Refusal& cause) {
             return Refusal{Reason::invalid_destination,
