@@ -136,7 +136,9 @@ void Conversation::drop_stalled_calls(Environment& environment) {
 }
 
 Result<void> Conversation::serve(Call call) {
-    handle_ = call.fields.read<wire::CallHeader>().handle;
+    const auto start = call.fields.read<wire::CallHeader>();
+    handle_ = start.handle;
+    call.finished = static_cast<std::uint32_t>(start.completion);
     header_ = outlet_.header_for(header_, wire::reply_to(header_.type), flag::whole);
     if (call.fields.ok()) {
         busy_ = true;
@@ -149,6 +151,9 @@ Result<void> Conversation::serve(Call call) {
 }
 
 void Conversation::stop_waiting(Reason reason) {
+    if (pusher_) {
+        pusher_->stop_waiting(reason);
+    }
     if (busy_ && verb_->type == SegmentType::get) {
         empty_reason_ = reason;
         connection_->stop_waiting();

@@ -66,6 +66,8 @@ private:
         SharedBytes storage;
         /// Whether its data was too much to keep.
         bool overflowed = false;
+        /// In MQCLOSE, how many of the handle's pushed messages the application has been given.
+        std::uint32_t finished = 0;
     };
 
     struct Verb {

@@ -1,8 +1,9 @@
 #include "channel/pusher.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
-#include "channel/get_request.hpp"
 #include "engine/watch.hpp"
 
 namespace quoin::channel {
@@ -14,10 +15,21 @@ using wire::SegmentType;
 
 constexpr std::int32_t both_browses = MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT;
 
+/// A browse costs the queue nothing, but one that ran ahead would move the cursor and spread marks.
+constexpr std::int32_t never_read_ahead =
+    MQGMO_SYNCPOINT | both_browses | MQGMO_BROWSE_MSG_UNDER_CURSOR | MQGMO_MSG_UNDER_CURSOR;
+
 /// IBM's client tells pushed messages from the replies to its calls by this number.
 constexpr std::uint32_t push_request = 1;
 
 }  // namespace
+
+bool Pusher::Consumer::may_read_ahead() const {
+    // Without this option a listener gives no go-ahead, which a persistent message would need.
+    const bool is_paced = is_receiver || (request.options & MQGMO_SYNCPOINT_IF_PERSISTENT) != 0;
+    return has_read_ahead_buffer() && (request.options & never_read_ahead) == 0 && is_paced &&
+           !has_met_persistent && window.has_room();
+}
 
 Pusher::Pusher(Outlet& outlet, engine::Connection& connection, const bool& is_busy,
                std::string application)
@@ -52,32 +64,48 @@ Result<void> Pusher::take_request(const wire::Segment& segment) {
     if (!reader.ok()) {
         return fail("a request for a message is malformed");
     }
-    if ((request.flags & MessageRequest::is_synchronous) != 0 ||
-        segment.header.has(wire::flag::confirm)) {
-        return fail("the client asked to have a message pushed in place of an MQGET");
+    const bool is_synchronous = (request.flags & MessageRequest::is_synchronous) != 0;
+    if (segment.header.has(wire::flag::confirm) && !is_synchronous) {
+        return fail("a listener's request for a message wants an answer");
     }
     Consumer& consumer = consumers_[request.handle];
-    if ((request.flags & MessageRequest::has_selection) != 0) {
-        consumer.has_browsed = false;
-    } else {
+    const bool has_selection = (request.flags & MessageRequest::has_selection) != 0;
+    if (!has_selection) {
         request.selection = consumer.request.selection;
     }
     consumer.handle = request.handle;
     consumer.request = request;
-    consumer.turn = ++turns_;
+    consumer.has_browsed &= !has_selection && !is_synchronous;
+    consumer.window.update(request.received, request.room);
+    consumer.is_receiver |= is_synchronous;
+    consumer.is_in_get = is_synchronous && consumer.window.has_all_arrived();
+    if (segment.header.has(wire::flag::confirm)) {
+        consumer.last_look = segment.header;
+    }
     may_go_ahead_ |=
         (request.flags & MessageRequest::goes_ahead) != 0 && request.received == pushed_;
+    stand(consumer);
+    return {};
+}
 
+void Pusher::stand(Consumer& consumer) {
     // Any other fault of the request is for its get to find, and report.
-    auto watch = connection_.watch(engine::HandleId{request.handle}, get_request_for(consumer),
+    auto watch = connection_.watch(engine::HandleId{consumer.handle}, get_request_for(consumer),
                                    [this, &consumer] { stir(consumer); });
     if (!watch && watch.error().reason == Reason::hobj_error) {
-        forget(request.handle);
-        return {};
+        if (consumer.is_receiver) {
+            conclude(consumer, failure_of(watch), false);
+        }
+        forget(consumer.handle);
+    } else if (consumer.is_receiver &&
+               (consumer.is_finished || (!consumer.is_in_get && !consumer.may_read_ahead()))) {
+        pause_receiver(consumer);
+        answer_last_look(consumer);
+    } else if (!consumer.is_finished) {
+        consumer.turn = ++turns_;
+        consumer.watch = watch ? std::move(*watch) : nullptr;
+        start_waiting(consumer);
     }
-    consumer.watch = watch ? std::move(*watch) : nullptr;
-    start_waiting(consumer);
-    return {};
 }
 
 Result<void> Pusher::take_notification(const wire::Segment& segment) {
@@ -127,6 +155,9 @@ void Pusher::set_consumer_state(std::int32_t handle, std::int32_t state) {
         consumer.is_suspended = (state & Notification::suspended) != 0;
         if ((state & Notification::registered) == 0) {
             consumer.reported = Reason::none;
+            consumer.is_finished = false;
+            withdraw(consumer);
+        } else if (std::exchange(consumer.is_receiver, false)) {
             withdraw(consumer);
         }
     }
@@ -139,11 +170,35 @@ void Pusher::forget(std::int32_t handle) {
     }
 }
 
+bool Pusher::quiesce(std::int32_t handle, std::uint32_t finished) {
+    const auto found = consumers_.find(handle);
+    if (found == consumers_.end() || !found->second.has_read_ahead_buffer()) {
+        return false;
+    }
+    Consumer& consumer = found->second;
+    consumer.is_finished = true;
+    withdraw(consumer);
+    return finished != consumer.pushed;
+}
+
+void Pusher::stop_waiting(Reason reason) {
+    // A client that counts on read-ahead waits without saying so.
+    for (auto& [handle, consumer] : consumers_) {
+        if (consumer.is_receiver && consumer.turn) {
+            consumer.interruption = reason;
+            consumer.is_stirred = true;
+        }
+    }
+    resume_soon();
+}
+
 void Pusher::start_waiting(Consumer& consumer) {
     cancel_timer(consumer);
-    const std::int32_t interval = (consumer.request.options & MQGMO_WAIT) != 0
-                                      ? consumer.request.wait_interval
-                                      : MQWI_UNLIMITED;
+    // IBM's client times its own waits.
+    const std::int32_t interval =
+        outlet_.peer_is_quoin() && (consumer.request.options & MQGMO_WAIT) != 0
+            ? consumer.request.wait_interval
+            : MQWI_UNLIMITED;
     consumer.is_stirred = true;
     // An interval of zero ends once for each time that the queue runs dry, or it would be polling.
     consumer.has_waited_enough = interval == 0 && consumer.reported != Reason::no_msg_available;
@@ -167,6 +222,8 @@ void Pusher::withdraw(Consumer& consumer) {
     cancel_timer(consumer);
     consumer.turn.reset();
     consumer.watch.reset();
+    consumer.is_in_get = false;
+    consumer.interruption = Reason::none;
 }
 
 void Pusher::stir(Consumer& consumer) {
@@ -175,7 +232,7 @@ void Pusher::stir(Consumer& consumer) {
 }
 
 void Pusher::resume_soon() {
-    if (!resume_timer_ && is_started_ && next_to_serve() != nullptr) {
+    if (!resume_timer_ && next_to_serve() != nullptr) {
         Runtime& runtime = outlet_.environment().runtime;
         resume_timer_ = runtime.at(runtime.steady_time(), [this] {
             resume_timer_.reset();
@@ -185,20 +242,34 @@ void Pusher::resume_soon() {
 }
 
 bool Pusher::may_get() const {
-    return is_started_ && !is_busy_ && !hold_up_ && !outlet_.is_muted() && !outlet_.ending();
+    return !is_busy_ && !hold_up_ && !outlet_.is_muted() && !outlet_.ending();
+}
+
+bool Pusher::is_ready(const Consumer& consumer) const {
+    return consumer.turn && consumer.is_stirred &&
+           (consumer.is_receiver || (is_started_ && !consumer.is_suspended));
+}
+
+bool Pusher::awaits_message(const Consumer& consumer) const {
+    if (consumer.is_receiver) {
+        return consumer.is_in_get;
+    }
+    // IBM's client gives the go-ahead only for gets that may join a unit of work.
+    constexpr std::int32_t syncpoint = MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT;
+    return may_go_ahead_ ||
+           (!outlet_.peer_is_quoin() && (consumer.request.options & syncpoint) == 0);
 }
 
 Pusher::Consumer* Pusher::next_to_serve() {
-    // IBM's client gives the go-ahead only for gets that may join a unit of work.
-    const auto may_go = [&](const Consumer& consumer) {
-        constexpr std::int32_t syncpoint = MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT;
-        return may_go_ahead_ ||
-               (!outlet_.peer_is_quoin() && (consumer.request.options & syncpoint) == 0);
-    };
+    // A go-ahead would never come while another listener's buffer was being kept full.
+    const bool needs_go_ahead = std::ranges::any_of(consumers_, [&](const auto& entry) {
+        const Consumer& consumer = entry.second;
+        return is_ready(consumer) && !awaits_message(consumer) && !consumer.may_read_ahead();
+    });
     Consumer* next = nullptr;
     for (auto& [handle, consumer] : consumers_) {
-        if (consumer.turn && consumer.is_stirred && !consumer.is_suspended && may_go(consumer) &&
-            (next == nullptr || consumer.turn < next->turn)) {
+        if (is_ready(consumer) && (next == nullptr || consumer.turn < next->turn) &&
+            (consumer.is_receiver || !needs_go_ahead || awaits_message(consumer))) {
             next = &consumer;
         }
     }
@@ -209,111 +280,24 @@ void Pusher::serve() {
     if (std::exchange(is_serving_, true)) {
         return;
     }
-    if (may_get() && may_go_ahead_ && outlet_.peer_is_quoin() && connection_.is_quiescing() &&
+    if (may_get() && is_awaited() && outlet_.peer_is_quoin() && connection_.is_quiescing() &&
         !std::exchange(has_told_of_quiescing_, true)) {
         Consumer nobody{.handle = wire::whole_connection};
         push_failure(nobody, {Reason::q_mgr_quiescing});
     }
     while (Consumer* consumer = may_get() ? next_to_serve() : nullptr) {
         consumer->is_stirred = false;
+        is_reading_ahead_ = !awaits_message(*consumer);
         hold_up_ = outlet_.hold_up();
-        connection_.get(engine::HandleId{consumer->handle}, get_request_for(*consumer),
+        connection_.get(engine::HandleId{consumer->handle},
+                        get_request_for(*consumer, is_reading_ahead_),
                         [this, consumer](const Outcome<engine::Delivery>& delivery) {
-                            conclude(*consumer, delivery);
+                            conclude(*consumer, delivery, is_reading_ahead_);
                             hold_up_.reset();
                             serve();
                         });
     }
     is_serving_ = false;
-}
-
-wire::GetCall Pusher::call_for(const Consumer& consumer) {
-    const MessageRequest& request = consumer.request;
-    wire::GetCall call = request.selection.get;
-    const bool browses_on = consumer.has_browsed && (request.options & MQGMO_BROWSE_NEXT) != 0;
-    call.options.options =
-        (browses_on ? request.options & ~MQGMO_BROWSE_FIRST : first_options(request.options)) &
-        ~MQGMO_WAIT;
-    call.length = request.longest == MQCBD_FULL_MSG_LENGTH
-                      ? INT32_MAX
-                      : static_cast<std::uint32_t>(request.longest);
-    return call;
-}
-
-engine::GetRequest Pusher::get_request_for(const Consumer& consumer) const {
-    engine::GetRequest request = request_for(call_for(consumer), outlet_);
-    if (consumer.request.longest == MQCBD_FULL_MSG_LENGTH) {
-        request.transfer_limit = UINT32_MAX;
-    }
-    return request;
-}
-
-void Pusher::conclude(Consumer& consumer, const Outcome<engine::Delivery>& delivery) {
-    if (delivery) {
-        push_message(consumer, *delivery);
-        return;
-    }
-    const Reason reason = delivery.error().reason;
-    if (reason == Reason::no_msg_available && !consumer.has_waited_enough) {
-        consumer.reported = consumer.reported == reason ? reason : Reason::none;
-    } else if (reason != Reason::get_inhibited || consumer.reported != reason) {
-        report(consumer, delivery.error());
-    }
-}
-
-wire::PushHeader Pusher::next_header(Consumer& consumer) {
-    withdraw(consumer);
-    may_go_ahead_ = false;
-    return {.version = outlet_.peer_is_quoin() ? wire::push_version_with_options : 1,
-            .handle = consumer.handle,
-            .number_on_handle = ++consumer.pushed,
-            .number = ++pushed_,
-            .selection = consumer.request.selection.index};
-}
-
-void Pusher::push_message(Consumer& consumer, const engine::Delivery& delivery) {
-    wire::PushedFields fields{.has_options = outlet_.peer_is_quoin(),
-                              .reason = delivery.warning,
-                              .has_message = 1,
-                              .get = call_for(consumer)};
-    GetReply reply{fields.get};
-    const ByteView body = fill(reply, delivery);
-    fields.data_length = static_cast<std::uint32_t>(reply.extension.size() + body.size());
-    consumer.reported = Reason::none;
-    consumer.has_browsed |= delivery.warning != Reason::truncated_msg_failed;
-    outlet_.start_write(header_).add_pushed(header_, next_header(consumer), fields, reply.extension,
-                                            body);
-    outlet_.send(&delivery.data);
-}
-
-/// IBM's client would hand a listener a pushed failure as an empty message, and tells it of no
-/// notification. So it outwaits inhibited gets, and hears of anything else by losing its socket.
-void Pusher::report(Consumer& consumer, const Refusal& refusal) {
-    if (!refusal.explanation.empty()) {
-        outlet_.log_refusal("A consumer's get", application_, refusal);
-    }
-    consumer.reported = refusal.reason;
-    if (outlet_.peer_is_quoin()) {
-        push_failure(consumer, refusal);
-    } else if (refusal.reason == Reason::no_msg_available) {
-        consumer.has_waited_enough = false;
-    } else if (refusal.reason != Reason::get_inhibited &&
-               refusal.reason != Reason::q_mgr_stopping) {
-        outlet_.end_soon({wire::StatusCode::closed,
-                          fmt::format("a message listener cannot go on after {}, and its client "
-                                      "can be told in no other way",
-                                      name_of(refusal.reason))});
-    }
-}
-
-void Pusher::push_failure(Consumer& consumer, const Refusal& refusal) {
-    wire::PushedFields fields{
-        .has_options = true, .reason = refusal.reason, .get = call_for(consumer)};
-    fields.get.length = 0;
-    fields.get.options.properties_length = 0;
-    outlet_.start_write(header_, refusal.explanation)
-        .add_pushed(header_, next_header(consumer), fields, {}, {});
-    outlet_.send();
 }
 
 }  // namespace quoin::channel

@@ -1,9 +1,12 @@
-// Pushes messages to one conversation's consumers: those of MQCB, and JMS listeners.
+// Pushes messages to one conversation's consumers. A listener is one of MQCB's, or of JMS's. A
+// receiver is a handle on which IBM's client may read ahead, and so sends requests in place of
+// MQGET.
 //
 // A consumer's request stands, with a watch on its queue, until a get that does not wait finds it a
-// message. Nothing is taken unless the client has said that it has finished with the last message,
-// so a commit never covers one that the application has not seen. While a get waits for the disk,
-// the socket is held up, so the answer to a stop always follows the last message.
+// message. Only a non-persistent message outside a unit of work is ever read ahead. Any other is
+// taken when the client has finished with the last and awaits the next, so a commit never covers
+// one that the application has not seen. While a get waits for the disk, the socket is held up, so
+// the answer to a stop always follows the last message.
 //
 // Its conversation owns it, and destroys it before the connection. Engine thread only.
 #pragma once
@@ -15,6 +18,7 @@
 #include <string>
 
 #include "channel/outlet.hpp"
+#include "channel/read_ahead_window.hpp"
 #include "engine/connection.hpp"
 #include "wire/pushing.hpp"
 
@@ -36,6 +40,13 @@ public:
     /// The handle has been closed.
     void forget(std::int32_t handle);
 
+    /// For MQCO_QUIESCE: ends read-ahead, and says whether the application has yet to be given
+    /// some message. `finished` is the close's count of those that it has been given.
+    bool quiesce(std::int32_t handle, std::uint32_t finished);
+
+    /// Fails a receiver's get that is waiting for a message, if there is one, with this reason.
+    void stop_waiting(Reason reason);
+
     /// The conversation's call is being answered.
     void resume_soon();
 
@@ -55,6 +66,7 @@ private:
         std::unique_ptr<engine::Watch> watch;
         std::optional<TimerId> timer;
         std::uint32_t pushed = 0;
+        ReadAheadWindow window;
         /// What the client last heard, if that is still so. It is not told twice.
         Reason reported = Reason::none;
         /// Whether a get might now end differently.
@@ -62,10 +74,34 @@ private:
         bool has_waited_enough = false;
         bool has_browsed = false;
         bool is_suspended = false;
+        /// It has failed for good, or is closing. Requests that crossed that news are ignored.
+        bool is_finished = false;
+
+        // For a listener of IBM's client.
+        /// Its next message is persistent, and so must wait for a go-ahead.
+        bool has_met_persistent = false;
+        bool needs_resuming = false;
+
+        // For a receiver.
+        bool is_receiver = false;
+        /// The application is in a get, and no message is on its way to it.
+        bool is_in_get = false;
+        /// The header of a request that is to be answered after one more get.
+        std::optional<wire::SegmentHeader> last_look;
+        /// What its get is to fail with, if there is no message.
+        Reason interruption = Reason::none;
+
+        [[nodiscard]] bool has_read_ahead_buffer() const {
+            return (request.status & wire::MessageRequest::reads_ahead) != 0;
+        }
+        [[nodiscard]] bool may_read_ahead() const;
     };
+
+    // pusher.cpp: what the client asks, and whose turn it is.
 
     Result<void> take_request(const wire::Segment& segment);
     Result<void> take_notification(const wire::Segment& segment);
+    void stand(Consumer& consumer);
     void set_connection_state(std::int32_t state);
     void set_consumer_state(std::int32_t handle, std::int32_t state);
 
@@ -74,15 +110,28 @@ private:
     void withdraw(Consumer& consumer);
 
     [[nodiscard]] bool may_get() const;
+    [[nodiscard]] bool is_ready(const Consumer& consumer) const;
+    [[nodiscard]] bool awaits_message(const Consumer& consumer) const;
     Consumer* next_to_serve();
     void serve();
     void stir(Consumer& consumer);
-    static wire::GetCall call_for(const Consumer& consumer);
-    [[nodiscard]] engine::GetRequest get_request_for(const Consumer& consumer) const;
-    void conclude(Consumer& consumer, const Outcome<engine::Delivery>& delivery);
-    void push_message(Consumer& consumer, const engine::Delivery& delivery);
-    void report(Consumer& consumer, const Refusal& refusal);
+
+    // pusher_answers.cpp: the gets, and what the client is told of them.
+    static wire::GetCall call_for(const Consumer& consumer, bool is_read_ahead = false);
+    [[nodiscard]] engine::GetRequest get_request_for(const Consumer& consumer,
+                                                     bool is_read_ahead = false) const;
+    void conclude(Consumer& consumer, const Outcome<engine::Delivery>& delivery,
+                  bool is_read_ahead);
+    void push_message(Consumer& consumer, const engine::Delivery& delivery, bool is_read_ahead);
+    void refuse_listener(Consumer& consumer, const Refusal& refusal);
+    void refuse_receiver(Consumer& consumer, const Refusal& refusal);
+    void tell_of_failure(Consumer& consumer, Reason reason);
     void push_failure(Consumer& consumer, const Refusal& refusal);
+    void pause_receiver(Consumer& consumer);
+    void answer_last_look(Consumer& consumer);
+    void notify(const Consumer& consumer, wire::Notification::Code code,
+                Reason reason = Reason::none);
+    void log(const Refusal& refusal) const;
     wire::PushHeader next_header(Consumer& consumer);
 
     Outlet& outlet_;
@@ -101,6 +150,7 @@ private:
     bool is_serving_ = false;
     /// Set while a get is in progress.
     Outlet::HoldUp hold_up_;
+    bool is_reading_ahead_ = false;
     std::optional<TimerId> resume_timer_;
 };
 

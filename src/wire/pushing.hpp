@@ -43,19 +43,26 @@ struct Selection {
     }
 };
 
-/// Asks for one message. It stands until that is sent, or the consumer is withdrawn.
+/// Asks for one message, or with read-ahead for a run of them. It stands until those are sent, or
+/// the consumer is withdrawn.
 struct MessageRequest {
     /// As a notification of `go_ahead` would.
     static constexpr std::int32_t goes_ahead = 0x01;
-    /// From a client that has no MQGET on a shared socket.
+    /// An application is waiting in a get. IBM's client asks so on a handle that may read ahead.
     static constexpr std::int32_t is_synchronous = 0x08;
     static constexpr std::int32_t has_selection = 0x10;
 
+    /// A bit of `status`.
+    static constexpr std::int32_t reads_ahead = 0x01;
+
     std::int32_t version = 1;
     std::int32_t handle = 0;
+    /// The bytes that are free in the handle's read-ahead buffer.
+    std::int32_t room = 1;
     std::int32_t longest = MQCBD_FULL_MSG_LENGTH;
     std::int32_t options = MQGMO_NONE;
     std::int32_t wait_interval = 0;
+    std::int32_t status = 0;
     std::int32_t flags = 0;
     /// How many messages the conversation has received.
     std::uint32_t received = 0;
@@ -64,10 +71,8 @@ struct MessageRequest {
     static void layout(auto& codec, auto& self) {
         codec(self.version, self.handle);
         codec.customary(0);  // The bytes received since the last request.
-        codec.customary(1);  // The bytes wanted. More is for read-ahead.
-        codec(self.longest, self.options, self.wait_interval);
-        codec.customary(0);  // The queue's status.
-        codec(self.flags, self.received);
+        codec(self.room, self.longest, self.options, self.wait_interval, self.status, self.flags,
+              self.received);
         codec.require(self.longest >= MQCBD_FULL_MSG_LENGTH);
         if ((self.flags & has_selection) != 0) {
             codec(self.selection);
@@ -81,11 +86,21 @@ struct MessageRequest {
 struct Notification {
     /// If an answer is wanted, it has the next code.
     enum class Code : std::int32_t {
+        /// The value is the reason. After 2016 the listener goes on when it is told to.
+        listener_failed = 1,
+        /// The value must be a reason too.
+        listener_resumed = 2,
         connection_state = 3,
         consumer_state = 5,
         /// The value is how many messages the conversation has received, and finished with.
         go_ahead = 8,
         hold_back = 9,
+        /// Answers a request that wanted an answer, after any message.
+        looked = 11,
+        /// The value is the reason.
+        get_failed = 14,
+        /// Nothing more is read ahead until the client asks again.
+        paused = 16,
     };
 
     // Values of a state.

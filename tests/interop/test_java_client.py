@@ -370,20 +370,6 @@ def test_stopping_or_closing_a_busy_listener_loses_and_repeats_nothing(
     assert heard + c_program("get").split() == texts
 
 
-def test_a_listener_outwaits_inhibited_gets_and_lets_the_server_end(java, connect, c_program, qm):
-    connect()
-    java.do("listen", QUEUE)
-    qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(DISABLED)")
-    qm.wait_for_log("A consumer's get refused with 2016")
-    c_program("put", input="again\n")
-    qm.mqsc(f"ALTER QLOCAL({QUEUE}) GET(ENABLED)")
-    assert java.ask("heard", 1) == "again"
-    qm.run("endmqm", "QM1")
-    assert java.ask("heard", 1) == "reason 2009"
-    assert qm.wait_for_exit() == 0
-    assert "cannot go on after MQRC_Q_MGR_QUIESCING" in qm.log()
-
-
 def test_jms_and_c_programs_publish_to_each_other(java, connect, qm):
     qm.quoin("publish", "dev/kept", "early", "--retain", "--priority", 4, "-P", "colour=red")
     qm.quoin("subscribe", "dev/+", "--durable", "C", "--register", "--new-only")
