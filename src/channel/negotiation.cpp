@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "channel/outlet.hpp"
+#include "channel/tls_rules.hpp"
 
 namespace quoin::channel {
 namespace {
@@ -57,8 +58,7 @@ tl::expected<void, Ending> check_protection(const objects::Definition& channel) 
     for (const objects::Attribute& attribute : objects::attributes_of(channel.kind())) {
         if (attribute.effect == objects::Effect::refuses &&
             is_set(channel.value(attribute.selector))) {
-            const bool is_tls = attribute.selector == MQCACH_SSL_CIPHER_SPEC;
-            return end_with(is_tls ? StatusCode::cipher_mismatch : StatusCode::channel_unavailable,
+            return end_with(StatusCode::channel_unavailable,
                             fmt::format("the channel has {0} set, which is not supported, so it "
                                         "does not start; to run it without that protection: ALTER "
                                         "CHANNEL('{1}') CHLTYPE(SVRCONN) {0}(' ')",
@@ -126,7 +126,8 @@ tl::expected<ChannelRules, Ending> admit(const Environment& environment, const P
     if (channel->kind() != objects::Kind::server_connection_channel) {
         return end_with(StatusCode::wrong_channel_type, "the channel's type is not SVRCONN");
     }
-    return check_protection(*channel)
+    return check_tls(peer, *channel, environment.queue_manager.definition())
+        .and_then([&] { return check_protection(*channel); })
         .and_then([&] { return check_instances(environment, peer, *channel); })
         .map([&] { return rules_of(*channel, environment.queue_manager.definition()); });
 }

@@ -100,6 +100,9 @@ public:
 
     /// The transport's backlog has all been sent.
     virtual void drained() = 0;
+
+    /// Ends the channel, once any get in progress is answered, so that the client starts TLS anew.
+    virtual void end_for_tls_refresh() = 0;
 };
 
 /// What clients that can reconnect by themselves are to do once the queue manager has ended.

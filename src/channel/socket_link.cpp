@@ -70,6 +70,11 @@ void SocketLink::drained() {
     resume();
 }
 
+void SocketLink::end_for_tls_refresh() {
+    outlet_.end_soon(
+        {StatusCode::tls_refresh, "REFRESH SECURITY TYPE(SSL) ends every TLS channel"});
+}
+
 bool SocketLink::must_pause() const {
     return outlet_.is_held_up() || transport_.excess() > backlog_limit;
 }

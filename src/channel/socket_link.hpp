@@ -27,6 +27,7 @@ public:
 
     void receive(ByteView bytes) override;
     void drained() override;
+    void end_for_tls_refresh() override;
 
     /// Logs the cause, tells the peer, and closes.
     void end(const Ending& ending);

@@ -28,7 +28,7 @@ void Session::end_if_encrypted() {
     if (handshaker_) {
         handshaker_->give_up("REFRESH SECURITY TYPE(SSL) came in the middle of it");
     } else if (encrypted_) {
-        close();
+        link_->end_for_tls_refresh();
     }
 }
 
