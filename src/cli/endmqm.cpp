@@ -45,15 +45,14 @@ public:
     }
 
     /// Through its socket, so that its log can say who asked.
-    [[nodiscard]] Result<void> ask(wire::StopMode mode) const {
+    [[nodiscard]] Outcome<void> ask(wire::StopMode mode) const {
         while (phase() == server::Phase::starting) {
             std::this_thread::sleep_for(2ms);
         }
-        const auto heard = Session::connect({std::string{place_.name.view()}, MQCNO_LOCAL_BINDING})
-                               .and_then([&](const Session& session) {
-                                   return client::request_stop(session.handle(), mode);
-                               });
-        return heard ? Result<void>{} : cannot("ask it to end", heard.error());
+        return Session::connect({std::string{place_.name.view()}, MQCNO_LOCAL_BINDING})
+            .and_then([&](const Session& session) {
+                return client::request_stop(session.handle(), mode);
+            });
     }
 
     [[nodiscard]] Result<void> send(int signal) const {
@@ -73,15 +72,25 @@ public:
     Result<void> quiesce() const {
         const auto asked = ask(clients_reconnect_ ? wire::StopMode::quiesce_and_reconnect
                                                   : wire::StopMode::quiesce);
-        return phase() == server::Phase::running ? asked : Result<void>{};
+        if (asked || phase() != server::Phase::running) {
+            return {};
+        }
+        if (asked.error().reason != Reason::not_authorized) {
+            return cannot("ask it to end", asked.error());
+        }
+        // Whoever may signal the process needs no password to end it.
+        return send(server::quiesce_signal(clients_reconnect_)).map([&] {
+            while (phase() == server::Phase::running) {
+                std::this_thread::sleep_for(2ms);
+            }
+        });
     }
 
     Result<void> end_immediately() const {
         // One that is quiescing takes no new connection.
-        return ask(clients_reconnect_ ? wire::StopMode::immediate_and_reconnect
-                                      : wire::StopMode::immediate)
-            .or_else([&](const Error& /*refused*/) { return signal_to_stop(); })
-            .map([&] { wait_for_end(); });
+        const auto asked = ask(clients_reconnect_ ? wire::StopMode::immediate_and_reconnect
+                                                  : wire::StopMode::immediate);
+        return (asked ? Result<void>{} : signal_to_stop()).map([&] { wait_for_end(); });
     }
 
     /// Uses signals alone, because the process may be beyond answering.

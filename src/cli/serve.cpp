@@ -30,9 +30,8 @@ public:
                 "SIGTERM or Ctrl-C stops it cleanly. Data lives under $QUOIN_DATA, or else\n"
                 "$XDG_DATA_HOME/quoin or ~/.local/share/quoin.\n\n"
                 "--dev adds DEV.QUEUE.1 to 3, DEV.APP.SVRCONN, DEV.ADMIN.SVRCONN and more, and\n"
-                "stores hashes of $MQ_APP_PASSWORD and $MQ_ADMIN_PASSWORD. No password or "
-                "authority\n"
-                "is checked yet, so the server listens on loopback only.\n\n"
+                "gives the users app and admin $MQ_APP_PASSWORD and $MQ_ADMIN_PASSWORD.\n"
+                "No authority is checked yet, so the server listens on loopback only.\n\n"
                 "Example:\n"
                 "  quoin serve QM1 --dev --mqsc queues.mqsc",
         };

@@ -73,6 +73,7 @@ private:
     Diagnostics& log_;
     Throttle throttled_log_{loop_, log_};
     net::Signals signals_{loop_, [this](int number) { on_signal(number); }};
+    login::Checker passwords_{loop_, password_sources(claim_.folder)};
     Instance instance_{loop_, throttled_log_};
     std::optional<ScriptRunner> scripts_;
     std::optional<channel::Service> service_;
@@ -87,10 +88,13 @@ private:
 std::vector<int> stop_signals() {
     struct sigaction hang_up{};
     sigaction(SIGHUP, nullptr, &hang_up);
+    std::vector numbers{SIGTERM, SIGINT, stop_for_good_signal, quiesce_signal(false),
+                        quiesce_signal(true)};
     // Under nohup a hang-up is ignored, and must stay so.
-    return hang_up.sa_handler == SIG_IGN
-               ? std::vector{SIGTERM, SIGINT, stop_for_good_signal}
-               : std::vector{SIGTERM, SIGINT, stop_for_good_signal, SIGHUP};
+    if (hang_up.sa_handler != SIG_IGN) {
+        numbers.push_back(SIGHUP);
+    }
+    return numbers;
 }
 
 Result<void> Server::run() {
@@ -151,17 +155,15 @@ Result<void> Server::keep_passwords() {
     if (launch_.passwords.empty()) {
         return {};
     }
-    const auto passwords = std::exchange(launch_.passwords, {});
-    return store_passwords(claim_.folder, passwords).map([&] {
-        log_.warning(
-            "The developer users' passwords are stored, but passwords are not checked yet");
-    });
+    return store_passwords(claim_.folder, std::exchange(launch_.passwords, {}));
 }
 
 void Server::open_for_applications() {
     if (phase_ != Phase::starting) {
         return;
     }
+    // What the scripts have set must not wait for a second start to take effect.
+    queue_manager().reload_login_rules();
     if (const auto listening = listen(); !listening) {
         end(Ending::immediately);
         outcome_ = failure_of(listening);
@@ -174,7 +176,8 @@ void Server::open_for_applications() {
 }
 
 Result<void> Server::listen() {
-    service_.emplace(queue_manager(), loop_, throttled_log_, static_cast<Administration&>(*this));
+    service_.emplace(queue_manager(), loop_, throttled_log_, static_cast<Administration&>(*this),
+                     &passwords_);
     sockets_.emplace(loop_, throttled_log_, *service_, descriptor_limit_);
     const auto local = installation::listen_locally(claim_.folder);
     if (!local) {
@@ -192,7 +195,11 @@ Result<void> Server::listen() {
 }
 
 void Server::on_signal(int number) {
-    if (phase_ != Phase::ending) {
+    if (number == quiesce_signal(false)) {
+        stop(wire::StopMode::quiesce, "a signal");
+    } else if (number == quiesce_signal(true)) {
+        stop(wire::StopMode::quiesce_and_reconnect, "a signal");
+    } else if (phase_ != Phase::ending) {
         log_.information(fmt::format("Stopping on SIG{}", sigabbrev_np(number)));
         if (number == stop_for_good_signal) {
             expect_end(channel::Afterwards::stay_away);
@@ -311,7 +318,7 @@ Result<net::Descriptor> bind_to_loopback(const net::Address& address) {
     if (!address.is_loopback()) {
         return fail(fmt::format(
             "refusing to listen on {}, which is not a loopback address: this release checks no "
-            "password or authority, so anyone who could reach the port could read and change every "
+            "authority, so anyone who could connect could read and change every "
             "queue. Use 127.0.0.1 or ::1",
             address.host()));
     }

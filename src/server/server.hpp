@@ -18,6 +18,11 @@ namespace quoin::server {
 /// Stops a server as SIGTERM does, but its clients are asked not to reconnect.
 inline constexpr int stop_for_good_signal = SIGUSR1;
 
+/// Makes a server quiesce, for an `endmqm` that could connect only with a password.
+inline int quiesce_signal(bool clients_reconnect) {
+    return SIGRTMIN + (clients_reconnect ? 1 : 0);
+}
+
 enum class LogDestination : bool { standard_output, file };
 
 struct Launch {

@@ -114,7 +114,7 @@ def test_the_usual_port_is_1414_on_loopback(make_queue_manager, own_network):
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.0.2.1"])
 def test_it_listens_on_loopback_alone(make_queue_manager, own_network, address):
     qm = make_queue_manager(wrapper=own_network, arguments=["--listen", address], start=False)
-    assert re.search("not a loopback address: .* checks no password", refusal(qm))
+    assert re.search("not a loopback address: .* checks no authority", refusal(qm))
     assert not qm.folder.exists()
 
 
@@ -206,7 +206,6 @@ def test_passwords_are_kept_only_as_hashes(make_queue_manager):
     admin, app = (qm.folder / "users").read_text().splitlines()
     assert admin.startswith("admin:$argon2id$")
     assert app.startswith("app:$argon2id$")
-    assert "not checked yet" in qm.log()
     with open(f"/proc/{qm.pid}/environ") as environment:
         assert "s3cret" not in qm.log() + environment.read()
     qm.stop()

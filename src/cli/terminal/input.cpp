@@ -45,7 +45,11 @@ Result<std::string> read_password_line() {
             return failure_of(count);
         }
         if (*count == 0 || letter == '\n') {
-            return line.ends_with('\r') ? line.substr(0, line.size() - 1) : line;
+            line.resize(line.size() - (line.ends_with('\r') ? 1 : 0));
+            if (line.size() <= MQ_CSP_PASSWORD_LENGTH) {
+                return line;
+            }
+            break;
         }
     }
     return fail(fmt::format("a password may have {} bytes at most", MQ_CSP_PASSWORD_LENGTH));
