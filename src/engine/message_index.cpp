@@ -25,6 +25,8 @@ Rank before_priority_of(Rank rank) {
 bool Filter::accepts(const store::Message& message) const {
     return (message_id.is_none() || message_id == message.summary.message_id) &&
            (correlation_id.is_none() || correlation_id == message.summary.correlation_id) &&
+           (correlation_hint.is_none() || correlation_hint == message.summary.correlation_id ||
+            !message.summary.has_regular_correlation) &&
            accepts(message.summary.place()) && (!rank || *rank == rank_of(message));
 }
 
@@ -82,6 +84,9 @@ void MessageIndex::insert(const store::Message& message) {
     if (by_correlation_id_ && !summary.correlation_id.is_none()) {
         by_correlation_id_->emplace(hash_of(summary.correlation_id.bytes), rank);
     }
+    if (beyond_hints_ && !summary.has_regular_correlation) {
+        beyond_hints_->emplace(hash_of({}), rank);
+    }
 }
 
 void MessageIndex::erase(const store::Message& message) {
@@ -98,6 +103,9 @@ void MessageIndex::erase(const store::Message& message) {
     }
     if (by_correlation_id_) {
         by_correlation_id_->erase({hash_of(summary.correlation_id.bytes), rank});
+    }
+    if (beyond_hints_ && !summary.has_regular_correlation) {
+        beyond_hints_->erase({hash_of({}), rank});
     }
 }
 
@@ -135,10 +143,31 @@ const store::Message* MessageIndex::find(const Filter& filter, Rank after) {
     if (!filter.group_id.is_none()) {
         return find_in(by_group_id_, filter.group_id.bytes, filter, after);
     }
+    if (!filter.correlation_hint.is_none()) {
+        return find_by_hint(filter, after);
+    }
     const auto next =
         std::find_if(by_rank_.upper_bound(after), by_rank_.end(),
                      [&](const auto& entry) { return filter.accepts(*entry.second); });
     return next == by_rank_.end() ? nullptr : next->second;
+}
+
+const store::Message* MessageIndex::find_by_hint(const Filter& filter, Rank after) {
+    if (!beyond_hints_) {
+        beyond_hints_.emplace();
+        for (const auto& [rank, message] : by_rank_) {
+            if (!message->summary.has_regular_correlation) {
+                beyond_hints_->emplace_hint(beyond_hints_->end(), hash_of({}), rank);
+            }
+        }
+    }
+    const store::Message* likely =
+        find_in(built<&store::Summary::correlation_id>(by_correlation_id_),
+                filter.correlation_hint.bytes, filter, after);
+    const store::Message* other = find_in(*beyond_hints_, {}, filter, after);
+    const bool other_is_first =
+        likely == nullptr || (other != nullptr && rank_of(*other) < rank_of(*likely));
+    return other_is_first ? other : likely;
 }
 
 const store::Message* MessageIndex::item_at(const store::Grouping& place, WallTime now, Rank after,

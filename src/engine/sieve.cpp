@@ -5,6 +5,7 @@
 
 #include "engine/delivery.hpp"
 #include "engine/handle.hpp"
+#include "message/correlation.hpp"
 
 namespace quoin::engine {
 
@@ -32,6 +33,8 @@ Filter Sieve::narrowed(Filter filter) const {
     if (filter.correlation_id.is_none()) {
         filter.correlation_id = required_.correlation_id;
     }
+    filter.correlation_hint =
+        message::correlation_id_for_text(selector_.required_correlation_text());
     return filter;
 }
 

@@ -9,7 +9,8 @@ constexpr std::uint64_t any_message = 0;
 
 Waiters::Arrival Waiters::Arrival::of(const store::Message& message) {
     return {rank_of(message), hash_of(message.summary.message_id.bytes),
-            hash_of(message.summary.correlation_id.bytes)};
+            hash_of(message.summary.correlation_id.bytes),
+            !message.summary.has_regular_correlation};
 }
 
 Waiters::Ticket Waiters::join(Waiter& waiter, const Filter& filter) {
@@ -18,6 +19,8 @@ Waiters::Ticket Waiters::join(Waiter& waiter, const Filter& filter) {
         ticket.first = hash_of(filter.message_id.bytes);
     } else if (!filter.correlation_id.is_none()) {
         ticket.first = hash_of(filter.correlation_id.bytes);
+    } else if (!filter.correlation_hint.is_none()) {
+        ticket.first = hash_of(filter.correlation_hint.bytes);
     }
     waiters_.emplace(ticket, &waiter);
     return ticket;
@@ -37,6 +40,9 @@ void Waiters::offer(const Arrival& arrival, const MessageIndex& messages) {
             next->second->look_again();
             next = waiters_.upper_bound(ticket);
         }
+    }
+    if (arrival.is_beyond_hints && messages.contains(arrival.rank)) {
+        wake_all();
     }
 }
 

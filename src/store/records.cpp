@@ -8,12 +8,14 @@ constexpr unsigned has_grouping = 1;
 constexpr unsigned reports_delivery = 2;
 constexpr unsigned reports_expiry = 4;
 constexpr unsigned is_segment_report = 8;
+constexpr unsigned has_regular_correlation = 16;
 
 std::uint8_t flags_of(const Summary& summary) {
-    return static_cast<std::uint8_t>((summary.grouping ? has_grouping : 0) |
-                                     (summary.reports_delivery ? reports_delivery : 0) |
-                                     (summary.reports_expiry ? reports_expiry : 0) |
-                                     (summary.place().report ? is_segment_report : 0));
+    return static_cast<std::uint8_t>(
+        (summary.grouping ? has_grouping : 0) | (summary.reports_delivery ? reports_delivery : 0) |
+        (summary.reports_expiry ? reports_expiry : 0) |
+        (summary.place().report ? is_segment_report : 0) |
+        (summary.has_regular_correlation ? has_regular_correlation : 0));
 }
 
 }  // namespace
@@ -40,6 +42,7 @@ Message decode_identity(Decoder& decoder) {
     const unsigned flags = decoder.read<std::uint8_t>();
     summary.reports_delivery = (flags & reports_delivery) != 0;
     summary.reports_expiry = (flags & reports_expiry) != 0;
+    summary.has_regular_correlation = (flags & has_regular_correlation) != 0;
     if ((flags & has_grouping) != 0) {
         Grouping place;
         decoder(place.id, place.sequence_number, place.offset, place.flags);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "base/spelling.hpp"
+#include "message/correlation.hpp"
 #include "message/selector/tokens.hpp"
 
 namespace quoin::message::selector {
@@ -32,8 +33,6 @@ struct KnownField {
 namespace {
 
 using Form = KnownField::Form;
-
-constexpr std::string_view identifier_prefix = "ID:";
 
 Value as_value(std::int32_t number) {
     return std::int64_t{number};

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "message/correlation.hpp"
 #include "message/rfh2.hpp"
 #include "message/selector/evaluation.hpp"
 #include "message/selector/parser.hpp"
@@ -40,18 +41,19 @@ tl::unexpected<Refusal> refusal_for(const selector::SyntaxError& error, std::str
                     rest.empty() ? "its end" : fmt::format("`{}`", excerpt_of(rest)), error.cause));
 }
 
-void narrow(Selector::Identifiers& required, const Program& program, const Expression& condition) {
+/// Visits each field that must be equal to something if the condition is to be true.
+void for_each_equality(const Program& program, const Expression& condition, const auto& visit) {
     if (condition.operation == Operation::all) {
         for (const Expression& part : condition.operands) {
-            narrow(required, program, part);
+            for_each_equality(program, part, visit);
         }
     } else if (condition.operation == Operation::equal) {
         const Expression& left = condition.operands.front();
         const Expression& right = condition.operands.back();
         if (left.operation == Operation::field) {
-            program.fields[left.field].narrow(required, right.literal);
+            visit(program.fields[left.field], right.literal);
         } else if (right.operation == Operation::field) {
-            program.fields[right.field].narrow(required, left.literal);
+            visit(program.fields[right.field], left.literal);
         }
     }
 }
@@ -86,7 +88,20 @@ std::string_view Selector::text() const {
 
 Selector::Identifiers Selector::required_identifiers() const {
     Identifiers required;
-    narrow(required, *program_, program_->condition);
+    for_each_equality(*program_, program_->condition, [&](const Field& field, const auto& literal) {
+        field.narrow(required, literal);
+    });
+    return required;
+}
+
+std::string_view Selector::required_correlation_text() const {
+    std::string_view required;
+    for_each_equality(*program_, program_->condition, [&](const Field& field, const auto& literal) {
+        const auto* text = std::get_if<std::string>(&literal);
+        if (field.name() == "JMSCorrelationID" && text && !text->starts_with(identifier_prefix)) {
+            required = *text;
+        }
+    });
     return required;
 }
 
