@@ -13,11 +13,26 @@ namespace {
 using message::Descriptor;
 using message::Persistence;
 
+/// As good as for ever, and the time that it leads to can still be counted.
+constexpr std::chrono::milliseconds longest_delay = std::chrono::years{10'000};
+
 /// Defaults come from the queue that was named, even if that is an alias.
 std::int32_t default_of(const Core& core, const Handle& handle, objects::Selector of_queue,
                         objects::Selector of_topic) {
     return handle.named() ? handle.named()->definition.integer(of_queue)
                           : topic_attribute(core, handle, of_topic);
+}
+
+/// A later arrival could not keep a group whole, nor tell which retained publication is the last.
+Outcome<void> check_delay(const PutRequest& request) {
+    const bool is_plain =
+        request.descriptor.group.flags == MQMF_NONE && !request.options.has(MQPMO_RETAIN);
+    if (request.delay.count() > 0 && !is_plain) {
+        return refuse(
+            Reason::options_error,
+            "a message with a delivery delay cannot be retained, segmented or in a group");
+    }
+    return {};
 }
 
 Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
@@ -28,6 +43,7 @@ Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
         .and_then([&] { return core.check_quiescing(options.has(MQPMO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return handle.check_current(); })
         .and_then([&] { return check_descriptor(request.descriptor); })
+        .and_then([&] { return check_delay(request); })
         .and_then([&] { return handle.check_not_inhibited(MQIA_INHIBIT_PUT); })
         .and_then([&]() -> Outcome<void> {
             if (options.has(MQPMO_LOGICAL_ORDER) && request.descriptor_version < MQMD_VERSION_2) {
@@ -85,6 +101,9 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
         .is_persistent = stored.persistence == Persistence::persistent};
     const std::size_t length = request.body.size();
     Reason warning = Reason::none;
+    if (request.delay.count() > 0) {
+        staging.delay_until(staging.now() + std::min(request.delay, longest_delay));
+    }
     return place_in_group(given, length, manner.is_logical, handle.put_progress, *core.identifiers)
         .and_then([&](const message::GroupPosition& position) {
             stored.group = given.group = position;

@@ -36,6 +36,8 @@ void Core::make_available(const QueueReference& queue, const store::Message& mes
     if (queue->name() == Retained::queue_name) {
         wakeups.note_job(
             [this, key = message.summary.message_id] { topics->retained.settle(key); });
+    } else if (queue->name() == DelayedMessages::queue_name) {
+        delayed.note(*queue, message);
     }
 }
 

@@ -24,6 +24,7 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
         return failure_of(loaded);
     }
     core->identifiers.emplace(name, store, runtime.wall_time());
+    core->delayed.recover();
 
     std::int64_t recovered = 0;
     for (const auto& [queue_name, queue] : core->directory.queues()) {

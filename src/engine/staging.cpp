@@ -11,6 +11,8 @@
 #include "engine/opening.hpp"
 #include "engine/reports.hpp"
 #include "engine/triggering.hpp"
+#include "message/correlation.hpp"
+#include "message/delay_header.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -21,13 +23,17 @@ bool is_persistent(const Descriptor& descriptor) {
     return descriptor.persistence == message::Persistence::persistent;
 }
 
-Outcome<void> check_queue_takes(const Queue& queue, std::size_t count, bool is_persistent) {
-    if (is_persistent && is_temporary(queue.definition)) {
+Outcome<void> check_lasts(const Queue& queue) {
+    if (is_temporary(queue.definition)) {
         return refuse(Reason::persistent_not_allowed,
                       fmt::format("{} is a temporary dynamic queue, which does not outlive a "
                                   "restart; use a model with DEFTYPE(PERMDYN)",
                                   queue.name()));
     }
+    return {};
+}
+
+Outcome<void> check_room(const Queue& queue, std::size_t count) {
     const std::int32_t limit = queue.definition.integer(MQIA_MAX_Q_DEPTH);
     if (std::cmp_greater(static_cast<std::size_t>(queue.depth) + count, limit)) {
         return refuse(Reason::q_full, fmt::format("{} holds {} messages, and {} more would pass "
@@ -36,6 +42,19 @@ Outcome<void> check_queue_takes(const Queue& queue, std::size_t count, bool is_p
                                                   queue.alter_command("MAXDEPTH(n)")));
     }
     return {};
+}
+
+Outcome<QueueReference> open_delay_queue(Core& core) {
+    constexpr std::string_view name = DelayedMessages::queue_name;
+    QueueReference queue = core.directory.find_queue(name);
+    if (!queue || !queue->is(objects::Kind::local_queue) || is_temporary(queue->definition)) {
+        return refuse(Reason::unknown_object_name,
+                      fmt::format("a delayed message waits on the local queue {0}, which has been "
+                                  "deleted; make it with DEFINE QLOCAL({0}) MAXDEPTH(999999999)",
+                                  name));
+    }
+    const Handle handle{{MQOO_OUTPUT}, queue, queue, false};
+    return handle.check_not_inhibited(MQIA_INHIBIT_PUT).map([&] { return queue; });
 }
 
 std::unique_ptr<store::Grouping> grouping_of(const Descriptor& descriptor) {
@@ -106,21 +125,58 @@ void Staging::give_up_places() {
     items_.clear();
 }
 
-Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, Body body,
-                           OnTemporary on_temporary) {
+Outcome<Staging::Item> Staging::item_for(QueueReference queue, const Descriptor& descriptor,
+                                         Body body, OnTemporary on_temporary) const {
     const bool must_last = is_persistent(descriptor) && on_temporary == OnTemporary::refuse;
     if (!body.front.empty() && body.front.size() + body.rest.size() > longest_on(core_, *queue)) {
         body = body.joined();
     }
     return Segments::cut(core_, *queue, descriptor, std::move(body.rest))
         .and_then([&](Segments segments) {
-            return check_queue_takes(*queue, segments.count(), must_last).map([&] {
-                count_ += segments.count();
-                items_.push_back(
-                    {std::move(queue), descriptor, std::move(segments), std::move(body.front)});
-                items_.back().hold_places(+1);
+            return (must_last ? check_lasts(*queue) : Outcome<void>{}).map([&] {
+                return Item{std::move(queue), descriptor, std::move(segments),
+                            std::move(body.front)};
             });
         });
+}
+
+/// Its length has been checked against its target, and the queue where it waits sets no other
+/// limit. It asks for no report there and does not expire, since it has not arrived.
+Outcome<Staging::Item> Staging::delayed(Item item, OnTemporary on_temporary) const {
+    auto waiting = open_delay_queue(core_);
+    if (!waiting) {
+        return failure_of(waiting);
+    }
+    Descriptor& descriptor = item.descriptor;
+    const Bytes header = message::write_delay_header({
+        .target = QueueName{item.queue->name()},
+        .is_managed = on_temporary == OnTemporary::keep_until_restart,
+        .expires_at = expiry_time(std::exchange(descriptor.expiry, MQEI_UNLIMITED), now_),
+        .report = std::exchange(descriptor.report, MQRO_NONE),
+        .correlation_id = descriptor.correlation_id,
+        .next = message::Representation::of(descriptor),
+    });
+    descriptor.correlation_id = message::correlation_id_for(due_.value_or(now_));
+    descriptor.format = message::DelayHeader::format;
+    item.front.insert(item.front.begin(), header.begin(), header.end());
+    item.queue = std::move(*waiting);
+    return item;
+}
+
+Outcome<void> Staging::hold(Item item) {
+    return check_room(*item.queue, item.segments.count()).map([&] {
+        count_ += item.segments.count();
+        items_.emplace_back(std::move(item)).hold_places(+1);
+    });
+}
+
+Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, Body body,
+                           OnTemporary on_temporary) {
+    Outcome<Item> item = item_for(std::move(queue), descriptor, std::move(body), on_temporary);
+    if (item && due_) {
+        item = delayed(std::move(*item), on_temporary);
+    }
+    return item ? hold(std::move(*item)) : failure_of(item);
 }
 
 Outcome<void> Staging::add(const QueueName& queue, const QueueManagerName& queue_manager,
@@ -128,9 +184,10 @@ Outcome<void> Staging::add(const QueueName& queue, const QueueManagerName& queue
     return open_for_own_put(core_, queue, queue_manager)
         .and_then([&](const std::unique_ptr<Handle>& handle) {
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
-                return add(handle->target(), descriptor, std::move(body));
+                return item_for(handle->target(), descriptor, std::move(body), OnTemporary::refuse);
             });
-        });
+        })
+        .and_then([&](Item&& item) { return hold(std::move(item)); });
 }
 
 void Staging::add_arrival_reports() {
@@ -165,6 +222,8 @@ void Staging::stage_next(std::unique_ptr<Staging> self) {
     const Descriptor descriptor = item.segments.descriptor(item.descriptor, item.staged_count);
     store::Summary summary = summarise(descriptor, *item.queue, self->now_);
     store::Content content{stored_form(descriptor), item.body(item.staged_count)};
+    summary.has_regular_correlation =
+        message::has_regular_correlation(descriptor, content.body.view());
     const auto durability = is_persistent(descriptor) && !is_temporary(item.queue->definition)
                                 ? store::Durability::persistent
                                 : store::Durability::transient;

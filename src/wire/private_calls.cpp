@@ -35,7 +35,11 @@ void PrivateEnvelope::layout(Reader& reader, PrivateEnvelope& self) {
     reader(self.letter);
     reader.tag("U");
     reader.unused(4);
-    reader.unused(reader.read<std::uint32_t>() - block_start_size);
+    const std::size_t content_size = reader.read<std::uint32_t>() - block_start_size;
+    if (self.verb == PrivateVerb::put) {
+        return;  // Its fields start within this block.
+    }
+    reader.unused(content_size);
     // In other verbs, MQI structures lie between the two blocks.
     if (text_of(reader.rest()).starts_with("SP")) {
         reader.unused(4);
@@ -53,12 +57,35 @@ void PrivateVerbTable::layout(Writer& writer, const PrivateVerbTable& self) {
     // its row's, and the rows of verbs that we lack are zero.
     using Row = std::array<std::int32_t, 5>;
     std::array<Row, 12> rows{};
-    for (const Row& row : {Row{1, 2, 2, 2, 1}, Row{6, 1, 1, 1, 1}, Row{7, 1, 1, 1, 1},
-                           Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
+    for (const Row& row : {Row{1, 2, 2, 2, 1}, Row{2, 1, 3, 1, 1}, Row{6, 1, 1, 1, 1},
+                           Row{7, 1, 1, 1, 1}, Row{11, 1, 1, 1, 1}, Row{12, 1, 2, 2, 1}}) {
         rows.at(static_cast<std::size_t>(row.front() - 1)) = row;
     }
     write_envelope(writer, self.envelope, sizeof(std::int32_t) + sizeof rows);
     writer(static_cast<std::int32_t>(rows.size()), rows);
+}
+
+void PrivatePut::layout(Reader& reader, PrivatePut& self) {
+    reader(self.put.descriptor, self.put.options);
+    std::int32_t version = 0;
+    transfer_version(reader, "SPPI", version, 3);
+    reader.unused(4);  // The block's length, with the data.
+    reader(self.private_options, self.put.length);
+    reader.unused(version >= 2 ? 4 : 0);
+    if (version >= 3) {
+        // The higher half comes first in either byte order.
+        const std::int64_t high = reader.read<std::int32_t>();
+        self.delay = std::chrono::milliseconds{(high << 32) | reader.read<std::uint32_t>()};
+    }
+}
+
+void PrivatePut::layout(Writer& writer, const PrivatePut& self) {
+    Writer structures{writer.order()};
+    structures(self.put.descriptor, self.put.options);
+    writer(self.envelope.verb, self.envelope.version, self.envelope.reply_limit);
+    write_block_start(writer, 'P', 'U', 1, structures.position());
+    writer.raw(structures.view());
+    write_block_start(writer, 'P', 'O', 1, 0);
 }
 
 void PrivateReserve::layout(Reader& reader, PrivateReserve& self) {

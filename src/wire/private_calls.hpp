@@ -2,6 +2,7 @@
 // requests are only read and replies only written.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 
@@ -44,6 +45,18 @@ struct PrivateVerbTable {
     PrivateEnvelope envelope;
 
     static void layout(Writer& writer, const PrivateVerbTable& self);
+};
+
+/// A put with a delivery delay, up to its data. It is read from after its envelope, and written
+/// with it.
+struct PrivatePut {
+    PrivateEnvelope envelope;
+    PutCall put;
+    std::uint32_t private_options = 0;
+    std::chrono::milliseconds delay{0};
+
+    static void layout(Reader& reader, PrivatePut& self);
+    static void layout(Writer& writer, const PrivatePut& self);
 };
 
 /// A run of message identifiers, which the client gives to its asynchronous puts itself. It is read
