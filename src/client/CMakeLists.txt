@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$")
 add_library(quoin_client_objects OBJECT ${sources})
 target_link_libraries(quoin_client_objects PUBLIC
-    quoin_wire quoin_installation quoin_trust Threads::Threads
+    quoin_wire quoin_installation quoin_tls Threads::Threads
     PRIVATE absl::function_ref nlohmann_json::nlohmann_json)
 quoin_precompile(quoin_client_objects client/handles.hpp)
 

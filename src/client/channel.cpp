@@ -23,7 +23,9 @@ Reason reason_for(wire::StatusCode code) {
         case wire::StatusCode::channel_unavailable:
             return Reason::channel_not_available;
         case wire::StatusCode::cipher_mismatch:
+        case wire::StatusCode::certificate_problem:
             return Reason::ssl_initialization_error;
+        case wire::StatusCode::peer_name_mismatch:
         case wire::StatusCode::queue_manager_unavailable:
         case wire::StatusCode::queue_manager_ending:
         case wire::StatusCode::unsupported_level:

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/configuration/channel_order.hpp"
+#include "client/encryption.hpp"
 #include "client/properties/character_sets.hpp"
 #include "installation/local_socket.hpp"
 #include "installation/locations.hpp"
@@ -73,12 +74,23 @@ Outcome<ConnectionId> call_connect(Channel& channel, const Attempt& attempt) {
     return call.extras.value_or(wire::ConnectExtras{}).connection;
 }
 
+Outcome<void> start_any_tls(Channel& channel, const Attempt& attempt) {
+    if (attempt.definition == nullptr) {
+        return {};
+    }
+    return Encryption::start(channel.socket(), attempt.definition->tls,
+                             {.channel = attempt.definition->name.view(),
+                              .host = attempt.address->host,
+                              .user = attempt.caller.user.long_name.view()});
+}
+
 /// Everything from a connected descriptor, which it takes over, to the answer to MQCONN.
 Outcome<Conversation> introduce(Channel& channel, int descriptor, const Attempt& attempt) {
     channel.attach(descriptor);
     channel.socket().set_patience(
         attempt.definition != nullptr ? attempt.definition->connect_timeout : local_patience);
-    return channel.start(offer_for(attempt), attempt.caller.user)
+    return start_any_tls(channel, attempt)
+        .and_then([&] { return channel.start(offer_for(attempt), attempt.caller.user); })
         .and_then([&] { return call_connect(channel, attempt); })
         .map([&](const ConnectionId& id) {
             channel.socket().set_patience(

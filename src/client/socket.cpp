@@ -19,6 +19,8 @@
 #include <system_error>
 #include <utility>
 
+#include "client/encryption.hpp"
+
 namespace quoin::client {
 namespace {
 
@@ -157,6 +159,7 @@ Socket::~Socket() {
 
 void Socket::attach(int descriptor) {
     start_ = end_ = 0;
+    encryption_.reset();
     if (descriptor_ < 0) {
         descriptor_ = descriptor;
         return;
@@ -198,7 +201,17 @@ Outcome<std::size_t> Socket::transfer(short direction, std::span<iovec> vectors)
     }
 }
 
+Outcome<std::size_t> Socket::receive(std::span<iovec> places) {
+    const iovec& first = places.front();
+    return encryption_
+               ? encryption_->receive({static_cast<std::byte*>(first.iov_base), first.iov_len})
+               : transfer(POLLIN, places);
+}
+
 Outcome<void> Socket::send(std::span<const wire::Outgoing::Part> parts) {
+    if (encryption_) {
+        return encryption_->send(parts);
+    }
     vectors_.clear();
     for (const wire::Outgoing::Part& part : parts) {
         vectors_.push_back({const_cast<std::byte*>(part.bytes.data()), part.bytes.size()});
@@ -213,10 +226,28 @@ Outcome<void> Socket::send(std::span<const wire::Outgoing::Part> parts) {
     return {};
 }
 
-Outcome<bool> Socket::await_input(const Waker& waker) const {
-    if (start_ < end_) {
-        return true;
+Outcome<bool> Socket::await_input(const Waker& waker) {
+    // A TLS record may have been read already, or may turn out to hold nothing for us.
+    while (start_ == end_ && encryption_) {
+        const Outcome<std::size_t> size = encryption_->decrypt({buffer_.get(), buffer_size});
+        if (!size) {
+            return failure_of(size);
+        }
+        start_ = 0;
+        end_ = *size;
+        if (*size == 0) {
+            if (Outcome<bool> is_ready = await_descriptor(waker); !is_ready.value_or(false)) {
+                return is_ready;
+            }
+            if (const Outcome<void> read = encryption_->read_more(); !read) {
+                return failure_of(read);
+            }
+        }
     }
+    return start_ < end_ ? true : await_descriptor(waker);
+}
+
+Outcome<bool> Socket::await_descriptor(const Waker& waker) const {
     std::array watched{pollfd{.fd = descriptor_, .events = POLLIN},
                        pollfd{.fd = waker.descriptor_, .events = POLLIN}};
     const int error = await(
@@ -234,7 +265,7 @@ Outcome<ByteView> Socket::peek(std::size_t size) {
     }
     while (end_ - start_ < size) {
         iovec place{buffer_.get() + end_, buffer_size - end_};
-        const Outcome<std::size_t> received = transfer(POLLIN, {&place, 1});
+        const Outcome<std::size_t> received = receive({&place, 1});
         if (!received) {
             return failure_of(received);
         }
@@ -251,7 +282,7 @@ Outcome<void> Socket::read(MutableByteView destination) {
         // The next segment's header comes in the same call, and none of its data.
         std::array places{iovec{left.data(), left.size()},
                           iovec{buffer_.get(), wire::header_size(wire::HeaderKind::plain)}};
-        const Outcome<std::size_t> received = transfer(POLLIN, places);
+        const Outcome<std::size_t> received = receive(places);
         if (!received) {
             return failure_of(received);
         }

@@ -40,6 +40,8 @@ private:
     int descriptor_ = -1;
 };
 
+class Encryption;
+
 class Socket {
 public:
     /// The most that `peek` can show.
@@ -60,7 +62,7 @@ public:
     Outcome<void> send(std::span<const wire::Outgoing::Part> parts);
 
     /// Waits until there is something to read, or the peer has gone. False if it was woken first.
-    [[nodiscard]] Outcome<bool> await_input(const Waker& waker) const;
+    [[nodiscard]] Outcome<bool> await_input(const Waker& waker);
 
     /// The next `size` bytes, which stay unread. They are valid until the next `peek` or `read`.
     Outcome<ByteView> peek(std::size_t size);
@@ -83,6 +85,13 @@ public:
     void close();
 
 private:
+    friend class Encryption;
+
+    [[nodiscard]] Outcome<bool> await_descriptor(const Waker& waker) const;
+
+    /// Fills at least one byte of the first place.
+    Outcome<std::size_t> receive(std::span<iovec> places);
+
     /// One receive or send, by `direction`: POLLIN or POLLOUT.
     [[nodiscard]] Outcome<std::size_t> transfer(short direction, std::span<iovec> vectors) const;
 
@@ -92,6 +101,8 @@ private:
     std::size_t start_ = 0;
     std::size_t end_ = 0;
     std::vector<iovec> vectors_;
+    /// Null without TLS.
+    std::unique_ptr<Encryption> encryption_;
 };
 
 }  // namespace quoin::client
