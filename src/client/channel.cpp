@@ -97,6 +97,12 @@ Outcome<bool> Channel::offer_terms(const wire::InitialData& offer) {
     return !answer->header.has(flag::error);
 }
 
+Outcome<void> Channel::send_and_await_acceptance() {
+    return socket_.send(outgoing_.parts())
+        .and_then([&] { return next_segment(SegmentType::status); })
+        .map([](const wire::Segment& /*acceptance*/) {});
+}
+
 void Channel::close() {
     if (!std::exchange(unsound_, true)) {
         // A server that has gone need not be told.
@@ -280,7 +286,7 @@ Outcome<wire::Segment> Channel::next_segment(SegmentType type) {
         }
         const wire::Segment segment{*header, *payload};
         wire::Reader reader = segment.reader();
-        if (header->type == type) {
+        if (header->type == type && (type != SegmentType::status || header->has(flag::accepted))) {
             return segment;
         }
         if (header->type == SegmentType::status) {

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "client/configuration/client_route.hpp"
+#include "client/credentials.hpp"
 #include "client/dispatcher.hpp"
 #include "client/handles.hpp"
 #include "client/reconnection/reconnector.hpp"
@@ -60,20 +61,6 @@ Outcome<Sharing> sharing_of(MQLONG options) {
     return count(MQCNO_HANDLE_SHARE_NO_BLOCK) > 0 ? Sharing::no_block : Sharing::none;
 }
 
-/// The server checks no password yet, so none is sent: it would travel in clear for nothing.
-Outcome<void> check_credentials(const Versioned<MQCNO>& options) {
-    void* place = options.follow(options.SecurityParmsPtr, options.SecurityParmsOffset);
-    if (place == nullptr) {
-        return {};
-    }
-    return Versioned<MQCSP>::read(place).and_then([](const MQCSP& given) -> Outcome<void> {
-        if (given.CSPUserIdLength < 0 || given.CSPPasswordLength < 0) {
-            return refuse(Reason::csp_error, "a length in the MQCSP is negative");
-        }
-        return {};
-    });
-}
-
 ApplicationName application_name(const MQCNO& options) {
     for (const std::string_view name : {text_in(options.ApplName), setting("MQAPPLNAME")}) {
         if (!name.empty()) {
@@ -96,7 +83,9 @@ wire::UserData current_user() {
 std::optional<Connected> existing_connection(const Route& route, const Request& request) {
     if (request.sharing == Sharing::none) {
         for (const auto& [handle, connection] : own_handles()) {
-            if (connection->route == route) {
+            const auto& credentials = request.caller.credentials;
+            if (connection->route == route &&
+                (!credentials || credentials == connection->caller.credentials)) {
                 return Connected{.handle = handle, .id = connection->id, .already = true};
             }
         }
@@ -187,16 +176,17 @@ Outcome<Connected> connect_with(const MQCHAR* name, const Versioned<MQCNO>& opti
         return refuse(Reason::q_mgr_name_error, "the queue manager's name is a null pointer");
     }
     const Outcome<Sharing> sharing = sharing_of(options.Options);
+    const auto credentials = sharing.and_then([&](Sharing) { return credentials_for(options); });
     const auto destination =
-        sharing.and_then([&](Sharing) { return check_credentials(options); }).and_then([&] {
-            return choose_destination(options);
-        });
+        credentials.and_then([&](const auto&) { return choose_destination(options); });
     if (!destination) {
         return failure_of(destination);
     }
     // A name that ends in a NUL may be in less than 48 bytes of memory.
     const QueueManagerName queue_manager{{name, strnlen(name, MQ_Q_MGR_NAME_LENGTH)}};
-    const Caller caller{.application = application_name(options), .user = current_user()};
+    const Caller caller{.application = application_name(options),
+                        .user = current_user(),
+                        .credentials = *credentials};
     return connect_to(*destination, {queue_manager, caller, *sharing});
 }
 

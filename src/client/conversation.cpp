@@ -13,6 +13,8 @@ namespace quoin::client {
 namespace {
 
 constexpr std::chrono::seconds local_patience{30};
+/// The top of FAILDLAY's range.
+constexpr std::chrono::seconds longest_login_delay{60};
 
 /// One try, on a socket that has just been connected.
 struct Attempt {
@@ -32,6 +34,10 @@ struct Attempt {
     }
 };
 
+std::chrono::seconds patience_of(const Attempt& attempt) {
+    return attempt.definition != nullptr ? attempt.definition->connect_timeout : local_patience;
+}
+
 wire::InitialData offer_for(const Attempt& attempt) {
     namespace capability = wire::capability;
     wire::InitialData offer{
@@ -47,6 +53,16 @@ wire::InitialData offer_for(const Attempt& attempt) {
         offer.heartbeat_seconds = attempt.definition->heartbeat_seconds;
     }
     return offer;
+}
+
+Outcome<void> offer_credentials(Channel& channel, const Attempt& attempt) {
+    if (!attempt.caller.credentials) {
+        return {};
+    }
+    channel.socket().set_patience(patience_of(attempt) + longest_login_delay);
+    channel.start_flows();
+    channel.add_flow(wire::SegmentType::credentials, *attempt.caller.credentials);
+    return channel.send_and_await_acceptance();
 }
 
 Outcome<ConnectionId> call_connect(Channel& channel, const Attempt& attempt) {
@@ -87,10 +103,10 @@ Outcome<void> start_any_tls(Channel& channel, const Attempt& attempt) {
 /// Everything from a connected descriptor, which it takes over, to the answer to MQCONN.
 Outcome<Conversation> introduce(Channel& channel, int descriptor, const Attempt& attempt) {
     channel.attach(descriptor);
-    channel.socket().set_patience(
-        attempt.definition != nullptr ? attempt.definition->connect_timeout : local_patience);
+    channel.socket().set_patience(patience_of(attempt));
     return start_any_tls(channel, attempt)
         .and_then([&] { return channel.start(offer_for(attempt), attempt.caller.user); })
+        .and_then([&] { return offer_credentials(channel, attempt); })
         .and_then([&] { return call_connect(channel, attempt); })
         .map([&](const ConnectionId& id) {
             channel.socket().set_patience(
@@ -164,9 +180,11 @@ Outcome<Conversation> start_conversation(Channel& channel, const Route& route, c
             if (started) {
                 return started;
             }
-            // A reconnection goes on for as long as any address may yet accept it.
-            if (resumption == nullptr || refusal.reason == Reason::none ||
-                rules_out_reconnecting(refusal.reason)) {
+            // A reconnection goes on for as long as any address may yet accept it. In a first
+            // connect, a password that was refused says more than a standby that is down.
+            if (resumption == nullptr
+                    ? refusal.reason != Reason::not_authorized
+                    : refusal.reason == Reason::none || rules_out_reconnecting(refusal.reason)) {
                 refusal.reason = started.error().reason;
             }
             refusal.explanation += (refusal.explanation.empty() ? "" : "; ") + address.host + "(" +

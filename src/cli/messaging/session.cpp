@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/names.hpp"
+#include "cli/messaging/login.hpp"
 #include "cli/terminal/output.hpp"
 #include "client/administration.hpp"
 #include "client/configuration/text.hpp"
@@ -72,8 +73,9 @@ Outcome<Session> Session::connect(const Destination& destination) {
         destination.binding.value_or(binding_from_environment()) |
         (destination.may_reconnect ? MQCNO_RECONNECT_AS_DEF : MQCNO_RECONNECT_DISABLED);
     MQCSP security = {MQCSP_DEFAULT};
-    Login login = destination.login.value_or(Login{});  // The MQI takes no pointer to const.
-    if (destination.login) {
+    const std::optional<Login>& given = destination.login ? destination.login : typed_login();
+    Login login = given.value_or(Login{});  // The MQI takes no pointer to const.
+    if (given) {
         security.AuthenticationType = MQCSP_AUTH_USER_ID_AND_PWD;
         security.CSPUserIdPtr = login.user.data();
         security.CSPUserIdLength = static_cast<MQLONG>(login.user.size());
