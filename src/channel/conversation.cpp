@@ -48,6 +48,11 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
         Verb{SegmentType::commit, "MQCMIT", &Conversation::commit},
         Verb{SegmentType::put_one, "MQPUT1", &Conversation::put_one},
         Verb{SegmentType::back_out, "MQBACK", &Conversation::back_out},
+        Verb{SegmentType::xa_start, "xa_start", &Conversation::xa},
+        Verb{SegmentType::xa_end, "xa_end", &Conversation::xa},
+        Verb{SegmentType::xa_prepare, "xa_prepare", &Conversation::xa},
+        Verb{SegmentType::xa_commit, "xa_commit", &Conversation::xa},
+        Verb{SegmentType::xa_rollback, "xa_rollback", &Conversation::xa},
         Verb{SegmentType::open, "MQOPEN", &Conversation::open},
         Verb{SegmentType::close, "MQCLOSE", &Conversation::close},
         Verb{SegmentType::inquire, "MQINQ", &Conversation::inquire},
@@ -60,6 +65,11 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
         Verb{SegmentType::begin, "MQBEGIN", &Conversation::begin},
         Verb{SegmentType::subscribe, "MQSUB", &Conversation::subscribe},
         Verb{SegmentType::subscription_request, "MQSUBRQ", &Conversation::request_publications},
+        Verb{SegmentType::xa_open, "xa_open", &Conversation::xa},
+        Verb{SegmentType::xa_close, "xa_close", &Conversation::xa},
+        Verb{SegmentType::xa_recover, "xa_recover", &Conversation::xa},
+        Verb{SegmentType::xa_forget, "xa_forget", &Conversation::xa},
+        Verb{SegmentType::xa_complete, "xa_complete", &Conversation::xa},
         Verb{SegmentType::administration, "A command", &Conversation::administer},
     };
     const auto* found = std::ranges::find(verbs, type, &Verb::type);
@@ -136,9 +146,9 @@ void Conversation::drop_stalled_calls(Environment& environment) {
 }
 
 Result<void> Conversation::serve(Call call) {
-    const auto start = call.fields.read<wire::CallHeader>();
-    handle_ = start.handle;
-    call.finished = static_cast<std::uint32_t>(start.completion);
+    call.fields(call.header);
+    handle_ = call.header.handle;
+    call.finished = static_cast<std::uint32_t>(call.header.completion);
     header_ = outlet_.header_for(header_, wire::reply_to(header_.type), flag::whole);
     if (call.fields.ok()) {
         busy_ = true;

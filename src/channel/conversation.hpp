@@ -66,6 +66,7 @@ private:
         SharedBytes storage;
         /// Whether its data was too much to keep.
         bool overflowed = false;
+        wire::CallHeader header = {};
         /// In MQCLOSE, how many of the handle's pushed messages the application has been given.
         std::uint32_t finished = 0;
     };
@@ -139,6 +140,10 @@ private:
     void check_consumer(Call& call);
     void forget_consumer();
     void become_idle();
+
+    // xa_calls.cpp
+    void xa(Call& call);
+    void administer_transactions(const wire::AdministrationCall& fields, ByteView data);
 
     // other_calls.cpp
     void private_call(Call& call);

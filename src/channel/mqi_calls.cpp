@@ -288,7 +288,7 @@ void Conversation::begin(Call& /*call*/) {
 
 void Conversation::commit(Call& /*call*/) {
     has_begun_ = false;
-    if (!unanswered_.end_unit_of_work()) {
+    if (!connection_->is_in_branch() && !unanswered_.end_unit_of_work()) {
         connection_->back_out([this](const Outcome<void>&) { answer(spoiled_unit_of_work()); });
         return;
     }
@@ -297,7 +297,9 @@ void Conversation::commit(Call& /*call*/) {
 
 void Conversation::back_out(Call& /*call*/) {
     has_begun_ = false;
-    unanswered_.end_unit_of_work();
+    if (!connection_->is_in_branch()) {
+        unanswered_.end_unit_of_work();
+    }
     connection_->back_out([this](const Outcome<void>& outcome) { answer(outcome); });
 }
 

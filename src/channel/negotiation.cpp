@@ -18,7 +18,7 @@ namespace capability = wire::capability;
 namespace objection = wire::objection;
 
 constexpr wire::Capabilities supported =
-    capability::conversion | capability::splitting | capability::mqi_calls |
+    capability::conversion | capability::splitting | capability::mqi_calls | capability::xa_calls |
     capability::private_calls | capability::synchronous_get | capability::distribution_lists |
     capability::generated_tags;
 

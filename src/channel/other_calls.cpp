@@ -147,6 +147,9 @@ void Conversation::administer(Call& call) {
                         response.text);
                 }
             });
+    } else if (fields.verb == Asked::list_transactions ||
+               fields.verb == Asked::resolve_transaction) {
+        administer_transactions(fields, *text);
     } else if (fields.verb == Asked::status) {
         answer_with_text(fields, administration.status());
     } else if (fields.verb != Asked::stop || mode < wire::StopMode::quiesce ||

@@ -40,6 +40,8 @@ public:
     /// The outcomes since this was last asked.
     wire::PutTally take_tally() { return std::exchange(tally_, {}); }
 
+    [[nodiscard]] bool is_spoiled() const { return unit_is_spoiled_; }
+
     /// Ends a unit of work. If it lacks a message that the application takes it to have, the result
     /// is false, and the unit must not be committed.
     bool end_unit_of_work() { return !std::exchange(unit_is_spoiled_, false); }

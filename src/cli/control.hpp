@@ -21,10 +21,16 @@ enum class ExitCode : int {
     running = 5,
     already_exists = 8,
     does_not_exist = 16,
+    not_resolved = 32,
+    unknown_resource_manager = 34,
+    invalid_arguments = 36,
     invalid_parameter = 39,
     not_available = 40,
+    stopping = 49,
     unexpected_error = 71,
     name_error = 72,
+    unknown_transaction = 85,
+    no_transactions = 102,
 };
 
 struct ControlFailure {

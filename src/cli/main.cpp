@@ -25,6 +25,8 @@ std::vector<Entry> all_subcommands() {
         make_endmqm,
         make_dltmqm,
         make_dspmq,
+        make_dspmqtrn,
+        make_rsvmqtrn,
 
         // Messages and definitions.
         make_put,

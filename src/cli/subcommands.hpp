@@ -14,6 +14,8 @@ std::unique_ptr<Subcommand> make_strmqm();
 std::unique_ptr<Subcommand> make_endmqm();
 std::unique_ptr<Subcommand> make_dltmqm();
 std::unique_ptr<Subcommand> make_dspmq();
+std::unique_ptr<Subcommand> make_dspmqtrn();
+std::unique_ptr<Subcommand> make_rsvmqtrn();
 
 // Messages and definitions.
 std::unique_ptr<Subcommand> make_put();

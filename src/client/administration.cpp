@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/codec.hpp"
 #include "client/handles.hpp"
 #include "wire/calls.hpp"
 
@@ -51,6 +52,30 @@ Outcome<std::string> server_status(MQHCONN connection) {
     return ask(connection, Verb::status).map([](auto response) {
         return std::move(response.text);
     });
+}
+
+Outcome<std::vector<BranchSummary>> list_transactions(MQHCONN connection) {
+    return ask(connection, Verb::list_transactions)
+        .and_then([](const auto& response) -> Outcome<std::vector<BranchSummary>> {
+            Decoder decoder{bytes_of(response.text)};
+            std::vector<BranchSummary> branches = decode_branch_summaries(decoder);
+            if (!decoder.ok()) {
+                return refuse(Reason::function_not_supported, "the server is newer than this tool");
+            }
+            return branches;
+        });
+}
+
+Outcome<ResolutionVerdict> resolve_transaction(MQHCONN connection, std::uint64_t number,
+                                               Resolution resolution) {
+    Bytes name;
+    Encoder{name}.put(number);
+    return ask(connection, Verb::resolve_transaction, static_cast<std::int32_t>(resolution),
+               text_of(name))
+        .map([](auto response) {
+            return ResolutionVerdict{static_cast<XaCode>(response.outcome),
+                                     std::move(response.text)};
+        });
 }
 
 std::string last_explanation() {

@@ -6,10 +6,12 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <cmqc.h>
 
 #include "base/result.hpp"
+#include "base/xa.hpp"
 #include "wire/administration.hpp"
 
 namespace quoin::client {
@@ -23,6 +25,19 @@ Outcome<void> request_stop(MQHCONN connection, wire::StopMode mode);
 
 /// A description of the running queue manager.
 Outcome<std::string> server_status(MQHCONN connection);
+
+/// Every branch of a global transaction, oldest first. Local connections only.
+Outcome<std::vector<BranchSummary>> list_transactions(MQHCONN connection);
+
+struct ResolutionVerdict {
+    /// `ok`, `unknown_xid`, or `out_of_turn` if the branch's state does not allow it.
+    XaCode code;
+    std::string explanation;
+};
+
+/// Local connections only.
+Outcome<ResolutionVerdict> resolve_transaction(MQHCONN connection, std::uint64_t number,
+                                               Resolution resolution);
 
 /// Why this thread's latest MQI call failed, in the queue manager's words or the library's. Empty
 /// if it did not fail, or if the reason code says it all.

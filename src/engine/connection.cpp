@@ -10,6 +10,8 @@
 #include "engine/putting.hpp"
 #include "engine/topics/subscribing.hpp"
 #include "engine/watch.hpp"
+#include "engine/xa/resolving.hpp"
+#include "engine/xa/verbs.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -22,6 +24,18 @@ std::optional<Call<T>> begin(const std::shared_ptr<ConnectionState>& state, Comp
         return std::nullopt;
     }
     return Call<T>{state, std::move(done)};
+}
+
+/// The same, and if the unit of work is not the application's to end.
+std::optional<Call<void>> begin_syncpoint(const std::shared_ptr<ConnectionState>& state,
+                                          Completion<void> done) {
+    if (state->coordination == Coordination::in_branch) {
+        done(refuse(Reason::environment_error,
+                    "the connection is in a global transaction, which only its transaction manager "
+                    "may commit or back out"));
+        return std::nullopt;
+    }
+    return begin(state, std::move(done));
 }
 
 }  // namespace
@@ -42,6 +56,10 @@ bool Connection::is_quiescing() const {
 
 bool Connection::has_unit_of_work() const {
     return !state_->unit_of_work.empty();
+}
+
+bool Connection::is_in_branch() const {
+    return state_->coordination == Coordination::in_branch;
 }
 
 OpenNames Connection::names_of(HandleId handle) const {
@@ -125,25 +143,50 @@ void Connection::request_publications(HandleId subscription, const PublicationRe
 }
 
 void Connection::commit(Completion<void> done) {
-    if (auto call = begin(state_, std::move(done))) {
+    if (auto call = begin_syncpoint(state_, std::move(done))) {
         state_->handles.commit();
         state_->unit_of_work.commit(state_->core, call->answer_later({}));
     }
 }
 
 void Connection::back_out(Completion<void> done) {
-    if (auto call = begin(state_, std::move(done))) {
+    if (auto call = begin_syncpoint(state_, std::move(done))) {
         state_->handles.back_out();
         state_->unit_of_work.back_out(state_->core, call->answer_later({}));
     }
 }
 
-void Connection::disconnect(Completion<void> done) {
+void Connection::xa(const XaRequest& request, Completion<XaAnswer> done) {
     if (auto call = begin(state_, std::move(done))) {
-        state_->unit_of_work.commit(state_->core, [call = std::move(*call)]() mutable {
-            call.connection().end();
-            call.answer({});
-        });
+        serve_xa(std::move(*call), request);
+    }
+}
+
+void Connection::list_branches(Completion<XaAnswer> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        summarise_branches(std::move(*call));
+    }
+}
+
+void Connection::resolve(const ResolveRequest& request, Completion<XaAnswer> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        resolve_branch(std::move(*call), request);
+    }
+}
+
+void Connection::disconnect(Completion<void> done) {
+    auto call = begin(state_, std::move(done));
+    if (!call) {
+        return;
+    }
+    Job end = [call = std::move(*call)]() mutable {
+        call.connection().end();
+        call.answer({});
+    };
+    if (is_in_branch()) {
+        end();
+    } else {
+        state_->unit_of_work.commit(state_->core, std::move(end));
     }
 }
 

@@ -19,6 +19,11 @@ struct PublicationRequest;
 struct SubscribeRequest;
 struct Subscribed;
 
+// These are in engine/xa/requests.hpp.
+struct ResolveRequest;
+struct XaAnswer;
+struct XaRequest;
+
 class Watch;
 
 /// The queue that a handle was opened on, and the one that it leads to.
@@ -39,6 +44,8 @@ public:
     [[nodiscard]] const ConnectionId& id() const;
     [[nodiscard]] bool is_quiescing() const;
     [[nodiscard]] bool has_unit_of_work() const;
+    /// Whether its work belongs to a global transaction, which only `xa` can end.
+    [[nodiscard]] bool is_in_branch() const;
     /// Blank for a handle that is not a queue's.
     [[nodiscard]] OpenNames names_of(HandleId handle) const;
 
@@ -55,6 +62,11 @@ public:
     void commit(Completion<void> done);
     void back_out(Completion<void> done);
 
+    // A transaction manager's calls, and an administrator's. See engine/xa/.
+    void xa(const XaRequest& request, Completion<XaAnswer> done);
+    void list_branches(Completion<XaAnswer> done);
+    void resolve(const ResolveRequest& request, Completion<XaAnswer> done);
+
     /// Refuses a get whose handle or options are at fault. This is not a call, nor is `watch`.
     [[nodiscard]] Outcome<void> check_get(HandleId handle, const GetRequest& request) const;
 
@@ -62,7 +74,7 @@ public:
     Outcome<std::unique_ptr<Watch>> watch(HandleId handle, const GetRequest& request,
                                           std::function<void()> wake);
 
-    /// Commits and closes every handle. Later calls are refused with 2018.
+    /// Commits, unless in a branch, and closes every handle. Later calls are refused with 2018.
     void disconnect(Completion<void> done);
 
     /// Ends a get that is waiting for a message as if its interval had passed. A get that has found

@@ -1,6 +1,7 @@
 #include "engine/connection_state.hpp"
 
 #include "engine/closing.hpp"
+#include "engine/xa/branches.hpp"
 
 namespace quoin::engine {
 
@@ -11,6 +12,16 @@ ConnectionState::ConnectionState(Core& shared, const Application& connecting)
 
 std::int32_t ConnectionState::ccsid() const {
     return application.ccsid ? *application.ccsid : core.attribute(MQIA_CODED_CHAR_SET_ID);
+}
+
+Outcome<void> ConnectionState::check_room(std::size_t count,
+                                          const GroupProgress::Manner& manner) const {
+    if (manner.is_in_syncpoint && coordination == Coordination::between_branches) {
+        return refuse(Reason::syncpoint_not_available,
+                      "a transaction manager coordinates the connection, and has not enlisted it "
+                      "in a transaction with xa_start");
+    }
+    return unit_of_work.check_room(core, count, manner);
 }
 
 Outcome<void> ConnectionState::begin_call() {
@@ -58,6 +69,9 @@ void ConnectionState::end() {
     }
     for (std::unique_ptr<Handle>& handle : handles.remove_all()) {
         release_handle(core, std::move(handle));
+    }
+    if (xa) {
+        core.branches->abandon(*this);
     }
     unit_of_work.back_out(core, [] {});
 }

@@ -15,6 +15,11 @@
 
 namespace quoin::engine {
 
+struct XaSession;
+
+/// Who ends a connection's units of work: the application, or since xa_open a transaction manager.
+enum class Coordination : std::uint8_t { local, between_branches, in_branch };
+
 /// A call that might otherwise wait for ever.
 class Interruptible {
 public:
@@ -30,7 +35,11 @@ public:
     const Application application;
     const ConnectionId id;
     HandleTable handles;
+    /// In a branch of a global transaction, this is that branch's work.
     UnitOfWork unit_of_work;
+    Coordination coordination = Coordination::local;
+    /// Null before the first xa_open.
+    std::shared_ptr<XaSession> xa;
     /// The call in progress, if it is a get.
     std::weak_ptr<Interruptible> get_in_progress;
 
@@ -38,6 +47,10 @@ public:
 
     /// What MQCCSI_Q_MGR means for this application.
     [[nodiscard]] std::int32_t ccsid() const;
+
+    /// As UnitOfWork::check_room, and that the connection may use syncpoint now.
+    [[nodiscard]] Outcome<void> check_room(std::size_t count,
+                                           const GroupProgress::Manner& manner) const;
 
     Outcome<void> begin_call();
 

@@ -16,6 +16,7 @@
 
 namespace quoin::engine {
 
+class Branches;
 struct Topics;
 
 struct Core {
@@ -31,6 +32,7 @@ struct Core {
     Wakeups wakeups;
     /// Made once the directory has loaded.
     std::unique_ptr<Topics> topics;
+    std::unique_ptr<Branches> branches;
     std::size_t connection_count = 0;
     bool is_quiescing = false;
     bool is_stopping = false;

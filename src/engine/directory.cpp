@@ -85,6 +85,9 @@ Result<void> Directory::load_messages() {
             ++strays;
             return;
         }
+        if (message.is_held) {
+            return;  // Its transaction takes it up.
+        }
         found->second->available.insert(message);
         ++found->second->depth;
         ++found->second->depth_at_priority_of(message);

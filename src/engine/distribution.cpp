@@ -109,8 +109,7 @@ private:
                                    : tl::unexpected{why_unopened(member.error())});
             note(puts_.back(), given);
         }
-        return is_in_syncpoint_ ? connection.unit_of_work.check_room(
-                                      connection.core, staging.count(), {.is_in_syncpoint = true})
+        return is_in_syncpoint_ ? connection.check_room(staging.count(), {.is_in_syncpoint = true})
                                 : Outcome<void>{};
     }
 

@@ -328,10 +328,9 @@ private:
                 (request_.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && is_persistent)};
         ConnectionState& connection = call.connection();
         const Outcome<Reason> warning =
-            connection.unit_of_work
-                .check_room(
-                    core_, taken.messages.size(),
-                    {.is_in_syncpoint = manner.is_in_syncpoint, .is_persistent = is_persistent})
+            connection
+                .check_room(taken.messages.size(), {.is_in_syncpoint = manner.is_in_syncpoint,
+                                                    .is_persistent = is_persistent})
                 .and_then([&] { return handle_.get_progress.check(manner); });
         if (!warning) {
             call.answer(failure_of(warning));

@@ -51,10 +51,14 @@ void IdentifierSource::renew_lease() {
     store_.when_durable([] {});
 }
 
-std::array<std::byte, 24> IdentifierSource::next(std::string_view tag) {
+std::uint64_t IdentifierSource::next_number() {
     if (lease_end_ - next_ < lease_size / 2) {
         renew_lease();
     }
+    return next_++;
+}
+
+std::array<std::byte, 24> IdentifierSource::next(std::string_view tag) {
     std::array<char, tag_size + name_size> prefix{};
     pad_into(std::span{prefix}.first(tag_size), tag);
     pad_into(std::span{prefix}.last(name_size), name_.view());
@@ -62,7 +66,7 @@ std::array<std::byte, 24> IdentifierSource::next(std::string_view tag) {
     std::array<std::byte, 24> bytes{};
     copy_bytes(std::as_bytes(std::span{prefix}), bytes);
     // Most significant first, so that identifiers sort in the order in which they were made.
-    const std::uint64_t number = next_++;
+    const std::uint64_t number = next_number();
     std::ranges::reverse_copy(std::as_bytes(std::span{&number, 1}), bytes.begin() + prefix.size());
     return bytes;
 }

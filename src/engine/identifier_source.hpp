@@ -22,6 +22,9 @@ public:
     MessageId next_message_id();
     ConnectionId next_connection_id();
 
+    /// Each is greater than the last.
+    std::uint64_t next_number();
+
     /// Sixteen hexadecimal digits, for the name of a dynamic queue.
     std::string next_name_suffix();
 

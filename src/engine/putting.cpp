@@ -26,10 +26,9 @@ Outcome<Ready> prepare(const ConnectionState& connection, const Handle& handle,
     PropertyCheck properties;
     return admit(*staging, connection, handle, request, properties).and_then([&](Admitted put) {
         // Outside syncpoint, a publication's copies never need the connection's unit of work.
-        const Outcome<void> room =
-            handle.publisher && !put.manner.is_in_syncpoint
-                ? Outcome<void>{}
-                : connection.unit_of_work.check_room(connection.core, staging->count(), put.manner);
+        const Outcome<void> room = handle.publisher && !put.manner.is_in_syncpoint
+                                       ? Outcome<void>{}
+                                       : connection.check_room(staging->count(), put.manner);
         return room.map([&] { return Ready{std::move(staging), std::move(put)}; });
     });
 }

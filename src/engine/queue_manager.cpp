@@ -9,6 +9,7 @@
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/trigger_conditions.hpp"
+#include "engine/xa/branches.hpp"
 
 namespace quoin::engine {
 
@@ -17,6 +18,11 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
                                                           Diagnostics& diagnostics) {
     auto core = std::make_unique<Core>(name, store, runtime, diagnostics);
     if (const Result<void> loaded = core->directory.load(name); !loaded) {
+        return failure_of(loaded);
+    }
+    // Before the topics, which would tidy away a queue or a record that only a branch still needs.
+    core->branches = std::make_unique<Branches>(*core);
+    if (const Result<void> loaded = core->branches->load(); !loaded) {
         return failure_of(loaded);
     }
     core->topics = std::make_unique<Topics>(*core);

@@ -78,6 +78,13 @@ std::optional<Trigger> trigger_for_put(Core& core, Queue& queue, const store::Me
     });
 }
 
+std::optional<Trigger> trigger_for_recovered_put(Core& core, Queue& queue,
+                                                 const store::Message& message, bool is_first) {
+    return fire_if(core, queue, [&](const TriggerState& state) {
+        return state.type == MQTT_EVERY ? counts(queue, message) : is_first;
+    });
+}
+
 void trigger_after_return(Core& core, Queue& queue, const store::Message& message) {
     // With more waiting, the close has triggered already.
     send_if(core, queue, [&](const TriggerState& state) {

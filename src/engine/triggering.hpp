@@ -12,6 +12,11 @@ namespace quoin::engine {
 /// The message already counts on the queue. Its unit of work holds the trigger until it ends.
 std::optional<Trigger> trigger_for_put(Core& core, Queue& queue, const store::Message& message);
 
+/// A prepared put has come through a restart, which its trigger has not. `is_first` if it is its
+/// unit of work's first to this queue.
+std::optional<Trigger> trigger_for_recovered_put(Core& core, Queue& queue,
+                                                 const store::Message& message, bool is_first);
+
 /// A get has been backed out, perhaps after its program closed a queue that then looked empty.
 void trigger_after_return(Core& core, Queue& queue, const store::Message& message);
 

@@ -76,8 +76,7 @@ void UnitOfWork::release(Core& core, const Step& step) {
     }
 }
 
-void UnitOfWork::commit(Core& core, Job done) {
-    store::Transaction transaction;
+void UnitOfWork::commit(Core& core, Job done, store::Transaction transaction) {
     for (const Step& step : steps_) {
         if (step.verb == Verb::put) {
             transaction.enqueue(*step.message);

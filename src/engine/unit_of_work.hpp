@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include <absl/container/inlined_vector.h>
@@ -14,7 +15,16 @@ namespace quoin::engine {
 
 class UnitOfWork {
 public:
+    enum class Verb : std::uint8_t { put, get, excused_get };
+
+    struct Step {
+        Verb verb;
+        QueueReference queue;
+        const store::Message* message;
+    };
+
     [[nodiscard]] bool empty() const { return steps_.empty(); }
+    [[nodiscard]] std::span<const Step> steps() const { return steps_; }
 
     /// Whether `count` more messages may be put or got. Outside syncpoint, several need a unit of
     /// work of their own, which a connection cannot have beside this one.
@@ -42,18 +52,11 @@ public:
     void absorb(UnitOfWork& other);
 
     // These leave the unit empty and ready for more. `done` runs once the outcome is durable.
-    void commit(Core& core, Job done);
+    // What `transaction` holds is committed with the unit.
+    void commit(Core& core, Job done, store::Transaction transaction = {});
     void back_out(Core& core, Job done);
 
 private:
-    enum class Verb : std::uint8_t { put, get, excused_get };
-
-    struct Step {
-        Verb verb;
-        QueueReference queue;
-        const store::Message* message;
-    };
-
     static void release(Core& core, const Step& step);
 
     absl::InlinedVector<Step, 2> steps_;

@@ -11,6 +11,11 @@ namespace {
 // What each thing adds to a snapshot.
 constexpr std::uint64_t later_piece_bytes = 12;
 constexpr std::uint64_t definition_bytes = 9;
+constexpr std::uint64_t hold_bytes = 8;
+
+// The bits of a message's state in a snapshot.
+constexpr unsigned committed_bit = 1;
+constexpr unsigned held_bit = 2;
 
 std::uint64_t message_bytes(const Message& message) {
     const Summary& summary = message.summary;
@@ -53,6 +58,7 @@ void Catalog::erase(Serial serial) {
         return;
     }
     if (found->second->is_persistent()) {
+        release(*found->second);
         usage_.subtract(found->second->first_piece);
         snapshot_bytes_ -= message_bytes(*found->second);
         if (auto later = later_pieces_.extract(serial)) {
@@ -100,6 +106,20 @@ void Catalog::undefine(std::string_view key) {
     }
 }
 
+void Catalog::hold(Message& message, Holder holder) {
+    release(message);
+    message.is_held = true;
+    holds_.emplace(message.serial, holder);
+    snapshot_bytes_ += hold_bytes;
+}
+
+void Catalog::release(Message& message) {
+    if (std::exchange(message.is_held, false)) {
+        holds_.erase(message.serial);
+        snapshot_bytes_ -= hold_bytes;
+    }
+}
+
 Result<void> Catalog::apply(ByteView effects, Unknown unknown) {
     Decoder decoder{effects};
     while (!decoder.at_end()) {
@@ -123,8 +143,22 @@ void Catalog::apply_next(Decoder& effects, Unknown unknown) {
     };
 
     switch (effects.read<Effect>()) {
-        case Effect::enqueue:
-            named_message().committed = true;
+        case Effect::enqueue: {
+            Message& message = named_message();
+            message.committed = true;
+            release(message);
+            return;
+        }
+        case Effect::hold: {
+            Message& message = named_message();
+            const auto holder = effects.read<Holder>();
+            if (&message != &stranger) {
+                hold(message, holder);
+            }
+            return;
+        }
+        case Effect::release:
+            release(named_message());
             return;
         case Effect::remove:
             erase(named_message().serial);
@@ -152,7 +186,12 @@ void Catalog::snapshot_message(Encoder& encoder, const Message& message) const {
     const std::uint32_t count = piece_count(message);
     encoder(SnapshotItem::message);
     encode_identity(encoder, message);
-    encoder(static_cast<std::uint8_t>(message.committed), message.delivery_count, count);
+    encoder(static_cast<std::uint8_t>((message.committed ? committed_bit : 0) |
+                                      (message.is_held ? held_bit : 0)));
+    if (message.is_held) {
+        encoder(holds_.at(message.serial));
+    }
+    encoder(message.delivery_count, count);
     for (std::uint32_t number = 0; number < count; ++number) {
         const Extent extent = piece(message, number);
         encoder(extent.start.segment, extent.start.offset, extent.length);
@@ -180,7 +219,10 @@ Result<void> Catalog::restore(ByteView snapshot) {
 
 void Catalog::restore_message(Decoder& snapshot) {
     Message message = decode_identity(snapshot);
-    message.committed = snapshot.read<std::uint8_t>() != 0;
+    const unsigned state = snapshot.read<std::uint8_t>();
+    message.committed = (state & committed_bit) != 0;
+    const bool is_held = (state & held_bit) != 0;
+    const Holder holder = is_held ? snapshot.read<Holder>() : Holder{};
     snapshot(message.delivery_count);
     const auto count = snapshot.read<std::uint32_t>();
     message.first_piece = decode_extent(snapshot);
@@ -188,7 +230,10 @@ void Catalog::restore_message(Decoder& snapshot) {
         snapshot.reject();
         return;
     }
-    const Message& added = add(std::move(message));
+    Message& added = add(std::move(message));
+    if (is_held) {
+        hold(added, holder);
+    }
     for (std::uint32_t number = 1; number < count && snapshot.ok(); ++number) {
         add_piece(added, decode_extent(snapshot));
     }
@@ -197,7 +242,7 @@ void Catalog::restore_message(Decoder& snapshot) {
 void Catalog::erase_uncommitted() {
     std::vector<Serial> uncommitted;
     for (const auto& [serial, message] : messages_) {
-        if (!message->committed) {
+        if (!message->committed && !message->is_held) {
             uncommitted.push_back(serial);
         }
     }

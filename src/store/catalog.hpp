@@ -28,11 +28,13 @@ class Catalog {
 public:
     using Messages = absl::btree_map<Serial, std::unique_ptr<Message>>;
     using Definitions = absl::btree_map<std::string, Bytes, std::less<>>;
+    using Holds = absl::btree_map<Serial, Holder>;
 
     explicit Catalog(Serial next_serial) : next_serial_(next_serial) {}
 
     [[nodiscard]] const Messages& messages() const { return messages_; }
     [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+    [[nodiscard]] const Holds& holds() const { return holds_; }
     [[nodiscard]] SegmentUsage& usage() { return usage_; }
     [[nodiscard]] Serial next_serial() const { return next_serial_; }
 
@@ -59,12 +61,14 @@ public:
     void snapshot_message(Encoder& encoder, const Message& message) const;
     Result<void> restore(ByteView snapshot);
 
-    /// Ends recovery: a message that was staged and never committed was never put.
+    /// Ends recovery: a message that was staged, and neither committed nor held, was never put.
     void erase_uncommitted();
 
 private:
     void define(std::string_view key, ByteView value);
     void undefine(std::string_view key);
+    void hold(Message& message, Holder holder);
+    void release(Message& message);
     void apply_next(Decoder& effects, Unknown unknown);
     void restore_message(Decoder& snapshot);
 
@@ -72,6 +76,7 @@ private:
     /// Most messages have one piece, so the others are kept apart.
     absl::flat_hash_map<Serial, std::vector<Extent>> later_pieces_;
     Definitions definitions_;
+    Holds holds_;
     SegmentUsage usage_;
     Serial next_serial_;
     std::uint64_t snapshot_bytes_ = 0;

@@ -50,8 +50,8 @@ Result<Entry> decode_entry(ByteView bytes) {
     if (!has_valid_checksum(bytes.first(length))) {
         return fail("an entry fails its checksum");
     }
-    if (version != format_version) {
-        return fail(fmt::format("an entry has format version {}, and this release reads only {}",
+    if (!is_readable_version(version)) {
+        return fail(fmt::format("an entry has format version {}, and this release reads 1 to {}",
                                 version, format_version));
     }
     entry.record = bytes.subspan(entry_header_size, length - entry_header_size);

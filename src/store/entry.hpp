@@ -17,7 +17,12 @@
 namespace quoin::store {
 
 /// The version of everything that the store writes. docs/storage-format.md describes it.
-inline constexpr std::uint8_t format_version = 1;
+inline constexpr std::uint8_t format_version = 2;
+
+/// Each version only adds to the last, so one log may hold entries of several.
+constexpr bool is_readable_version(std::uint8_t version) {
+    return version >= 1 && version <= format_version;
+}
 
 enum class EntryKind : std::uint8_t {
     /// A new message and the first piece of its content. It is on no queue until a commit says so.

@@ -95,11 +95,11 @@ Result<StoredManifest> read_manifest(Disk& disk, Diagnostics& diagnostics) {
         if (!copy) {
             diagnostics.warning(describe_damage(disk, manifest_file, offset,
                                                 "one of its two copies fails its checksum"));
-        } else if (copy->version != format_version) {
-            return fail(fmt::format(
-                "{} has format version {}, and this release reads only version {}: use the "
-                "release that wrote it, or a later one",
-                disk.path_of(manifest_file), copy->version, format_version));
+        } else if (!is_readable_version(copy->version)) {
+            return fail(
+                fmt::format("{} has format version {}, and this release reads 1 to {}: use the "
+                            "release that wrote it, or a later one",
+                            disk.path_of(manifest_file), copy->version, format_version));
         } else if (!is_plausible(copy->manifest)) {
             return fail(describe_damage(disk, manifest_file, offset, "its values are impossible"));
         } else {

@@ -23,6 +23,9 @@ constexpr Serial successor(Serial serial) {
 /// Names a queue in the log. The engine keeps it in the queue's definition.
 enum class QueueId : std::uint32_t {};
 
+/// Names a prepared transaction in the log. The engine keeps a record of each.
+enum class Holder : std::uint64_t {};
+
 /// What a report on a segment tells of that segment, whose data it need not carry.
 struct SegmentReport {
     std::int32_t feedback = 0;
@@ -87,6 +90,8 @@ struct Message {
     Durability durability = Durability::persistent;
     /// Whether a persistent message would be on its queue after a restart.
     bool committed = false;
+    /// Whether a prepared transaction has put it, or, if it is committed, has got it.
+    bool is_held = false;
 
     [[nodiscard]] bool is_persistent() const { return durability == Durability::persistent; }
 };

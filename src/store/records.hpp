@@ -50,6 +50,10 @@ enum class Effect : std::uint8_t {
     define = 4,
     /// key
     undefine = 5,
+    /// serial, holder
+    hold = 6,
+    /// serial
+    release = 7,
 };
 
 /// Opens a snapshot entry: which checkpoint it is part of, and how far that has got with it. After
@@ -72,7 +76,7 @@ CheckpointProgress decode_progress(Decoder& decoder);
 enum class SnapshotItem : std::uint8_t {
     /// key, value
     definition = 1,
-    /// identity, committed, delivery count, count of pieces, and the extent of each
+    /// identity, state, any holder, delivery count, count of pieces, and the extent of each
     message = 2,
 };
 

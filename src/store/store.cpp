@@ -84,13 +84,19 @@ void Store::for_each_message(absl::FunctionRef<void(const Message&)> visit) cons
     }
 }
 
+void Store::for_each_held(absl::FunctionRef<void(const Message&, Holder)> visit) const {
+    for (const auto& [serial, holder] : parts_->catalog.holds()) {
+        visit(*parts_->catalog.find(serial), holder);
+    }
+}
+
 void Store::stage(Summary summary, Durability durability, Content content,
                   Callback<Outcome<const Message*>> done) {
     parts_->intake.stage(std::move(summary), durability, std::move(content), std::move(done));
 }
 
 void Store::discard(const Message& message) {
-    invariant(!message.committed, "only a staged message is discarded");
+    invariant(!message.committed && !message.is_held, "only a staged message is discarded");
     // Nothing is logged: recovery drops whatever no commit has enqueued.
     if (message.is_persistent()) {
         parts_->advance_soon();

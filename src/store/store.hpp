@@ -39,8 +39,11 @@ public:
     /// In order of key.
     void for_each_definition(absl::FunctionRef<void(std::string_view, ByteView)> visit) const;
 
-    /// In the order in which they were put. Straight after `open`, these are the committed ones.
+    /// In the order in which they were put. Straight after `open`, each is committed or held.
     void for_each_message(absl::FunctionRef<void(const Message&)> visit) const;
+
+    /// In the same order.
+    void for_each_held(absl::FunctionRef<void(const Message&, Holder)> visit) const;
 
     /// Takes a message in. `done` runs at once, or when the disk has caught up; a full disk gives
     /// `q_space_not_available`. The caller must later enqueue the message or discard it.

@@ -26,6 +26,21 @@ public:
         }
     }
 
+    /// Has a restart keep the message, committed or not, and say who holds it. That lasts until it
+    /// is enqueued, removed or released.
+    void hold(const Message& message, Holder holder) {
+        if (message.is_persistent()) {
+            add(Effect::hold, message.serial, holder);
+        }
+    }
+
+    /// Leaves a message as it was before it was held.
+    void release(const Message& message) {
+        if (message.is_persistent()) {
+            add(Effect::release, message.serial);
+        }
+    }
+
     /// Stores a small value, such as an object's definition, under a key.
     void define(std::string_view key, ByteView value) { add(Effect::define, key, value); }
     void undefine(std::string_view key) { add(Effect::undefine, key); }

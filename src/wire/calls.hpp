@@ -230,7 +230,13 @@ struct StatisticsCall {
 
 /// Quoin's own call.
 struct AdministrationCall {
-    enum class Verb : std::int32_t { run_command = 1, stop = 2, status = 3 };
+    enum class Verb : std::int32_t {
+        run_command = 1,
+        stop = 2,
+        status = 3,
+        list_transactions = 10,
+        resolve_transaction = 11,
+    };
 
     static constexpr std::size_t longest_command = std::size_t{1024} * 1024;
 

@@ -37,6 +37,7 @@ inline constexpr Capabilities conversion = 0x02;
 inline constexpr Capabilities splitting = 0x04;
 inline constexpr Capabilities mqi_calls = 0x20;
 inline constexpr Capabilities distribution_lists = 0x01'00;
+inline constexpr Capabilities xa_calls = 0x10'00;
 inline constexpr Capabilities private_calls = 0x40'00;
 /// MQGET may be sent on a shared socket.
 inline constexpr Capabilities synchronous_get = 0x08'00'00;

@@ -62,6 +62,17 @@ enum class SegmentType : std::uint8_t {
     subscribe = 0x8E,
     subscription_request = 0x8F,
 
+    xa_start = 0xA1,
+    xa_end = 0xA2,
+    xa_open = 0xA3,
+    xa_close = 0xA4,
+    xa_prepare = 0xA5,
+    xa_commit = 0xA6,
+    xa_rollback = 0xA7,
+    xa_forget = 0xA8,
+    xa_recover = 0xA9,
+    xa_complete = 0xAA,
+
     // Quoin's extensions.
     administration = 0xC1,
     begin = 0xC2,
