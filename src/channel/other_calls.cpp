@@ -49,13 +49,12 @@ void Conversation::private_call(Call& call) {
             private_notify(call, envelope);
             return;
         case wire::PrivateVerb::put:
-            break;
+            private_put(call, envelope);
+            return;
     }
-    answer(
-        wire::PrivateReply{envelope},
-        {Reason::function_not_supported,
-         fmt::format("verb {} is not supported; IBM's clients use such verbs for delivery delays",
-                     static_cast<std::int32_t>(envelope.verb))});
+    answer(wire::PrivateReply{envelope},
+           {Reason::function_not_supported,
+            fmt::format("verb {} is not supported", static_cast<std::int32_t>(envelope.verb))});
 }
 
 void Conversation::private_open(Call& call, const wire::PrivateEnvelope& envelope) {
