@@ -100,7 +100,8 @@ private:
                            .options = request.options,
                            .context = request.context,
                            .body = request.body,
-                           .descriptor_version = request.descriptor_version};
+                           .descriptor_version = request.descriptor_version,
+                           .delay = request.delay};
             if (const std::size_t index = puts_.size(); index < request.records.records.size()) {
                 request.records.records[index].apply_to(own.descriptor, request.records.fields);
             }
