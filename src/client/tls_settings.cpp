@@ -61,6 +61,10 @@ Outcome<void> check_promises(const MQSCO& options, const TlsDefaults& defaults) 
         return lacking(Reason::crypto_hardware_error,
                        "CryptoHardware or MQSSLCRYP asks for cryptographic hardware");
     }
+    if (!defaults.lacking.empty()) {
+        return lacking(Reason::ssl_initialization_error,
+                       "mqclient.ini's " + defaults.lacking + " asks for a protection");
+    }
     if (options.AuthInfoRecCount != 0) {
         return lacking(Reason::auth_info_rec_count_error,
                        "the MQSCO's AuthInfoRecCount asks for revocation checks by LDAP or OCSP");

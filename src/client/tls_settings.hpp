@@ -30,6 +30,8 @@ struct TlsDefaults {
     std::string suite_b;
     std::string validation_policy;
     std::string outbound_sni;
+    /// A key that asks for some other protection, which the library lacks.
+    std::string lacking;
 };
 
 struct TlsSettings : ChannelTls {

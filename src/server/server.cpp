@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "admin/mqsc.hpp"
+#include "admin/tls_commands.hpp"
 #include "channel/service.hpp"
 #include "engine/queue_manager.hpp"
 #include "installation/local_socket.hpp"
@@ -21,6 +22,7 @@
 #include "server/log.hpp"
 #include "server/sockets.hpp"
 #include "server/throttle.hpp"
+#include "server/tls_service.hpp"
 
 namespace quoin::server {
 namespace {
@@ -63,6 +65,7 @@ private:
                      Callback<wire::CommandResponse> done) override;
     void stop(wire::StopMode mode, std::string_view requester) override;
     std::string status() override;
+    void refresh_tls(std::string command, Callback<wire::CommandResponse> done);
 
     engine::QueueManager& queue_manager() { return instance_.queue_manager(); }
     [[nodiscard]] std::string_view name() const { return launch_.name.view(); }
@@ -77,6 +80,7 @@ private:
     Instance instance_{loop_, throttled_log_};
     std::optional<ScriptRunner> scripts_;
     std::optional<channel::Service> service_;
+    std::optional<TlsService> tls_;
     std::optional<Sockets> sockets_;
 
     std::size_t descriptor_limit_ = net::raise_descriptor_limit();
@@ -178,7 +182,8 @@ void Server::open_for_applications() {
 Result<void> Server::listen() {
     service_.emplace(queue_manager(), loop_, throttled_log_, static_cast<Administration&>(*this),
                      &passwords_);
-    sockets_.emplace(loop_, throttled_log_, *service_, descriptor_limit_);
+    tls_.emplace(queue_manager(), loop_, claim_.folder);
+    sockets_.emplace(loop_, throttled_log_, *service_, descriptor_limit_, &*tls_);
     const auto local = installation::listen_locally(claim_.folder);
     if (!local) {
         return net::cannot("listen on", installation::socket_path(claim_.folder).native(),
@@ -291,12 +296,34 @@ void Server::run_command(std::string_view command, std::string_view requester,
         admin::run_command(queue_manager(), command, std::move(done));
         return;
     }
-    admin::run_command(queue_manager(), command,
-                       [this, entry = fmt::format("{} ran {}", requester, text),
-                        done = std::move(done)](wire::CommandResponse response) mutable {
-                           throttled_log_.information(entry + ": " + in_one_line(response.text));
-                           done(std::move(response));
-                       });
+    auto log_and_answer = [this, entry = fmt::format("{} ran {}", requester, text),
+                           done = std::move(done)](wire::CommandResponse response) mutable {
+        throttled_log_.information(entry + ": " + in_one_line(response.text));
+        done(std::move(response));
+    };
+    if (admin::refreshes_tls(command)) {
+        refresh_tls(std::string{command}, std::move(log_and_answer));
+    } else {
+        admin::run_command(queue_manager(), command, std::move(log_and_answer));
+    }
+}
+
+void Server::refresh_tls(std::string command, Callback<wire::CommandResponse> done) {
+    tls_->refresh([this, command = std::move(command),
+                   done = std::move(done)](const Outcome<void>& refreshed) mutable {
+        if (!refreshed) {
+            done(admin::failed_tls_refresh(refreshed.error()));
+            return;
+        }
+        // The answer goes first, because it may itself travel by TLS.
+        admin::run_command(queue_manager(), command,
+                           [this, done = std::move(done)](wire::CommandResponse response) mutable {
+                               done(std::move(response));
+                               if (sockets_) {
+                                   sockets_->end_encrypted();
+                               }
+                           });
+    });
 }
 
 std::string Server::status() {

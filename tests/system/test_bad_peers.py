@@ -65,13 +65,12 @@ def growing_at_most(qm, mebibytes):
     ("data", "cause"),
     [
         (b"GET / HTTP/1.1\r\n\r\n", "do not start a segment"),
-        (b"\x16\x03\x01\x02\x00\x01\x00\x01\xfc", "TLS is not supported"),
         (b"TSH \xff\xff\xff\xff", "claims 4294967295 bytes"),
         (b"TSHM\x00\x00\x00\x00", "claims 0 bytes"),
         (segment(INITIAL_DATA, b"ID  \x11"), "the offer of terms is malformed"),
         (segment(CONNECT, bytes(136)), "did not begin by offering terms"),
     ],
-    ids=["http", "tls", "oversized", "undersized", "truncated", "out of turn"],
+    ids=["http", "oversized", "undersized", "truncated", "out of turn"],
 )
 def test_a_bad_start_is_ended_and_explained(qm, peer, data, cause):
     bad = peer()

@@ -79,7 +79,21 @@ Result<void> read_channels_setting(ClientSettings& settings, std::string_view ke
     return {};
 }
 
+bool asks_for_lacking_protection(std::string_view key, std::string_view value) {
+    if (is_same_word(key, "OCSPCheckExtensions") || is_same_word(key, "CDPCheckExtensions")) {
+        return !is_same_word(value, "NO");
+    }
+    if (is_same_word(key, "MinimumRSAKeySize")) {
+        return !whole_number(value, 2048);
+    }
+    return is_same_word(key, "SSLCryptoHardware") ||
+           (is_same_word(key, "AllowedCipherSpecs") && !is_same_word(value, "ALL"));
+}
+
 void read_tls_setting(TlsDefaults& tls, std::string_view key, std::string_view value) {
+    if (!value.empty() && asks_for_lacking_protection(key, value)) {
+        tls.lacking = key;
+    }
     constexpr std::pair<std::string_view, std::string TlsDefaults::*> fields[] = {
         {"SSLKeyRepository", &TlsDefaults::key_repository},
         {"SSLKeyRepositoryPassword", &TlsDefaults::key_repository_password},
