@@ -8,6 +8,10 @@
 namespace quoin::channel {
 namespace {
 
+constexpr std::size_t longest_whole_write = 256 * 1024;
+/// Well under the backlog at which a link stops reading, or one turn would stall the others' calls.
+constexpr std::size_t turn_size = 128 * 1024;
+
 std::size_t size_of(std::span<const Piece> pieces) {
     std::size_t size = 0;
     for (const Piece& piece : pieces) {
@@ -46,7 +50,7 @@ std::size_t move_segment(std::deque<SharedBytes>& from, std::vector<SharedBytes>
 
 void Interleaver::send(std::span<const Piece> pieces) {
     const std::size_t size = size_of(pieces);
-    if (lanes_.empty() && size <= turn_size) {
+    if (lanes_.empty() && size <= longest_whole_write) {
         socket_.send(pieces);
         return;
     }
@@ -61,7 +65,7 @@ void Interleaver::send(std::span<const Piece> pieces) {
     const auto lane = std::ranges::find(lanes_, header.conversation, &Lane::conversation);
     if (lane != lanes_.end()) {
         append(*lane, pieces);
-    } else if (size <= turn_size) {
+    } else if (size <= longest_whole_write) {
         socket_.send(pieces);
     } else {
         lanes_.push_back({.conversation = header.conversation, .first_size = size});

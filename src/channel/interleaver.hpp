@@ -16,9 +16,6 @@ namespace quoin::channel {
 
 class Interleaver final : public Transport {
 public:
-    /// A write of up to this much goes out whole, and a longer one about this much at a time.
-    static constexpr std::size_t turn_size = 128 * 1024;
-
     explicit Interleaver(Transport& socket) : socket_(socket) {}
 
     /// The pieces are whole segments of one conversation, and none cuts a header. A flow that is no
