@@ -5,6 +5,7 @@
 #include "channel/conversation.hpp"
 #include "channel/distribution.hpp"
 #include "channel/get_request.hpp"
+#include "channel/pusher.hpp"
 #include "channel/translation.hpp"
 #include "wire/descriptor_extension.hpp"
 
@@ -63,6 +64,11 @@ void Conversation::open(Call& call) {
 void Conversation::close(Call& call) {
     const auto fields = call.fields.read<wire::CloseCall>();
     if (!call.fields.ok()) {
+        return;
+    }
+    if ((fields.options & MQCO_QUIESCE) != 0 && pusher_ &&
+        pusher_->quiesce(handle_, call.finished)) {
+        answer(wire::Nothing{}, Reason::read_ahead_msgs);
         return;
     }
     connection_->close(HandleId{handle_}, {fields.options},

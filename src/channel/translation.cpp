@@ -61,10 +61,9 @@ wire::QueueDefaults defaults_of(const engine::Opened& opened) {
     if (!opened.defaults) {
         return {};
     }
-    // Told of the queue's own DEFREADA, a client would ask for read-ahead, which we lack.
     return {.persistence = opened.defaults->persistence,
             .put_response = opened.defaults->put_response,
-            .read_ahead = MQREADA_DISABLED,
+            .read_ahead = opened.defaults->read_ahead,
             .property_control = opened.defaults->property_control};
 }
 

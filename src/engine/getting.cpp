@@ -67,6 +67,9 @@ public:
             deliver(*selection, std::move(converted->assembled));
         } else if (is_unexamined(handle_, request_.options, *selection)) {
             examine(*selection);
+        } else if (request_.is_read_ahead &&
+                   std::ranges::any_of(*selection, &store::Message::is_persistent)) {
+            finish().answer(refuse(Reason::persistent_not_allowed));
         } else if (!selection->empty()) {
             gather(*selection);
         } else if (request_.options.has(under_cursor_options)) {
