@@ -6,6 +6,7 @@ target_link_libraries(quoin PRIVATE
     quoin_client
     quoin_convert
     quoin_dump
+    quoin_login
     quoin_message
     quoin_net
     quoin_kit

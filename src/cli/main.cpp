@@ -27,6 +27,7 @@ std::vector<Entry> all_subcommands() {
         make_dspmq,
         make_dspmqtrn,
         make_rsvmqtrn,
+        make_user,
 
         // Messages and definitions.
         make_put,

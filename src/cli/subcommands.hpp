@@ -16,6 +16,7 @@ std::unique_ptr<Subcommand> make_dltmqm();
 std::unique_ptr<Subcommand> make_dspmq();
 std::unique_ptr<Subcommand> make_dspmqtrn();
 std::unique_ptr<Subcommand> make_rsvmqtrn();
+std::unique_ptr<Subcommand> make_user();
 
 // Messages and definitions.
 std::unique_ptr<Subcommand> make_put();

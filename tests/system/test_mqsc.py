@@ -102,6 +102,7 @@ def test_checking_needs_no_queue_manager(make_queue_manager):
 
 
 def test_a_client_gives_its_password_on_the_first_line(qm):
+    qm.quoin("user", "add", "admin", input="passw0rd")
     result = qm.run(
         "runmqsc",
         *("-c", "-e", "-u", "admin", "QM1"),
@@ -166,6 +167,7 @@ def test_a_secret_reaches_neither_a_display_nor_the_log(qm):
         ("QALIAS", "Alias queues"),
         ("QREMOTE", "Remote queues"),
         ("PROCESS", "Processes"),
+        ("IDPWOS", "Authentication information"),
         ("SVRCONN", "SVRCONN channels"),
     ],
 )

@@ -29,6 +29,7 @@ def sample(request, qm):
 def test_amqsput_puts_lines_up_to_an_empty_one(qm, sample):
     result = sample("amqsput", QUEUE, "QM1", input="one\r\ntwo\n\nnot this\n")
     assert result.stdout == f"Sample AMQSPUT0 start\ntarget queue is {QUEUE}\nSample AMQSPUT0 end\n"
+    qm.quoin("user", "add", "app", input="secret")
     login = {"MQSAMP_USER_ID": "app"}
     result = sample("amqsput", QUEUE, "QM1", 8208, 0, more_env=login, input="secret\nthree")
     assert "start\nEnter password: target queue" in result.stdout
