@@ -72,8 +72,12 @@ void Conversation::subscribe_with(const Fields& fields) {
 }
 
 void Conversation::subscribe(Call& call) {
-    const auto fields = call.fields.read<wire::SubscribeCall>();
+    auto fields = call.fields.read<wire::SubscribeCall>();
     if (call.fields.ok()) {
+        // IBM's client gives the application's own queue as the call's handle.
+        if (fields.handles.destination == MQHO_NONE && handle_ > 0) {
+            fields.handles.destination = handle_;
+        }
         subscribe_with(fields);
     }
 }
