@@ -1,12 +1,14 @@
-// uses: channel simulated
+// uses: channel login simulated
 // Two clients do whatever the input says to a real engine. Their calls start out well formed and
 // are then spoiled, which reaches far deeper than raw bytes would.
 #include <array>
 #include <cstdint>
 
 #include "channel/outlet.hpp"
+#include "login/checker.hpp"
 #include "tests/channel/client.hpp"
 #include "tests/support/simulation/rig.hpp"
+#include "wire/credentials.hpp"
 #include "wire/pushing.hpp"
 #include "wire/subscription_calls.hpp"
 
@@ -58,7 +60,7 @@ Bytes well_formed(Client& client, Choices& choices) {
         .length = value * value * 1U};
     wire::PutCall publication = put;
     publication.options.options |= handle % 2 == 0 ? MQPMO_RETAIN : 0;
-    switch (choices.byte() % 21) {
+    switch (choices.byte() % 22) {
         case 0:
             return client.encode_flow(client.header(SegmentType::initial_data), client.offer);
         case 1:
@@ -121,6 +123,10 @@ Bytes well_formed(Client& client, Choices& choices) {
         case 19:
             return call(SegmentType::check_consumer,
                         wire::ConsumerCheck{0, wire::GetCall{.options = {.options = value}}});
+        case 20:
+            return client.encode_flow(
+                client.header(SegmentType::credentials),
+                wire::Credentials{handle, "app", std::string(value % 3, 'p')});
         default:
             const ByteView raw = choices.bytes();
             return {raw.begin(), raw.end()};
@@ -154,11 +160,18 @@ void restart(std::optional<Client>& client, Service& service, std::uint8_t how) 
     }
 }
 
+/// The password is `p`, under the cheapest hash that there is.
+Result<std::string> users_file() {
+    return "app:$argon2id$v=19$m=8,t=1,p=1$lMa5TqD0xxwVNZrEib3HK"
+           "A$JHSS0gkug3eesJeZSjz+f4WdpiBDoQUfHVPmaPPGcyA";
+}
+
 void run(Choices choices) {
     simulation::Rig rig;
     invariant(rig.start().has_value(), "a new queue manager starts");
     PendingAdministration administration;
-    Service service{*rig.queue_manager, rig.runtime, rig.diagnostics, administration};
+    login::Checker passwords{rig.runtime, {.read_users = users_file}};
+    Service service{*rig.queue_manager, rig.runtime, rig.diagnostics, administration, &passwords};
     std::array<std::optional<Client>, 2> clients;
     for (int steps = 0; steps < 100 && choices.are_left(); ++steps) {
         const std::uint8_t step = choices.byte();
