@@ -25,6 +25,9 @@ Result<void> Conversation::pass_to_pusher(const wire::Segment& segment) {
     }
     if (!pusher_) {
         pusher_ = std::make_unique<Pusher>(outlet_, *connection_, busy_, describe());
+        if (is_reconnectable_) {
+            pusher_->hide_restarts();
+        }
     }
     return pusher_->receive(segment);
 }

@@ -12,12 +12,18 @@ namespace {
 
 using Kind = wire::SocketAction::Kind;
 
+/// Whether the application is told that the queue manager is quiescing, and so can disconnect.
+bool sees_quiescing(const Conversation& conversation) {
+    return conversation.is_connected() && !conversation.is_reconnectable();
+}
+
 }  // namespace
 
 void SocketLink::announce_quiescing() {
     if (outlet_.peer_is_quoin()) {
         dismiss_if_at_rest();
-    } else if (outlet_.is_shared() && !closed_) {
+    } else if (outlet_.is_shared() &&
+               std::ranges::any_of(conversations_ | std::views::values, sees_quiescing)) {
         outlet_.send_flow(control_header(), wire::SegmentType::socket_action, wire::flag::whole,
                           wire::SocketAction{.kind = Kind::quiescing});
     }
@@ -28,8 +34,7 @@ void SocketLink::dismiss_if_at_rest() {
     const bool leaves_by_itself =
         outlet_.peer_is_quoin() && outlet_.environment().afterwards == Afterwards::stay_away;
     const auto keeps_socket = [](const Conversation& conversation) {
-        return conversation.has_work_to_finish() ||
-               (conversation.is_connected() && !conversation.is_reconnectable());
+        return conversation.has_work_to_finish() || sees_quiescing(conversation);
     };
     const auto conversations = conversations_ | std::views::values;
     if (leaves_by_itself || std::ranges::any_of(conversations, keeps_socket)) {

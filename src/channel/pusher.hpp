@@ -37,6 +37,9 @@ public:
     /// Takes a request or a notification. An error is a breach of the protocol.
     Result<void> receive(const wire::Segment& segment);
 
+    /// From now on, the consumers hear nothing of an end after which they are to reconnect.
+    void hide_restarts() { hides_restarts_ = true; }
+
     /// The handle has been closed.
     void forget(std::int32_t handle);
 
@@ -147,6 +150,7 @@ private:
     bool is_started_ = false;
     bool may_go_ahead_ = false;
     bool has_told_of_quiescing_ = false;
+    bool hides_restarts_ = false;
     bool is_serving_ = false;
     /// Set while a get is in progress.
     Outlet::HoldUp hold_up_;

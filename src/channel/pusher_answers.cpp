@@ -126,6 +126,11 @@ void Pusher::tell_of_failure(Consumer& consumer, Reason reason) {
 }
 
 void Pusher::push_failure(Consumer& consumer, const Refusal& refusal) {
+    if (hides_restarts_ && outlet_.environment().afterwards == Afterwards::reconnect &&
+        (refusal.reason == Reason::q_mgr_quiescing || refusal.reason == Reason::q_mgr_stopping)) {
+        withdraw(consumer);
+        return;
+    }
     wire::PushedFields fields{
         .has_options = true, .reason = refusal.reason, .get = call_for(consumer)};
     fields.get.length = 0;

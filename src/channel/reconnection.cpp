@@ -52,7 +52,8 @@ void Conversation::welcome(wire::ConnectCall fields) {
         fields.extras->connection = id_;
         fields.extras->previous = {};
         if ((fields.options & MQCNO_GENERATE_CONN_TAG) != 0) {
-            fields.extras->tag = new_tag(id_, environment.queue_manager, application_);
+            fields.extras->tag =
+                new_tag(connection_->id(), environment.queue_manager, application_);
         }
     }
     if (previous == nullptr) {
