@@ -8,12 +8,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Stands between clients and a queue manager, to count their sockets and to drop them. */
+/** Stands between clients and a queue manager, as a network that may fail or be slow. */
 public final class Relay {
     private final QueueManager target;
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+    /** Sockets to which nothing more is passed, not even the end of the stream. */
+    private final Set<Socket> stranded = ConcurrentHashMap.newKeySet();
     private final AtomicInteger accepted = new AtomicInteger();
+    private long allowance = Long.MAX_VALUE;
 
     /** It listens on the queue manager's address. */
     public Relay(QueueManager target) throws IOException {
@@ -37,8 +41,32 @@ public final class Relay {
         }
     }
 
+    /** Neither end of any socket hears from the other again, or learns why. */
+    public void fallSilent() {
+        stranded.addAll(sockets);
+    }
+
+    /** The clients see their sockets break, and the queue manager sees nothing. */
+    public void dropClientsOnly() throws IOException {
+        fallSilent();
+        for (Socket client : clients) {
+            client.close();
+        }
+    }
+
+    /** From now on, only this many more bytes pass to clients. */
+    public synchronized void allow(long bytes) {
+        allowance = bytes;
+        notifyAll();
+    }
+
+    public synchronized boolean hasUsedItsAllowance() {
+        return allowance <= 0;
+    }
+
     public void close() throws IOException {
         listener.close();
+        allow(Long.MAX_VALUE);
         dropSockets();
     }
 
@@ -48,6 +76,10 @@ public final class Relay {
             accepted.incrementAndGet();
             try {
                 var server = new Socket(target.host, target.port());
+                // Or the kernel would take in megabytes beyond an allowance.
+                server.setReceiveBufferSize(256 * 1024);
+                clients.add(client);
+                sockets.addAll(Set.of(client, server));
                 Waiting.inBackground(() -> pass(client, server));
                 Waiting.inBackground(() -> pass(server, client));
             } catch (IOException down) {
@@ -56,13 +88,31 @@ public final class Relay {
         }
     }
 
-    private long pass(Socket from, Socket to) throws IOException {
-        sockets.add(from);
-        try (from; to) {
+    private Void pass(Socket from, Socket to) throws IOException, InterruptedException {
+        var buffer = new byte[64 * 1024];
+        try {
             to.setTcpNoDelay(true);
-            return from.getInputStream().transferTo(to.getOutputStream());
+            for (int size; (size = from.getInputStream().read(buffer)) > 0;) {
+                if (clients.contains(to)) {
+                    spend(size);
+                }
+                if (!stranded.contains(to)) {
+                    to.getOutputStream().write(buffer, 0, size);
+                }
+            }
+            return null;
         } finally {
-            sockets.remove(from);
+            if (!stranded.contains(to)) {
+                to.close();
+                from.close();
+            }
         }
+    }
+
+    private synchronized void spend(int bytes) throws InterruptedException {
+        while (hasUsedItsAllowance()) {
+            wait();
+        }
+        allowance -= bytes;
     }
 }
