@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "channel/tls_rules.hpp"
+#include "wire/key_reset.hpp"
+
 namespace quoin::channel {
 namespace {
 
@@ -144,8 +147,11 @@ Result<void> SocketLink::negotiate(const wire::Segment& segment) {
     }
     outlet_.note_offer(*offer);
     const auto rules = admit(outlet_.environment(), outlet_.peer(), *offer);
-    if (!rules) {
-        end(rules.error());
+    const auto allowed = rules.and_then([&](const ChannelRules&) {
+        return check_key_reset(outlet_.peer(), wire::key_reset_count_in(segment.reader()));
+    });
+    if (!allowed) {
+        end(allowed.error());
         return {};
     }
     const engine::QueueManager& queue_manager = outlet_.environment().queue_manager;
@@ -197,6 +203,15 @@ Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
         if (segment.header.has(flag::close_channel)) {
             close();
         }
+        return {};
+    }
+    if (action->kind == wire::key_reset_wanted) {
+        // In TLS 1.3 keys change between any two records, so nothing has to pause.
+        outlet_.send_flow(control_header(), SegmentType::socket_action, flag::whole,
+                          wire::SocketAction{.kind = wire::key_reset_ready});
+        return {};
+    }
+    if (action->kind == wire::key_reset_done) {
         return {};
     }
     if (action->kind != Kind::start) {

@@ -130,4 +130,14 @@ Verdict check_tls(const Peer& peer, const Definition& channel, const Definition&
     return {};
 }
 
+Verdict check_key_reset(const Peer& peer, std::uint32_t reset_count) {
+    if (reset_count == 0 || !peer.tls || peer.tls->protocol == "TLS 1.3") {
+        return {};
+    }
+    return end_with(StatusCode::cipher_mismatch,
+                    fmt::format("the client has a key reset count of {}, which needs TLS 1.3, and "
+                                "it uses {}; set its SSLResetCount to 0, or let it use TLS 1.3",
+                                reset_count, peer.tls->protocol));
+}
+
 }  // namespace quoin::channel

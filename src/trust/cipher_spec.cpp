@@ -38,10 +38,10 @@ struct Alias {
 
 constexpr auto aliases = std::to_array<Alias>({
     {"ANY", true, true},
-    {"ANY_TLS12", true, false},
     {"ANY_TLS12_OR_HIGHER", true, true},
-    {"ANY_TLS13", false, true},
     {"ANY_TLS13_OR_HIGHER", false, true},
+    {"ANY_TLS12", true, false},
+    {"ANY_TLS13", false, true},
 });
 
 /// Empty unless the name is that of an obsolete CipherSpec.
@@ -68,16 +68,15 @@ tl::unexpected<Error> unusable(const std::string& name) {
                     ": use ANY_TLS12_OR_HIGHER");
     }
     std::vector<std::string_view> names;
+    names.reserve(aliases.size() + ciphers.size());
     for (const Alias& alias : aliases) {
         names.push_back(alias.name);
     }
     for (const Cipher& cipher : ciphers) {
         names.push_back(cipher.name);
     }
-    const std::string_view meant = likely_meant(name, names);
-    return fail("there is no CipherSpec " + name + ": " +
-                (meant.empty() ? "ANY_TLS12_OR_HIGHER suits most channels"
-                               : "the nearest is " + std::string{meant}));
+    return fail("there is no CipherSpec '" + name + "': the nearest is " +
+                std::string{nearest_word(name, names)});
 }
 
 }  // namespace
