@@ -1,1 +1,1 @@
-quoin_tests(login USES login)
+quoin_tests(login USES login simulated)

@@ -41,6 +41,12 @@ TEST(UsersTest, ANameThatWouldNotReadBackIsRefused) {
     EXPECT_FALSE(Users::parse("a b:$argon2id$x"));
 }
 
+TEST(UsersTest, AHashMayNotCostTooMuch) {
+    EXPECT_TRUE(Users::parse("a:$argon2id$v=19$m=262144,t=10,p=1$x$y"));
+    EXPECT_FALSE(Users::parse("a:$argon2id$v=19$m=262145,t=10,p=1$x$y"));
+    EXPECT_FALSE(Users::parse("a:$argon2id$v=19$m=262144,t=11,p=1$x$y"));
+}
+
 TEST(UsersTest, ANameCannotAddALine) {
     EXPECT_FALSE(Users{}.set_password("a\nadmin", "password"));
     EXPECT_FALSE(Users{}.set_password("", "password"));
