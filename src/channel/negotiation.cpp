@@ -7,6 +7,7 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "channel/instance_limits.hpp"
 #include "channel/outlet.hpp"
 #include "channel/tls_rules.hpp"
 
@@ -68,30 +69,6 @@ tl::expected<void, Ending> check_protection(const objects::Definition& channel) 
     return {};
 }
 
-std::string_view host_of(const Peer& peer) {
-    return std::string_view{peer.address}.substr(0, peer.address.find('('));
-}
-
-tl::expected<void, Ending> check_instances(const Environment& environment, const Peer& peer,
-                                           const objects::Definition& channel) {
-    for (const objects::Selector selector : {MQIACH_MAX_INSTANCES, MQIACH_MAX_INSTS_PER_CLIENT}) {
-        const std::int32_t limit = channel.integer(selector);
-        const auto counts = [&](const Outlet* other) {
-            return other->terms().channel.view() == channel.name() &&
-                   (selector == MQIACH_MAX_INSTANCES || host_of(other->peer()) == host_of(peer));
-        };
-        if (std::ssize(environment.instances) >= limit &&
-            std::ranges::count_if(environment.instances, counts) >= limit) {
-            return end_with(StatusCode::channel_unavailable,
-                            fmt::format("the channel is at its limit of {0}({1}); to raise it: "
-                                        "ALTER CHANNEL('{2}') CHLTYPE(SVRCONN) {0}(n)",
-                                        objects::find_attribute(channel.kind(), selector)->keyword,
-                                        limit, channel.name()));
-        }
-    }
-    return {};
-}
-
 ChannelRules rules_of(const objects::Definition& channel, const objects::Definition& manager) {
     const auto number = [](std::int32_t value) { return static_cast<std::uint32_t>(value); };
     const std::int32_t limit = channel.integer(MQIACH_MAX_MSG_LENGTH);
@@ -128,7 +105,7 @@ tl::expected<ChannelRules, Ending> admit(const Environment& environment, const P
     }
     return check_tls(peer, *channel, environment.queue_manager.definition())
         .and_then([&] { return check_protection(*channel); })
-        .and_then([&] { return check_instances(environment, peer, *channel); })
+        .and_then([&] { return check_room_for_socket(environment, peer, *channel); })
         .map([&] { return rules_of(*channel, environment.queue_manager.definition()); });
 }
 

@@ -19,6 +19,16 @@ bool sees_quiescing(const Conversation& conversation) {
 
 }  // namespace
 
+std::size_t SocketLink::application_count() const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(conversations_ | std::views::values, &Conversation::is_connected));
+}
+
+bool SocketLink::is_reconnectable() const {
+    return std::ranges::any_of(conversations_ | std::views::values,
+                               &Conversation::is_reconnectable);
+}
+
 void SocketLink::announce_quiescing() {
     if (outlet_.peer_is_quoin()) {
         dismiss_if_at_rest();
@@ -57,9 +67,7 @@ void SocketLink::dismiss() {
     const bool reconnects = outlet_.environment().afterwards == Afterwards::reconnect;
     // To our library, an invitation promises that any unanswered call was not performed. Without
     // one, a client reconnects all the same when its socket closes.
-    if (closed_ || (reconnects && is_performing_a_call()) ||
-        std::ranges::none_of(conversations_ | std::views::values,
-                             &Conversation::is_reconnectable)) {
+    if (closed_ || (reconnects && is_performing_a_call()) || !is_reconnectable()) {
         return;
     }
     outlet_.environment().diagnostics.information(printable(

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "channel/conversation.hpp"
+#include "channel/instance_limits.hpp"
 #include "channel/pusher.hpp"
 #include "channel/socket_link.hpp"
 
@@ -32,6 +33,14 @@ wire::ConnectionTag new_tag(const ConnectionId& id, const engine::QueueManager& 
                     queue_manager.definition().text(MQCA_Q_MGR_IDENTIFIER), application.view())));
 }
 
+void fill(wire::ConnectExtras& reply, const ConnectionId& id) {
+    constexpr std::int32_t has_connection_id = 0x01;
+    reply.version = std::min(reply.version, 3);
+    reply.flags = has_connection_id;
+    reply.connection = id;
+    reply.previous = {};
+}
+
 bool is_about_the_end(Reason reason) {
     return reason == Reason::q_mgr_quiescing || reason == Reason::q_mgr_stopping;
 }
@@ -41,30 +50,33 @@ bool is_about_the_end(Reason reason) {
 void Conversation::welcome(wire::ConnectCall fields) {
     Environment& environment = outlet_.environment();
     is_reconnectable_ = (fields.options & (MQCNO_RECONNECT | MQCNO_RECONNECT_Q_MGR)) != 0;
-    id_ = is_reconnectable_ ? quotable(connection_->id()) : connection_->id();
-    Conversation* const previous =
+    const Conversation* const previous =
         fields.extras ? find_previous(fields.extras->previous.bytes) : nullptr;
+    const bool replaces_another = previous != nullptr;
+    if (replaces_another) {
+        // The client has given up that whole socket, whose listeners must take nothing more.
+        environment.links.at(&previous->outlet_)
+            ->end({wire::StatusCode::closed,
+                   fmt::format("its client has reconnected from {}", outlet_.peer().address)});
+    } else if (const Outcome<void> room = check_room_for_application(outlet_); !room) {
+        connection_.reset();
+        answer(fields, room.error());
+        return;
+    }
+    id_ = is_reconnectable_ ? quotable(connection_->id()) : connection_->id();
     environment.connected.emplace(id_, this);
     if (fields.extras) {
-        constexpr std::int32_t has_connection_id = 0x01;
-        fields.extras->version = std::min(fields.extras->version, 3);
-        fields.extras->flags = has_connection_id;
-        fields.extras->connection = id_;
-        fields.extras->previous = {};
+        fill(*fields.extras, id_);
         if ((fields.options & MQCNO_GENERATE_CONN_TAG) != 0) {
             fields.extras->tag =
                 new_tag(connection_->id(), environment.queue_manager, application_);
         }
     }
-    if (previous == nullptr) {
+    if (!replaces_another) {
         answer(fields);
         return;
     }
-    // The client has given up that whole socket, whose listeners must take nothing more.
-    environment.links.at(&previous->outlet_)
-        ->end({wire::StatusCode::closed,
-               fmt::format("its client has reconnected from {}", outlet_.peer().address)});
-    // If its last call is waiting for the disk, its handles stay open until that is over.
+    // If the old connection's last call is waiting for the disk, its handles stay open until then.
     self_ = std::make_shared<Conversation*>(this);
     environment.queue_manager.when_durable([self = std::weak_ptr{self_}, fields] {
         if (const auto alive = self.lock()) {

@@ -32,6 +32,10 @@ public:
     /// Logs the cause, tells the peer, and closes.
     void end(const Ending& ending);
 
+    /// How many of its conversations are connected, and whether any of those would reconnect.
+    [[nodiscard]] std::size_t application_count() const;
+    [[nodiscard]] bool is_reconnectable() const;
+
     // parting.cpp: this socket's share of what Service does when the queue manager ends.
     void announce_quiescing();
     void dismiss_if_at_rest();

@@ -1,4 +1,5 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static support.Waiting.next;
 
@@ -7,13 +8,14 @@ import jakarta.jms.CompletionListener;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
+import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import support.ConnectionTest;
 
 class AsynchronousSendTest extends ConnectionTest {
@@ -77,23 +79,28 @@ class AsynchronousSendTest extends ConnectionTest {
         assertEquals(600, identifiers.size());
     }
 
-    /**
-     * The client sends without waiting in a transaction anyway. If asked to, it names the cause.
-     */
+    /** In a transaction, a producer without a queue of its own does not wait even unasked. */
     @ParameterizedTest
-    @CsvSource({QUEUE + ", 2003", UNANSWERED + ", 2053"})
-    void aRefusedSendFailsTheCommit(String queue, int reason) throws Exception {
+    @ValueSource(strings = {QUEUE, UNANSWERED})
+    void aRefusedSendFailsTheCommit(String queue) throws Exception {
         qm.mqsc("ALTER QLOCAL(" + QUEUE + ") MAXDEPTH(2)");
         var context = context(JMSContext.SESSION_TRANSACTED);
         for (int number = 0; number < 3; number++) {
             send(context, queue, "one too many");
         }
-        assertReason(reason, context::commit);
+        assertEquals(2053,
+            reasonIn(assertThrows(TransactionRolledBackRuntimeException.class, context::commit)));
         assertEquals(0, qm.depth(QUEUE));
         assertTrue(qm.log().contains("refused with 2053"));
         send(context, queue, "fits");
         context.commit();
         assertEquals(1, qm.depth(QUEUE));
+
+        var session = connection().createSession(JMSContext.SESSION_TRANSACTED);
+        var producer = session.createProducer(null);
+        producer.send(session.createQueue(queue), session.createMessage());
+        producer.send(session.createQueue(queue), session.createMessage());
+        assertReason(2003, session::commit);
     }
 
     @Test

@@ -136,6 +136,18 @@ class ReconnectionTest extends ConnectionTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"MAXINST(1)", "MAXINSTC(1)"})
+    void aFullChannelAdmitsAClientInPlaceOfItsEarlierSelfAndNoOther(String limit) throws Exception {
+        alterChannel(limit);
+        var relay = newRelay();
+        var consumer = consumerOf(keep(reconnecting(through(relay)).createContext()), QUEUE);
+        assertReason(2537, this::connection);
+        suffer("strand", relay);
+        assertNull(consumer.receiveNoWait());
+        assertReason(2537, this::connection);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"-w", "-i", "-p"})
     void endmqmAloneDoesNotInviteReconnection(String manner) throws Exception {
         var relay = newRelay();
