@@ -1,9 +1,15 @@
 #include <set>
 
+#include <gmock/gmock.h>
+
+#include "message/delay_header.hpp"
 #include "tests/engine/fixture.hpp"
 
 namespace quoin::engine {
 namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
 
 using Put = EngineTest;
 using Context = EngineTest;
@@ -155,6 +161,163 @@ TEST_F(Context, PassesFromTheLastDestructiveGet) {
 
     must(app->get(input, with(MQGMO_BROWSE_FIRST)));
     EXPECT_EQ(reason_of(app->put_one("Q", passing)), Reason::context_not_available);
+}
+
+class Delay : public EngineTest {
+protected:
+    static constexpr std::string_view waiting = "SYSTEM.DDELAY.LOCAL.QUEUE";
+
+    Outcome<Accepted> put_later(std::chrono::milliseconds delay, std::string_view body,
+                                const message::Descriptor& descriptor = persistent,
+                                std::int32_t options = MQPMO_NONE) {
+        PutRequest request = text(body, options, descriptor);
+        request.delay = delay;
+        return app->put(queue, request);
+    }
+
+    void pass(std::chrono::microseconds time) {
+        rig.runtime.pass(time);
+        rig.runtime.run_until_idle();
+    }
+
+    [[nodiscard]] std::ptrdiff_t lines_with(const std::string& words) const {
+        return std::ranges::count_if(rig.diagnostics.lines, [&](const std::string& line) {
+            return line.find(words) != std::string::npos;
+        });
+    }
+};
+
+TEST_F(Delay, AMessageArrivesAtItsTimeAndAsItWasPut) {
+    message::Descriptor given{.expiry = 100, .format = message::Format{"OWN"}, .priority = 7};
+    given.correlation_id = correlation("mine");
+    must(put_later(std::chrono::milliseconds::max(), "never"));
+    must(put_later(3s, "later", given));
+    must(put_later(1s, "sooner"));
+    const MessageId identifier = put("at once", MQPMO_NONE, given).message_id;
+    message::Descriptor expected = get(MQGMO_NONE, {.message_id = identifier})->descriptor;
+    pass(999'999us);
+    EXPECT_EQ(depth(), 0);
+    pass(1us);
+    EXPECT_EQ(drain(), Texts{"sooner"});
+    pass(2s);
+    const Delivery later = get().value();
+    expected.message_id = later.descriptor.message_id;
+    expected.expiry = 70;
+    EXPECT_EQ(later.descriptor, expected);
+    EXPECT_EQ(shown(later), "later");
+    EXPECT_EQ(depth(waiting), 1);
+}
+
+TEST_F(Delay, FollowsTheTimeOfDay) {
+    must(put_later(1h, "a"));
+    rig.runtime.set_wall_time(rig.runtime.wall_time() + 1h);
+    pass(10s);
+    EXPECT_EQ(drain(), Texts{"a"});
+    must(put_later(1s, "b"));
+    rig.runtime.set_wall_time(rig.runtime.wall_time() - 1h);
+    pass(59min);
+    EXPECT_EQ(depth(), 0);
+}
+
+TEST_F(Delay, IsJudgedByItsTargetAndByTheQueueWhereItWaits) {
+    alter("Q", {{MQIA_MAX_MSG_LENGTH, 4}});
+    alter(waiting, {{MQIA_MAX_MSG_LENGTH, 4}, {MQIA_MAX_Q_DEPTH, 1}});
+    EXPECT_EQ(reason_of(put_later(1s, "12345")), Reason::msg_too_big_for_q);
+    EXPECT_EQ(reason_of(put_later(1s, "a", {.group = {.flags = MQMF_MSG_IN_GROUP}})),
+              Reason::options_error);
+    must(put_later(1s, "1234"));
+    EXPECT_EQ(reason_of(put_later(1s, "more")), Reason::q_full);
+    pass(1s);
+    EXPECT_EQ(drain(), Texts{"1234"});
+    alter(waiting, {{MQIA_INHIBIT_PUT, 1}});
+    EXPECT_EQ(reason_of(put_later(1s, "a")), Reason::put_inhibited);
+    must(rig.queue_manager->remove(Family::queue, waiting, Purge::no));
+    EXPECT_THAT(put_later(1s, "a").error().explanation, HasSubstr("DEFINE QLOCAL"));
+}
+
+TEST_F(Delay, ReportsTellOfTheArrivalOrTheExpiry) {
+    message::Descriptor asking{.report = MQRO_COA | MQRO_EXPIRATION, .reply_queue = QueueName{"Q"}};
+    must(put_later(2s, "a", asking));
+    asking.expiry = 10;
+    must(put_later(3s, "b", asking));
+    pass(1s);
+    EXPECT_EQ(depth(), 0);
+    pass(2s);
+    for (const std::int32_t feedback : {MQFB_NONE, MQFB_COA, MQFB_EXPIRATION}) {
+        EXPECT_EQ(get()->descriptor.feedback, feedback);
+    }
+    EXPECT_EQ(depth() + depth(waiting), 0);
+}
+
+TEST_F(Delay, AMessageThatCannotMoveStaysAndIsLoggedOnce) {
+    must(put_later(1s, "a"));
+    alter("Q", {{MQIA_MAX_Q_DEPTH, 0}});
+    for (int round = 0; round < 5; ++round) {
+        pass(1min);
+    }
+    EXPECT_EQ(lines_with("stays on"), 1);
+    alter("Q", {{MQIA_MAX_Q_DEPTH, 1}});
+    pass(1min);
+    EXPECT_EQ(drain(), Texts{"a"});
+}
+
+TEST_F(Delay, AFullDiskOnlyPutsTheMoveOff) {
+    must(put_later(1s, "wanted"));
+    rig.runtime.run_until_idle();
+    rig.disk.capacity = rig.disk.used_bytes();
+    while (app->put(queue, text(std::string(10'000, 'x'), MQPMO_NONE, persistent))) {
+    }
+    pass(1s);
+    EXPECT_EQ(lines_with("stays on"), 1);
+    drain();
+    rig.disk.capacity.reset();
+    pass(1min);
+    pass(1min);
+    EXPECT_EQ(drain(), Texts{"wanted"});
+}
+
+TEST_F(Delay, WhatAnotherProgramPutsThereOrTakesAwayDoesNoHarm) {
+    must(put_later(1s, "cleared"));
+    must(rig.queue_manager->clear(QueueName{waiting}));
+    const message::Descriptor due{.correlation_id =
+                                      message::correlation_id_for(rig.runtime.wall_time())};
+    must(app->put_one(waiting, text("no header", MQPMO_NONE, due)));
+    must(app->put_one(waiting, text("no time")));
+    must(put_later(2s, "good"));
+    pass(2s);
+    EXPECT_EQ(drain(), Texts{"good"});
+    EXPECT_EQ(depth(waiting), 2);
+}
+
+TEST_F(Delay, ACrashAtAnyStepLeavesEachMessageOnce) {
+    struct Crash {};
+    const Texts bodies{"a", std::string(40'000, 'b'), "c"};
+    int crash_step = 0;
+    for (bool has_finished = false; !has_finished;) {
+        for (const std::string& body : bodies) {
+            must(put_later(1s, body));
+        }
+        must(put_later(1s, "uncommitted", persistent, MQPMO_SYNCPOINT));
+        cut_power_and_restart();
+        rig.runtime.run_until_idle();
+        rig.disk.on_step = [steps = ++crash_step]() mutable {
+            if (--steps == 0) {
+                throw Crash{};
+            }
+        };
+        try {
+            pass(1s);
+            has_finished = true;
+        } catch (const Crash&) {
+            has_finished = false;
+        }
+        rig.disk.on_step = [] {};
+        cut_power_and_restart();
+        pass(1s);
+        ASSERT_EQ(drain(), bodies) << "after a crash at step " << crash_step;
+        ASSERT_EQ(depth(waiting), 0);
+    }
+    EXPECT_GT(crash_step, 3);
 }
 
 }  // namespace

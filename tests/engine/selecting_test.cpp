@@ -65,9 +65,13 @@ private:
 };
 
 PutRequest numbered(std::int32_t number, message::Descriptor descriptor = {},
-                    std::int32_t options = MQPMO_NONE, std::size_t padding = 0) {
+                    std::int32_t options = MQPMO_NONE, std::size_t padding = 0,
+                    bool has_correlation_text = false) {
     message::PropertySet properties;
     properties.set("n", number);
+    if (has_correlation_text) {
+        properties.set("JMSCorrelationID", std::to_string(number));
+    }
     const Bytes header = message::write_rfh2(properties, message::lone_rfh2, {.ccsid = 1208});
     message::lone_rfh2.apply_to(descriptor);
     return text(
@@ -83,12 +87,13 @@ protected:
         }
     }
 
-    /// Far more than the cache holds. Number N has the CorrelId N, in decimal.
+    /// Far more than the cache holds. Number N has the CorrelId N, in decimal, and below 200
+    /// that text as its JMSCorrelationID too.
     void fill_the_disk() {
         for (std::int32_t number = 0; number < 300; ++number) {
             message::Descriptor descriptor = persistent;
             descriptor.correlation_id = correlation(std::to_string(number));
-            must(app->put(queue, numbered(number, descriptor, MQPMO_NONE, 4000)));
+            must(app->put(queue, numbered(number, descriptor, MQPMO_NONE, 4000, number < 200)));
         }
         cut_power_and_restart();
         rig.runtime.run_until_idle();
@@ -153,6 +158,29 @@ TEST_F(Selecting, AnEqualityOnAnIdentifierReadsOnlyItsMessage) {
     fill_the_disk();
     EXPECT_EQ(Reader(rig, "n > 0 AND JMSCorrelationID = 'ID:323530'").get(MQGMO_SYNCPOINT), "250");
     EXPECT_LE(reads, 2);
+    reads = 0;
+    EXPECT_EQ(Reader(rig, "JMSCorrelationID = '150' AND n > 0").get(MQGMO_SYNCPOINT), "150");
+    EXPECT_LE(reads, 2);
+}
+
+TEST_F(Selecting, ATextCorrelationIsFoundInOrderWhateverTheCorrelId) {
+    const auto put_seven = [&](std::string_view correlation_id) {
+        const message::Descriptor descriptor{.correlation_id = correlation(correlation_id)};
+        return app->put(queue, numbered(7, descriptor, MQPMO_NONE, 0, true))
+            .value()
+            .descriptor.message_id;
+    };
+    Reader reader{rig, "JMSCorrelationID = '7'"};
+    for (const char* correlation_id : {"7", "other", ""}) {
+        reader.begin_waiting();
+        put_seven(correlation_id);
+        EXPECT_EQ(reader.answer(), "7");
+    }
+    put("no text", MQPMO_NONE, {.correlation_id = correlation("7")});
+    for (const MessageId& expected : {put_seven("other"), put_seven("7"), put_seven("")}) {
+        EXPECT_EQ(reader.try_get(MQGMO_NONE)->descriptor.message_id, expected);
+    }
+    EXPECT_EQ(reader.get(), nothing);
 }
 
 TEST_F(Selecting, ALongSearchLetsOthersWorkAndSurvivesThem) {

@@ -1,10 +1,12 @@
 // uses: message
 // Properties that can be read can be taken out of their message and written again, and none is
 // lost. The first byte chooses the format and encoding, or that the rest is one folder.
+// The same bytes are tried as a delayed message.
 #include <array>
 #include <cstdint>
 
 #include "base/invariant.hpp"
+#include "message/delay_header.hpp"
 #include "message/folders.hpp"
 #include "message/rfh2.hpp"
 
@@ -41,6 +43,15 @@ void try_message(const Representation& first, ByteView data) {
     invariant(add_properties(first, data, *properties).has_value(), "properties can be replaced");
 }
 
+void try_delayed(ByteView data) {
+    if (const Result<DelayHeader> header = take_delay_header(data)) {
+        const Bytes written = write_delay_header(*header);
+        ByteView rest = written;
+        const Result<DelayHeader> again = take_delay_header(rest);
+        invariant(again && *again == *header && rest.empty(), "a header is read back");
+    }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -48,6 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         return 0;
     }
     const ByteView rest = std::as_bytes(std::span{data, size}).subspan(1);
+    try_delayed(rest);
     constexpr std::array formats{MQFMT_RF_HEADER_2, MQFMT_WORK_INFO_HEADER};
     if ((data[0] & 4U) != 0) {
         try_folder(text_of(rest));

@@ -50,6 +50,7 @@ void decode_every_way(Reader reader) {
         extract_extension(descriptor);
     }
     answer_private_call<PrivateOpen>(reader);
+    answer_private_call<PrivatePut>(reader);
     answer_private_call<PrivateSubscribe>(reader);
 }
 
