@@ -23,9 +23,10 @@ import support.Waiting;
 class TopicsTest extends ClientTest {
     private static final String TOPIC = "dev/a";
 
+    /** The client allows an identifier once in a process, where other tests are running too. */
     private JMSContext identified(String clientId) throws JMSException {
         var context = context();
-        context.setClientID(clientId);
+        context.setClientID(clientId + qm.host);
         return context;
     }
 
@@ -211,7 +212,7 @@ class TopicsTest extends ClientTest {
     void clonesShareADurableSubscription() throws Exception {
         var factory = factory();
         factory.setCloneSupport(WMQConstants.WMQ_CLONE_ENABLED);
-        factory.setClientID("client");
+        factory.setClientID(qm.host);
         var context = keep(factory.createContext());
         var first = durable(context, TOPIC, null);
         var second = durable(keep(context.createContext(JMSContext.AUTO_ACKNOWLEDGE)), TOPIC, null);
