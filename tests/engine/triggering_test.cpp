@@ -57,6 +57,27 @@ protected:
     }
 };
 
+TEST_F(Triggering, APreparedPutTriggersWhenItIsCommittedEvenAfterARestart) {
+    alter("WORK", {{MQIA_TRIGGER_TYPE, MQTT_EVERY}});
+    const Xid xid{.global = Bytes(1)};
+    for (const bool restarts : {false, true}) {
+        app->xa({.verb = XaRequest::Verb::open});
+        app->xa({.verb = XaRequest::Verb::start, .xid = xid});
+        send(MQPMO_SYNCPOINT, persistent);
+        send(MQPMO_SYNCPOINT, persistent);
+        app->xa({XaRequest::Verb::end, xa_flag::success, xid});
+        app->xa({.verb = XaRequest::Verb::prepare, .xid = xid});
+        EXPECT_EQ(triggers(), 0);
+        if (restarts) {
+            cut_power_and_restart();
+            EXPECT_EQ(triggers(), 1) << "the monitor has opened its queue, and finds work waiting";
+            app->xa({.verb = XaRequest::Verb::open});
+        }
+        app->xa({.verb = XaRequest::Verb::commit, .xid = xid});
+        EXPECT_EQ(triggers(), 2);
+    }
+}
+
 TEST_F(Triggering, TheMessageHasTheAttributesOfTheMomentOfTheEvent) {
     alter("Q", {{MQIA_DEF_PRIORITY, 4}, {MQIA_DEF_PERSISTENCE, MQPER_PERSISTENT}});
     alter("WORK", {{MQCA_TRIGGER_DATA, "early"s}});

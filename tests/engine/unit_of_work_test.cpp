@@ -114,5 +114,106 @@ TEST(LongUnitOfWork, IsWholeOrAbsentAfterACrashAtEachStepOfItsCommit) {
     EXPECT_GT(crashes, 8);
 }
 
+/// What IBM's JMS client cannot be made to do. XaTest has the rest.
+class GlobalWork : public EngineTest {
+protected:
+    using Verb = XaRequest::Verb;
+
+    GlobalWork() { xa(Verb::open); }
+
+    std::string_view xa(Verb verb, std::uint32_t flags = 0, std::int32_t number = 0) {
+        return name_of(app->xa({verb, flags, {.format = number, .global = Bytes(1)}}).code);
+    }
+
+    std::string_view prepare_a_get(std::int32_t number) {
+        xa(Verb::start, 0, number);
+        must(get(MQGMO_SYNCPOINT));
+        xa(Verb::end, xa_flag::success, number);
+        return xa(Verb::prepare, 0, number);
+    }
+};
+
+TEST_F(GlobalWork, OnlyTheTransactionManagerStartsAndEndsIt) {
+    put("there");
+    EXPECT_EQ(reason_of(app->put(queue, text("", MQPMO_SYNCPOINT))),
+              Reason::syncpoint_not_available);
+    EXPECT_EQ(reason_of(get(MQGMO_SYNCPOINT)), Reason::syncpoint_not_available);
+    xa(Verb::start);
+    put("global", MQPMO_SYNCPOINT);
+    EXPECT_EQ(reason_of(app->commit()), Reason::environment_error);
+    EXPECT_EQ(reason_of(app->back_out()), Reason::environment_error);
+    EXPECT_EQ(xa(Verb::close), "XAER_PROTO");
+    xa(Verb::end, xa_flag::success);
+    must(app->back_out());
+    EXPECT_EQ(xa(Verb::commit, xa_flag::one_phase), "XA_OK");
+    EXPECT_EQ(drain(), (Texts{"there", "global"}));
+}
+
+TEST_F(GlobalWork, ItDoesNotMixWithLocalWork) {
+    xa(Verb::close);
+    EXPECT_EQ(xa(Verb::start), "XAER_PROTO");
+    put("local", MQPMO_SYNCPOINT);
+    xa(Verb::open);
+    EXPECT_EQ(xa(Verb::start), "XAER_OUTSIDE");
+    must(app->commit());
+    EXPECT_EQ(xa(Verb::start, xa_flag::asynchronous), "XAER_ASYNC");
+    EXPECT_EQ(xa(Verb::start), "XA_OK");
+    put("global", MQPMO_SYNCPOINT);
+    must(app->disconnect());
+    connect();
+    EXPECT_EQ(drain(), Texts{"local"});
+}
+
+TEST_F(GlobalWork, AnUnpreparedBranchOutlivesItsConnectionByFiveMinutes) {
+    put("a");
+    put("b");
+    prepare_a_get(1);
+    xa(Verb::start);
+    must(get(MQGMO_SYNCPOINT));
+    xa(Verb::end, xa_flag::success);
+    must(app->disconnect());
+    connect();
+    for (const Texts& returned : {Texts{}, Texts{"b"}, Texts{}}) {
+        rig.runtime.pass(std::chrono::minutes{3});
+        rig.runtime.run_until_idle();
+        EXPECT_EQ(drain(), returned);
+    }
+}
+
+TEST_F(GlobalWork, AFullDiskTakesOnlySoMuchInDoubtAndCanStillBeDrained) {
+    app.reset();
+    rig.kill();
+    const Texts files = rig.disk.list().value();
+    for (const std::string& file : files) {
+        must(rig.disk.remove(file));
+    }
+    // The reserve must be large beside the records, as it is outside tests.
+    rig.settings.segment_bytes = store::mebibyte;
+    must(rig.start());
+    define(Kind::local_queue, "Q");
+    connect();
+    put("first", MQPMO_NONE, persistent);
+    rig.runtime.run_until_idle();
+    rig.disk.capacity = rig.disk.used_bytes();
+    while (app->put(queue, text("filler", MQPMO_SYNCPOINT, persistent)) && depth() < 1100) {
+    }
+    must(app->commit());
+    while (app->put(queue, text(std::string(100'000, 'x'), MQPMO_NONE, persistent))) {
+    }
+
+    constexpr std::int32_t limit = 1000;
+    xa(Verb::open);
+    for (std::int32_t number = 0; number < limit; ++number) {
+        ASSERT_EQ(prepare_a_get(number), "XA_OK");
+    }
+    EXPECT_EQ(prepare_a_get(limit), "XA_RBROLLBACK");
+    cut_power_and_restart();
+    xa(Verb::open);
+    EXPECT_EQ(xa(Verb::roll_back), "XA_OK");
+    EXPECT_EQ(shown(get()), "first");
+    EXPECT_EQ(prepare_a_get(limit), "XA_OK");
+    EXPECT_EQ(xa(Verb::commit, 0, limit), "XA_OK");
+}
+
 }  // namespace
 }  // namespace quoin::engine

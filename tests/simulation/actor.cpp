@@ -8,6 +8,8 @@ namespace quoin::simulation {
 namespace {
 
 using engine::Delivery;
+using engine::XaAnswer;
+using XaVerb = engine::XaRequest::Verb;
 
 /// A publication is never split, and gains a header.
 constexpr std::size_t longest_publication = longest_segment - 256;
@@ -49,8 +51,10 @@ void Actor::act() {
         return;
     } else if (handles_.size() < sink) {
         open_next();
+    } else if (phase_ != Phase::local && phase_ != Phase::active) {
+        advance_branch();
     } else if (random_.one_in(world_.habits.steps_per_commit)) {
-        random_.one_in(5) ? back_out() : commit(random_.one_in(30));
+        end_unit();
     } else if (random_.percent(world_.habits.put_percent) && world_.model.size() < 600) {
         put();
     } else if (random_.one_in(6)) {
@@ -80,6 +84,7 @@ Unit Actor::start_new_unit() {
 void Actor::open_next() {
     if (!connection_) {
         connection_ = world_.rig.queue_manager->connect({}).value();
+        phase_ = random_.percent(world_.habits.xa_percent) ? Phase::unopened : Phase::local;
         refused_priority_ =
             random_.one_in(3) ? std::optional{random_.one_of({0, 4})} : std::nullopt;
     }
@@ -271,6 +276,74 @@ void Actor::back_out() {
         expect(outcome.has_value(), "a backout succeeds");
         world_.model.confirm_backout(unit);
     }));
+}
+
+void Actor::end_unit() {
+    if (phase_ == Phase::local) {
+        random_.one_in(5) ? back_out() : commit(random_.one_in(30));
+    } else if (random_.one_in(6)) {
+        call_xa(XaVerb::end, xa_flag::suspend, Phase::suspended);
+    } else {
+        call_xa(XaVerb::end, xa_flag::success, Phase::ended);
+    }
+}
+
+void Actor::advance_branch() {
+    if (phase_ == Phase::unopened) {
+        call_xa(XaVerb::open, 0, Phase::idle);
+    } else if (phase_ == Phase::idle) {
+        xid_ = {.format = ++world_.branches_started, .global = Bytes(random_.between(1, 64))};
+        call_xa(XaVerb::start, 0, Phase::active);
+    } else if (phase_ == Phase::suspended) {
+        call_xa(XaVerb::start, xa_flag::resume, Phase::active);
+    } else if (random_.one_in(8)) {
+        call_xa(XaVerb::start, xa_flag::join, Phase::active);
+    } else {
+        phase_ = Phase::idle;
+        random_.one_in(4) ? conclude_branch() : prepare();
+    }
+}
+
+void Actor::call_xa(XaVerb verb, std::uint32_t flags, Phase next) {
+    phase_ = next;
+    connection_->xa({verb, flags, xid_}, on_answer<XaAnswer>([](const Outcome<XaAnswer>& answer) {
+                        expect(answer && answer->code == XaCode::ok, "a call in turn succeeds");
+                    }));
+}
+
+/// Without preparing it.
+void Actor::conclude_branch() {
+    const bool commits = random_.one_in(2);
+    const Unit unit = start_new_unit();
+    unit->fate = commits ? Fate::committing : Fate::backing_out;
+    connection_->xa(
+        {commits ? XaVerb::commit : XaVerb::roll_back, commits ? xa_flag::one_phase : 0, xid_},
+        on_answer<XaAnswer>([this, unit, commits](const Outcome<XaAnswer>& answer) {
+            expect(answer && answer->code == XaCode::ok, "a branch ends in one phase");
+            if (commits) {
+                unit->fate = Fate::committed;
+            } else {
+                world_.model.confirm_backout(unit);
+            }
+        }));
+}
+
+void Actor::prepare() {
+    const Unit unit = start_new_unit();
+    unit->fate = Fate::prepared;
+    world_.branches[xid_] = {.unit = unit, .lingers = random_.one_in(20)};
+    connection_->xa({.verb = XaVerb::prepare, .xid = xid_},
+                    on_answer<XaAnswer>([this, unit](const Outcome<XaAnswer>& answer) {
+                        if (answer && answer->code == XaCode::read_only) {
+                            // Any message that it had would now be missed.
+                            unit->fate = Fate::committed;
+                            world_.branches.erase(xid_);
+                            return;
+                        }
+                        expect(answer && answer->code == XaCode::ok, "a branch can be prepared");
+                        world_.branches.at(xid_).stage = ModelBranch::Stage::prepared;
+                        ++world_.branches_prepared;
+                    }));
 }
 
 }  // namespace quoin::simulation

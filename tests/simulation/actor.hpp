@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/connection.hpp"
+#include "engine/xa/requests.hpp"
 #include "tests/simulation/world.hpp"
 
 namespace quoin::simulation {
@@ -23,6 +24,9 @@ public:
     void lose_connection();
 
 private:
+    /// Where it stands with a transaction manager.
+    enum class Phase : std::uint8_t { local, unopened, idle, active, suspended, ended };
+
     void open_next();
     void put();
     void put_to_queue(const ModelMessage& message, engine::PutRequest request);
@@ -34,6 +38,11 @@ private:
     void browse();
     void commit(bool should_disconnect);
     void back_out();
+    void end_unit();
+    void advance_branch();
+    void call_xa(engine::XaRequest::Verb verb, std::uint32_t flags, Phase next);
+    void conclude_branch();
+    void prepare();
 
     [[nodiscard]] std::size_t choose_size();
     [[nodiscard]] CorrelationId choose_correlation_id();
@@ -50,6 +59,8 @@ private:
     /// What its handles' selector refuses, if they have one.
     std::optional<std::int32_t> refused_priority_;
     Unit unit_ = std::make_shared<UnitState>();
+    Phase phase_ = Phase::local;
+    Xid xid_;
     bool is_in_call_ = false;
 };
 

@@ -12,6 +12,10 @@ bool is(const Unit& unit, std::initializer_list<Fate> fates) {
     return unit && std::ranges::find(fates, unit->fate) != fates.end();
 }
 
+bool is_undecided(const Unit& unit) {
+    return is(unit, {Fate::open, Fate::prepared});
+}
+
 bool may_be_visible(const ModelMessage& message, WallTime now) {
     return is(message.put_by, {Fate::committing, Fate::revealed, Fate::committed}) &&
            (!message.got_by || is(message.got_by, {Fate::backing_out, Fate::backed_out})) &&
@@ -192,8 +196,8 @@ void Model::audit(const Contents& contents, After event, WallTime now) {
     }
     std::erase_if(messages_, [&](const auto& entry) {
         const ModelMessage& message = entry.second;
-        return !present.contains(entry.first) && !is(message.put_by, {Fate::open}) &&
-               !is(message.got_by, {Fate::open});
+        return !present.contains(entry.first) && !is_undecided(message.put_by) &&
+               !is_undecided(message.got_by);
     });
     for (auto& [number, message] : messages_) {
         message.claims = 0;
@@ -254,7 +258,7 @@ void Model::check_queue(std::size_t queue, const std::vector<engine::Delivery>& 
 std::int32_t Model::depth(std::size_t queue) const {
     std::size_t segments = 0;
     for (const auto& [number, message] : messages_) {
-        if (message.queue == queue && !is(message.got_by, {Fate::open})) {
+        if (message.queue == queue && !is_undecided(message.got_by)) {
             segments += (message.size + longest_segment - 1) / longest_segment;
         }
     }

@@ -27,6 +27,8 @@ void expect(bool holds, const char* promise, std::uint64_t message = 0);
 
 enum class Fate : std::uint8_t {
     open,
+    /// It is a branch that is prepared, or may be. Its messages stay hidden, through a crash too.
+    prepared,
     /// It was asked for and not confirmed, so either outcome is allowed, but only as a whole.
     committing,
     /// Someone has seen one of its messages. It must survive, though its owner has yet to hear.
@@ -41,6 +43,20 @@ struct UnitState {
     std::vector<std::uint64_t> gets;
 };
 using Unit = std::shared_ptr<UnitState>;
+
+/// A unit of work that has been asked to prepare, until it is known to have ended.
+struct ModelBranch {
+    enum class Stage : std::uint8_t { unknown, prepared, forced_to_commit, forced_to_back_out };
+
+    Unit unit;
+    /// Whether it is seldom looked at, so that checkpoints and compaction pass over it.
+    bool lingers = false;
+    /// What has been confirmed, and what has been asked for since. A crash may leave either.
+    Stage stage = Stage::unknown;
+    Stage asked = Stage::prepared;
+    /// An administrator's name for it. Zero until an audit has seen it.
+    std::uint64_t number = 0;
+};
 
 /// Applications open all but the last, which only MQPUT1 fills and the administrator empties.
 inline constexpr std::array<std::string_view, 4> queue_names{"A", "B", "C", "SINK"};

@@ -6,6 +6,7 @@
 
 #include "tests/simulation/actor.hpp"
 #include "tests/simulation/administrator.hpp"
+#include "tests/simulation/coordinator.hpp"
 
 namespace quoin::simulation {
 namespace {
@@ -47,6 +48,7 @@ public:
             }
         }
         restart();
+        coordinator_.finish_all();
         administrator_.check_that_space_comes_back();
     }
 
@@ -64,6 +66,9 @@ public:
         tally_.publications = world_.publications;
         tally_.gets = world_.messages_got;
         tally_.selected_gets = world_.messages_selected;
+        tally_.branches_prepared = world_.branches_prepared;
+        tally_.branches_recovered = world_.branches_recovered;
+        tally_.heuristic_decisions = world_.heuristic_decisions;
         return tally_;
     }
 
@@ -84,6 +89,7 @@ private:
             throw Violation{"recovery failed: " + started.error().message};
         }
         steps_left_ = 0;
+        coordinator_.audit(Model::After::a_crash);
         administrator_.audit(Model::After::a_crash);
     }
 
@@ -108,6 +114,8 @@ private:
             end_if_fatal();
             if (random_.one_in(60)) {
                 disturb();
+            } else if (!world_.branches.empty() && random_.one_in(8)) {
+                coordinator_.act();
             } else if (random_.one_in(2)) {
                 actors_[random_.below(actors_.size())].act();
             } else {
@@ -177,6 +185,8 @@ private:
             actor.stop_waiting();
             expect(!actor.is_in_call(), "every call is answered");
         }
+        expect(!coordinator_.is_in_call(), "every outcome of a branch is confirmed");
+        coordinator_.audit(Model::After::a_pause);
         administrator_.audit(Model::After::a_pause);
         if (random_.one_in(3)) {
             administrator_.empty_the_sink();
@@ -191,6 +201,7 @@ private:
         for (Actor& actor : actors_) {
             actor.lose_connection();
         }
+        coordinator_.lose_connection();
         rig_.kill();
     }
 
@@ -215,6 +226,7 @@ private:
     Random& random_ = rig_.random;
     std::deque<Actor> actors_;
     Administrator administrator_{world_};
+    Coordinator coordinator_{world_};
     Tally tally_;
     /// Until the next crash. Zero means that none is coming.
     std::uint64_t steps_left_ = 0;

@@ -28,6 +28,9 @@ struct Tally {
     std::uint64_t publications = 0;
     std::uint64_t gets = 0;
     std::uint64_t selected_gets = 0;
+    std::uint64_t branches_prepared = 0;
+    std::uint64_t branches_recovered = 0;
+    std::uint64_t heuristic_decisions = 0;
 
     friend bool operator==(const Tally&, const Tally&) = default;
 };

@@ -38,6 +38,9 @@ constexpr auto measures = std::to_array<Measure>({
     {"  to topics", &Tally::publications},
     {"gets under syncpoint", &Tally::gets},
     {"  with a selector", &Tally::selected_gets},
+    {"branches prepared", &Tally::branches_prepared},
+    {"  found in doubt by a restart", &Tally::branches_recovered},
+    {"  decided heuristically", &Tally::heuristic_decisions},
 });
 
 TEST(Simulation, NoCrashBreaksAPromise) {

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 
+#include "base/xa.hpp"
 #include "tests/simulation/model.hpp"
 #include "tests/support/simulation/rig.hpp"
 
@@ -23,6 +25,7 @@ struct Habits {
     std::uint64_t persistent_percent;
     std::uint64_t large_percent;
     std::uint64_t publish_percent;
+    std::uint64_t xa_percent;
     std::uint64_t steps_per_commit;
     /// Runs with expiry never set the clock back, which would bring expired messages to life.
     bool uses_expiry;
@@ -34,6 +37,7 @@ struct Habits {
             .persistent_percent = random.one_of<std::uint64_t>({50, 90, 100}),
             .large_percent = random.one_of<std::uint64_t>({0, 2, 10}),
             .publish_percent = random.one_of<std::uint64_t>({0, 10, 50}),
+            .xa_percent = random.one_of<std::uint64_t>({0, 30, 100}),
             .steps_per_commit = random.one_of<std::uint64_t>({2, 5, 40}),
             .uses_expiry = random.one_in(3),
             .fills_disk = random.one_in(3),
@@ -47,6 +51,7 @@ struct World {
     Rig rig;
     Habits habits;
     Model model;
+    std::map<Xid, ModelBranch> branches;
     /// While false, answers are ignored, since they come from a process that is being torn down.
     bool is_alive = true;
     /// While false, an answer leads to no further call.
@@ -57,6 +62,10 @@ struct World {
     std::uint64_t publications = 0;
     std::uint64_t messages_got = 0;
     std::uint64_t messages_selected = 0;
+    std::int32_t branches_started = 0;
+    std::uint64_t branches_prepared = 0;
+    std::uint64_t branches_recovered = 0;
+    std::uint64_t heuristic_decisions = 0;
 };
 
 }  // namespace quoin::simulation

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "engine/connection.hpp"
+#include "engine/xa/requests.hpp"
 #include "tests/support/simulation/rig.hpp"
 
 namespace quoin::simulation {
@@ -64,6 +65,17 @@ public:
 
     Outcome<void> back_out() {
         return rig_.await<void>([&](auto done) { connection->back_out(std::move(done)); });
+    }
+
+    engine::XaAnswer xa(const engine::XaRequest& request) {
+        return rig_
+            .await<engine::XaAnswer>([&](auto done) { connection->xa(request, std::move(done)); })
+            .value();
+    }
+
+    Outcome<engine::XaAnswer> list_branches() {
+        return rig_.await<engine::XaAnswer>(
+            [&](auto done) { connection->list_branches(std::move(done)); });
     }
 
     Outcome<void> disconnect() {
