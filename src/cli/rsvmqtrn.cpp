@@ -32,7 +32,7 @@ public:
             .name = "rsvmqtrn",
             .summary = "Commit or back out a transaction that is in doubt",
             .options{
-                {"-m", &name_, "The queue manager", "NAME", Presence::required},
+                {"-m", &name_, "The queue manager, which must be named", "NAME"},
                 {"-c", &commits_, "Commit the transaction"},
                 {"-b", &backs_out_, "Back it out"},
                 {"-f", &forgets_, "Forget one that was resolved with -c or -b"},
@@ -53,6 +53,10 @@ public:
 
 private:
     ControlResult<void> act() override {
+        if (!name_) {
+            return fail_with(ExitCode::invalid_arguments,
+                             "rsvmqtrn: name the queue manager with -m");
+        }
         const std::array actions{commits_, backs_out_, forgets_, all_,
                                  resource_manager_.has_value()};
         if (std::ranges::count(actions, true) != 1 || all_ == transaction_.has_value()) {
@@ -99,7 +103,7 @@ private:
         return {};
     }
 
-    std::string name_;
+    std::optional<std::string> name_;
     std::optional<std::string> resource_manager_;
     std::optional<std::string> transaction_;
     bool commits_ = false;

@@ -2,23 +2,20 @@
 
 format-1 has 64 KiB segments, a checkpoint, pieces moved by compaction, and entries after the
 checkpoint, among them a put that was never committed.
+
+format-2 has XA transactions that each moved a message from Q to OUT. One was prepared before a
+checkpoint and a compaction, and one after. Two were decided heuristically, and one never prepared.
 """
 
 import re
-import tarfile
-from pathlib import Path
 
 import pytest
+from support.stores import start_from_archive
 
 
 @pytest.fixture
 def format_1(make_queue_manager):
-    qm = make_queue_manager(arguments=[], start=False)
-    qm.folder.mkdir(mode=0o700, parents=True)
-    with tarfile.open(Path(__file__).parent / "stores/format-1.tar.xz") as archive:
-        archive.extractall(qm.folder)
-    qm.start()
-    return qm
+    return start_from_archive(make_queue_manager, "format-1")
 
 
 def test_format_1_keeps_its_definitions(format_1):
@@ -42,6 +39,25 @@ def test_format_1_keeps_its_messages(format_1):
     format_1.restart()
     assert get("KEPT", "--all") == ["after the checkpoint", "p" * 20_000, "new"]
     assert "".join(get("SMALL", "--all")) == "a message in three segments, all told"
+
+
+@pytest.mark.parametrize(
+    ("decision", "left", "moved"),
+    [
+        ("-c", ["refused", "unprepared"], ["p" * 20_000, "put by forced", "put by new"]),
+        ("-b", ["old", "refused", "new", "unprepared"], ["put by forced"]),
+    ],
+    ids=["commit", "backout"],
+)
+def test_format_2_keeps_its_prepared_transactions(make_queue_manager, decision, left, moved):
+    qm = start_from_archive(make_queue_manager, "format-2")
+    assert qm.quoin("browse", "Q").splitlines() == ["got by refused", "got by unprepared"]
+    assert qm.quoin("browse", "OUT").splitlines() == ["put by forced"]
+    for number in re.findall(r"\d+,\d+", qm.run("dspmqtrn", "-m", "QM1").stdout):
+        qm.run("rsvmqtrn", "-m", "QM1", decision, number)
+    qm.restart()
+    assert qm.quoin("get", "Q", "--all").splitlines() == [f"got by {name}" for name in left]
+    assert qm.quoin("get", "OUT", "--all").splitlines() == moved
 
 
 def test_format_1_gains_the_system_objects_that_came_later_once(format_1):
