@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
 import tempfile
@@ -45,10 +46,12 @@ class Postgres:
     body_as_hex = "encode(body, 'hex')"
     binary_type = "bytea"
 
-    def __init__(self, programs: Path, socket_folder: Path) -> None:
-        self._client = [programs / "psql", "-XAtq", "-h", socket_folder, "-U", "loader", "postgres"]
+    def __init__(self, programs: Path, socket_folder: Path, host: str, port: int) -> None:
+        self._client = [programs / "psql", "-XAtq", "-h", socket_folder, "-p", str(port)]
+        self._client += ["-U", "loader", "postgres"]
         source = f"Driver=PostgreSQL Unicode;Servername={socket_folder};Database=postgres"
         self.options = ["--odbc", source]
+        self.jdbc_url = f"jdbc:postgresql://{host}:{port}/postgres"
 
     def attempt(self, sql: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -65,9 +68,22 @@ class Postgres:
         return [tuple(line.split("|")) for line in result.stdout.splitlines()]
 
 
+def _free_address() -> tuple[str, int]:
+    """On a loopback address that no other test uses, nothing takes the port meanwhile."""
+    with socket.socket() as probe:
+        probe.bind(("127.255.0.1", 0))
+        host, port = probe.getsockname()
+        return host, port
+
+
 @contextmanager
-def running_postgres() -> Iterator[Postgres]:
-    """A server of our own, which asks for a password and listens only on a socket in its folder."""
+def running_postgres(for_xa: bool = False) -> Iterator[Postgres]:
+    """A server of our own, which asks for a password and listens on a socket in its folder.
+
+    For XA it allows prepared transactions, and listens on loopback too, as JDBC needs.
+    """
+    host, port = _free_address() if for_xa else ("", 5432)
+    settings = ["-h", host, "-p", str(port), f"--max-prepared-transactions={10 if for_xa else 0}"]
     programs = max(
         Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: int(path.parent.name)
     )
@@ -91,13 +107,13 @@ def running_postgres() -> Iterator[Postgres]:
         )
         with subprocess.Popen(
             # With -F it never syncs, which only a power cut would show.
-            [programs / "postgres", "-F", "-D", "data", "-k", folder, "-c", "listen_addresses="],
+            [programs / "postgres", "-F", "-D", "data", "-k", folder, *settings],
             cwd=folder,
             env={},
             user=user,
         ) as server:
             try:
-                database = Postgres(programs, folder)
+                database = Postgres(programs, folder, host, port)
                 wait_until(lambda: database.attempt("SELECT 1").returncode == 0, "PostgreSQL")
                 yield database
             finally:
