@@ -5,8 +5,7 @@
 #include <cmqxc.h>
 
 #include "channel/socket_link.hpp"
-#include "tests/channel/client.hpp"
-#include "tests/support/simulation/rig.hpp"
+#include "tests/channel/links.hpp"
 #include "wire/pushing.hpp"
 
 namespace quoin::channel::testing {
@@ -14,81 +13,11 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
-using wire::SegmentType;
-
-const QueueName queue_name{"SYSTEM.DEFAULT.LOCAL.QUEUE"};
-
-class Links : public ::testing::Test {
-protected:
-    static engine::QueueManager& started(simulation::Rig& rig) {
-        rig.settings = {.segment_bytes = 1024 * 1024};
-        EXPECT_TRUE(rig.start());
-        return *rig.queue_manager;
-    }
-
-    /// The first segment of the latest answer. The rest are dropped.
-    Received answer_to(Client& peer) {
-        rig.runtime.run_until_idle();
-        EXPECT_FALSE(peer.received.empty());
-        Received first = peer.received.empty() ? Received{} : peer.received.front();
-        peer.received.clear();
-        return first;
-    }
-
-    void connect(Client& peer, std::string_view application = "test") {
-        if (peer.conversation == 1) {
-            peer.flow(SegmentType::initial_data, peer.offer);
-        }
-        peer.received.clear();
-        peer.call(SegmentType::connect, 0,
-                  wire::ConnectCall{.application = ApplicationName{application}});
-        ASSERT_EQ(answer_to(peer).call().reason, Reason::none);
-    }
-
-    std::int32_t connect_and_open(Client& peer) {
-        connect(peer);
-        peer.call(
-            SegmentType::open, 0,
-            wire::OpenCall{{.name = queue_name}, MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE});
-        return answer_to(peer).call().handle;
-    }
-
-    Reason put(Client& peer, std::int32_t handle, std::size_t size) {
-        peer.call(SegmentType::put, handle,
-                  wire::PutCall{.length = static_cast<std::uint32_t>(size)}, Bytes(size));
-        return answer_to(peer).call().reason;
-    }
-
-    static wire::GetCall get_call(std::int32_t options) {
-        return {.options = {.options = options, .wait_interval = MQWI_UNLIMITED},
-                .length = 1 << 22};
-    }
-
-    void pass(std::chrono::seconds time) {
-        for (; time > 0s; --time) {
-            rig.runtime.pass(1s);
-            rig.runtime.run_until_idle();
-        }
-    }
-
-    std::int32_t depth() {
-        return manager.describe(objects::Family::queue, queue_name.view())
-            ->integer(MQIA_CURRENT_Q_DEPTH);
-    }
-
-    std::string log() { return ::testing::PrintToString(rig.diagnostics.lines); }
-
-    simulation::Rig rig;
-    engine::QueueManager& manager = started(rig);
-    PendingAdministration administration;
-    Service service{manager, rig.runtime, rig.diagnostics, administration};
-    Client client{service};
-};
 
 TEST_F(Links, AnOfferIsChangedUntilBothEndsCanMeetIt) {
     wire::InitialData offer = client.offer;
     offer.level = 99;
-    offer.capabilities |= 0x10'00;  // XA.
+    offer.capabilities |= 0x80'00;  // Tracing routes.
     offer.segment_limit = offer.message_limit = offer.conversations = 999'999'999;
     offer.heartbeat_seconds = 1;
     offer.message_compression[0] = MQCOMPRESS_ZLIBFAST;
@@ -99,7 +28,7 @@ TEST_F(Links, AnOfferIsChangedUntilBothEndsCanMeetIt) {
     EXPECT_EQ(std::tie(terms.level, terms.segment_limit, terms.message_limit,
                        terms.heartbeat_seconds, terms.conversations),
               std::tuple(17, 32748, 4'194'304, 300, 10));
-    EXPECT_EQ(std::tie(terms.refused, terms.objections), std::tuple(0x10'00, 0x02'9C));
+    EXPECT_EQ(std::tie(terms.refused, terms.objections), std::tuple(0x80'00, 0x02'9C));
     EXPECT_EQ(terms.queue_manager.view(), "QM1");
 
     client.flow(SegmentType::initial_data, terms);
