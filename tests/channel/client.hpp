@@ -77,8 +77,13 @@ public:
 
     Bytes encode_call(wire::SegmentType type, std::int32_t handle, const auto& fields,
                       ByteView data = {}) {
+        return encode_call(type, wire::CallHeader{.handle = handle}, fields, data);
+    }
+
+    Bytes encode_call(wire::SegmentType type, const wire::CallHeader& start, const auto& fields,
+                      ByteView data = {}) {
         outgoing_.restart(order, wire::largest_segment);
-        outgoing_.add_call(header(type), {.handle = handle}, fields, data);
+        outgoing_.add_call(header(type), start, fields, data);
         return encoded();
     }
 

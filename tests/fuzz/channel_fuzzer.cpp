@@ -11,6 +11,7 @@
 #include "wire/credentials.hpp"
 #include "wire/pushing.hpp"
 #include "wire/subscription_calls.hpp"
+#include "wire/xa_calls.hpp"
 
 namespace quoin::channel::testing {
 namespace {
@@ -48,6 +49,28 @@ struct PrivateRequest {
     }
 };
 
+/// Few XIDs, and mostly the flags that suit the call, so that branches get far.
+Bytes xa_call(Client& client, std::uint8_t value, std::uint8_t variant) {
+    constexpr std::array<std::uint32_t, 8> all_flags{
+        xa_flag::join,    xa_flag::resume,    xa_flag::suspend,  xa_flag::fail,
+        xa_flag::success, xa_flag::one_phase, xa_flag::end_scan, xa_flag::start_scan};
+    const auto type = SegmentType{static_cast<std::uint8_t>(0xA1 + (value % 10))};
+    const std::uint32_t usual = type == SegmentType::xa_end ? xa_flag::success : 0;
+    const std::uint32_t flags = variant < 128 ? usual : all_flags.at(variant % 8);
+    // xa_recover reads the format as its count.
+    return client.encode_call(type, wire::CallHeader{.reason = static_cast<Reason>(flags)},
+                              wire::XidField{{.format = value / 100, .global = Bytes(3)}});
+}
+
+Bytes resolution(Client& client, std::uint8_t value, ByteView number) {
+    const auto verb = value % 2 == 0 ? wire::AdministrationCall::Verb::list_transactions
+                                     : wire::AdministrationCall::Verb::resolve_transaction;
+    return client.encode_call(
+        SegmentType::administration, 0,
+        wire::AdministrationCall{verb, value / 64, static_cast<std::uint32_t>(number.size())},
+        number);
+}
+
 Bytes well_formed(Client& client, Choices& choices) {
     const std::int32_t handle = choices.byte() % 8;
     const std::uint8_t value = choices.byte();
@@ -60,7 +83,7 @@ Bytes well_formed(Client& client, Choices& choices) {
         .length = value * value * 1U};
     wire::PutCall publication = put;
     publication.options.options |= handle % 2 == 0 ? MQPMO_RETAIN : 0;
-    switch (choices.byte() % 22) {
+    switch (choices.byte() % 27) {
         case 0:
             return client.encode_flow(client.header(SegmentType::initial_data), client.offer);
         case 1:
@@ -127,6 +150,13 @@ Bytes well_formed(Client& client, Choices& choices) {
             return client.encode_flow(
                 client.header(SegmentType::credentials),
                 wire::Credentials{handle, "app", std::string(value % 3, 'p')});
+        case 21:
+        case 22:
+        case 23:
+        case 24:
+            return xa_call(client, value, choices.byte());
+        case 25:
+            return resolution(client, value, choices.bytes());
         default:
             const ByteView raw = choices.bytes();
             return {raw.begin(), raw.end()};
@@ -157,6 +187,12 @@ void restart(std::optional<Client>& client, Service& service, std::uint8_t how) 
         client->flow(SegmentType::notification,
                      wire::Notification{.code = wire::Notification::Code::connection_state,
                                         .value = how / 64});
+        if ((how & 48U) == 48U) {
+            client->call(SegmentType::xa_open, 0, wire::Nothing{});
+            client->link->receive(xa_call(*client, 0, 0));
+            client->call(SegmentType::put, 2,
+                         wire::PutCall{.options = {.options = MQPMO_SYNCPOINT}});
+        }
     }
 }
 

@@ -1,12 +1,21 @@
 // uses: objects
-// Whatever decodes as a definition must be usable, and must survive being stored again.
+// Whatever decodes as a definition must be usable, and must survive being stored again. So
+// must the records of XA branches.
 #include <cstdint>
 
+#include "base/codec.hpp"
 #include "base/invariant.hpp"
+#include "base/xa.hpp"
 #include "objects/definition.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace quoin;
+    Decoder records{std::as_bytes(std::span{data, size})};
+    if (const auto branches = decode_branch_summaries(records); records.ok()) {
+        const Bytes stored = encode(branches);
+        Decoder again{stored};
+        invariant(encode(decode_branch_summaries(again)) == stored, "a record is stored whole");
+    }
     const auto definition = objects::Definition::decode(std::as_bytes(std::span{data, size}));
     if (!definition) {
         return 0;

@@ -7,6 +7,7 @@
 #include "wire/descriptor_extension.hpp"
 #include "wire/private_calls.hpp"
 #include "wire/splitting.hpp"
+#include "wire/xa_calls.hpp"
 
 namespace quoin::wire {
 namespace {
@@ -45,6 +46,7 @@ void decode_every_way(Reader reader) {
                      OpenCall, PutCall, PutOneCall, GetCall, InquireCall, AttributeList,
                      StatisticsCall, SubscribeCall, PublicationRequestCall, AdministrationCall>(
         reader);
+    check_stable<XidField>(reader);
     message::Descriptor descriptor{.format = message::Format{MQFMT_MD_EXTENSION}};
     if (absorb_extension(descriptor, reader.rest())) {
         extract_extension(descriptor);
