@@ -161,6 +161,13 @@ Outcome<Conversation> start_as_client(Channel& channel, const Attempt& attempt) 
     return introduce(channel, *descriptor, attempt);
 }
 
+/// A password that was refused says more than a standby that is down, and to offer it again could
+/// lock the account. To have found another queue manager matters only if nothing else was found.
+Reason more_telling(Reason earlier, Reason later) {
+    const bool is_aside = later == Reason::reconnect_qmid_mismatch && earlier != Reason::none;
+    return earlier == Reason::not_authorized || is_aside ? earlier : later;
+}
+
 }  // namespace
 
 bool rules_out_reconnecting(Reason reason) {
@@ -180,13 +187,7 @@ Outcome<Conversation> start_conversation(Channel& channel, const Route& route, c
             if (started) {
                 return started;
             }
-            // A reconnection goes on for as long as any address may yet accept it. In a first
-            // connect, a password that was refused says more than a standby that is down.
-            if (resumption == nullptr
-                    ? refusal.reason != Reason::not_authorized
-                    : refusal.reason == Reason::none || rules_out_reconnecting(refusal.reason)) {
-                refusal.reason = started.error().reason;
-            }
+            refusal.reason = more_telling(refusal.reason, started.error().reason);
             refusal.explanation += (refusal.explanation.empty() ? "" : "; ") + address.host + "(" +
                                    address.port + "): " + started.error().explanation;
         }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <future>
 #include <set>
 #include <vector>
@@ -88,6 +89,40 @@ TEST(Connecting, AStoppedQueueManagerIsNotAvailableAndTheNextAddressIsTried) {
     EXPECT_EQ(try_channel(channel), MQRC_HOST_NOT_AVAILABLE);
     pad_into(channel.ConnectionName, stopped.address() + "," + Server::shared().address());
     EXPECT_EQ(try_channel(channel), MQRC_NONE);
+}
+
+TEST(Connecting, ATableInTheOptionsComesAfterAnMqcdAndBeforeMqserver) {
+    const std::string address = Server::shared().address();
+    const std::string port = std::to_string(std::stoi(address.substr(address.find('(') + 1)));
+    std::string path = std::getenv("QUOIN_DATA") + std::string{"/table.json"};
+    const std::string rest = R"(", "type": "clientConnection", "clientConnection": {"connection":
+        [{"host": "127.0.0.1", "port": )" +
+                             port + R"(}], "queueManager": "ANY"}})";
+    std::ofstream{path} << R"({"channel": [{"name": "DEV.APP.SVRCONN)" << rest
+                        << R"(, {"name": "ABSENT)" << rest << "]}";
+    const Variable server{"MQSERVER", "malformed"};
+    MQCD channel{MQCD_CLIENT_CONN_DEFAULT};
+    const auto connect = [&](MQLONG options, MQCD* definition) {
+        MQCNO how{MQCNO_DEFAULT};
+        how.Version = MQCNO_VERSION_6;
+        how.Options = options;
+        how.ClientConnPtr = definition;
+        how.CCDTUrlPtr = path.data();
+        how.CCDTUrlLength = static_cast<MQLONG>(path.size());
+        MQHCONN connection = 0;
+        MQLONG reason = -1;
+        MQCONNX(std::string{"*ANY"}.data(), &how, &connection, nullptr, &reason);
+        MQDISC(&connection, nullptr, nullptr);
+        return reason;
+    };
+    EXPECT_EQ(connect(MQCNO_NONE, nullptr), MQRC_NONE);
+    EXPECT_EQ(connect(MQCNO_NONE, &channel), MQRC_CD_ERROR);
+    EXPECT_EQ(connect(MQCNO_CD_FOR_OUTPUT_ONLY, &channel), MQRC_NONE);
+    EXPECT_EQ(text(channel.ChannelName) + text(channel.ConnectionName),
+              "DEV.APP.SVRCONN" + address);
+    EXPECT_EQ(connect(MQCNO_USE_CD_SELECTION, &channel), MQRC_NONE);
+    pad_into(channel.ChannelName, "ABSENT");
+    EXPECT_EQ(connect(MQCNO_USE_CD_SELECTION, &channel), MQRC_UNKNOWN_CHANNEL_NAME);
 }
 
 TEST(Connecting, ProtectionThatIsAskedForIsNeverSilentlyDropped) {
