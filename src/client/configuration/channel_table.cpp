@@ -4,6 +4,7 @@
 #include <charconv>
 #include <span>
 
+#include "base/text_decoder.hpp"
 #include "client/configuration/json.hpp"
 #include "client/configuration/text.hpp"
 
@@ -196,6 +197,14 @@ Result<std::vector<TableEntry>> entries_in(const JsonValue& root) {
     return fault ? fail(std::move(fault->message)) : Result<std::vector<TableEntry>>{entries};
 }
 
+std::string from_latin1(std::string_view bytes) {
+    std::string text;
+    for (const char byte : bytes) {
+        append_utf8(text, static_cast<unsigned char>(byte));
+    }
+    return text;
+}
+
 Result<std::filesystem::path> without_escapes(std::string_view text) {
     std::string path;
     for (std::size_t place = 0; place < text.size(); ++place) {
@@ -222,7 +231,12 @@ Result<std::vector<TableEntry>> parse_channel_table(std::string_view bytes) {
             "it is a binary table, and only the JSON format is read: list its channels with IBM's "
             "`runmqsc -n`, and write them as JSON");
     }
-    return parse_json(text).and_then(entries_in);
+    // An editor on Windows may have saved a description in its own code page.
+    Result<JsonValue> root = parse_json(text);
+    if (!root && root.error().message.find("ill-formed UTF-8") != std::string::npos) {
+        root = parse_json(from_latin1(text));
+    }
+    return root.and_then(entries_in);
 }
 
 Result<std::filesystem::path> table_path(std::string_view location) {
