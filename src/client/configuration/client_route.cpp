@@ -28,11 +28,11 @@ Outcome<void> check_tls_options(const Versioned<MQCNO>& options) {
 }
 
 Outcome<ClientChannel> with_tls(const Search& search, ClientChannel channel) {
-    return tls_settings_for(channel.tls, search.options, search.settings.tls)
-        .map([&](TlsSettings tls) {
-            channel.tls = std::move(tls);
-            return std::move(channel);
-        });
+    const ChannelTls& asked = channel.tls;
+    return tls_settings_for(asked, search.options, search.settings.tls).map([&](TlsSettings tls) {
+        channel.tls = std::move(tls);
+        return std::move(channel);
+    });
 }
 
 /// As much as fits in an MQCD.

@@ -33,7 +33,7 @@ Outcome<void> close_again(Channel& channel, MQHOBJ handle) {
 Outcome<void> check_permanent(Channel& channel, const QueueName& name) {
     const wire::InquireCall question{.selectors = {MQIA_DEFINITION_TYPE}, .integer_count = 1};
     wire::AttributeList answer;
-    const Outcome<void> asked =
+    Outcome<void> asked =
         open_as(channel, {.object = {.name = name}, .options = MQOO_INQUIRE})
             .and_then([&](MQHOBJ handle) {
                 return outcome_of(
