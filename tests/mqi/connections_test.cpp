@@ -133,7 +133,7 @@ TEST(Connecting, ProtectionThatIsAskedForIsNeverSilentlyDropped) {
     EXPECT_EQ(try_connect("QM1", MQCNO_NONE, &channel, &tls), MQRC_NONE) << "only a cipher asks";
     channel.Version = MQCD_VERSION_7;
     pad_into(channel.SSLCipherSpec, "ANY_TLS12");
-    EXPECT_EQ(try_channel(channel), MQRC_SSL_NOT_ALLOWED);
+    EXPECT_EQ(try_channel(channel), MQRC_KEY_REPOSITORY_ERROR);
     channel = channel_to(server);
     pad_into(channel.SecurityExit, "guard(check)");
     EXPECT_EQ(try_channel(channel), MQRC_CLIENT_EXIT_LOAD_ERROR);
