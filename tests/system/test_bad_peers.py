@@ -2,15 +2,12 @@
 
 import contextlib
 import random
-import socket
-import struct
 
 import pytest
 from support.segments import (
     BROWSE_FIRST,
     CONNECT,
     FIRST,
-    GET,
     INITIAL_DATA,
     LAST,
     MEBIBYTE,
@@ -24,7 +21,7 @@ from support.segments import (
     put_fields,
     segment,
 )
-from support.waiting import PATIENCE_SECONDS, wait_until
+from support.waiting import wait_until
 
 
 @pytest.fixture
