@@ -4,6 +4,7 @@
 
 #include "base/invariant.hpp"
 #include "wire/control.hpp"
+#include "wire/credentials.hpp"
 #include "wire/descriptor_extension.hpp"
 #include "wire/private_calls.hpp"
 #include "wire/splitting.hpp"
@@ -42,10 +43,10 @@ void answer_private_call(Reader reader) {
 }
 
 void decode_every_way(Reader reader) {
-    check_all_stable<InitialData, UserData, Status, SocketAction, Explanation, ConnectCall,
-                     OpenCall, PutCall, PutOneCall, GetCall, InquireCall, AttributeList,
-                     StatisticsCall, SubscribeCall, PublicationRequestCall, AdministrationCall>(
-        reader);
+    check_all_stable<InitialData, UserData, Credentials, Status, SocketAction, Explanation,
+                     ConnectCall, OpenCall, PutCall, PutOneCall, GetCall, InquireCall,
+                     AttributeList, StatisticsCall, SubscribeCall, PublicationRequestCall,
+                     AdministrationCall>(reader);
     check_stable<XidField>(reader);
     message::Descriptor descriptor{.format = message::Format{MQFMT_MD_EXTENSION}};
     if (absorb_extension(descriptor, reader.rest())) {
