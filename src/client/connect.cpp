@@ -145,7 +145,7 @@ Outcome<Connected> connect_by(Route route, const Request& request,
 Outcome<Connected> connect_to(const Destination& destination, const Request& request) {
     Outcome<Connected> locally =
         refuse(Reason::q_mgr_name_error,
-               "a client needs an MQCD, MQSERVER set to CHANNEL/TCP/host(port), or a channel "
+               "a client needs an MQCD, or MQSERVER set to CHANNEL/TCP/host(port), or a channel "
                "definition table in MQCCDTURL");
     if (destination.local) {
         locally = local_route(request.queue_manager).and_then([&](Route route) {
