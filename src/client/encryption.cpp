@@ -85,7 +85,7 @@ Outcome<void> Encryption::shake_hands(const tls::Keyring& keyring, const tls::Te
     using Progress = tls::Session::Progress;
     for (;;) {
         const Outcome<Progress> progress = session_.shake_hands(unread_, encrypted_);
-        const Outcome<void> sent = flush();
+        Outcome<void> sent = flush();
         if (!progress) {
             return failure_of(progress);
         }

@@ -16,12 +16,13 @@ public:
         if (keyring_ && source == source_) {
             return keyring_;
         }
-        return tls::Keyring::load(source).map([&](auto loaded) { return keep(source, loaded); });
+        return tls::Keyring::load(source).map(
+            [&](const auto& loaded) { return keep(source, loaded); });
     }
 
     /// Keeps what it had unless the files now have a certificate for each label.
     Outcome<void> reload(const trust::KeySource& source, std::span<const tls::Label> labels) {
-        return tls::Keyring::load(source).and_then([&](auto loaded) -> Outcome<void> {
+        return tls::Keyring::load(source).and_then([&](const auto& loaded) -> Outcome<void> {
             for (const tls::Label& label : labels) {
                 if (Outcome<void> checked = loaded->check(label); !checked) {
                     return checked;

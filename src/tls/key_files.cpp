@@ -35,7 +35,7 @@ bool is_foreign_kind(const fs::path& path) {
 }
 
 tl::unexpected<Error> foreign(const fs::path& path) {
-    const std::string from = path.native();
+    const std::string& from = path.native();
     const std::string to = fs::path{path}.replace_extension(".p12").native();
     if (suffix_of(path) == ".KDB") {
         return fail(from + " is a CMS key database, a format that only IBM's software reads. " +

@@ -157,7 +157,7 @@ Outcome<std::shared_ptr<const Keyring>> Keyring::load(const trust::KeySource& so
     if (const Outcome<void> loaded = load_openssl(); !loaded) {
         return failure_of(loaded);
     }
-    const std::shared_ptr<Keyring> keyring{new Keyring};
+    std::shared_ptr<Keyring> keyring{new Keyring};
     Contents& contents = *keyring->contents_;
     contents.repository = source.repository;
     const Result<void> filled =

@@ -1,5 +1,5 @@
 // OpenSSL, loaded when it is first wanted, so that neither a queue manager nor an application pays
-// for it without using TLS. Only this folder's sources include this.
+// for it without using TLS. The other folders of src/ never include this.
 //
 // Each function is a pointer of the same name, which within this namespace hides the declaration in
 // OpenSSL's header. So calls and OpenSSL's own macros read as usual, and a function that is missing

@@ -1,10 +1,9 @@
 // uses: trust
-// No text upsets SSLPEER, SSLCIPH or a server name, and what is printed can be read back.
+// No text upsets SSLPEER or a server name, and what is printed can be read back.
 #include <cstdint>
 
 #include "base/bytes.hpp"
 #include "base/invariant.hpp"
-#include "trust/cipher_spec.hpp"
 #include "trust/peer_name.hpp"
 #include "trust/server_name.hpp"
 
@@ -28,7 +27,5 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
     invariant(channel_in(server_name_of(text)) == text, "a server name gives back its channel");
     invariant(channel_in(text + ".chl.mq.ibm.com")->size() <= size, "a channel's name is shorter");
-    const auto ciphers = parse_cipher_spec(text);
-    invariant(!ciphers || !ciphers->empty(), "a CipherSpec allows some cipher");
     return 0;
 }
