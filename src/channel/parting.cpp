@@ -12,6 +12,10 @@ namespace {
 
 using Kind = wire::SocketAction::Kind;
 
+/// A dismissal makes IBM's client forget any answer that the calling thread has not yet taken, so
+/// that a commit which had succeeded would end in 2549.
+constexpr std::chrono::seconds time_to_take_an_answer{1};
+
 /// Whether the application is told that the queue manager is quiescing, and so can disconnect.
 bool sees_quiescing(const Conversation& conversation) {
     return conversation.is_connected() && !conversation.is_reconnectable();
@@ -47,13 +51,19 @@ void SocketLink::dismiss_if_at_rest() {
         return conversation.has_work_to_finish() || sees_quiescing(conversation);
     };
     const auto conversations = conversations_ | std::views::values;
+    const SteadyTime now = runtime_.steady_time();
     if (leaves_by_itself || std::ranges::any_of(conversations, keeps_socket)) {
+        last_active_ = now;
         return;
+    }
+    if (is_performing_a_call()) {
+        last_active_ = now;
     }
     for (Conversation& conversation : conversations) {
         conversation.stop_waiting(Reason::q_mgr_quiescing);
     }
-    if (!is_performing_a_call()) {
+    if (!is_performing_a_call() &&
+        (outlet_.peer_is_quoin() || now >= last_active_ + time_to_take_an_answer)) {
         dismiss();
     }
 }

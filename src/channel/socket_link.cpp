@@ -231,6 +231,7 @@ Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
 }
 
 Result<void> SocketLink::pass_to_conversation(const wire::Segment& segment) {
+    last_active_ = runtime_.steady_time();
     return conversation_of(segment).and_then([&](Conversation* conversation) {
         if (segment.header.type == SegmentType::connect && socket_credentials_) {
             conversation->note_credentials(socket_credentials_);

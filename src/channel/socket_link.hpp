@@ -79,6 +79,8 @@ private:
     /// What had been read when reading was paused.
     Bytes held_;
     Watchdog watchdog_;
+    /// When a conversation was last seen to have a call or a unit of work.
+    SteadyTime last_active_;
     TimerId timer_;
     std::optional<TimerId> resume_timer_;
     bool paused_ = false;

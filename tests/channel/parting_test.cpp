@@ -74,13 +74,16 @@ TEST_F(Partings, OurLibraryIsInvitedBackInPlaceOfAnAnswerAboutTheEnd) {
     EXPECT_EQ(manager.connection_count(), 0);
 }
 
-TEST_F(Partings, NoClientIsDismissedWhileItsPutWaitsForTheDisk) {
+TEST_F(Partings, IbmsClientIsDismissedOnlyOnceItHasHadTimeToTakeItsAnswer) {
     join(client);
     client.call(
         SegmentType::put, open(client),
         wire::PutCall{.descriptor = {.fields = {.persistence = message::Persistence::persistent}}});
     quiesce(Afterwards::reconnect);
     rig.runtime.run_until_idle();
+    service.dismiss_those_at_rest();
+    ASSERT_EQ(client.received.size(), 1);
+    pass(std::chrono::seconds{1});
     service.dismiss_those_at_rest();
     ASSERT_EQ(client.received.size(), 2);
     EXPECT_EQ(client.received[0].header.type, wire::reply_to(SegmentType::put));
@@ -89,6 +92,7 @@ TEST_F(Partings, NoClientIsDismissedWhileItsPutWaitsForTheDisk) {
 
 TEST_F(Partings, TheEndWaitsForAClientThatIsToStayAwayToHear) {
     join(client);
+    pass(std::chrono::seconds{1});
     quiesce(Afterwards::stay_away);
     expect_dismissal(client.received.back(), 0);
     EXPECT_TRUE(service.awaits_a_departure());
