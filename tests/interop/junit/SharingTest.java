@@ -3,6 +3,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static support.Waiting.next;
@@ -19,11 +20,15 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import support.ConnectionTest;
 import support.Waiting;
 
+/** Any reconnection in its process makes the client open new sockets where it would have shared. */
+@Isolated
 class SharingTest extends ConnectionTest {
     private static final int MEBIBYTE = 1 << 20;
 
@@ -40,6 +45,20 @@ class SharingTest extends ConnectionTest {
         }
         assertEquals(sockets, relay.accepted());
         assertEquals(5, qm.depth(QUEUE));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MAXINST(1)", "MAXINSTC(1)"})
+    void aFullChannelAdmitsAClientInPlaceOfItsEarlierSelfAndNoOther(String limit) throws Exception {
+        alterChannel(limit);
+        var relay = newRelay();
+        var consumer = consumerOf(keep(reconnecting(through(relay)).createContext()), QUEUE);
+        assertReason(2537, this::connection);
+        int sockets = relay.accepted();
+        relay.dropClientsOnly();
+        Waiting.waitUntil("the client to notice", () -> relay.accepted() > sockets);
+        assertNull(consumer.receiveNoWait());
+        assertReason(2537, this::connection);
     }
 
     @Test
