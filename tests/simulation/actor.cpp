@@ -331,7 +331,7 @@ void Actor::conclude_branch() {
 void Actor::prepare() {
     const Unit unit = start_new_unit();
     unit->fate = Fate::prepared;
-    world_.branches[xid_] = {.unit = unit, .lingers = random_.one_in(20)};
+    world_.branches[xid_] = {.unit = unit, .lingers = random_.one_in(10)};
     connection_->xa({.verb = XaVerb::prepare, .xid = xid_},
                     on_answer<XaAnswer>([this, unit](const Outcome<XaAnswer>& answer) {
                         if (answer && answer->code == XaCode::read_only) {

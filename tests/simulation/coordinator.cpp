@@ -44,7 +44,7 @@ void Coordinator::act() {
         lose_connection();
     } else if (!is_in_call_ && !branches.empty()) {
         auto& [xid, branch] = *std::next(branches.begin(), random_.below(branches.size()));
-        if (branch.asked == branch.stage && (!branch.lingers || random_.one_in(30))) {
+        if (branch.asked == branch.stage && (!branch.lingers || random_.one_in(200))) {
             advance(xid, branch);
         }
     }
