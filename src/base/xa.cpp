@@ -1,7 +1,5 @@
 #include "base/xa.hpp"
 
-#include <fmt/core.h>
-
 #include "base/codec.hpp"
 
 namespace quoin {
@@ -25,8 +23,8 @@ std::int64_t microseconds_of(WallTime time) {
 }  // namespace
 
 std::string describe(const Xid& xid) {
-    return fmt::format("formatID {}, gtrid [{}], bqual [{}]", xid.format, to_hex(xid.global),
-                       to_hex(xid.qualifier));
+    return "formatID " + std::to_string(xid.format) + ", gtrid [" + to_hex(xid.global) +
+           "], bqual [" + to_hex(xid.qualifier) + "]";
 }
 
 std::string_view name_of(XaCode code) {
@@ -83,7 +81,7 @@ BranchRecord decode_branch_record(Decoder& decoder) {
 }
 
 std::string transaction_name(std::uint64_t number) {
-    return fmt::format("{},{}", number >> 32U, number & UINT32_MAX);
+    return std::to_string(number >> 32U) + ',' + std::to_string(number & UINT32_MAX);
 }
 
 Bytes encode(const std::vector<BranchSummary>& branches) {
