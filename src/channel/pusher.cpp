@@ -287,7 +287,10 @@ void Pusher::serve() {
     }
     while (Consumer* consumer = may_get() ? next_to_serve() : nullptr) {
         consumer->is_stirred = false;
-        is_reading_ahead_ = !awaits_message(*consumer);
+        // A receiver is given a non-persistent message whole, even if it awaits a shorter one.
+        // Cut short, it would stay on the queue, and could then be read ahead as well.
+        is_reading_ahead_ =
+            consumer->is_receiver ? consumer->may_read_ahead() : !awaits_message(*consumer);
         hold_up_ = outlet_.hold_up();
         connection_.get(engine::HandleId{consumer->handle},
                         get_request_for(*consumer, is_reading_ahead_),

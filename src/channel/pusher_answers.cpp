@@ -40,6 +40,11 @@ void Pusher::conclude(Consumer& consumer, const Outcome<engine::Delivery>& deliv
     }
     if (delivery) {
         push_message(consumer, *delivery, is_read_ahead);
+    } else if (delivery.error().reason == Reason::persistent_not_allowed &&
+               (consumer.is_in_get || !consumer.is_receiver)) {
+        consumer.has_met_persistent = true;
+        consumer.is_stirred = true;
+        return;
     } else if (consumer.is_receiver) {
         refuse_receiver(consumer, delivery.error());
     } else {
@@ -66,6 +71,11 @@ void Pusher::push_message(Consumer& consumer, const engine::Delivery& delivery,
     GetReply reply{fields.get};
     const ByteView body = fill(reply, delivery);
     fields.data_length = static_cast<std::uint32_t>(reply.extension.size() + body.size());
+    const std::uint32_t sent_length = fields.data_length;
+    if (!outlet_.peer_is_quoin()) {
+        // In version 1 of the flow, the length that is sent comes before the whole length.
+        std::swap(fields.get.length, fields.data_length);
+    }
     const bool was_taken = delivery.warning != Reason::truncated_msg_failed;
     consumer.reported = Reason::none;
     consumer.has_browsed |= was_taken;
@@ -76,7 +86,7 @@ void Pusher::push_message(Consumer& consumer, const engine::Delivery& delivery,
     if (!is_read_ahead) {
         consumer.window.note_all_arrived();
     }
-    consumer.window.note_sent(pushed_, fields.data_length);
+    consumer.window.note_sent(pushed_, sent_length);
     // A persistent message may yet be backed out, and then nothing should have overtaken it.
     if (was_taken && delivery.descriptor.persistence != message::Persistence::persistent &&
         consumer.may_read_ahead() && consumer.interruption == Reason::none) {
@@ -90,10 +100,7 @@ void Pusher::push_message(Consumer& consumer, const engine::Delivery& delivery,
 
 void Pusher::refuse_listener(Consumer& consumer, const Refusal& refusal) {
     const Reason reason = refusal.reason;
-    if (reason == Reason::persistent_not_allowed) {
-        consumer.has_met_persistent = true;
-        consumer.is_stirred = true;
-    } else if (reason == Reason::no_msg_available && !consumer.has_waited_enough) {
+    if (reason == Reason::no_msg_available && !consumer.has_waited_enough) {
         consumer.reported = consumer.reported == reason ? reason : Reason::none;
     } else if (reason != Reason::get_inhibited || consumer.reported != reason) {
         log(refusal);
@@ -159,7 +166,9 @@ void Pusher::refuse_receiver(Consumer& consumer, const Refusal& refusal) {
 /// Otherwise the client would take its request to be standing, and wait without asking again.
 void Pusher::pause_receiver(Consumer& consumer) {
     if (consumer.has_read_ahead_buffer()) {
-        notify(consumer, Code::paused);
+        // A get that is ending must not be made to ask again: nobody would await the answer.
+        const bool is_over = consumer.last_look || consumer.is_finished;
+        notify(consumer, Code::get_failed, is_over ? Reason::no_msg_available : Reason::none);
     }
     withdraw(consumer);
 }
