@@ -5,8 +5,15 @@
 #include "engine/watch.hpp"
 
 namespace quoin::channel {
+namespace {
 
 using Code = wire::Notification::Code;
+
+/// Ends a receiver's request. A get that meets this reason is tried again, where with no reason at
+/// all it could return its last message a second time.
+constexpr Reason ask_again = Reason::truncated_msg_failed;
+
+}  // namespace
 
 wire::GetCall Pusher::call_for(const Consumer& consumer, bool is_read_ahead) {
     const wire::MessageRequest& request = consumer.request;
@@ -138,23 +145,35 @@ void Pusher::push_failure(Consumer& consumer, const Refusal& refusal) {
         withdraw(consumer);
         return;
     }
-    wire::PushedFields fields{
-        .has_options = true, .reason = refusal.reason, .get = call_for(consumer)};
+    wire::PushedFields fields{.has_options = outlet_.peer_is_quoin(),
+                              .reason = refusal.reason,
+                              .get = call_for(consumer)};
     fields.get.length = 0;
     fields.get.options.properties_length = 0;
     withdraw(consumer);
     outlet_.start_write(header_, refusal.explanation)
         .add_pushed(header_, next_header(consumer), fields, {}, {});
     outlet_.send();
+    if (consumer.is_receiver) {
+        consumer.window.note_all_arrived();
+        consumer.window.note_sent(pushed_, 0);
+    }
 }
 
+/// A failure is pushed, as the client can miss a notification that comes before it starts to wait.
 void Pusher::refuse_receiver(Consumer& consumer, const Refusal& refusal) {
     const bool is_empty = refusal.reason == Reason::no_msg_available;
     if (consumer.is_in_get || refusal.reason == Reason::object_damaged) {
         log(refusal);
     }
     const Reason reason = consumer.is_in_get && !is_empty ? refusal.reason : consumer.interruption;
-    if (reason != Reason::none) {
+    if (reason != Reason::none && consumer.is_in_get) {
+        push_failure(consumer, {reason});
+        if (consumer.has_read_ahead_buffer()) {
+            notify(consumer, Code::get_failed, ask_again);
+        }
+    } else if (reason != Reason::none) {
+        // If no get is waiting after all, this is forgotten, where a pushed failure would keep.
         notify(consumer, Code::get_failed, reason);
         withdraw(consumer);
     } else if (!is_empty || consumer.last_look) {
@@ -163,12 +182,11 @@ void Pusher::refuse_receiver(Consumer& consumer, const Refusal& refusal) {
     }
 }
 
-/// Otherwise the client would take its request to be standing, and wait without asking again.
+/// A client that has been sent nothing since its request would wait without asking again.
 void Pusher::pause_receiver(Consumer& consumer) {
-    if (consumer.has_read_ahead_buffer()) {
-        // A get that is ending must not be made to ask again: nobody would await the answer.
+    if (consumer.has_read_ahead_buffer() && consumer.window.has_all_arrived()) {
         const bool is_over = consumer.last_look || consumer.is_finished;
-        notify(consumer, Code::get_failed, is_over ? Reason::no_msg_available : Reason::none);
+        notify(consumer, Code::get_failed, is_over ? Reason::no_msg_available : ask_again);
     }
     withdraw(consumer);
 }
