@@ -2,9 +2,12 @@
 
 #include "wire/subscription_calls.hpp"
 
+#include <cmqcfc.h>
+
 #include "channel/conversation.hpp"
 #include "channel/translation.hpp"
 #include "engine/topics/requests.hpp"
+#include "wire/subscription_extras.hpp"
 
 namespace quoin::channel {
 namespace {
@@ -49,6 +52,29 @@ void fill(wire::SubscriptionDescriptor& reply, const engine::Subscribed& subscri
     fill_if_wanted(reply.resolved_object_string, subscribed.full_topic_string);
 }
 
+/// For a ConnectionConsumer, which alone opens the queue to mark its messages.
+void fill_extras(wire::PrivateSubscribe& reply, const engine::Subscribed& subscribed) {
+    wire::SubscriptionExtras extras{reply.extras};
+    if (subscribed.destination && (extras.open_options() & MQOO_CO_OP) != 0) {
+        // Unless the subscriber chose another, this is the subscription's identifier.
+        const CorrelationId& identifier = subscribed.descriptor.correlation_id;
+        const engine::ResolvedName& name = subscribed.destination->resolved;
+        extras.fill(identifier, name.queue_manager, name.queue);
+    }
+}
+
+void fill_extras(wire::SubscribeCall& /*reply*/, const engine::Subscribed& /*subscribed*/) {}
+
+Outcome<QueueName> queue_of(const engine::QueueManager& queue_manager, ByteView identifier) {
+    const std::string wanted = to_hex(identifier);
+    for (const auto& each : queue_manager.describe_all(objects::Family::subscription, "")) {
+        if (each.text(MQBACF_SUB_ID) == wanted) {
+            return QueueName{each.text(MQCACF_DESTINATION)};
+        }
+    }
+    return refuse(Reason::no_subscription, "no subscription has the identifier " + wanted);
+}
+
 }  // namespace
 
 template <typename Fields>
@@ -61,6 +87,7 @@ void Conversation::subscribe_with(const Fields& fields) {
                 return;
             }
             fill(reply.descriptor, *subscribed);
+            fill_extras(reply, *subscribed);
             reply.handles.subscription = static_cast<std::int32_t>(subscribed->subscription);
             if (subscribed->destination) {
                 reply.handles.destination =
@@ -84,13 +111,30 @@ void Conversation::subscribe(Call& call) {
 
 void Conversation::private_subscribe(Call& call, const wire::PrivateEnvelope& envelope) {
     auto fields = call.fields.read<wire::PrivateSubscribe>();
-    if (call.fields.ok()) {
-        fields.envelope = envelope;
-        fields.handles.destination = handle_;
-        // To the application, and so in the log, it is an ordinary MQSUB.
-        verb_ = find_verb(wire::SegmentType::subscribe);
-        subscribe_with(fields);
+    if (!call.fields.ok()) {
+        return;
     }
+    fields.envelope = envelope;
+    fields.handles.destination = handle_;
+    // To the application, and so in the log, it is an ordinary MQSUB.
+    verb_ = find_verb(wire::SegmentType::subscribe);
+    const wire::SubscriptionExtras extras{fields.extras};
+    if (!extras.only_opens()) {
+        subscribe_with(fields);
+        return;
+    }
+    const auto queue = queue_of(outlet_.environment().queue_manager, extras.identifier());
+    if (!queue) {
+        answer(fields, queue.error());
+        return;
+    }
+    connection_->open({.name = *queue}, {extras.open_options() | MQOO_SAVE_ALL_CONTEXT},
+                      [this, reply = fields](const Outcome<engine::Opened>& opened) {
+                          answer_with(reply, opened.map([&](const engine::Opened& open) {
+                              handle_ = static_cast<std::int32_t>(open.handle);
+                              return Reason::none;
+                          }));
+                      });
 }
 
 void Conversation::request_publications(Call& call) {
