@@ -185,6 +185,43 @@ TEST_F(Links, AGoAheadThatCrossedAMessageBringsNoSecond) {
     EXPECT_EQ(client.received.size(), 2);
 }
 
+TEST_F(Links, AReceiversRequestThatCrossedAMessageBringsNoSecond) {
+    const std::int32_t handle = connect_and_open(client);
+    put(client, handle, 1);
+    put(client, handle, 1);
+    for (const std::uint32_t received : {0U, 0U, 1U}) {
+        client.flow(SegmentType::request_messages,
+                    wire::MessageRequest{.handle = handle,
+                                         .options = MQGMO_SYNCPOINT,
+                                         .flags = wire::MessageRequest::is_synchronous,
+                                         .received = received});
+        rig.runtime.run_until_idle();
+        EXPECT_EQ(depth(), 1 - static_cast<std::int32_t>(received));
+    }
+}
+
+TEST_F(Links, ReadAheadCountsWhatIsInFlightAndHasALimitOfItsOwn) {
+    const std::int32_t handle = connect_and_open(client);
+    for (int count = 0; count < 40; ++count) {
+        put(client, handle, 10'000);
+    }
+    const auto left_after = [&](std::int32_t room, std::uint32_t received) {
+        client.flow(SegmentType::request_messages,
+                    wire::MessageRequest{.handle = handle,
+                                         .room = room,
+                                         .status = wire::MessageRequest::reads_ahead,
+                                         .flags = wire::MessageRequest::is_synchronous,
+                                         .received = received});
+        rig.runtime.run_until_idle();
+        return depth();
+    };
+    EXPECT_EQ(left_after(30'000, 0), 37);
+    EXPECT_EQ(left_after(30'000, 0), 37);
+    EXPECT_EQ(left_after(30'000, 1), 36);
+    EXPECT_EQ(left_after(INT32_MIN, 1), 36);
+    EXPECT_EQ(left_after(INT32_MAX, 4), 10);
+}
+
 TEST_F(Links, AStopIsAnsweredAfterAMessageThatWasWaitingForTheDisk) {
     const std::int32_t handle = connect_and_open(client);
     client.call(

@@ -133,9 +133,11 @@ Bytes well_formed(Client& client, Choices& choices) {
                 client.header(SegmentType::request_messages),
                 wire::MessageRequest{.version = 1 + (value % 2),
                                      .handle = handle,
+                                     .room = value * 8,
                                      .longest = choices.word() - 1,
                                      .options = value % 128,
                                      .wait_interval = choices.byte() * 100,
+                                     .status = value % 3,
                                      .flags = value / 128 | wire::MessageRequest::has_selection,
                                      .received = choices.byte() % 4U});
         case 17:
