@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -126,12 +127,12 @@ class ExactlyOnceTest extends Consuming {
             }
             case CLOSE_CONNECTION -> client.reconnect();
             case DROP_SOCKET -> {
-                client.isDoomed = true;
+                client.isDoomed.set(true);
                 client.relay.dropSockets();
                 client.reconnect();
             }
             case KILL -> {
-                clients.forEach(each -> each.isDoomed = true);
+                clients.forEach(each -> each.isDoomed.set(true));
                 qm.kill();
                 qm.start();
                 for (Client each : clients) {
@@ -177,8 +178,8 @@ class ExactlyOnceTest extends Consuming {
         final Relay relay;
         final List<Mover> movers = new ArrayList<>();
         Connection connection;
-        /** Whether its calls are expected to fail. */
-        volatile boolean isDoomed;
+        /** Whether this connection's calls are expected to fail, as they may after its close. */
+        AtomicBoolean isDoomed;
 
         Client(Relay relay) throws JMSException {
             this.relay = relay;
@@ -189,15 +190,15 @@ class ExactlyOnceTest extends Consuming {
             try {
                 connection.close();
             } catch (JMSException failure) {
-                if (!isDoomed) {
+                if (!isDoomed.get()) {
                     throw failure;
                 }
             }
-            isDoomed = false;
             connect();
         }
 
         private void connect() throws JMSException {
+            isDoomed = new AtomicBoolean();
             var factory = factory();
             factory.setPort(relay.port());
             connection = keep(factory.createConnection());
@@ -211,14 +212,14 @@ class ExactlyOnceTest extends Consuming {
 
     private final class Mover {
         final Session session;
-        private final Client client;
+        private final AtomicBoolean isDoomed;
         private final MessageProducer producer;
         private final Random choices = new Random(random.nextLong());
         private final List<Integer> uncommitted = new ArrayList<>();
         private MessageConsumer consumer;
 
         Mover(Client client) throws JMSException {
-            this.client = client;
+            isDoomed = client.isDoomed;
             session = client.connection.createSession(Session.SESSION_TRANSACTED);
             producer = session.createProducer(session.createQueue(OTHER_QUEUE));
             listen();
@@ -238,7 +239,7 @@ class ExactlyOnceTest extends Consuming {
                     conclude();
                 } catch (JMSException | RuntimeException failure) {
                     count("interrupted transactions");
-                    if (!client.isDoomed) {
+                    if (!isDoomed.get()) {
                         surprises.add(failure + ", caused by " + failure.getCause());
                     }
                 }
