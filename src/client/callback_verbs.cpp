@@ -146,6 +146,8 @@ Outcome<void> change(Channel& channel, Registry& registry, const MQCBD& descript
     Registration* registration = registry.find(key);
     if ((given.operation & MQOP_REGISTER) != 0) {
         const auto definition = definition_of(channel, description, given);
+        // That may have reconnected, and the event handler may have removed the registration.
+        registration = registry.find(key);
         if (!definition) {
             // As on IBM MQ, a callback does not outlive a failed attempt to replace it.
             if (registration != nullptr) {

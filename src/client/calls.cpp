@@ -69,27 +69,30 @@ struct Message {
 using PutMessage = Message<MQPMO, wire::PutCall>;
 using GetMessage = Message<MQGMO, wire::GetCall>;
 
-/// What to send of a put's data. A Quoin server refuses a put that is too long by its length alone,
-/// so that the refusal is explained in its log.
-Outcome<ByteView> data_to_send(Channel& channel, PutMessage& put) {
-    auto applied =
-        apply_handles(channel, put.options, !put.descriptor.is_omitted(), put.fields, put.buffer);
-    if (!applied) {
-        return failure_of(applied);
-    }
-    put.with_properties = std::move(*applied);
-    const ByteView data = put.with_properties ? *put.with_properties : put.buffer;
+/// A put's data, with any properties of its handles.
+Outcome<ByteView> data_of(Channel& channel, PutMessage& put) {
+    return apply_handles(channel, put.options, !put.descriptor.is_omitted(), put.fields, put.buffer)
+        .map([&](std::optional<Bytes> applied) {
+            put.with_properties = std::move(applied);
+            return put.with_properties ? ByteView{*put.with_properties} : ByteView{put.buffer};
+        });
+}
+
+/// Sends a put under the present terms, which a reconnection may change. A Quoin server refuses one
+/// that is too long by its length alone, so that the refusal is explained in its log.
+Reply send_put(Channel& channel, Call call, auto& fields, wire::PutCall& put) {
     const bool is_quoin = wire::is_quoin(channel.terms().product);
     // Only the server knows whether the channel has SEGMENT(YES).
-    const bool may_pass = is_quoin && wire::allows_segmentation(put.fields) &&
-                          data.size() <= wire::largest_segmented_message;
-    if (data.size() <= channel.terms().message_limit || may_pass) {
-        return data;
+    const bool may_pass = is_quoin && wire::allows_segmentation(put) &&
+                          call.data.size() <= wire::largest_segmented_message;
+    if (call.data.size() > channel.terms().message_limit && !may_pass) {
+        if (!is_quoin) {
+            return {refuse(Reason::data_length_error,
+                           "the message is longer than the channel's MAXMSGL")};
+        }
+        call.data = {};
     }
-    if (is_quoin) {
-        return ByteView{};
-    }
-    return refuse(Reason::data_length_error, "the message is longer than the channel's MAXMSGL");
+    return channel.exchange_put(call, fields, put);
 }
 
 void finish_put(Channel& channel, PutMessage& message, const wire::PutCall& answer) {
@@ -170,13 +173,12 @@ Verdict close(Channel& channel, MQHOBJ* handle, MQLONG options) {
 
 Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {
     auto given = PutMessage::from(message);
-    const auto data = given.and_then([&](auto& put) { return data_to_send(channel, put); });
+    const auto data = given.and_then([&](auto& put) { return data_of(channel, put); });
     if (!data) {
         return failure_of(data);
     }
     Reply reply = recovery::put(channel, handle, given->fields, [&](MQHOBJ object) {
-        return channel.exchange_put({SegmentType::put, object, *data}, given->fields,
-                                    given->fields);
+        return send_put(channel, {SegmentType::put, object, *data}, given->fields, given->fields);
     });
     if (reply.verdict.has_fields()) {
         finish_put(channel, *given, given->fields);
@@ -188,7 +190,7 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
     auto given_object = Versioned<MQOD>::read(object);
     auto sent_object = given_object.and_then(object_from);
     auto given = sent_object.and_then([&](const auto&) { return PutMessage::from(message); });
-    const auto data = given.and_then([&](auto& put) { return data_to_send(channel, put); });
+    const auto data = given.and_then([&](auto& put) { return data_of(channel, put); });
     if (!data) {
         return failure_of(data);
     }
@@ -202,7 +204,7 @@ Verdict put_one(Channel& channel, void* object, const MessageArguments& message)
         call.put.options.options &= ~MQPMO_ASYNC_RESPONSE;
     }
     Reply reply = recovery::put(channel, MQHO_NONE, call.put, [&](MQHOBJ) {
-        return channel.exchange_put({.type = SegmentType::put_one, .data = *data}, call, call.put);
+        return send_put(channel, {.type = SegmentType::put_one, .data = *data}, call, call.put);
     });
     if (reply.verdict.has_fields()) {
         fill(*given_object, call.object);

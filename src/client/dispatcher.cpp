@@ -235,7 +235,11 @@ void Dispatcher::serve() {
     for (Consumption state = Consumption::suspended; state == Consumption::suspended;) {
         Lock lock{connection_.mutex};
         connection_.changed.wait(lock, [&] {
-            return connection_.consumption == Consumption::started || connection_.disconnected;
+            // Whoever has disconnected may still be running callbacks.
+            const bool is_free =
+                connection_.user == std::thread::id{} && connection_.host == std::thread::id{};
+            return connection_.consumption == Consumption::started ||
+                   (connection_.disconnected && is_free);
         });
         lock.unlock();
         Session session{*this};

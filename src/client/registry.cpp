@@ -194,8 +194,12 @@ void Registry::deliver(Channel& channel, Registration& consumer, Pushed& pushed)
     if (pushed.fields.has_message != 0) {
         conclude_get(channel, consumer, pushed.fields);
     }
-    Occasion occasion = occasion_of(pushed.fields, definition.get_options.Options);
     consumer.server_has_request = false;
+    if (pushed.fields.reason == Reason::connection_broken) {
+        // The message will come again after the reconnection.
+        return;
+    }
+    Occasion occasion = occasion_of(pushed.fields, definition.get_options.Options);
     if (occasion.state == MQCS_SUSPENDED || occasion.state == MQCS_SUSPENDED_USER_ACTION) {
         suspend(consumer);
     }

@@ -11,6 +11,26 @@ namespace quoin::mqi_test {
 
 inline constexpr MQLONG reconnectable = MQCNO_HANDLE_SHARE_BLOCK | MQCNO_RECONNECT;
 
+// Types of segment.
+inline constexpr int pushed_message = 0x0D;
+inline constexpr int put_call = 0x86;
+inline constexpr int commit_call = 0x8A;
+inline constexpr int open_reply = 0x93;
+inline constexpr int close_reply = 0x94;
+inline constexpr int get_reply = 0x95;
+inline constexpr int put_reply = 0x96;
+inline constexpr int commit_reply = 0x9A;
+inline constexpr int subscribe_reply = 0x9E;
+
+inline MQSTS status_of(const Application& app, MQLONG type) {
+    MQSTS status{MQSTS_DEFAULT};
+    status.Version = MQSTS_VERSION_2;
+    MQLONG reason = -1;
+    MQSTAT(app.connection, type, &status, nullptr, &reason);
+    EXPECT_EQ(reason, MQRC_NONE);
+    return status;
+}
+
 inline MQCD channel_at(const std::string& addresses) {
     MQCD channel{MQCD_CLIENT_CONN_DEFAULT};
     channel.Version = MQCD_VERSION_10;

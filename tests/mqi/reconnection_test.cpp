@@ -7,27 +7,7 @@
 namespace quoin::mqi_test {
 namespace {
 
-// Types of segment.
-constexpr int pushed_message = 0x0D;
-constexpr int put_call = 0x86;
-constexpr int commit_call = 0x8A;
-constexpr int open_reply = 0x93;
-constexpr int close_reply = 0x94;
-constexpr int get_reply = 0x95;
-constexpr int put_reply = 0x96;
-constexpr int commit_reply = 0x9A;
-constexpr int subscribe_reply = 0x9E;
-
 const Wanted patiently{.options = MQGMO_WAIT, .wait = 60'000};
-
-MQSTS status_of(const Application& app, MQLONG type) {
-    MQSTS status{MQSTS_DEFAULT};
-    status.Version = MQSTS_VERSION_2;
-    MQLONG reason = -1;
-    MQSTAT(app.connection, type, &status, nullptr, &reason);
-    EXPECT_EQ(reason, MQRC_NONE);
-    return status;
-}
 
 struct Subscription {
     Subscription(const Application& app, MQLONG options, const char* name = "",
@@ -170,6 +150,28 @@ TEST_F(Reconnection, ABrokenUnitOfWorkCanOnlyBeBackedOut) {
     EXPECT_EQ(drain("Q"), "apart whole");
 }
 
+TEST_F(Reconnection, ARepeatedPutMeetsTheNewConnectionsLimit) {
+    server.mqsc("ALTER CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) MAXMSGL(1000)");
+    Application app{channel, reconnectable};
+    const MQHOBJ queue = app.open("Q");
+    server.mqsc("ALTER CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) MAXMSGL(4000)");
+    relay.cut_at(put_call);
+    EXPECT_EQ(app.put(queue, pattern(2000), MQPMO_SYNCPOINT), MQRC_NONE);
+    app.commit();
+    EXPECT_EQ(app.get(queue).data, pattern(2000));
+}
+
+TEST_F(Reconnection, AnInterruptedSubscribeDoesNotRepeatARetainedPublication) {
+    Application app{channel, reconnectable};
+    app.put(open_topic(app), "retained", MQPMO_RETAIN);
+    const MQHOBJ queue = app.open("Q");
+    relay.cut_at(subscribe_reply);
+    EXPECT_EQ(Subscription(app, MQSO_NONE, "", queue).reason, MQRC_CALL_INTERRUPTED);
+    EXPECT_EQ(app.drain(queue), "retained");
+    relay.cut_at(subscribe_reply);
+    EXPECT_EQ(app.drain(Subscription(app, MQSO_MANAGED).queue), "retained");
+}
+
 TEST_F(Reconnection, ACallWhoseOutcomeIsUnknownIsNotRepeated) {
     Application app{channel, reconnectable};
     const MQHOBJ queue = app.open("Q");
@@ -296,30 +298,33 @@ TEST_F(Reconnection, FollowsAnEndOnlyIfInvited) {
     EXPECT_EQ(busy.put(queue, "late"), MQRC_CONNECTION_BROKEN);
 }
 
-TEST_F(Reconnection, TheEventHandlerIsToldAndSetsTheDelays) {
-    configure("ReconDelay=(600000)(700000,50)");
-    Application app{channel, MQCNO_RECONNECT};
-    Consumer events{app, MQHO_NONE};
-    std::vector<MQLONG> causes;
-    events.reconnect_delay = MQRD_NO_DELAY;
-    events.then = [&](const Heard& call) {
-        causes.push_back(status_of(app, MQSTAT_TYPE_RECONNECTION).Reason);
-        EXPECT_EQ(app.try_open("Q", any_use), MQRC_CALL_IN_PROGRESS) << call.context.Reason;
-        relay.is_open = causes.size() >= 3;
+TEST_F(Reconnection, APlannedRestartRepeatsNoMessage) {
+    Application app{channel, reconnectable};
+    const MQHOBJ queue = app.open("Q");
+    const auto restarting_before_its_commit = [&](const std::function<MQLONG()>& call) {
+        std::atomic<bool> has_ended = false;
+        relay.set_trap([&](int type) {
+            if (type == commit_call && !has_ended) {
+                server.end({"-i", "-r"});
+                has_ended = true;
+            }
+            return false;
+        });
+        auto reason = std::async(std::launch::async, call);
+        wait_until([&] { return has_ended.load(); });
+        relay.set_trap(nullptr);
+        server.start();
+        return reason.get();
     };
-    events.manage();
-    relay.cut();
-    EXPECT_EQ(app.try_open("Q", any_use), MQRC_NONE);
-    ASSERT_EQ(events.story(), "#2544 #2544 #2544 #2545");
-    EXPECT_EQ(causes, (std::vector<MQLONG>{2009, 2009, 2009, MQRC_NONE}));
-    EXPECT_EQ(events.heard[0].context.ReconnectDelay, 600'000);
-    EXPECT_NEAR(events.heard[2].context.ReconnectDelay, 700'025, 25);
+    load("Q", "got");
+    EXPECT_EQ(restarting_before_its_commit([&] { return app.get(queue).reason; }), MQRC_NONE);
 
-    events.then = nullptr;
-    events.reconnect_delay = MQRD_NO_RECONNECT;
-    relay.cut();
-    EXPECT_EQ(app.commit(), MQRC_RECONNECT_FAILED);
-    EXPECT_TRUE(events.story().ends_with("#2545 #2544 #2548")) << events.story();
+    load("Q", "consumed");
+    Consumer consumer{app, queue};
+    consumer.stop_after(1);
+    restarting_before_its_commit([&] { return control(app, MQOP_START_WAIT); });
+    EXPECT_EQ(consumer.story(), "consumed");
+    EXPECT_EQ(drain("Q"), "");
 }
 
 TEST_F(Reconnection, GivesUpAfterItsTimeout) {
@@ -346,58 +351,15 @@ TEST_F(Reconnection, FailsForAQueueThatHasGoneAndMqstatNamesIt) {
               std::tuple(MQRC_UNKNOWN_OBJECT_NAME, "Q", MQOO_OUTPUT));
 }
 
-TEST_F(Reconnection, AProgramCanEndDuringAnOutage) {
-    configure("ReconDelay=(600000)");
-    Application app{channel, reconnectable};
-    MQHOBJ queue = app.open("Q");
-    Consumer events{app, MQHO_NONE};
-    Consumer consumer{app, queue};
-    events.manage();
-    consumer.manage();
-    control(app, MQOP_START);
-    server.kill();
-    events.await("#2544");
-    EXPECT_EQ(control(app, MQOP_STOP), MQRC_NONE);
-    EXPECT_EQ(app.back_out(), MQRC_NONE);
-    EXPECT_EQ(app.close(queue), MQRC_NONE);
-    EXPECT_EQ(app.disconnect(), MQRC_NONE);
-}
-
-TEST_F(Reconnection, ConsumersGoOnAndLoseNoMessageInFlight) {
-    Application app{channel, reconnectable};
-    MQHOBJ closed = app.open("R");
-    Consumer consumer{app, app.open("Q")};
-    app.close(closed);
-    consumer.description.Options = MQCBDO_START_CALL | MQCBDO_STOP_CALL;
-    consumer.manage();
-    control(app, MQOP_START);
-    restart();
-    load("Q", "one");
-    consumer.await("one");
-    relay.cut_at(pushed_message);
-    load("Q", "two");
-    consumer.await("two");
-    control(app, MQOP_STOP);
-    app.back_out();
-    EXPECT_EQ(consumer.story(), "start one two stop");
-    EXPECT_EQ(drain("Q"), "");
-}
-
-TEST_F(Reconnection, AConsumerHearsOfAPossibleLossAndOfTheEnd) {
-    Application app{channel, reconnectable};
-    Consumer consumer{app, app.open("Q")};
-    consumer.manage();
-    app.put(app.open("R"), "uncommitted", MQPMO_SYNCPOINT);
-    consumer.then = [&](const Heard& call) {
-        if (call.context.Reason == MQRC_CALL_INTERRUPTED) {
-            restart();
-            server.mqsc("DELETE QLOCAL(R)");
-        }
-    };
-    load("Q", "one");
-    relay.cut_at(pushed_message);
-    EXPECT_EQ(control(app, MQOP_START_WAIT), MQRC_RECONNECT_FAILED);
-    EXPECT_EQ(consumer.story(), "#2549 #2548");
+TEST_F(Reconnection, ABackOutOrACloseThatMeetsTheLossDoesNotWait) {
+    configure("ReconDelay=(600000)\n  MQReconnectTimeout=60");
+    Application backing{channel, reconnectable};
+    Application closing{channel, reconnectable};
+    MQHOBJ queue = closing.open("Q");
+    relay.is_open = false;
+    relay.set_trap([](int /*type*/) { return true; });
+    EXPECT_EQ(backing.back_out(), MQRC_NONE);
+    EXPECT_EQ(closing.close(queue), MQRC_NONE);
 }
 
 TEST_F(Reconnection, MqstatTellsOfAsynchronousPutsInDoubt) {

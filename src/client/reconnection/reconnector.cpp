@@ -93,19 +93,25 @@ Reconnector::Clock::time_point Reconnector::advance() {
     return due_;
 }
 
-Outcome<void> Reconnector::await_connection() {
-    if (is_telling_ && !has_failed()) {
+Outcome<void> Reconnector::check_usable() const {
+    if (has_failed()) {
+        return tl::unexpected{failure_};
+    }
+    if (is_telling_) {
         return refuse(Reason::call_in_progress,
                       "while it is told of a reconnection, the event handler may call only MQSTAT "
                       "about that, MQCTL and MQDISC");
     }
-    while (!check_connected()) {
-        if (has_failed()) {
-            return tl::unexpected{failure_};
+    return {};
+}
+
+Outcome<void> Reconnector::await_connection() {
+    for (;;) {
+        if (Outcome<void> usable = check_usable(); !usable || check_connected()) {
+            return usable;
         }
         std::this_thread::sleep_until(advance());
     }
-    return {};
 }
 
 void Reconnector::announce_try() {

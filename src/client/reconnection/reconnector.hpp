@@ -41,6 +41,8 @@ public:
 
     /// Takes a step if one is due, and says when the next is. It may run the event handler.
     Clock::time_point advance();
+    /// Refuses a call that is not to be made at all: after a failure, or by the event handler.
+    [[nodiscard]] Outcome<void> check_usable() const;
     /// Takes every step, however long that is.
     Outcome<void> await_connection();
 

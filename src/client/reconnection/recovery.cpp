@@ -57,10 +57,34 @@ Reply persevere(Reconnector& reconnector, MQHOBJ handle, const bool& is_in_doubt
     }
 }
 
+/// For a call that a loss does as well, so a program that is ending need not wait for its server.
+Reply unless_lost(Reconnector& reconnector, MQHOBJ handle, Attempt attempt) {
+    if (const Outcome<void> usable = reconnector.check_usable(); !usable) {
+        return {failure_of(usable)};
+    }
+    if (!reconnector.check_connected()) {
+        return {};
+    }
+    Reply reply = attempt(reconnector.objects().server_handle(handle));
+    if (!is_lost(reply)) {
+        return reply;
+    }
+    reconnector.note_loss(std::move(reply.verdict.explanation));
+    return {};
+}
+
+/// Whether the subscription would go with its connection, but leave retained publications behind.
+bool leaves_publications(const wire::SubscribeCall& call) {
+    constexpr MQLONG harmless =
+        MQSO_MANAGED | MQSO_DURABLE | MQSO_NEW_PUBLICATIONS_ONLY | MQSO_PUBLICATIONS_ON_REQUEST;
+    return (call.descriptor.options & (MQSO_CREATE | harmless)) == MQSO_CREATE;
+}
+
 /// For a call that makes something. If a repeat finds the name `taken`, the first may have made it.
-Reply create(Reconnector& reconnector, MQHOBJ handle, Reason taken, Attempt attempt) {
+Reply create(Reconnector& reconnector, MQHOBJ handle, Reason taken, bool is_in_doubt,
+             Attempt attempt) {
     int attempts = 0;
-    Reply reply = persevere(reconnector, handle, false, [&](MQHOBJ server) {
+    Reply reply = persevere(reconnector, handle, is_in_doubt, [&](MQHOBJ server) {
         ++attempts;
         return attempt(server);
     });
@@ -74,12 +98,16 @@ std::int32_t remaining(std::int32_t interval, Clock::time_point start) {
                          : static_cast<std::int32_t>(std::max<std::int64_t>(interval - passed, 0));
 }
 
-Verdict commit_own_unit(Channel& channel) {
+Verdict commit_own_unit(Channel& channel, bool is_persistent) {
     Reply reply = exchange_bare(channel, SegmentType::commit);
     if (!is_lost(reply)) {
         return std::move(reply.verdict);
     }
-    channel.reconnector()->note_loss(std::move(reply.verdict.explanation));
+    const bool may_have_run = channel.reconnector()->note_loss(reply.verdict.explanation);
+    // The queue manager is restarting, and only a persistent message is sure to come again.
+    if (!may_have_run && is_persistent) {
+        return std::move(reply.verdict);
+    }
     Verdict verdict = refuse(Reason::call_interrupted,
                              "the connection was lost after this message had arrived, so it may "
                              "still be on its queue, and come again");
@@ -107,10 +135,11 @@ Reply open(Channel& channel, wire::OpenCall& call, Attempt attempt) {
         return attempt(MQHO_NONE);
     }
     const wire::OpenCall request = call;
-    Reply reply = create(*reconnector, MQHO_NONE, Reason::object_already_exists, [&](MQHOBJ none) {
-        call = request;
-        return attempt(none);
-    });
+    Reply reply =
+        create(*reconnector, MQHO_NONE, Reason::object_already_exists, false, [&](MQHOBJ none) {
+            call = request;
+            return attempt(none);
+        });
     if (!reply.verdict.failed()) {
         reply.handle = reconnector->objects().note_open(request, call, reply.handle);
     }
@@ -124,16 +153,13 @@ Reply close(Channel& channel, MQHOBJ handle, MQLONG options, Attempt attempt) {
     }
     OpenObjects& objects = reconnector->objects();
     const bool is_open = objects.is_open(handle);
-    // The loss has closed it, so a program that is ending need not wait for its queue manager.
-    if (is_open && options == MQCO_NONE && !reconnector->check_connected() &&
-        !reconnector->has_failed()) {
-        objects.note_close(handle, options);
-        return {};
-    }
-    Reply reply = persevere(*reconnector, handle, false, [&](MQHOBJ server) {
+    const auto unless_gone = [&](MQHOBJ server) {
         objects.note_doubtful_close(handle);
         return is_open && server == MQHO_UNUSABLE_HOBJ ? Reply{} : attempt(server);
-    });
+    };
+    Reply reply = is_open && options == MQCO_NONE
+                      ? unless_lost(*reconnector, handle, unless_gone)
+                      : persevere(*reconnector, handle, false, unless_gone);
     objects.note_doubtful_close(MQHO_NONE);
     if (!reply.verdict.failed()) {
         objects.note_close(handle, options);
@@ -148,7 +174,7 @@ Reply subscribe(Channel& channel, wire::SubscribeCall& call, Attempt attempt) {
     }
     const wire::SubscribeCall request = call;
     Reply reply = create(*reconnector, request.handles.destination, Reason::sub_already_exists,
-                         [&](MQHOBJ destination) {
+                         leaves_publications(request), [&](MQHOBJ destination) {
                              call = request;
                              call.handles.destination = destination;
                              return attempt(destination);
@@ -195,26 +221,26 @@ Reply get(Channel& channel, MQHOBJ handle, wire::GetCall& call, Attempt attempt)
         return {failure_of(checked)};
     }
     const Clock::time_point start = Clock::now();
-    MQLONG sent = asked;
     bool is_in_doubt = false;
-    Reply reply = persevere(*reconnector, handle, is_in_doubt, [&](MQHOBJ server) {
+    return persevere(*reconnector, handle, is_in_doubt, [&](MQHOBJ server) {
         if ((asked & may_join_unit) != 0 && reconnector->stakes().work == Work::lost) {
             return Reply{lost_work()};
         }
         call = request;
-        call.options.options = sent = guarded(channel, asked);
+        const MQLONG sent = guarded(channel, asked);
+        call.options.options = sent;
         call.options.wait_interval = remaining(request.options.wait_interval, start);
         is_in_doubt = may_lose_message(sent);
-        return attempt(server);
-    });
-    if (!reply.verdict.failed()) {
-        Verdict last =
-            conclude_get(channel, asked, sent, reply.verdict.reason, call.descriptor.fields);
-        if (last.reason != Reason::none) {
-            reply.verdict = std::move(last);
+        Reply reply = attempt(server);
+        if (!reply.verdict.failed()) {
+            Verdict last =
+                conclude_get(channel, asked, sent, reply.verdict.reason, call.descriptor.fields);
+            if (last.reason != Reason::none) {
+                reply.verdict = std::move(last);
+            }
         }
-    }
-    return reply;
+        return reply;
+    });
 }
 
 Verdict commit(Channel& channel) {
@@ -243,13 +269,12 @@ Verdict commit(Channel& channel) {
 
 Verdict back_out(Channel& channel) {
     Reconnector* reconnector = channel.reconnector();
-    // The loss has done it already.
-    const bool is_done =
-        reconnector != nullptr && !reconnector->check_connected() && !reconnector->has_failed();
-    Reply reply = is_done ? Reply{} : repeatable(channel, MQHO_NONE, [&](MQHOBJ) {
-        return exchange_bare(channel, SegmentType::back_out);
-    });
-    if (reconnector != nullptr && !reply.verdict.failed()) {
+    const auto attempt = [&](MQHOBJ) { return exchange_bare(channel, SegmentType::back_out); };
+    if (reconnector == nullptr) {
+        return attempt(MQHO_NONE).verdict;
+    }
+    Reply reply = unless_lost(*reconnector, MQHO_NONE, attempt);
+    if (!reply.verdict.failed()) {
         reconnector->stakes().work = Work::none;
     }
     return std::move(reply.verdict);
@@ -317,7 +342,7 @@ Verdict conclude_get(Channel& channel, MQLONG asked, MQLONG sent, Reason reason,
         reconnector->stakes().note_work();
         return {};
     }
-    return sent != asked ? commit_own_unit(channel) : Verdict{};
+    return sent != asked ? commit_own_unit(channel, is_persistent) : Verdict{};
 }
 
 }  // namespace quoin::client::recovery

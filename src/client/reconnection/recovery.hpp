@@ -46,7 +46,7 @@ MQLONG guarded(Channel& channel, MQLONG options);
 bool may_lose_message(MQLONG sent);
 
 /// Follows a get that gave a message, with `reason`, and ends any unit of work of the get's own.
-/// If it fails, the message is back on its queue.
+/// If it fails, the message is back on its queue. With 2009, it is just to be got again.
 Verdict conclude_get(Channel& channel, MQLONG asked, MQLONG sent, Reason reason,
                      const message::Descriptor& got);
 
