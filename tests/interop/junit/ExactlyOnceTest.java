@@ -33,6 +33,9 @@ class ExactlyOnceTest extends Consuming {
     private static final long SEED =
         Long.parseLong(System.getenv().getOrDefault("QUOIN_SEED", "1"));
     private static final boolean IS_FULL = System.getProperty("quoin.client").equals("jakarta10");
+    /** Not the developer queues, whose limits each start resets. */
+    private static final String INPUT = "INPUT";
+    private static final String OUTPUT = "OUTPUT";
     private static final int CONNECTIONS = 3;
     private static final int SESSIONS_EACH = 3;
 
@@ -67,8 +70,8 @@ class ExactlyOnceTest extends Consuming {
     }
 
     private void move(int count, int faultsOfEachKind) throws Exception {
-        for (String queue : List.of(QUEUE, OTHER_QUEUE)) {
-            qm.mqsc("ALTER QLOCAL(" + queue + ") MAXDEPTH(" + 2 * count + ")");
+        for (String queue : List.of(INPUT, OUTPUT)) {
+            qm.mqsc("DEFINE QLOCAL(" + queue + ") MAXDEPTH(" + 2 * count + ")");
         }
         load(count);
         while (clients.size() < CONNECTIONS) {
@@ -92,7 +95,7 @@ class ExactlyOnceTest extends Consuming {
     private void load(int count) throws Exception {
         var context = context(Session.SESSION_TRANSACTED);
         var producer = context.createProducer();
-        var queue = context.createQueue(QUEUE);
+        var queue = context.createQueue(INPUT);
         for (int number = 0; number < count; number++) {
             producer.send(queue, Integer.toString(number));
             if (number % 1000 == 0) {
@@ -148,7 +151,7 @@ class ExactlyOnceTest extends Consuming {
         for (Client client : clients) {
             client.reconnect();
         }
-        waitUntil("an empty queue", () -> qm.depth(QUEUE) == 0);
+        waitUntil("an empty queue", () -> qm.depth(INPUT) == 0);
         for (Client client : clients) {
             client.connection.close();
         }
@@ -159,9 +162,9 @@ class ExactlyOnceTest extends Consuming {
     /** Everything that is wrong. */
     private List<String> audit(int count) throws Exception {
         int[] copies = new int[count];
-        contentOf(OTHER_QUEUE).forEach(text -> copies[Integer.parseInt(text)]++);
+        contentOf(OUTPUT).forEach(text -> copies[Integer.parseInt(text)]++);
         var faults = new ArrayList<>(surprises);
-        contentOf(QUEUE).forEach(text -> faults.add(text + " was left behind"));
+        contentOf(INPUT).forEach(text -> faults.add(text + " was left behind"));
         for (int number = 0; number < count; number++) {
             if (copies[number] != 1) {
                 faults.add(number + " came " + copies[number] + " times");
@@ -221,7 +224,7 @@ class ExactlyOnceTest extends Consuming {
         Mover(Client client) throws JMSException {
             isDoomed = client.isDoomed;
             session = client.connection.createSession(Session.SESSION_TRANSACTED);
-            producer = session.createProducer(session.createQueue(OTHER_QUEUE));
+            producer = session.createProducer(session.createQueue(OUTPUT));
             listen();
         }
 
@@ -232,7 +235,7 @@ class ExactlyOnceTest extends Consuming {
         }
 
         private void listen() throws JMSException {
-            consumer = session.createConsumer(session.createQueue(QUEUE));
+            consumer = session.createConsumer(session.createQueue(INPUT));
             consumer.setMessageListener(message -> {
                 try {
                     forward(message);
