@@ -41,6 +41,11 @@ void fill(wire::ConnectExtras& reply, const ConnectionId& id) {
     reply.previous = {};
 }
 
+/// The subject, which a renewed certificate keeps. Empty if none was shown.
+trust::DistinguishedName holder_of(const Peer& peer) {
+    return peer.tls && peer.tls->peer ? peer.tls->peer->subject : trust::DistinguishedName{};
+}
+
 bool is_about_the_end(Reason reason) {
     return reason == Reason::q_mgr_quiescing || reason == Reason::q_mgr_stopping;
 }
@@ -100,7 +105,8 @@ Conversation* Conversation::find_previous(ByteView quoted) const {
 
 bool Conversation::is_same_client(const Conversation& other) const {
     return other.outlet_.terms().channel == outlet_.terms().channel &&
-           other.identity_ == identity_ && other.application_ == application_;
+           other.identity_ == identity_ && other.application_ == application_ &&
+           holder_of(other.outlet_.peer()) == holder_of(outlet_.peer());
 }
 
 bool Conversation::awaits_dismissal() const {

@@ -93,11 +93,7 @@ Result<Paths> usable_among(Paths paths, const fs::path& repository) {
         })) {
         return foreign(*other);
     }
-    std::erase_if(paths, [all = paths](const fs::path& path) {
-        return !is_readable_kind(path) ||
-               (suffix_of(path) == ".CRL" &&
-                std::ranges::count(all, fs::path{path}.replace_extension(".kdb")) > 0);
-    });
+    std::erase_if(paths, [](const fs::path& path) { return !is_readable_kind(path); });
     if (paths.empty()) {
         return fail("there is no key repository at " + repository.native() +
                     ": it must be a PEM or PKCS#12 file, such a file's name without its suffix " +
@@ -152,6 +148,16 @@ Result<std::string> content_of(const fs::path& path) {
     return content;
 }
 
+/// A key database's companion has the name that a real list would have, so its content decides.
+bool is_part_of_key_database(const fs::path& path, std::string content) {
+    constexpr char der_sequence = 0x30;
+    std::erase(content, '\0');  // It may be UTF-16.
+    std::error_code ignored;
+    return suffix_of(path) == ".CRL" && !content.starts_with(der_sequence) &&
+           content.find("-----BEGIN") == std::string::npos &&
+           fs::exists(fs::path{path}.replace_extension(".kdb"), ignored);
+}
+
 }  // namespace
 
 Result<std::vector<KeyFile>> read_key_files(const fs::path& repository) {
@@ -165,7 +171,9 @@ Result<std::vector<KeyFile>> read_key_files(const fs::path& repository) {
         if (!content) {
             return failure_of(content);
         }
-        files.push_back({path, std::move(*content)});
+        if (path == repository || !is_part_of_key_database(path, *content)) {
+            files.push_back({path, std::move(*content)});
+        }
     }
     return files;
 }

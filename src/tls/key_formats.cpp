@@ -1,6 +1,7 @@
 #include "tls/key_formats.hpp"
 
 #include <algorithm>
+#include <span>
 #include <sstream>
 
 #include "base/text_decoder.hpp"
@@ -44,6 +45,20 @@ auto* with_legacy_ciphers_if_needed(auto decrypt) {
     return decrypted;
 }
 
+/// Empty unless OpenSSL would pass the list over, and so let in those whom it revokes.
+std::string_view unenforceable_kind_of(const X509_CRL* list) {
+    if (X509_CRL_get_ext_by_NID(list, NID_delta_crl, -1) >= 0) {
+        return "a delta revocation list";
+    }
+    const Owned<ISSUING_DIST_POINT, ISSUING_DIST_POINT_free> scope{static_cast<ISSUING_DIST_POINT*>(
+        X509_CRL_get_ext_d2i(list, NID_issuing_distribution_point, nullptr, nullptr))};
+    if (scope && scope->indirectCRL > 0) {
+        return "an indirect revocation list";
+    }
+    return scope && scope->onlysomereasons != nullptr ? "a revocation list for only some reasons"
+                                                      : "";
+}
+
 class Decoder {
 public:
     Decoder(const KeyFile& file, const std::string& password, KeyMaterial& material)
@@ -53,12 +68,28 @@ public:
         TextDecoder decoder;
         std::string text = decoder.decode(file_.content);
         text += decoder.finish();
-        return text.find(begin_mark) == std::string::npos ? read_binary() : read_pem(text);
+        const std::size_t earlier_lists = material_.revocation_lists.size();
+        return (text.find(begin_mark) == std::string::npos ? read_binary() : read_pem(text))
+            .and_then([&] { return check_lists_from(earlier_lists); });
     }
 
 private:
+    [[nodiscard]] Result<void> check_lists_from(std::size_t first) const {
+        for (const auto& list : std::span{material_.revocation_lists}.subspan(first)) {
+            if (const std::string_view kind = unenforceable_kind_of(list.get()); !kind.empty()) {
+                return fail("it has " + std::string{kind} +
+                            ", which cannot be enforced: put the issuer's full list in its place");
+            }
+        }
+        return {};
+    }
+
     /// Blocks are cut out here, because OpenSSL allows neither indentation nor a missing line end.
     Result<void> read_pem(std::string_view text) {
+        // All of DER has this tag and no text does. What lies between blocks is passed over.
+        if (text.find(char{V_ASN1_OBJECT}) != std::string_view::npos) {
+            return fail("it mixes PEM with DER: give each a file of its own");
+        }
         for (std::size_t start = text.find(begin_mark); start != std::string_view::npos;
              start = text.find(begin_mark)) {
             const std::size_t last_line = text.find(end_mark, start);
@@ -104,7 +135,7 @@ private:
             is_read = add(PEM_read_bio_PrivateKey(reader.get(), nullptr, give_password, password));
         } else if (kind.ends_with("CERTIFICATE")) {
             is_read = add(PEM_read_bio_X509_AUX(reader.get(), nullptr, give_password, password));
-        } else if (kind == "X509 CRL") {
+        } else if (kind.ends_with("CRL")) {
             is_read = add(PEM_read_bio_X509_CRL(reader.get(), nullptr, give_password, password));
         } else if (kind == "PKCS7") {
             return fail("it is a PKCS#7 bundle. Convert it: openssl pkcs7 -print_certs");
@@ -118,17 +149,37 @@ private:
         return fail("its " + std::string{kind} + " is damaged: " + take_openssl_error());
     }
 
+    /// Files are joined with `cat`, and OpenSSL would read only the first.
     Result<void> read_binary() {
-        const auto reader = [&] { return reader_of(file_.content); };
-        if (const Owned<PKCS12, PKCS12_free> store{d2i_PKCS12_bio(reader().get(), nullptr)}) {
+        constexpr std::string_view padding{" \t\r\n\0", 5};
+        std::string_view rest = file_.content;
+        Result<void> read = rest.empty() ? fail("it is empty") : read_object(rest);
+        while (read && rest.find_first_not_of(padding) != std::string_view::npos) {
+            rest.remove_prefix(rest.find_first_not_of(padding));
+            read = read_object(rest);
+        }
+        return read;
+    }
+
+    /// Takes one from the start of `rest`.
+    Result<void> read_object(std::string_view& rest) {
+        const std::string_view start = rest;
+        const auto take = [&](auto parse) {
+            const auto reader = reader_of(start);
+            auto* const object = parse(reader.get(), nullptr);
+            rest = start.substr(start.size() - static_cast<std::size_t>(BIO_pending(reader.get())));
+            return object;
+        };
+        friendly_name_.clear();
+        if (const Owned<PKCS12, PKCS12_free> store{take(d2i_PKCS12_bio)}) {
             return read_pkcs12(store.get());
         }
-        if (add(d2i_X509_bio(reader().get(), nullptr)) ||
-            add(d2i_X509_CRL_bio(reader().get(), nullptr)) ||
-            add(d2i_PrivateKey_bio(reader().get(), nullptr))) {
+        if (add(take(d2i_X509_bio)) || add(take(d2i_X509_CRL_bio)) ||
+            add(take(d2i_PrivateKey_bio))) {
             return {};
         }
-        return fail(file_.content.empty() ? "it is empty" : "it is neither PEM, DER nor PKCS#12");
+        return fail(start.size() == file_.content.size() ? "it is neither PEM, DER nor PKCS#12"
+                                                         : "its end is damaged");
     }
 
     /// PKCS12_parse would give only the first key, and a repository may have one for each label.

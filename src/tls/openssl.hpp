@@ -14,20 +14,21 @@
 #include <openssl/pkcs12.h>
 #include <openssl/provider.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include "base/result.hpp"
 
 // clang-format off
 #define QUOIN_OPENSSL_FUNCTIONS(EACH) \
     EACH(ASN1_STRING_get0_data) EACH(ASN1_STRING_length) EACH(ASN1_STRING_to_UTF8) \
-    EACH(ASN1_TIME_compare) EACH(BIO_clear_flags) EACH(BIO_free) EACH(BIO_get_data) \
+    EACH(ASN1_TIME_compare) EACH(BIO_clear_flags) EACH(BIO_ctrl) EACH(BIO_free) EACH(BIO_get_data) \
     EACH(BIO_meth_new) EACH(BIO_meth_set_ctrl) EACH(BIO_meth_set_read_ex) \
     EACH(BIO_meth_set_write_ex) EACH(BIO_new) EACH(BIO_new_mem_buf) EACH(BIO_set_data) \
     EACH(BIO_set_flags) EACH(BIO_set_init) EACH(CRYPTO_free) EACH(d2i_PKCS12_bio) \
     EACH(d2i_PrivateKey_bio) EACH(d2i_X509_bio) EACH(d2i_X509_CRL_bio) EACH(ERR_clear_error) \
     EACH(ERR_peek_error) EACH(ERR_reason_error_string) EACH(EVP_PKCS82PKEY) EACH(EVP_PKEY_free) \
-    EACH(OBJ_obj2nid) EACH(OBJ_obj2txt) EACH(OPENSSL_init_ssl) EACH(OPENSSL_sk_num) \
-    EACH(OPENSSL_sk_pop_free) EACH(OPENSSL_sk_value) EACH(OSSL_LIB_CTX_new) \
+    EACH(ISSUING_DIST_POINT_free) EACH(OBJ_obj2nid) EACH(OBJ_obj2txt) EACH(OPENSSL_init_ssl) \
+    EACH(OPENSSL_sk_num) EACH(OPENSSL_sk_pop_free) EACH(OPENSSL_sk_value) EACH(OSSL_LIB_CTX_new) \
     EACH(OSSL_LIB_CTX_set0_default) EACH(OSSL_PROVIDER_load) EACH(PEM_read_bio_PrivateKey) \
     EACH(PEM_read_bio_X509_AUX) EACH(PEM_read_bio_X509_CRL) EACH(PKCS12_decrypt_skey) \
     EACH(PKCS12_free) EACH(PKCS12_get_friendlyname) EACH(PKCS12_mac_present) \
@@ -46,13 +47,15 @@
     EACH(SSL_new) EACH(SSL_pending) EACH(SSL_read_ex) EACH(SSL_set_accept_state) EACH(SSL_set_bio) \
     EACH(SSL_set_cipher_list) EACH(SSL_set_ciphersuites) EACH(SSL_set_connect_state) \
     EACH(SSL_set_ex_data) EACH(SSL_shutdown) EACH(SSL_use_cert_and_key) EACH(SSL_write_ex) \
-    EACH(TLS_method) EACH(X509_check_private_key) EACH(X509_CRL_free) EACH(X509_free) \
+    EACH(TLS_method) EACH(X509_check_private_key) EACH(X509_CRL_free) \
+    EACH(X509_CRL_get_ext_by_NID) EACH(X509_CRL_get_ext_d2i) EACH(X509_free) \
     EACH(X509_get0_notAfter) EACH(X509_get0_serialNumber) EACH(X509_get_issuer_name) \
     EACH(X509_get_subject_name) EACH(X509_NAME_entry_count) EACH(X509_NAME_ENTRY_get_data) \
-    EACH(X509_NAME_ENTRY_get_object) EACH(X509_NAME_get_entry) EACH(X509_STORE_add_cert) \
-    EACH(X509_STORE_add_crl) EACH(X509_STORE_CTX_get0_cert) EACH(X509_STORE_CTX_get_current_cert) \
-    EACH(X509_STORE_CTX_get_error) EACH(X509_STORE_CTX_get_ex_data) EACH(X509_STORE_free) \
-    EACH(X509_STORE_new) EACH(X509_STORE_set_flags) EACH(X509_verify_cert_error_string) \
+    EACH(X509_NAME_ENTRY_get_object) EACH(X509_NAME_get_entry) EACH(X509_self_signed) \
+    EACH(X509_STORE_add_cert) EACH(X509_STORE_add_crl) EACH(X509_STORE_CTX_get0_cert) \
+    EACH(X509_STORE_CTX_get_current_cert) EACH(X509_STORE_CTX_get_error) \
+    EACH(X509_STORE_CTX_get_ex_data) EACH(X509_STORE_free) EACH(X509_STORE_new) \
+    EACH(X509_STORE_set_flags) EACH(X509_verify_cert_error_string) \
     EACH(X509_VERIFY_PARAM_set_flags)
 // clang-format on
 

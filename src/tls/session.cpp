@@ -82,9 +82,17 @@ int on_client_hello(SSL* connection, int* /*alert*/, void* /*argument*/) {
     });
 }
 
+/// An issuer without a revocation list in the repository has revoked nothing. And OpenSSL looks up
+/// a root in its own list, which need not cover it.
+bool needs_no_list(const X509_STORE_CTX* verification) {
+    const int error = X509_STORE_CTX_get_error(verification);
+    return error == X509_V_ERR_UNABLE_TO_GET_CRL ||
+           (error == X509_V_ERR_DIFFERENT_CRL_SCOPE &&
+            X509_self_signed(X509_STORE_CTX_get_current_cert(verification), 0) == 1);
+}
+
 int on_verification(int is_sound, X509_STORE_CTX* verification) {
-    // An issuer without a revocation list in the repository has revoked nothing.
-    if (is_sound == 1 || X509_STORE_CTX_get_error(verification) == X509_V_ERR_UNABLE_TO_GET_CRL) {
+    if (is_sound == 1 || needs_no_list(verification)) {
         return 1;
     }
     return guarded([&] {

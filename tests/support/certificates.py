@@ -61,10 +61,13 @@ class Workshop:
     def make_issuer(self, subject: str, issuer: Holder | None = None) -> Holder:
         return self.make(subject, issuer, extension="basicConstraints=critical,CA:TRUE")
 
-    def revocation_list(self, issuer: Holder, revoked: Holder) -> str:
+    def revocation_list(self, issuer: Holder, revoked: Holder, extension: str = "") -> str:
         index, settings = self._new_path(), self._new_path()
         index.touch()
-        settings.write_text(f"[ca]\ndefault_ca=own\n[own]\ndatabase={index}\ndefault_md=sha256\n")
+        settings.write_text(
+            f"[ca]\ndefault_ca=own\n[own]\ndatabase={index}\ndefault_md=sha256\n"
+            + (f"crl_extensions=more\n[more]\n{extension}\n" if extension else "")
+        )
         signer = ("ca", "-config", settings, "-cert", issuer.certificate, "-keyfile", issuer.key)
         openssl(*signer, "-revoke", revoked.certificate)
         return openssl(*signer, "-gencrl", "-crldays", 2)
