@@ -296,9 +296,13 @@ void Server::run_command(std::string_view command, std::string_view requester,
         admin::run_command(queue_manager(), command, std::move(done));
         return;
     }
-    auto log_and_answer = [this, entry = fmt::format("{} ran {}", requester, text),
+    auto log_and_answer = [this, requester = std::string{requester}, text,
                            done = std::move(done)](wire::CommandResponse response) mutable {
-        throttled_log_.information(entry + ": " + in_one_line(response.text));
+        // Beyond a slip, nobody can tell which text is a secret. The response quotes up to there.
+        const bool is_understood = response.outcome != wire::CommandOutcome::syntax_error;
+        throttled_log_.information(fmt::format("{} ran {}: {}", requester,
+                                               is_understood ? text : "a faulty command",
+                                               in_one_line(response.text)));
         done(std::move(response));
     };
     if (admin::refreshes_tls(command)) {

@@ -159,6 +159,20 @@ def test_a_secret_reaches_neither_a_display_nor_the_log(qm):
     assert "hunter2" not in shown + qm.log()
 
 
+def test_a_mistyped_command_keeps_its_secret_out_of_the_log(qm):
+    for slip in [
+        "KEYRPDW('hunter2')",
+        "KEYRPWD 'hunter2'",
+        "KEYRPWD hunter2",
+        "KEYRPWD=hunter2",
+        'KEYRPWD("a)hunter2")',
+        "KEYRPWD('a'b')hunter2')",
+    ]:
+        assert "AMQ8405I" in qm.mqsc(f"ALTER QMGR {slip}", check=False)
+    assert "ALTER QMGR KEYRPDW" in qm.log()
+    assert "hunter2" not in qm.log().lower()
+
+
 @pytest.mark.parametrize(
     ("kind", "heading"),
     [

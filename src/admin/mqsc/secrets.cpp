@@ -23,9 +23,11 @@ mqsc::Words secret_keywords() {
 
 /// Masks up to the closing parenthesis, or to the end if there is none. Returns where it stopped.
 std::size_t mask_value(std::string& text, std::size_t offset) {
-    for (bool quoted = false; offset < text.size() && (quoted || text[offset] != ')'); ++offset) {
-        if (text[offset] == '\'') {
-            quoted = !quoted;
+    // Double quotes are no part of MQSC, but people try them.
+    for (char quote = 0; offset < text.size() && (quote != 0 || text[offset] != ')'); ++offset) {
+        const char letter = text[offset];
+        if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
+            quote = quote == 0 ? letter : '\0';
         } else {
             text[offset] = '*';
         }
