@@ -9,6 +9,7 @@
 
 #include "base/codec.hpp"
 #include "engine/opening.hpp"
+#include "engine/places.hpp"
 #include "engine/reports.hpp"
 #include "engine/triggering.hpp"
 #include "message/correlation.hpp"
@@ -31,30 +32,6 @@ Outcome<void> check_lasts(const Queue& queue) {
                                   queue.name()));
     }
     return {};
-}
-
-Outcome<void> check_room(const Queue& queue, std::size_t count) {
-    const std::int32_t limit = queue.definition.integer(MQIA_MAX_Q_DEPTH);
-    if (std::cmp_greater(static_cast<std::size_t>(queue.depth) + count, limit)) {
-        return refuse(Reason::q_full, fmt::format("{} holds {} messages, and {} more would pass "
-                                                  "MAXDEPTH({}); get some, or raise it with {}",
-                                                  queue.name(), queue.depth, count, limit,
-                                                  queue.alter_command("MAXDEPTH(n)")));
-    }
-    return {};
-}
-
-Outcome<QueueReference> open_delay_queue(Core& core) {
-    constexpr std::string_view name = DelayedMessages::queue_name;
-    QueueReference queue = core.directory.find_queue(name);
-    if (!queue || !queue->is(objects::Kind::local_queue) || is_temporary(queue->definition)) {
-        return refuse(Reason::unknown_object_name,
-                      fmt::format("a delayed message waits on the local queue {0}, which has been "
-                                  "deleted; make it with DEFINE QLOCAL({0}) MAXDEPTH(999999999)",
-                                  name));
-    }
-    const Handle handle{{MQOO_OUTPUT}, queue, queue, false};
-    return handle.check_not_inhibited(MQIA_INHIBIT_PUT).map([&] { return queue; });
 }
 
 std::unique_ptr<store::Grouping> grouping_of(const Descriptor& descriptor) {

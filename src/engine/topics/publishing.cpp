@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/places.hpp"
 #include "engine/topics/publication.hpp"
 #include "engine/topics/topics.hpp"
 
@@ -80,6 +81,16 @@ Audience audience_of(const Publication& publication, const ConnectionState& conn
     keep_highest_level(audience);
     keep_one_of_each_group(audience);
     return audience;
+}
+
+/// A copy with no place to wait is no fault of its subscription's. Left to the topic's rules, it
+/// would be discarded, or shown on the dead-letter queue before its time.
+Outcome<void> check_room_to_wait(Core& core, const PutRequest& request, const Audience& audience) {
+    if (request.delay.count() <= 0 || audience.empty()) {
+        return {};
+    }
+    return open_delay_queue(core).and_then(
+        [&](const QueueReference& queue) { return check_room(*queue, audience.size()); });
 }
 
 /// Leaves in the audience those that will receive their copies.
@@ -188,7 +199,8 @@ Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connect
     }
     Audience audience = audience_of(*publication, connection, topic, request);
     const bool warns = audience.empty() && request.options.has(MQPMO_WARN_IF_NO_SUBS_MATCHED);
-    return add_copies(staging, *publication, audience)
+    return check_room_to_wait(staging.core(), request, audience)
+        .and_then([&] { return add_copies(staging, *publication, audience); })
         .and_then([&] {
             // One that has been intercepted is retained when it is published again.
             const bool is_intercepted = !audience.empty() && audience.front()->level() > 1;

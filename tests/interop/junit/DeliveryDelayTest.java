@@ -211,6 +211,25 @@ class DeliveryDelayTest extends ClientTest {
     }
 
     @Test
+    void aPublicationWhoseCopiesCannotAllWaitIsRefused() throws Exception {
+        var context = context();
+        var topic = context.createTopic("dev/a");
+        context.createConsumer(topic);
+        context.createConsumer(topic);
+        var producer = context.createProducer().setDeliveryDelay(AN_HOUR);
+        qm.mqsc("ALTER QLOCAL(" + WAITING + ") MAXDEPTH(1)");
+        assertReason(2053, () -> producer.send(topic, "embargoed"));
+        qm.mqsc("ALTER QLOCAL(" + WAITING + ") MAXDEPTH(2) PUT(DISABLED)");
+        assertReason(2051, () -> producer.send(topic, "embargoed"));
+        qm.mqsc("ALTER QLOCAL(" + WAITING + ") PUT(ENABLED)");
+        producer.send(topic, "embargoed");
+        assertEquals(2, qm.depth(WAITING));
+        qm.mqsc("DELETE QLOCAL(" + WAITING + ") PURGE");
+        assertReason(2085, () -> producer.send(topic, "embargoed"));
+        assertEquals(0, qm.depth(DEAD));
+    }
+
+    @Test
     void aQueueManagerOfTheFirstFormatCanDelay() throws Exception {
         qm.stop();
         qm = newQueueManager("QM1");

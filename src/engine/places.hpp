@@ -1,0 +1,16 @@
+// Whether a queue has places for messages that are about to be staged.
+#pragma once
+
+#include <cstddef>
+
+#include "engine/core.hpp"
+
+namespace quoin::engine {
+
+/// Whether `count` more messages stay within its MAXDEPTH.
+Outcome<void> check_room(const Queue& queue, std::size_t count);
+
+/// The queue on which delayed messages wait, if it exists and allows puts.
+Outcome<QueueReference> open_delay_queue(Core& core);
+
+}  // namespace quoin::engine
