@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import support.Waiting;
 import support.XaClientTest;
 
 class XaRecoveryTest extends XaClientTest {
@@ -99,6 +100,33 @@ class XaRecoveryTest extends XaClientTest {
         assertEquals("letter", visible("REPORTS"));
         var late = context.createConsumer(context.createTopic("news"));
         assertEquals("headline", receive(late).getBody(String.class));
+    }
+
+    @Test
+    void aDelayedMessageWaitsForTheOutcomeAndThenForItsTime() throws Exception {
+        String waiting = "SYSTEM.DDELAY.LOCAL.QUEUE";
+        var party = new Party();
+        var session = party.session;
+        var producer = session.createProducer(session.createQueue(QUEUE));
+        for (Name xid : List.of(FIRST, SECOND)) {
+            party.within(xid, () -> {
+                producer.setDeliveryDelay(1);
+                producer.send(session.createTextMessage(xid.global()));
+                producer.setDeliveryDelay(3_600_000);
+                producer.send(session.createTextMessage("in an hour"));
+            });
+            party.prepare(xid);
+        }
+        crash();
+        assertEquals(List.of(0, 4), List.of(qm.depth(QUEUE), qm.depth(waiting)));
+
+        var later = new Party();
+        later.xa.rollback(FIRST);
+        later.xa.commit(SECOND, false);
+        Waiting.waitUntil("the move", () -> visible(QUEUE).equals("second"));
+        crash();
+        assertQueues("second", "");
+        assertEquals(1, qm.depth(waiting));
     }
 
     private Party prepareTwoMoves() throws Exception {
