@@ -13,6 +13,9 @@ namespace {
 using wire::SegmentType;
 namespace flag = wire::flag;
 
+/// How the product code of IBM's JMS client begins.
+constexpr std::string_view jms_product = "MQJM";
+
 /// Room in a call for everything but its data.
 constexpr std::size_t fields_allowance = 64 * 1024;
 /// And for the records of the longest distribution list.
@@ -208,6 +211,17 @@ void Conversation::disconnect(Call& /*call*/) {
     if (!std::exchange(unanswered_, {}).end_unit_of_work()) {
         release_connection();
         answer(spoiled_unit_of_work());
+        return;
+    }
+    // JMS ends its own units of work before it disconnects. One that is left is an XA session's,
+    // which has reconnected without a new xa_open, and no transaction manager has agreed to it.
+    if (is_reconnectable_ && outlet_.terms().product.view().starts_with(jms_product) &&
+        connection_->has_unit_of_work() && !connection_->is_in_branch()) {
+        release_connection();
+        answer(wire::Nothing{},
+               {Reason::backed_out,
+                "the JMS session has left a unit of work open, as an XA session does once it has "
+                "reconnected, so that is backed out; do not let an XA connection reconnect"});
         return;
     }
     connection_->disconnect([this](const Outcome<void>& outcome) {

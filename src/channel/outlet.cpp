@@ -39,11 +39,15 @@ Outlet::~Outlet() {
 void Outlet::note_offer(const wire::InitialData& offer) {
     terms_.channel = offer.channel;
     terms_.ccsid = offer.ccsid;
+    terms_.product = offer.product;
     peer_is_quoin_ = wire::is_quoin(offer.product);
 }
 
 void Outlet::agree(const wire::InitialData& terms, const ChannelRules& rules) {
+    // A product is not agreed, and the one worth knowing is the client's.
+    const auto product = terms_.product;
     terms_ = terms;
+    terms_.product = product;
     rules_ = rules;
     agreed_ = true;
     if (!is_local()) {

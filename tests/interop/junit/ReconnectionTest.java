@@ -6,9 +6,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static support.Waiting.next;
 import static support.Waiting.resultOf;
 
+import com.ibm.mq.MQMessage;
+import com.ibm.mq.MQPutMessageOptions;
+import com.ibm.mq.MQQueueManager;
+import com.ibm.mq.constants.CMQC;
 import com.ibm.mq.jakarta.jms.MQConnectionFactory;
+import com.ibm.mq.jakarta.jms.MQXAConnectionFactory;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.util.UUID;
 import java.util.concurrent.Executors;
@@ -201,6 +207,52 @@ class ReconnectionTest extends ConnectionTest {
         assertEquals(2546, next(exceptions));
         assertThrows(Exception.class, consumer::receiveNoWait);
         assertFalse(namesake.log().contains("Ended"));
+    }
+
+    @Test
+    void closingCommitsNothingThatAnXaSessionDidAfterReconnecting() throws Exception {
+        var factory = aim(new MQXAConnectionFactory());
+        reconnecting(factory);
+        var connection = keep(factory.createXAConnection());
+        var session = connection.createXASession();
+        var consumer = session.createConsumer(session.createQueue(QUEUE));
+        var producer = session.createProducer(session.createQueue(OTHER_QUEUE));
+        connection.start();
+        qm.kill();
+        qm.start();
+        send(context(), QUEUE, "order");
+        receive(consumer);
+        producer.send(session.createTextMessage("invoice"));
+
+        // The client fails its own xa_close, and disconnects all the same.
+        assertThrows(JMSException.class, connection::close);
+        qm.waitForLog("do not let an XA connection reconnect");
+        assertEquals(1, qm.depth(QUEUE));
+        assertEquals(0, qm.depth(OTHER_QUEUE));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {JMSContext.AUTO_ACKNOWLEDGE, JMSContext.DUPS_OK_ACKNOWLEDGE})
+    void closingKeepsWhatAReconnectableSessionHasAcknowledged(int mode) throws Exception {
+        send(context(), QUEUE, "received");
+        send(context(), OTHER_QUEUE, "heard");
+        var context = keep(reconnecting(factory()).createContext(mode));
+        receive(consumerOf(context, QUEUE));
+        next(listen(context, OTHER_QUEUE));
+        context.close();
+        assertEquals(0, qm.depth(QUEUE) + qm.depth(OTHER_QUEUE));
+    }
+
+    @Test
+    void theBaseClassesCommitByDisconnectingThoughReconnectable() throws Exception {
+        var properties = baseProperties();
+        properties.put(CMQC.CONNECT_OPTIONS_PROPERTY, CMQC.MQCNO_RECONNECT);
+        var connection = new MQQueueManager(qm.name, properties);
+        var options = new MQPutMessageOptions();
+        options.options = CMQC.MQPMO_SYNCPOINT;
+        connection.accessQueue(QUEUE, CMQC.MQOO_OUTPUT).put(new MQMessage(), options);
+        connection.disconnect();
+        assertEquals(1, qm.depth(QUEUE));
     }
 
     private MQConnectionFactory listing(QueueManager second) throws Exception {
