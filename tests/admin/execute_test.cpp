@@ -250,6 +250,13 @@ Sample random_item(const Attribute& attribute, std::mt19937& random) {
         const std::string digits = std::to_string(choices[random() % choices.size()]);
         return {digits, digits};
     }
+    // These two have grammars of their own.
+    if (attribute.keyword == "SSLCIPH") {
+        return {"ANY_TLS13", "ANY_TLS13"};
+    }
+    if (attribute.keyword == "SSLPEER") {
+        return {"'CN=a*, O=Z0'", "CN=a*, O=Z0"};
+    }
     if (attribute.words.empty()) {
         return random_text(attribute, random);
     }
