@@ -1,15 +1,14 @@
 """A queue manager with a TLS channel, and tls_client.c to connect to it."""
 
-import subprocess
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from support.certificates import RSA, Workshop
+from support.patient import Release, held
 from support.queue_manager import QueueManager
-from support.waiting import PATIENCE_SECONDS
 
 CHANNEL = "SECURE.svrconn"
 
@@ -77,22 +76,8 @@ class Site:
         assert ending.reason == reason, ending.explanation + self.qm.log()
         assert words in ending.explanation
 
-    @contextmanager
-    def held_connection(self, **fields: object) -> Iterator[Callable[[], int]]:
-        """Gives a function that lets the application carry on, and returns its reason code."""
-        with subprocess.Popen(
-            self._command(fields | {"hold": 1}),
-            env=self.qm.client_env(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process:
-            try:
-                assert process.stdout is not None
-                assert process.stdout.readline() == "ready\n"
-                yield lambda: int(process.communicate(timeout=PATIENCE_SECONDS)[0].split()[0])
-            finally:
-                process.kill()
+    def held_connection(self, **fields: object) -> AbstractContextManager[Release]:
+        return held(self._command(fields | {"hold": 1}), self.qm.client_env())
 
     def _command(self, fields: Mapping[str, object]) -> list[str]:
         usual = {
