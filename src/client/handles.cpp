@@ -40,9 +40,15 @@ void mark_disconnected(Connection& connection) {
     connection.changed.notify_all();
 }
 
-bool is_lost_for_good(const Channel& channel) {
-    const Reconnector* reconnector = channel.reconnector();
-    return reconnector != nullptr ? reconnector->has_failed() : channel.has_ended();
+bool is_lost_for_good(Connection& connection) {
+    Channel& channel = connection.channel;
+    if (const Reconnector* reconnector = channel.reconnector()) {
+        return reconnector->has_failed();
+    }
+    // The consumers' thread may be half way through an exchange, which looks like a broken one.
+    const std::scoped_lock lock{connection.mutex};
+    return connection.consumption == Consumption::started ? channel.socket().has_ended()
+                                                          : channel.has_ended();
 }
 
 /// Unshared connections end with their thread, which backs out their units of work.
@@ -210,7 +216,7 @@ std::vector<OwnHandle> own_handles() {
     std::vector<OwnHandle> own;
     const std::scoped_lock lock{table().mutex};
     for (const auto& [handle, entry] : table().entries) {
-        if (entry.owner == caller && !is_lost_for_good(entry.connection->channel)) {
+        if (entry.owner == caller && !is_lost_for_good(*entry.connection)) {
             own.push_back({handle, entry.connection});
         }
     }

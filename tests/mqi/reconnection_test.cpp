@@ -337,6 +337,13 @@ TEST_F(Reconnection, GivesUpAfterItsTimeout) {
     EXPECT_EQ(app.commit(), MQRC_RECONNECT_TIMED_OUT);
 }
 
+TEST_F(Reconnection, GivesUpOnACallThatBreaksEveryConnection) {
+    configure("MQReconnectTimeout=1");
+    Application app{channel, reconnectable};
+    relay.set_trap([](int type) { return type == open_reply; });
+    EXPECT_EQ(app.try_open("Q", any_use), MQRC_RECONNECT_TIMED_OUT);
+}
+
 TEST_F(Reconnection, FailsForAQueueThatHasGoneAndMqstatNamesIt) {
     Application app{channel, reconnectable};
     const MQHOBJ queue = app.open("Q", MQOO_OUTPUT);

@@ -61,7 +61,7 @@ bool Reconnector::check_connected() {
     return state_ == State::connected;
 }
 
-bool Reconnector::note_loss(std::string explanation) {
+bool Reconnector::note_loss(std::string explanation, Clock::time_point since) {
     const Dismissal dismissal = connection_.channel.abandon();
     is_sent_away_ = dismissal == Dismissal::stay_away;
     stakes_.work = stakes_.work == Work::none ? Work::none : Work::lost;
@@ -70,7 +70,8 @@ bool Reconnector::note_loss(std::string explanation) {
     state_ = State::to_announce;
     tries_ = 0;
     due_ = Clock::now();
-    deadline_ = due_ + connection_.route.reconnection.timeout;
+    deadline_ = since + connection_.route.reconnection.timeout;
+    is_overdue_ = deadline_ < due_ && connection_.route.reconnection.timeout.count() > 0;
     return dismissal != Dismissal::come_back;
 }
 
@@ -85,6 +86,8 @@ Reconnector::Clock::time_point Reconnector::advance() {
         give_up(
             Reason::connection_broken,
             "the queue manager has told its clients not to reconnect, as endmqm does without -r");
+    } else if (is_overdue_) {
+        time_out();
     } else if (state_ == State::to_announce) {
         announce_try();
     } else {
@@ -143,9 +146,7 @@ void Reconnector::make_try() {
         give_up(cause == Reason::reconnect_qmid_mismatch ? cause : Reason::reconnect_failed,
                 "the connection was lost, and cannot be made again");
     } else if (Clock::now() >= deadline_) {
-        give_up(Reason::reconnect_timed_out,
-                "the connection was lost, and not made again within the MQReconnectTimeout of " +
-                    std::to_string(connection_.route.reconnection.timeout.count()) + " s");
+        time_out();
     } else {
         state_ = State::to_announce;
     }
@@ -168,6 +169,13 @@ std::optional<Obstacle> Reconnector::converse_again() {
         queue_manager_ = channel.terms().queue_manager;
     }
     return met;
+}
+
+void Reconnector::time_out() {
+    give_up(
+        Reason::reconnect_timed_out,
+        "the connection was lost, and not made again to last within the MQReconnectTimeout of " +
+            std::to_string(connection_.route.reconnection.timeout.count()) + " s");
 }
 
 void Reconnector::give_up(Reason reason, const std::string& why) {

@@ -37,7 +37,8 @@ public:
     /// Looks at the socket, without waiting, and starts reconnecting if it has ended.
     bool check_connected();
     /// Starts reconnecting after an exchange has failed. Says whether that may have taken effect.
-    bool note_loss(std::string explanation);
+    /// The time allowed for it counts from `since`.
+    bool note_loss(std::string explanation, Clock::time_point since = Clock::now());
 
     /// Takes a step if one is due, and says when the next is. It may run the event handler.
     Clock::time_point advance();
@@ -63,6 +64,7 @@ private:
     void announce_try();
     void make_try();
     std::optional<Obstacle> converse_again();
+    void time_out();
     void give_up(Reason reason, const std::string& why);
     void tell_event_handler(MQLONG completion, Refusal news, MQLONG* delay = nullptr);
 
@@ -75,6 +77,7 @@ private:
     std::atomic<State> state_ = State::connected;
     bool is_telling_ = false;
     bool is_sent_away_ = false;
+    bool is_overdue_ = false;
     std::uint64_t reconnections_ = 0;
     std::size_t tries_ = 0;
     Clock::time_point due_;

@@ -14,6 +14,9 @@ constexpr MQLONG takes_nothing =
     MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR | MQGMO_UNLOCK;
 constexpr MQLONG may_join_unit = MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT;
 
+/// A call that is lost again sooner may be what breaks each connection, so its outage goes on.
+constexpr std::chrono::seconds time_to_prove_sound{5};
+
 tl::unexpected<Refusal> interrupted() {
     return refuse(
         Reason::call_interrupted,
@@ -42,6 +45,7 @@ Reply exchange_bare(Channel& channel, SegmentType type) {
 
 /// Makes attempts until one is answered. `is_in_doubt` is read after each that is not.
 Reply persevere(Reconnector& reconnector, MQHOBJ handle, const bool& is_in_doubt, Attempt attempt) {
+    std::optional<Clock::time_point> failing_since;
     for (bool may_have_run = false;;) {
         if (const Outcome<void> connected = reconnector.await_connection(); !connected) {
             return {failure_of(connected)};
@@ -49,11 +53,15 @@ Reply persevere(Reconnector& reconnector, MQHOBJ handle, const bool& is_in_doubt
         if (may_have_run && is_in_doubt) {
             return {interrupted()};
         }
+        const Clock::time_point sent = Clock::now();
         Reply reply = attempt(reconnector.objects().server_handle(handle));
         if (!is_lost(reply)) {
             return reply;
         }
-        may_have_run = reconnector.note_loss(std::move(reply.verdict.explanation));
+        if (!failing_since || Clock::now() - sent > time_to_prove_sound) {
+            failing_since = Clock::now();
+        }
+        may_have_run = reconnector.note_loss(std::move(reply.verdict.explanation), *failing_since);
     }
 }
 
