@@ -16,6 +16,10 @@ void Conversation::log_in(const wire::ConnectCall& fields) {
         applicant.credentials->defect = "this server has no way to check a password";
     }
     identity_ = {};
+    const auto log_denial = [this](const security::Denial& denial) {
+        const auto& [refusal, cause] = denial;
+        log({refusal.reason, refusal.explanation + (cause.empty() ? "" : ": ") + cause});
+    };
     const auto conclude = [this, fields](security::Admission admission) {
         login_.reset();
         if (admission) {
@@ -23,19 +27,21 @@ void Conversation::log_in(const wire::ConnectCall& fields) {
             finish_connect(fields);
             return;
         }
-        const auto& [refusal, cause] = admission.error();
-        log({refusal.reason, refusal.explanation + (cause.empty() ? "" : ": ") + cause});
+        const Refusal& refusal = admission.error().refusal;
         start_answer(refusal.explanation)
             .add_call(header_, {0, MQCC_FAILED, refusal.reason, handle_}, fields);
         outlet_.send();
     };
     const security::LoginRules& rules = environment.queue_manager.login_rules();
     if (auto admission = security::admit_without_checking(rules, applicant)) {
+        if (!*admission) {
+            log_denial(admission->error());
+        }
         conclude(std::move(*admission));
         return;
     }
     login_ = std::make_shared<security::Login>(rules, std::move(applicant), *environment.passwords,
-                                               environment.runtime, conclude);
+                                               environment.runtime, log_denial, conclude);
 }
 
 }  // namespace quoin::channel

@@ -26,6 +26,10 @@ Result<Flow> decode(const wire::Segment& segment, std::string_view what) {
     return flow;
 }
 
+std::string no_application() {
+    return fmt::format("no application connected within {} seconds", handshake_limit.count());
+}
+
 }  // namespace
 
 SocketLink::SocketLink(Environment& environment, Transport& transport, Peer peer)
@@ -232,6 +236,9 @@ Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
 
 Result<void> SocketLink::pass_to_conversation(const wire::Segment& segment) {
     last_active_ = runtime_.steady_time();
+    if (watchdog_.is_overdue() && application_count() == 0) {
+        return fail(no_application());
+    }
     return conversation_of(segment).and_then([&](Conversation* conversation) {
         if (segment.header.type == SegmentType::connect && socket_credentials_) {
             conversation->note_credentials(socket_credentials_);
@@ -253,7 +260,8 @@ Watchdog::Situation SocketLink::situation() const {
     Watchdog::Situation now{.is_listening = outlet_.is_shared(), .backlog = transport_.backlog()};
     now.owes_progress = scanner_.is_within_segment() || now.backlog > 0;
     for (const auto& [id, conversation] : conversations_) {
-        now.has_application |= conversation.is_connected() || conversation.is_logging_in();
+        now.has_application |= conversation.is_connected();
+        now.has_login |= conversation.is_logging_in();
         now.is_listening |= conversation.is_listening();
         now.owes_progress |= conversation.is_within_call();
     }
@@ -265,8 +273,7 @@ Watchdog::Situation SocketLink::situation() const {
 void SocketLink::watch() {
     switch (watchdog_.check(runtime_.steady_time(), situation())) {
         case Watchdog::Action::end_unconnected:
-            end({StatusCode::timed_out, fmt::format("no application connected within {} seconds",
-                                                    handshake_limit.count())});
+            end({StatusCode::timed_out, no_application()});
             return;
         case Watchdog::Action::end_silent:
             end({StatusCode::timed_out,

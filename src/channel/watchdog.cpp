@@ -17,14 +17,24 @@ constexpr std::chrono::seconds interval_while_unconnected{1};
 }  // namespace
 
 Watchdog::Action Watchdog::check(SteadyTime now, const Situation& situation) {
-    if (!situation.has_application) {
-        unconnected_since_ = unconnected_since_.value_or(now);
-        deadline_ = now + interval_while_unconnected;
-        return now - *unconnected_since_ >= handshake_limit ? Action::end_unconnected
-                                                            : Action::none;
+    if (situation.has_application) {
+        unconnected_since_.reset();
+        is_overdue_ = false;
+        return check_silence(now, situation);
     }
-    unconnected_since_.reset();
+    unconnected_since_ = unconnected_since_.value_or(now);
+    is_overdue_ = now - *unconnected_since_ >= handshake_limit;
+    if (is_overdue_ && !situation.has_login) {
+        return Action::end_unconnected;
+    }
+    const bool is_due = situation.has_login && now >= silence_deadline_;
+    const Action action = is_due ? check_silence(now, situation) : Action::none;
+    silence_deadline_ = is_due ? deadline_ : silence_deadline_;
+    deadline_ = now + interval_while_unconnected;
+    return action;
+}
 
+Watchdog::Action Watchdog::check_silence(SteadyTime now, const Situation& situation) {
     // A peer that is working through a large reply has no reason to speak. The end of a reply was
     // heard when it came: to count it now would delay a heartbeat past the peer's patience.
     if (std::exchange(backlog_, situation.backlog) != situation.backlog && situation.backlog > 0) {

@@ -18,6 +18,8 @@ class Watchdog {
 public:
     struct Situation {
         bool has_application = false;
+        /// Whether a password is being checked, or FAILDLAY is running.
+        bool has_login = false;
         /// Whether the peer is reading, and so would answer a heartbeat. One that has a socket to
         /// itself reads only during a call.
         bool is_listening = false;
@@ -41,15 +43,23 @@ public:
 
     Action check(SteadyTime now, const Situation& situation);
 
+    /// Whether only a login that began in time is keeping the socket.
+    [[nodiscard]] bool is_overdue() const { return is_overdue_; }
+
     [[nodiscard]] SteadyTime deadline() const { return deadline_; }
 
 private:
+    Action check_silence(SteadyTime now, const Situation& situation);
+
     std::chrono::seconds heartbeat_{};
     SteadyTime heard_;
     std::optional<SteadyTime> unconnected_since_;
     SteadyTime deadline_;
+    /// During a login, checks come more often than silence is to be judged.
+    SteadyTime silence_deadline_;
     std::size_t backlog_ = 0;
     bool challenged_ = false;
+    bool is_overdue_ = false;
 };
 
 }  // namespace quoin::channel

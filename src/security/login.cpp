@@ -57,10 +57,11 @@ std::optional<Admission> admit_without_checking(const LoginRules& rules,
 }
 
 Login::Login(LoginRules rules, Applicant applicant, PasswordChecker& checker, Runtime& runtime,
-             Callback<Admission> done)
+             Callback<Denial> denied, Callback<Admission> done)
     : rules_(std::move(rules)),
       checker_(checker),
       runtime_(runtime),
+      denied_(std::move(denied)),
       done_(std::move(done)),
       earliest_denial_(runtime.steady_time() + rules_.delay_after_failure) {
     invariant(applicant.credentials.has_value(), "a login has a password to check");
@@ -89,6 +90,7 @@ void Login::conclude(PasswordChecker::Answer answer) {
                    std::move(answer.cause), Reason::max_conns_limit_reached)
             : deny(fmt::format("AMQ5534E: user '{}' failed authentication", identity_.proven),
                    std::move(answer.cause));
+    denied_(denial.error());
     timer_ = runtime_.at(earliest_denial_, [this, denial = std::move(denial)] { finish(denial); });
 }
 

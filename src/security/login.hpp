@@ -34,9 +34,10 @@ std::optional<Admission> admit_without_checking(const LoginRules& rules,
 /// The wait for a password to be checked, and for FAILDLAY. To destroy it is to give up.
 class Login {
 public:
-    /// For an applicant that the function above left open. `done` runs later, and may destroy this.
+    /// For an applicant that the function above left open. `denied` runs before FAILDLAY, so that
+    /// to hang up hides no guess from the log. `done` runs later, and may destroy this.
     Login(LoginRules rules, Applicant applicant, PasswordChecker& checker, Runtime& runtime,
-          Callback<Admission> done);
+          Callback<Denial> denied, Callback<Admission> done);
     ~Login();
 
     Login(const Login&) = delete;
@@ -50,6 +51,7 @@ private:
     Identity identity_;
     PasswordChecker& checker_;
     Runtime& runtime_;
+    Callback<Denial> denied_;
     Callback<Admission> done_;
     /// Counted from the start, so that the delay hides how long the check took.
     SteadyTime earliest_denial_;

@@ -327,6 +327,18 @@ TEST_F(Links, ASocketWithNoApplicationIsEndedHoweverMuchItTalks) {
     EXPECT_THAT(log(), HasSubstr("no application connected within 10 seconds"));
 }
 
+TEST(Watchdog, ALoginKeepsASocketOnlyUntilItIsRefused) {
+    const SteadyTime start;
+    Watchdog watchdog{start};
+    watchdog.set_heartbeat(300s);
+    while (watchdog.deadline() < start + 60s) {
+        ASSERT_EQ(watchdog.check(watchdog.deadline(), {.has_login = true}), Watchdog::Action::none);
+    }
+    EXPECT_TRUE(watchdog.is_overdue());
+    EXPECT_EQ(watchdog.deadline(), start + 60s);
+    EXPECT_EQ(watchdog.check(watchdog.deadline(), {}), Watchdog::Action::end_unconnected);
+}
+
 TEST(Watchdog, AHeartbeatComesOneIntervalAfterALargeReplyWasRead) {
     const SteadyTime start;
     Watchdog watchdog{start};

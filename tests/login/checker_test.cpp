@@ -130,11 +130,13 @@ TEST(CheckerTest, AFileThatCannotBeUsedLetsNobodyIn) {
 TEST(CheckerTest, ADenialWaitsForTheDelayAndSaysTheSameOfAnyUser) {
     Rig rig;
     std::vector<std::string> told;
+    int denials = 0;
     const auto log_in = [&](const std::string& user, const std::string& password) {
         return std::make_unique<security::Login>(
             security::LoginRules{.adopts_user = true, .delay_after_failure = 5s},
             security::Applicant{"claimed", "a", security::Credentials{user, password}}, rig.checker,
-            rig.runtime, [&](const security::Admission& admission) {
+            rig.runtime, [&](const security::Denial&) { ++denials; },
+            [&](const security::Admission& admission) {
                 told.push_back(admission ? admission->user : admission.error().refusal.explanation);
             });
     };
@@ -143,6 +145,7 @@ TEST(CheckerTest, ADenialWaitsForTheDelayAndSaysTheSameOfAnyUser) {
     rig.runtime.pass(4999ms);
     rig.runtime.run_until_idle();
     EXPECT_THAT(told, ElementsAre("app"));
+    EXPECT_EQ(denials, 3);
     logins.back().reset();
     rig.runtime.pass(1ms);
     rig.runtime.run_until_idle();

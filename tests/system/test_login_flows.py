@@ -13,6 +13,7 @@ from support.segments import (
     offer,
     segment,
 )
+from support.waiting import wait_until
 
 CREDENTIALS = 0x0A
 
@@ -99,6 +100,14 @@ def test_no_call_is_served_while_a_login_waits(qm, start):
     peer.send(connect() + connect())
     peer.await_end()
     assert "a call arrived before MQCONN had been answered" in qm.log()
+
+
+def test_to_hang_up_hides_no_guess_from_the_log(qm, start):
+    set_delay(qm, 60)
+    peer = start()
+    peer.ask(credentials(b"app", b"wrong"))
+    peer.send(connect())
+    wait_until(lambda: "AMQ5534E" in qm.log(), "the failure to be logged")
 
 
 def test_a_flood_takes_bounded_memory_and_holds_up_neither_others_nor_a_stop(qm, start):
