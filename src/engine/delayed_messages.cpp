@@ -70,7 +70,8 @@ Outcome<void> add_to_target(Staging& staging, const Original& original) {
         });
 }
 
-Outcome<void> divert(Staging& staging, const Original& original, const Refusal& cause) {
+/// Gives what to log if that succeeds.
+Outcome<std::string> divert(Staging& staging, const Original& original, const Refusal& cause) {
     const Descriptor& descriptor = original.descriptor;
     const Outcome<void> diverted = add_undeliverable(
         staging, {original.header.target, {}, cause.reason}, descriptor, original.body);
@@ -78,16 +79,16 @@ Outcome<void> divert(Staging& staging, const Original& original, const Refusal& 
         return refuse(cause.reason, fmt::format("{}. Nor can it be a dead letter: {}",
                                                 cause.explanation, diverted.error().explanation));
     }
-    staging.core().diagnostics.warning(fmt::format(
-        "Delayed message {} is due, and {}: {}", to_hex(descriptor.message_id.bytes),
-        (descriptor.report & MQRO_DISCARD_MSG) != 0 ? "is discarded, as MQRO_DISCARD_MSG asks"
-                                                    : "goes to the dead-letter queue",
-        cause.explanation));
-    return {};
+    return fmt::format("Delayed message {} is due, and {}: {}", to_hex(descriptor.message_id.bytes),
+                       (descriptor.report & MQRO_DISCARD_MSG) != 0
+                           ? "is discarded, as MQRO_DISCARD_MSG asks"
+                           : "goes to the dead-letter queue",
+                       cause.explanation);
 }
 
 /// Holds places for all that becomes of a message that is due. A refusal means that it must stay.
-Outcome<void> add_outcome(Staging& staging, const Original& original) {
+/// The text is a warning to log once the move is certain.
+Outcome<std::string> add_outcome(Staging& staging, const Original& original) {
     const message::DelayHeader& header = original.header;
     if (header.is_managed && !staging.core().directory.find_queue(header.target.view())) {
         // Its subscription has ended, and with it all the publications that it had not read.
@@ -100,7 +101,7 @@ Outcome<void> add_outcome(Staging& staging, const Original& original) {
         return {};
     }
     const Outcome<void> added = add_to_target(staging, original);
-    return added ? added : divert(staging, original, added.error());
+    return added ? std::string{} : divert(staging, original, added.error());
 }
 
 }  // namespace
@@ -179,7 +180,7 @@ void DelayedMessages::move(Appointment appointment, const Outcome<store::Content
         return;
     }
     auto staging = std::make_unique<Staging>(core_);
-    const Outcome<void> added =
+    const Outcome<std::string> added =
         content.and_then([&](const auto& found) { return unwrap(found, staging->now()); })
             .and_then([&](const Original& original) { return add_outcome(*staging, original); });
     if (!added) {
@@ -188,21 +189,26 @@ void DelayedMessages::move(Appointment appointment, const Outcome<store::Content
     }
     UnitOfWork work;
     work.add_get(core_.directory.find_queue(queue_name), *message);
-    Staging::stage(std::move(staging), [this, appointment, message, work = std::move(work)](
-                                           Outcome<UnitOfWork> staged) mutable {
-        if (staged) {
-            work.absorb(*staged);
-            work.commit(core_, [] {});
-            go_on();
-        } else {
-            // The backout comes last, since a get that it wakes may take the message for good.
-            // It notes the message as due, which would have it tried again at once.
-            const Appointment first{due_time_of(*message), appointment.second};
-            postpone(appointment, *message, staged.error());
-            work.back_out(core_, [] {});
-            timetable_.erase(first);
-        }
-    });
+    Staging::stage(std::move(staging),
+                   [this, appointment, message, warning = *added,
+                    work = std::move(work)](Outcome<UnitOfWork> staged) mutable {
+                       if (staged) {
+                           if (!warning.empty()) {
+                               core_.diagnostics.warning(warning);
+                           }
+                           work.absorb(*staged);
+                           work.commit(core_, [] {});
+                           go_on();
+                       } else {
+                           // The backout comes last, since a get that it wakes may take the message
+                           // for good. It notes the message as due, which would have it tried again
+                           // at once.
+                           const Appointment first{due_time_of(*message), appointment.second};
+                           postpone(appointment, *message, staged.error());
+                           work.back_out(core_, [] {});
+                           timetable_.erase(first);
+                       }
+                   });
 }
 
 void DelayedMessages::postpone(Appointment appointment, const store::Message& message,

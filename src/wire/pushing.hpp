@@ -99,8 +99,6 @@ struct Notification {
         looked = 11,
         /// The value is the reason.
         get_failed = 14,
-        /// Nothing more is read ahead until the client asks again.
-        paused = 16,
     };
 
     // Values of a state.

@@ -276,6 +276,23 @@ TEST_F(Delay, AFullDiskOnlyPutsTheMoveOff) {
     EXPECT_EQ(drain(), Texts{"wanted"});
 }
 
+TEST_F(Delay, IsCalledADeadLetterOnlyWhenItIsOne) {
+    must(put_later(1s, "unwanted"));
+    rig.runtime.run_until_idle();
+    alter("QM1", {{MQCA_DEAD_LETTER_Q_NAME, std::string{"SYSTEM.DEAD.LETTER.QUEUE"}}});
+    alter("Q", {{MQIA_MAX_MSG_LENGTH, 1}});
+    rig.disk.capacity = rig.disk.used_bytes();
+    const auto filler = text(std::string(10'000, 'x'), MQPMO_NONE, persistent);
+    while (app->put_one("SYSTEM.DEFAULT.LOCAL.QUEUE", filler)) {
+    }
+    pass(1s);
+    EXPECT_EQ(lines_with("goes to the dead-letter queue"), 0);
+    rig.disk.capacity.reset();
+    pass(1min);
+    pass(1min);
+    EXPECT_EQ(lines_with("goes to the dead-letter queue"), 1);
+}
+
 TEST_F(Delay, WhatAnotherProgramPutsThereOrTakesAwayDoesNoHarm) {
     must(put_later(1s, "cleared"));
     must(rig.queue_manager->clear(QueueName{waiting}));
