@@ -1,4 +1,7 @@
-"""Writes the tables behind src/objects, from attributes.tsv and default-objects.tsv.
+"""Writes the tables behind src/objects, from kinds.tsv, attributes.tsv and default-objects.tsv.
+
+kinds.tsv has a row for each objects::Kind: its word, its Family, and the SYSTEM object that is the
+template of new ones (`-` if none).
 
 attributes.tsv has a row for each attribute, in the order of a display:
 
@@ -25,23 +28,7 @@ from pathlib import Path
 
 from .tables import Row, read_table, write_if_changed
 
-KINDS = {
-    "QMGR": "queue_manager",
-    "QLOCAL": "local_queue",
-    "QALIAS": "alias_queue",
-    "QREMOTE": "remote_queue",
-    "QMODEL": "model_queue",
-    "SVRCONN": "server_connection_channel",
-    "PROCESS": "process",
-    "NAMELIST": "namelist",
-    "TOPIC": "topic",
-    "SUB": "subscription",
-    "TPSTATUS": "topic_status",
-    "TPSUB": "subscriber_status",
-    "TPPUB": "publisher_status",
-    "SBSTATUS": "subscription_status",
-    "IDPWOS": "password_authentication",
-}
+KINDS = {row["kind"]: row for row in read_table("kinds")}
 TYPES = {
     "integer": "integer",
     "enum": "choice",
@@ -116,7 +103,13 @@ def rows_by_kind() -> dict[str, list[Row]]:
                 if any(row[column] == earlier[column] for earlier in kinds[kind]):
                     raise ValueError(f"{kind} has {row[column]} twice")
             kinds[kind].append(row)
-    return kinds
+    return {kind: rows for kind, rows in kinds.items() if rows}
+
+
+def kind_table(kind: Row) -> str:
+    name, template = kind["enumerator"], kind["template"].strip("-")
+    words = f'"{kind["kind"]}", "{template}"'
+    return f"    {{Kind::{name}, Family::{kind['family']}, {words}, {name}_attributes}},"
 
 
 def attribute_table(kinds: dict[str, list[Row]], constants: Constants) -> list[str]:
@@ -124,7 +117,7 @@ def attribute_table(kinds: dict[str, list[Row]], constants: Constants) -> list[s
     declarations = []
     tables = []
     for kind, rows in kinds.items():
-        tables.append(f"constexpr Attribute {KINDS[kind]}_attributes[] = {{")
+        tables.append(f"constexpr Attribute {KINDS[kind]['enumerator']}_attributes[] = {{")
         for row in rows:
             if row["words"] not in word_lists:
                 name = word_lists[row["words"]] = f"words_{len(word_lists)}"
@@ -133,6 +126,7 @@ def attribute_table(kinds: dict[str, list[Row]], constants: Constants) -> list[s
                 declarations.append(f"constexpr Word {name}[] = {{{items}}};")
             tables.append(attribute(row, word_lists[row["words"]], constants))
         tables.append("};")
+    tables += ["constexpr KindTable tables[] = {", *(kind_table(KINDS[k]) for k in kinds), "};"]
     highest = max(constants[row["selector"]] for rows in kinds.values() for row in rows)
     return [f"constexpr Selector highest_selector = {highest};", *declarations, *tables]
 
@@ -158,7 +152,7 @@ def object_table(kinds: dict[str, list[Row]], constants: Constants) -> list[str]
                 setting(text, kinds[row["kind"]], constants) for text in row["settings"].split()
             )
             declarations.append(f"constexpr Setting {name}[] = {{{', '.join(items)}}};")
-        kind = KINDS[row["kind"]]
+        kind = KINDS[row["kind"]]["enumerator"]
         table.append(f'    {{Kind::{kind}, "{row["name"]}", {row["edition"]}, {name}}},')
     return [*declarations, "constexpr SystemObject system_objects[] = {", *table, "};"]
 

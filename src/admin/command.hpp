@@ -97,6 +97,29 @@ struct Clear {
     Subject subject;
 };
 
+/// Acts on a listener, service, channel or connection. A connection is named by the subject's
+/// `identifier`: the digits of CONN, after those of any EXTCONN.
+struct Control {
+    enum class Action : std::uint8_t { start, stop, ping, reset, resolve, purge };
+    enum class Mode : std::uint8_t { quiesce, force, terminate };
+
+    Action action = Action::start;
+    Subject subject;
+    /// Succeeds if it is already started, or stopped.
+    bool ignores_state = false;
+
+    // For channels.
+    Mode mode = Mode::quiesce;
+    /// STATUS(INACTIVE): it may start again by itself.
+    bool leaves_inactive = false;
+    /// If not empty, only the instances with this partner are stopped.
+    std::string connection_name = {};
+    std::string queue_manager_name = {};
+    std::int32_t sequence_number = 1;
+    /// RESOLVE's ACTION(COMMIT).
+    bool commits = false;
+};
+
 struct Ping {};
 
 struct RefreshSecurity {
@@ -111,8 +134,8 @@ struct Unsupported {
     std::string feature;
 };
 
-using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Ping,
-                             RefreshSecurity, Unsupported>;
+using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Control,
+                             Ping, RefreshSecurity, Unsupported>;
 
 enum class Cause : std::uint8_t {
     not_found,

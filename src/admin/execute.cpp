@@ -8,6 +8,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "admin/control.hpp"
 #include "admin/filter.hpp"
 #include "admin/validate.hpp"
 #include "base/invariant.hpp"
@@ -22,33 +23,6 @@ using objects::Definition;
 using objects::Family;
 using objects::Kind;
 using Report = Attempt<Shown>;
-
-std::string_view template_name(Kind kind) {
-    switch (kind) {
-        case Kind::local_queue:
-            return "SYSTEM.DEFAULT.LOCAL.QUEUE";
-        case Kind::alias_queue:
-            return "SYSTEM.DEFAULT.ALIAS.QUEUE";
-        case Kind::remote_queue:
-            return "SYSTEM.DEFAULT.REMOTE.QUEUE";
-        case Kind::model_queue:
-            return "SYSTEM.DEFAULT.MODEL.QUEUE";
-        case Kind::server_connection_channel:
-            return "SYSTEM.DEF.SVRCONN";
-        case Kind::process:
-            return "SYSTEM.DEFAULT.PROCESS";
-        case Kind::namelist:
-            return "SYSTEM.DEFAULT.NAMELIST";
-        case Kind::topic:
-            return "SYSTEM.DEFAULT.TOPIC";
-        case Kind::subscription:
-            return "SYSTEM.DEFAULT.SUB";
-        case Kind::password_authentication:
-            return "SYSTEM.DEFAULT.AUTHINFO.IDPWOS";
-        default:
-            invariant_broken("no command defines a queue manager or a status");
-    }
-}
 
 Cause cause_of(Reason reason) {
     switch (reason) {
@@ -123,7 +97,8 @@ ShownObject show(const Definition& definition, const Display& display) {
 
 class Executor {
 public:
-    explicit Executor(engine::QueueManager& queue_manager) : queue_manager_(queue_manager) {}
+    explicit Executor(const Context& context)
+        : context_(context), queue_manager_(context.queue_manager) {}
 
     Report operator()(const Define& define) const {
         const Subject& subject = define.subject;
@@ -144,7 +119,8 @@ public:
             return failure_of(pattern);
         }
         Definition definition = Definition::like(*pattern, *subject.kind, subject.name);
-        if (subject.kind == Kind::subscription && subject.name != template_name(*subject.kind)) {
+        if (subject.kind == Kind::subscription &&
+            subject.name != objects::template_of(*subject.kind)) {
             // Unless the command gives one, the queue manager chooses.
             definition.set(MQBACF_DESTINATION_CORREL_ID, std::string{});
         }
@@ -210,6 +186,8 @@ public:
             return Shown{.trigger_findings = queue_manager_.explain_triggering(queue.name())};
         });
     }
+
+    Report operator()(const Control& control) const { return carry_out(context_, control); }
 
     Report operator()(const Ping&) const { return {}; }
 
@@ -293,8 +271,8 @@ private:
     /// If the template was deleted, the table's defaults stand in, so that it can be made again.
     [[nodiscard]] Attempt<Definition> pattern_for(const Define& define) const {
         const Kind kind = *define.subject.kind;
-        auto pattern = find(
-            {define.subject.family, kind, define.like.value_or(std::string{template_name(kind)})});
+        auto pattern = find({define.subject.family, kind,
+                             define.like.value_or(std::string{objects::template_of(kind)})});
         if (!pattern && !define.like) {
             return Definition{kind, {}};
         }
@@ -313,13 +291,14 @@ private:
         return report_of(queue_manager_.define(std::move(definition), options), subject);
     }
 
+    const Context& context_;
     engine::QueueManager& queue_manager_;
 };
 
 }  // namespace
 
-Report execute(engine::QueueManager& queue_manager, const Command& command) {
-    return validate(command).and_then([&] { return std::visit(Executor{queue_manager}, command); });
+Report execute(const Context& context, const Command& command) {
+    return validate(command).and_then([&] { return std::visit(Executor{context}, command); });
 }
 
 }  // namespace quoin::admin

@@ -4,11 +4,8 @@
 #include <vector>
 
 #include "admin/command.hpp"
+#include "admin/context.hpp"
 #include "engine/trigger_finding.hpp"
-
-namespace quoin::engine {
-class QueueManager;
-}
 
 namespace quoin::admin {
 
@@ -29,6 +26,6 @@ struct Shown {
 
 /// Validates the command and runs it. A change is not yet durable: report the result from the queue
 /// manager's `when_durable`.
-Attempt<Shown> execute(engine::QueueManager& queue_manager, const Command& command);
+Attempt<Shown> execute(const Context& context, const Command& command);
 
 }  // namespace quoin::admin

@@ -10,26 +10,24 @@
 
 namespace quoin::admin {
 
-void run_command(engine::QueueManager& queue_manager, std::string_view text,
-                 Callback<Response> done) {
+void run_command(const Context& context, std::string_view text, Callback<Response> done) {
     const auto command = mqsc::parse(text);
     if (!command) {
         done(mqsc::respond_to(command.error(), text));
         return;
     }
-    const auto report = execute(queue_manager, *command);
+    const auto report = execute(context, *command);
     // A display or a failure waits too: either may reveal a change that is not yet durable.
-    queue_manager.when_durable(
+    context.queue_manager.when_durable(
         [done = std::move(done), response = report ? mqsc::respond_to(*command, *report)
                                                    : mqsc::respond_to(report.error())]() mutable {
             done(std::move(response));
         });
 }
 
-void run_command(engine::QueueManager& queue_manager, const Statement& command,
-                 Callback<Response> done) {
+void run_command(const Context& context, const Statement& command, Callback<Response> done) {
     if (command.fault.empty()) {
-        run_command(queue_manager, command.text, std::move(done));
+        run_command(context, command.text, std::move(done));
     } else {
         done(check_command(command));
     }

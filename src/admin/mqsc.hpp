@@ -5,13 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "admin/context.hpp"
 #include "admin/script.hpp"
 #include "base/callback.hpp"
 #include "wire/administration.hpp"
-
-namespace quoin::engine {
-class QueueManager;
-}
 
 namespace quoin::admin {
 
@@ -20,12 +17,10 @@ using Response = wire::CommandResponse;
 
 /// `done` runs once, before this returns or later, when all that it confirms or shows is durable.
 /// The text need not outlive the call.
-void run_command(engine::QueueManager& queue_manager, std::string_view text,
-                 Callback<Response> done);
+void run_command(const Context& context, std::string_view text, Callback<Response> done);
 
 /// The same for a command from a script, which may have been unreadable.
-void run_command(engine::QueueManager& queue_manager, const Statement& command,
-                 Callback<Response> done);
+void run_command(const Context& context, const Statement& command, Callback<Response> done);
 
 /// Finds the faults that need no queue manager. With none, the text is empty.
 Response check_command(const Statement& command);

@@ -35,10 +35,10 @@ std::string_view noun_of(Family family) {
         case Family::subscription_status:
             return "subscription";
         case Family::topic_status:
-        case Family::queue_manager:
-            break;
+            return "topic string";
+        default:
+            return "name of this type";
     }
-    return "topic string";
 }
 
 Attempt<void> check_name(Family family, std::string_view name, Generic generic = Generic::refused) {
@@ -120,6 +120,7 @@ struct Validator {
     Attempt<void> operator()(const ExplainTriggering& explain) const {
         return check_name(explain.subject);
     }
+    Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
     Attempt<void> operator()(const Ping&) const { return {}; }
     Attempt<void> operator()(const RefreshSecurity&) const { return {}; }
     Attempt<void> operator()(const Unsupported& unsupported) const {

@@ -22,6 +22,8 @@ public:
                  "The TCP port: 1414, unless crtmqm -p set another. 0 picks a free one", "N"},
                 {"--listen", &host_, "The loopback address to listen on (127.0.0.1)", "ADDRESS"},
                 {"--dev", &developer_, "Define the objects of IBM's developer container"},
+                {"--isolated", &isolated_,
+                 "Accept every definition, but start no program, listener or outbound connection"},
                 {"--mqsc", &scripts_,
                  "Apply a script, or a folder's *.mqsc, before starting. May be repeated", "FILE"},
             },
@@ -73,7 +75,8 @@ private:
                               .name = place->name,
                               .create_if_missing = true,
                               .address = *address,
-                              .scripts = std::move(*scripts)};
+                              .scripts = std::move(*scripts),
+                              .is_isolated = isolated_};
         if (developer_) {
             // First, so that the user's scripts can alter these objects.
             launch.scripts.insert(launch.scripts.begin(),
@@ -87,6 +90,7 @@ private:
     std::optional<std::int64_t> port_;
     std::string host_ = "127.0.0.1";
     bool developer_ = false;
+    bool isolated_ = false;
     std::vector<std::string> scripts_;
 };
 

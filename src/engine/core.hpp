@@ -36,6 +36,8 @@ struct Core {
     std::size_t connection_count = 0;
     bool is_quiescing = false;
     bool is_stopping = false;
+    /// No trigger message is sent, so that no program is started.
+    bool is_isolated = false;
 
     [[nodiscard]] std::int32_t attribute(objects::Selector selector) const {
         return directory.queue_manager().integer(selector);

@@ -87,6 +87,10 @@ std::size_t QueueManager::connection_count() const {
     return core_->connection_count;
 }
 
+void QueueManager::isolate() {
+    core_->is_isolated = true;
+}
+
 void QueueManager::quiesce() {
     core_->is_quiescing = true;
     core_->wake_all_gets();

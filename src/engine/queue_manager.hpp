@@ -70,6 +70,9 @@ public:
     /// Connections that have been neither disconnected nor destroyed.
     [[nodiscard]] std::size_t connection_count() const;
 
+    /// From now on a trigger is logged, and not sent.
+    void isolate();
+
     /// Refuses new connections, and calls and waiting gets that asked to fail if quiescing.
     void quiesce();
 

@@ -28,9 +28,24 @@ enum class Family : std::uint8_t {
     topic_status = 8,
     subscription_status = 9,
     authentication = 10,
+    /// A CLNTCONN channel may have the name of another channel.
+    client_channel = 11,
+    listener = 12,
+    service = 13,
+    communication = 14,
+    policy = 15,
+    authority_record = 16,
+    channel_rule = 17,
+    queue_status = 18,
+    channel_status = 19,
+    connection = 20,
+    queue_manager_status = 21,
+    listener_status = 22,
+    service_status = 23,
 };
 
-/// Objects of one kind have the same attributes. The numbers are stored.
+/// Objects of one kind have the same attributes. The numbers are stored. spec/kinds.tsv has the
+/// MQSC word of each.
 enum class Kind : std::uint8_t {
     queue_manager = 1,
     local_queue = 2,
@@ -47,8 +62,34 @@ enum class Kind : std::uint8_t {
     subscriber_status = 12,
     publisher_status = 13,
     subscription_status = 14,
-    /// AUTHINFO of AUTHTYPE(IDPWOS).
     password_authentication = 15,
+    ldap_authentication = 16,
+    revocation_list_source = 17,
+    revocation_responder = 18,
+    sender_channel = 19,
+    server_channel = 20,
+    receiver_channel = 21,
+    requester_channel = 22,
+    cluster_sender_channel = 23,
+    cluster_receiver_channel = 24,
+    amqp_channel = 25,
+    mqtt_channel = 26,
+    client_connection_channel = 27,
+    listener = 28,
+    service = 29,
+    communication = 30,
+    policy = 31,
+    authority_record = 32,
+    channel_rule = 33,
+    // These describe the present moment too.
+    queue_status = 34,
+    handle_status = 35,
+    channel_status = 36,
+    connection = 37,
+    connection_handle = 38,
+    queue_manager_status = 39,
+    listener_status = 40,
+    service_status = 41,
 };
 
 std::span<const Kind> all_kinds();
@@ -57,6 +98,9 @@ Family family_of(Kind kind);
 
 /// The kind's MQSC word, such as `QLOCAL`.
 std::string_view keyword_of(Kind kind);
+
+/// The SYSTEM object from which a new one takes its attributes. Empty if there is none.
+std::string_view template_of(Kind kind);
 
 enum class Type : std::uint8_t {
     /// A number in a range, or one of the attribute's words.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace quoin::security {
 
@@ -17,6 +18,10 @@ struct Identity {
     std::string user;
     /// The user whose password it gave, if that was checked.
     std::string proven = {};
+    /// Those of `user`.
+    std::vector<std::string> groups = {};
+    /// Whether it has every authority, whatever the records say.
+    bool is_administrator = false;
 
     friend bool operator==(const Identity&, const Identity&) = default;
 };

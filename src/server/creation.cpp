@@ -87,7 +87,7 @@ Result<std::size_t> make_store(const fs::path& folder, const QueueManagerName& n
     }
     engine::QueueManager& queue_manager = instance.queue_manager();
     if (!command.empty()) {
-        admin::run_command(queue_manager, command, [&](const admin::Response& response) {
+        admin::run_command({queue_manager}, command, [&](const admin::Response& response) {
             if (response.outcome != wire::CommandOutcome::succeeded) {
                 failure.fatal(in_one_line(response.text));
             }

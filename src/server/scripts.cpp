@@ -91,7 +91,7 @@ void ScriptRunner::run_next() {
     }
     const Script& script = scripts_[script_];
     const admin::Statement& command = script.commands[command_++];
-    admin::run_command(queue_manager_, command, [&](const admin::Response& response) {
+    admin::run_command({queue_manager_}, command, [&](const admin::Response& response) {
         if (response.outcome != wire::CommandOutcome::succeeded) {
             ++failures_;
             log_.warning(fmt::format("{}:{}: {}", script.origin, command.line_number,

@@ -108,6 +108,9 @@ Result<void> Server::run() {
             fmt::format("Queue manager {} ended unexpectedly last time: recovering", name()));
     }
     if (const auto prepared = prepare()) {
+        if (launch_.is_isolated) {
+            queue_manager().isolate();
+        }
         scripts_.emplace(queue_manager(), loop_, log_);
         scripts_->run(std::move(launch_.scripts), [this] { open_for_applications(); });
         loop_.run();
@@ -293,7 +296,7 @@ void Server::run_command(std::string_view command, std::string_view requester,
     const std::string text = admin::without_secrets(command);
     const auto verb = absl::StripLeadingAsciiWhitespace(text);
     if (absl::StartsWithIgnoreCase(verb, "DIS") || absl::StartsWithIgnoreCase(verb, "PING")) {
-        admin::run_command(queue_manager(), command, std::move(done));
+        admin::run_command({queue_manager()}, command, std::move(done));
         return;
     }
     auto log_and_answer = [this, requester = std::string{requester}, text,
@@ -308,7 +311,7 @@ void Server::run_command(std::string_view command, std::string_view requester,
     if (admin::refreshes_tls(command)) {
         refresh_tls(std::string{command}, std::move(log_and_answer));
     } else {
-        admin::run_command(queue_manager(), command, std::move(log_and_answer));
+        admin::run_command({queue_manager()}, command, std::move(log_and_answer));
     }
 }
 
@@ -320,7 +323,7 @@ void Server::refresh_tls(std::string command, Callback<wire::CommandResponse> do
             return;
         }
         // The answer goes first, because it may itself travel by TLS.
-        admin::run_command(queue_manager(), command,
+        admin::run_command({queue_manager()}, command,
                            [this, done = std::move(done)](wire::CommandResponse response) mutable {
                                done(std::move(response));
                                if (sockets_) {

@@ -33,6 +33,8 @@ struct Launch {
     std::optional<net::Address> address;
     std::vector<Script> scripts;
     std::vector<Password> passwords;
+    /// Accepts every definition, but reaches out to nothing and runs no program.
+    bool is_isolated = false;
     LogDestination log = LogDestination::standard_output;
     /// Runs once applications can connect.
     Job ready = [] {};

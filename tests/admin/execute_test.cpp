@@ -204,7 +204,7 @@ TEST_F(Mqsc, AnApplicationsBytesCannotForgeALine) {
 TEST_F(Mqsc, NeitherConfirmsNorRevealsAChangeBeforeItIsDurable) {
     int answers = 0;
     for (const char* text : {"DEFINE QLOCAL(A)", "DISPLAY QLOCAL(A)", "DEFINE QLOCAL(A)"}) {
-        run_command(queue_manager(), text, [&](const Response&) { ++answers; });
+        run_command({queue_manager()}, text, [&](const Response&) { ++answers; });
     }
     EXPECT_EQ(answers, 0);
     settle();

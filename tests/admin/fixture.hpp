@@ -23,7 +23,7 @@ protected:
 
     Response run(std::string_view text) {
         return rig_
-            .await<Response>([&](const auto& done) { run_command(queue_manager(), text, done); })
+            .await<Response>([&](const auto& done) { run_command({queue_manager()}, text, done); })
             .value();
     }
 

@@ -17,7 +17,7 @@ protected:
     admin::Response run(std::string_view command) {
         return rig
             .await<admin::Response>(
-                [&](const auto& done) { admin::run_command(*rig.queue_manager, command, done); })
+                [&](const auto& done) { admin::run_command({*rig.queue_manager}, command, done); })
             .value();
     }
 

@@ -381,7 +381,7 @@ TEST_F(Retaining, ACrashAtAnyStepLeavesAllCopiesOrNone) {
             {.type = MQOT_TOPIC, .topic_string = "t"}, text(body, MQPMO_RETAIN, persistent),
             [&](const Outcome<Accepted>& put) { is_confirmed = put.has_value(); });
         admin::run_command(
-            *rig.queue_manager,
+            {*rig.queue_manager},
             round % 2 == 0 ? "DEFINE SUB(C) TOPICSTR('t') DESTCLAS(MANAGED)" : "DELETE SUB(C)",
             [](const admin::Response&) {});
         for (auto steps = random() % 8; steps > 0 && rig.runtime.step(); --steps) {

@@ -27,6 +27,7 @@ FamilyMessages messages_of(const Subject& subject) {
             return {"AMQ8006I: Quoin queue created.", "AMQ8008I: Quoin queue changed.",
                     "AMQ8007I: Quoin queue deleted.", "AMQ8409I: Display Queue details."};
         case Family::channel:
+        case Family::client_channel:
             return {"AMQ8014I: Quoin channel created.", "AMQ8016I: Quoin channel changed.",
                     "AMQ8015I: Quoin channel deleted.", "AMQ8414I: Display Channel details."};
         case Family::process:
@@ -51,7 +52,15 @@ FamilyMessages messages_of(const Subject& subject) {
             return {.displayed = "AMQ8754I: Display topic status details."};
         case Family::subscription_status:
             return {.displayed = "AMQ8099I: Quoin subscription status inquired."};
-        case Family::queue_manager:
+        case Family::listener:
+            return {"AMQ8626I: Quoin listener created.", "AMQ8623I: Quoin listener changed.",
+                    "AMQ8628I: Quoin listener object deleted.",
+                    "AMQ8630I: Display listener information details."};
+        case Family::service:
+            return {"AMQ8625I: Quoin service created.", "AMQ8624I: Quoin service changed.",
+                    "AMQ8627I: Quoin service object deleted.",
+                    "AMQ8629I: Display service information details."};
+        default:
             break;
     }
     return {.changed = "AMQ8005I: Quoin queue manager changed.",
@@ -70,6 +79,7 @@ struct SuccessMessage {
         return command.subject.family == Family::queue ? "AMQ8022I: Quoin queue cleared."
                                                        : "AMQ8739I: Quoin topic string cleared.";
     }
+    Text operator()(const Control&) const { return "AMQ8018I: Request accepted."; }
     Text operator()(const Ping&) const {
         return "AMQ8415I: Ping Quoin Queue Manager command complete.";
     }
