@@ -18,8 +18,17 @@ namespace quoin {
 
 /// A queue of blocking work. Each lane runs its jobs one at a time and in order, and independently
 /// of the others, so that a commit never waits behind a read or the making of a file.
-enum class Lane : std::uint8_t { log, bodies, housekeeping, users, passwords, handshakes };
-inline constexpr std::size_t lane_count = 6;
+enum class Lane : std::uint8_t {
+    log,
+    bodies,
+    housekeeping,
+    users,
+    passwords,
+    handshakes,
+    groups,
+    host_names,
+};
+inline constexpr std::size_t lane_count = 8;
 
 /// Names a timer. Timers fire in the order of their ids.
 struct TimerId {

@@ -20,6 +20,7 @@ public:
         Method method = Method::users_file;
         /// That of the rules.
         std::uint64_t generation = 0;
+        std::shared_ptr<const objects::Definition> directory = {};
     };
 
     enum class Finding : std::uint8_t { right, wrong, too_busy };
@@ -28,6 +29,8 @@ public:
         Finding finding = Finding::wrong;
         /// For the log alone, since it tells an unknown user from a wrong password.
         std::string cause = {};
+        /// The user's name here, if it is not the one given: a directory's SHORTUSR.
+        std::string user = {};
     };
 
     enum class Ticket : std::uint64_t {};
