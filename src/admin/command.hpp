@@ -85,6 +85,10 @@ struct Display {
     bool all_attributes = false;
     /// Shows a subscription's own TOPICSTR, without that of its TOPICOBJ in front.
     bool as_defined = false;
+    /// OPENTYPE: only the handles of a queue that have one of these MQOO_ bits, unless it is 0.
+    std::int32_t open_options = 0;
+    /// The channel status that outlasts a restart, in place of the current one.
+    bool is_saved = false;
 };
 
 /// Lists the conditions for triggering a local queue. IBM MQ has no such command.
@@ -147,6 +151,18 @@ enum class Cause : std::uint8_t {
     text_too_long,
     bad_value,
     bad_cipher,
+    // These are about what is running. Each has a reason code of its own in PCF.
+    listener_running,
+    listener_stopped,
+    listener_failed,
+    service_running,
+    service_stopped,
+    no_start_command,
+    no_stop_command,
+    program_failed,
+    channel_inactive,
+    no_channel_status,
+    no_connection,
     unsupported,
     /// The queue manager itself is in trouble, as when its disk is full.
     queue_manager,

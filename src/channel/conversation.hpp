@@ -59,6 +59,8 @@ public:
     [[nodiscard]] bool is_within_call() const { return reassembly_.is_active(); }
 
 private:
+    friend class Roster;
+
     /// A whole call. A verb that finds `fields` malformed does nothing more.
     struct Call {
         wire::Reader fields;
@@ -190,6 +192,8 @@ private:
     /// As the client knows it.
     ConnectionId id_;
     bool is_reconnectable_ = false;
+    /// MQCNO_ bits.
+    std::int32_t connect_options_ = 0;
     /// Made for the first consumer.
     std::unique_ptr<Pusher> pusher_;
     ApplicationName application_;

@@ -26,6 +26,16 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+void SocketTraffic::count(const wire::Segment& received) {
+    const wire::SegmentHeader& header = received.header;
+    ++segments_received;
+    bytes_received +=
+        static_cast<std::int64_t>(wire::header_size(header.kind) + received.payload.size());
+    if (header.type >= wire::SegmentType::connect && header.has(wire::flag::first)) {
+        ++calls;
+    }
+}
+
 Outlet::Outlet(Environment& environment, Transport& transport, Peer peer, Job wake)
     : environment_(environment),
       transport_(transport),
@@ -84,7 +94,9 @@ void Outlet::send(const SharedBytes* owner) {
     pieces.clear();
     for (const wire::Outgoing::Part& part : environment_.outgoing.parts()) {
         pieces.push_back({part.bytes, part.is_data ? owner : nullptr});
+        traffic_.bytes_sent += std::ssize(part.bytes);
     }
+    ++traffic_.writes;
     transport_.send(pieces);
 }
 

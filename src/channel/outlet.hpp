@@ -23,6 +23,17 @@ inline constexpr std::size_t partial_bytes_in_all =
 /// Text that cannot break a line or steer a terminal: all but printable ASCII becomes `\xNN`.
 std::string printable(std::string_view text);
 
+/// What has passed on a socket, before any encryption.
+struct SocketTraffic {
+    std::int64_t bytes_sent = 0;
+    std::int64_t bytes_received = 0;
+    std::int64_t writes = 0;
+    std::int64_t segments_received = 0;
+    std::int64_t calls = 0;
+
+    void count(const wire::Segment& received);
+};
+
 class Outlet {
 public:
     /// `wake` runs, perhaps within the engine, when a hold-up ends or an ending is asked for.
@@ -98,6 +109,8 @@ public:
     /// Such as `channel APP from 127.0.0.1(50312), user 'alice'`.
     [[nodiscard]] std::string describe() const;
 
+    [[nodiscard]] SocketTraffic& traffic() { return traffic_; }
+
     void warn(std::string_view text) const { environment_.diagnostics.warning(printable(text)); }
     void log_refusal(std::string_view call, std::string_view application,
                      const Refusal& refusal) const;
@@ -110,6 +123,7 @@ private:
     wire::InitialData terms_;
     ChannelRules rules_;
     UserName claimed_;
+    SocketTraffic traffic_;
     std::optional<Ending> ending_;
     std::size_t partial_bytes_ = 0;
     std::size_t hold_ups_ = 0;

@@ -60,6 +60,8 @@ public:
     static std::int32_t first_options(std::int32_t options);
 
 private:
+    friend class Roster;
+
     struct Consumer {
         std::int32_t handle = 0;
         /// The latest request, with the latest selection.

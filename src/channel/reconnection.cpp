@@ -54,6 +54,7 @@ bool is_about_the_end(Reason reason) {
 
 void Conversation::welcome(wire::ConnectCall fields) {
     Environment& environment = outlet_.environment();
+    connect_options_ = fields.options;
     is_reconnectable_ = (fields.options & (MQCNO_RECONNECT | MQCNO_RECONNECT_Q_MGR)) != 0;
     const Conversation* const previous =
         fields.extras ? find_previous(fields.extras->previous.bytes) : nullptr;

@@ -41,6 +41,10 @@ struct Peer {
     std::string address;
     /// Set if the socket is encrypted.
     std::optional<trust::Handshake> tls;
+    /// Local only.
+    std::int32_t process = 0;
+    /// TCP only: where it reached us, such as `127.0.0.1(1414)`.
+    std::string local_address;
 };
 
 /// Part of a gathered write.
@@ -109,6 +113,8 @@ public:
 enum class Afterwards : std::uint8_t { reconnect, stay_away };
 
 struct Environment;
+// This is in channel/roster.hpp.
+class Roster;
 
 class Service {
 public:
@@ -138,6 +144,9 @@ public:
 
     /// Whether one that was told to stay away has yet to show that it heard, by closing its socket.
     [[nodiscard]] bool awaits_a_departure() const;
+
+    /// Who is connected, for an administrator to see and to stop.
+    [[nodiscard]] Roster roster();
 
 private:
     std::unique_ptr<Environment> environment_;

@@ -115,6 +115,7 @@ void SocketLink::resume_soon() {
 
 Result<void> SocketLink::handle(const wire::Segment& segment) {
     const wire::SegmentHeader& header = segment.header;
+    outlet_.traffic().count(segment);
     if (header.type == SegmentType::status) {
         if (header.has(flag::close_channel | flag::error)) {
             close();

@@ -43,6 +43,8 @@ public:
     [[nodiscard]] bool is_dismissed() const { return is_dismissed_; }
 
 private:
+    friend class Roster;
+
     Result<void> handle(const wire::Segment& segment);
     Result<void> negotiate(const wire::Segment& segment);
     Result<void> note_user(const wire::Segment& segment);
@@ -81,11 +83,14 @@ private:
     Watchdog watchdog_;
     /// When a conversation was last seen to have a call or a unit of work.
     SteadyTime last_active_;
+    WallTime started_ = runtime_.wall_time();
     TimerId timer_;
     std::optional<TimerId> resume_timer_;
     bool paused_ = false;
     bool closed_ = false;
     bool is_dismissed_ = false;
+    /// STOP CHANNEL has asked its applications to finish.
+    bool is_stopping_ = false;
 };
 
 }  // namespace quoin::channel

@@ -40,7 +40,7 @@ Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
     const Core& core = connection.core;
     const PutOptions options = request.options;
     return handle.require(MQOO_OUTPUT, "MQOO_OUTPUT", Reason::not_open_for_output)
-        .and_then([&] { return core.check_quiescing(options.has(MQPMO_FAIL_IF_QUIESCING)); })
+        .and_then([&] { return connection.check_quiescing(options.has(MQPMO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return handle.check_current(); })
         .and_then([&] { return check_descriptor(request.descriptor); })
         .and_then([&] { return check_delay(request); })

@@ -51,7 +51,7 @@ const ConnectionId& Connection::id() const {
 }
 
 bool Connection::is_quiescing() const {
-    return state_->core.is_quiescing;
+    return state_->core.is_quiescing || state_->standing == Standing::quiescing;
 }
 
 bool Connection::has_unit_of_work() const {
@@ -192,6 +192,17 @@ void Connection::disconnect(Completion<void> done) {
 
 void Connection::stop_waiting() {
     state_->stop_waiting();
+}
+
+void Connection::quiesce() {
+    if (state_->standing == Standing::welcome) {
+        state_->standing = Standing::quiescing;
+        state_->core.wake_all_gets();
+    }
+}
+
+void Connection::stop() {
+    state_->stop();
 }
 
 }  // namespace quoin::engine

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "engine/requests.hpp"
 
@@ -25,6 +26,8 @@ struct XaAnswer;
 struct XaRequest;
 
 class Watch;
+// This is in engine/status.hpp.
+struct ConnectionStatus;
 
 /// The queue that a handle was opened on, and the one that it leads to.
 struct OpenNames {
@@ -80,6 +83,18 @@ public:
     /// Ends a get that is waiting for a message as if its interval had passed. A get that has found
     /// its message, or any other call, completes as usual.
     void stop_waiting();
+
+    // What an administrator may ask. None of these is a call.
+
+    /// Empty once it has been stopped.
+    [[nodiscard]] std::optional<ConnectionStatus> status() const;
+
+    /// Refuses with 2202 its calls and waiting gets that asked to fail if quiescing.
+    void quiesce();
+
+    /// Backs it out and closes its handles, once any call in progress has ended. Later calls are
+    /// refused with 2009.
+    void stop();
 
 private:
     friend class QueueManager;

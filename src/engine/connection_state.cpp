@@ -4,6 +4,13 @@
 #include "engine/xa/branches.hpp"
 
 namespace quoin::engine {
+namespace {
+
+Outcome<void> refuse_as_stopped() {
+    return refuse(Reason::connection_broken, "an administrator has ended it with STOP CONN");
+}
+
+}  // namespace
 
 ConnectionState::ConnectionState(Core& shared, const Application& connecting)
     : core(shared), application(connecting), id(shared.identifiers->next_connection_id()) {
@@ -24,7 +31,21 @@ Outcome<void> ConnectionState::check_room(std::size_t count,
     return unit_of_work.check_room(core, count, manner);
 }
 
+Outcome<void> ConnectionState::check_quiescing(bool should_fail) const {
+    if (standing == Standing::stopped) {
+        return refuse_as_stopped();
+    }
+    if (standing == Standing::quiescing && should_fail && !core.is_quiescing) {
+        return refuse(Reason::connection_quiescing,
+                      "an administrator has asked its channel to end, with STOP CHANNEL");
+    }
+    return core.check_quiescing(should_fail);
+}
+
 Outcome<void> ConnectionState::begin_call() {
+    if (standing == Standing::stopped) {
+        return refuse_as_stopped();
+    }
     if (is_in_call_) {
         return refuse(Reason::call_in_progress, "the connection's last call has not finished");
     }
@@ -37,8 +58,13 @@ Outcome<void> ConnectionState::begin_call() {
 
 bool ConnectionState::end_call() {
     is_in_call_ = false;
-    if (is_lost_) {
+    if (is_lost_ || standing == Standing::stopped) {
         end();
+    }
+    if (unit_of_work.empty()) {
+        work_began.reset();
+    } else if (!work_began) {
+        work_began = core.runtime.wall_time();
     }
     return !is_lost_;
 }
@@ -55,6 +81,15 @@ void ConnectionState::lose() {
         --core.connection_count;
     }
     stop_waiting();
+    if (!is_in_call_) {
+        end();
+    }
+}
+
+void ConnectionState::stop() {
+    standing = Standing::stopped;
+    // Its own gets fail first, so that none of them is handed what it backs out.
+    core.wake_all_gets();
     if (!is_in_call_) {
         end();
     }

@@ -20,6 +20,9 @@ struct XaSession;
 /// Who ends a connection's units of work: the application, or since xa_open a transaction manager.
 enum class Coordination : std::uint8_t { local, between_branches, in_branch };
 
+/// What an administrator has done to one connection.
+enum class Standing : std::uint8_t { welcome, quiescing, stopped };
+
 /// A call that might otherwise wait for ever.
 class Interruptible {
 public:
@@ -42,6 +45,9 @@ public:
     std::shared_ptr<XaSession> xa;
     /// The call in progress, if it is a get.
     std::weak_ptr<Interruptible> get_in_progress;
+    Standing standing = Standing::welcome;
+    /// Set while there is a unit of work.
+    std::optional<WallTime> work_began;
 
     [[nodiscard]] bool is_lost() const { return is_lost_; }
 
@@ -52,6 +58,9 @@ public:
     [[nodiscard]] Outcome<void> check_room(std::size_t count,
                                            const GroupProgress::Manner& manner) const;
 
+    /// As Core::check_quiescing, and for this connection's own standing.
+    [[nodiscard]] Outcome<void> check_quiescing(bool should_fail) const;
+
     Outcome<void> begin_call();
 
     /// Says whether anyone is left to hear the answer.
@@ -61,6 +70,9 @@ public:
 
     /// The owner has gone.
     void lose();
+
+    /// The owner stays, but an administrator has ended the connection.
+    void stop();
 
     /// Backs out and closes everything.
     void end();

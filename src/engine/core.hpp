@@ -30,6 +30,7 @@ struct Core {
     Expiry expiry{*this};
     DelayedMessages delayed{*this};
     Wakeups wakeups;
+    ArrivalTimes arrivals;
     /// Made once the directory has loaded.
     std::unique_ptr<Topics> topics;
     std::unique_ptr<Branches> branches;

@@ -24,7 +24,7 @@ Outcome<void> check_list(const ConnectionState& connection, const ObjectReferenc
         return refuse(Reason::option_not_valid_for_type,
                       "a distribution list can be opened only for output");
     }
-    return connection.core.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)).and_then([&] {
+    return connection.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)).and_then([&] {
         return check_handle_limit(connection, list.destinations.size());
     });
 }

@@ -122,7 +122,8 @@ private:
         if (core_.is_stopping) {
             return refuse(Reason::q_mgr_stopping);
         }
-        return core_.check_quiescing(request_.options.has(MQGMO_FAIL_IF_QUIESCING))
+        return call_.connection()
+            .check_quiescing(request_.options.has(MQGMO_FAIL_IF_QUIESCING))
             .and_then([&] { return handle_.check_current(); })
             .and_then([&] { return handle_.check_not_inhibited(MQIA_INHIBIT_GET); });
     }
@@ -352,9 +353,11 @@ private:
 
     void take(Call<Delivery> call, const Taken& taken, bool is_in_syncpoint, Delivery delivery) {
         const bool was_locked = has_locked_any(handle_, taken.messages);
+        const WallTime now = core_.runtime.wall_time();
         UnitOfWork work;
         for (const store::Message* message : taken.messages) {
             work.add_get(handle_.target(), *message);
+            queue_.activity.note_get(*message, now);
             if (is_in_syncpoint) {
                 core_.store.count_delivery(*message);
             }

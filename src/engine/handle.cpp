@@ -136,6 +136,16 @@ std::vector<std::unique_ptr<Handle>> HandleTable::remove_all() {
     return std::exchange(slots_, {});
 }
 
+std::vector<HandleId> HandleTable::ids() const {
+    std::vector<HandleId> open;
+    for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+        if (slots_[slot]) {
+            open.push_back(id_of_slot(slot));
+        }
+    }
+    return open;
+}
+
 void HandleTable::note_get_in_syncpoint(Handle& handle) {
     if (!handle.committed_get_progress) {
         handle.committed_get_progress = handle.get_progress;

@@ -102,6 +102,7 @@ public:
     [[nodiscard]] Outcome<Handle*> find(HandleId id) const;
     std::unique_ptr<Handle> remove(HandleId id);
     std::vector<std::unique_ptr<Handle>> remove_all();
+    [[nodiscard]] std::vector<HandleId> ids() const;
 
     // These keep each handle's place in a group in step with the unit of work.
     void note_get_in_syncpoint(Handle& handle);

@@ -282,7 +282,7 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
     Core& core = connection.core;
     Outcome<std::unique_ptr<Sieve>> sieve = Sieve::for_open(object, options);
     return check_options(options)
-        .and_then([&] { return core.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)); })
+        .and_then([&] { return connection.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return check_handle_limit(connection); })
         .and_then(
             [&] { return sieve ? open_by_type(core, object, options, models) : failure_of(sieve); })

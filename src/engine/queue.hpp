@@ -11,6 +11,7 @@
 #include <cmqc.h>
 
 #include "base/names.hpp"
+#include "engine/activity.hpp"
 #include "engine/message_index.hpp"
 #include "engine/waiters.hpp"
 #include "objects/definition.hpp"
@@ -64,6 +65,7 @@ struct Queue {
     bool is_open_exclusively = false;
     /// Its NOTRIGGER was set by a DEPTH trigger, and nobody has altered it since.
     bool was_disarmed_by_trigger = false;
+    QueueActivity activity;
 
     [[nodiscard]] std::string_view name() const { return definition.name(); }
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }

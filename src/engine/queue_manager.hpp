@@ -26,6 +26,8 @@ class Store;
 namespace quoin::engine {
 
 struct Core;
+// This is in engine/status.hpp.
+class Monitor;
 
 /// What to do if the name is taken, or is not.
 enum class DefineMode : std::uint8_t { create, replace, alter };
@@ -96,6 +98,9 @@ public:
     /// status of topics, `prefix` is a topic string, which may have `+` and `#` in it.
     [[nodiscard]] std::vector<objects::Definition> describe_all(objects::Family family,
                                                                 std::string_view prefix) const;
+
+    /// What its queues are doing.
+    [[nodiscard]] Monitor monitor() const;
 
     /// Each condition for triggering, and whether it holds. The name must be a local queue's.
     [[nodiscard]] std::vector<TriggerFinding> explain_triggering(std::string_view queue) const;

@@ -42,6 +42,8 @@ enum class Family : std::uint8_t {
     queue_manager_status = 21,
     listener_status = 22,
     service_status = 23,
+    application_status = 24,
+    publishing_status = 25,
 };
 
 /// Objects of one kind have the same attributes. The numbers are stored. spec/kinds.tsv has the
@@ -90,6 +92,8 @@ enum class Kind : std::uint8_t {
     queue_manager_status = 39,
     listener_status = 40,
     service_status = 41,
+    application_status = 42,
+    publishing_status = 43,
 };
 
 std::span<const Kind> all_kinds();

@@ -86,12 +86,12 @@ void ScriptRunner::run_next() {
     }
     if (script_ == scripts_.size()) {
         scripts_ = {};
-        queue_manager_.when_durable(std::move(done_));
+        context_.queue_manager.when_durable(std::move(done_));
         return;
     }
     const Script& script = scripts_[script_];
     const admin::Statement& command = script.commands[command_++];
-    admin::run_command({queue_manager_}, command, [&](const admin::Response& response) {
+    admin::run_command(context_, command, [&](const admin::Response& response) {
         if (response.outcome != wire::CommandOutcome::succeeded) {
             ++failures_;
             log_.warning(fmt::format("{}:{}: {}", script.origin, command.line_number,

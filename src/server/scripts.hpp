@@ -7,14 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "admin/context.hpp"
 #include "admin/script.hpp"
 #include "base/diagnostics.hpp"
 #include "base/result.hpp"
 #include "base/runtime.hpp"
-
-namespace quoin::engine {
-class QueueManager;
-}
 
 namespace quoin::server {
 
@@ -36,8 +33,8 @@ std::string in_one_line(std::string_view response);
 /// arguments outlive it, and it outlives the runtime's jobs.
 class ScriptRunner {
 public:
-    ScriptRunner(engine::QueueManager& queue_manager, Runtime& runtime, Diagnostics& log)
-        : queue_manager_(queue_manager), runtime_(runtime), log_(log) {}
+    ScriptRunner(const admin::Context& context, Runtime& runtime, Diagnostics& log)
+        : context_(context), runtime_(runtime), log_(log) {}
 
     /// `done` runs when all of it is durable.
     void run(std::vector<Script> scripts, Job done);
@@ -45,7 +42,7 @@ public:
 private:
     void run_next();
 
-    engine::QueueManager& queue_manager_;
+    admin::Context context_;
     Runtime& runtime_;
     Diagnostics& log_;
     std::vector<Script> scripts_;

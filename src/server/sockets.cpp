@@ -88,14 +88,20 @@ Result<void> Sockets::admit(net::Descriptor socket, Kind kind) {
 Result<channel::Peer> Sockets::identify(const net::Descriptor& socket, Kind kind) {
     if (kind == Kind::tcp) {
         const auto remote = net::Address::remote_end_of(socket.get());
-        return channel::Peer{kind, {}, fmt::format("{}({})", remote.host(), remote.port())};
+        const auto local = net::Address::local_end_of(socket.get());
+        return channel::Peer{.kind = kind,
+                             .address = fmt::format("{}({})", remote.host(), remote.port()),
+                             .local_address = fmt::format("{}({})", local.host(), local.port())};
     }
     return net::credentials_of(socket).map([&](net::Credentials credentials) {
         std::string& name = user_names_[credentials.user];
         if (name.empty()) {
             name = name_of(credentials.user);
         }
-        return channel::Peer{kind, name, fmt::format("pid {}", credentials.process)};
+        return channel::Peer{.kind = kind,
+                             .user = name,
+                             .address = fmt::format("pid {}", credentials.process),
+                             .process = credentials.process};
     });
 }
 

@@ -109,6 +109,27 @@ std::string message_of(const Failure& failure) {
             return "AMQ8425E: Attribute value error.";
         case Cause::bad_cipher:
             return "AMQ8242E: SSLCIPH definition wrong.";
+        case Cause::listener_running:
+            return "AMQ8730W: Listener already active.";
+        case Cause::listener_stopped:
+            return "AMQ8731W: Listener not active.";
+        case Cause::listener_failed:
+        case Cause::program_failed:
+            return "AMQ8734W: Command failed - Program could not be started.";
+        case Cause::service_running:
+            return "AMQ8737W: Service already active.";
+        case Cause::service_stopped:
+            return "AMQ8738W: Service not active.";
+        case Cause::no_stop_command:
+            return "AMQ8739E: Stop cannot be executed for service with blank STOPCMD.";
+        case Cause::no_start_command:
+            return "AMQ8740E: Start cannot be executed for service with blank STARTCMD.";
+        case Cause::channel_inactive:
+            return fmt::format("AMQ9533W: Channel '{}' is not currently active.", failure.about);
+        case Cause::no_channel_status:
+            return "AMQ8420I: Channel Status not found.";
+        case Cause::no_connection:
+            return "AMQ8461I: Connection identifier not found.";
         // IBM has no id for these two, so they take the one for errors in general.
         case Cause::unsupported:
             return fmt::format("AMQ8101S: Quoin does not support {} yet.", failure.about);

@@ -199,8 +199,9 @@ void subscribe_to_topic(Call<Subscribed> call, const SubscribeRequest& request) 
     const SubscriptionDescriptor& asked = request.descriptor;
     const Outcome<void> allowed =
         check_descriptor(asked)
-            .and_then(
-                [&] { return core.check_quiescing(asked.options.has(MQSO_FAIL_IF_QUIESCING)); })
+            .and_then([&] {
+                return connection.check_quiescing(asked.options.has(MQSO_FAIL_IF_QUIESCING));
+            })
             .and_then([&] { return check_publish_subscribe(core); })
             .and_then([&] { return check_handle_limit(connection); });
     if (!allowed) {

@@ -1,0 +1,81 @@
+#include "server/administrator.hpp"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+
+#include "admin/mqsc.hpp"
+#include "admin/tls_commands.hpp"
+#include "engine/queue_manager.hpp"
+#include "server/parts.hpp"
+
+namespace quoin::server {
+
+admin::Context Administrator::context() const {
+    return {parts_.queue_manager()};
+}
+
+void Administrator::stop(wire::StopMode mode, std::string_view requester) {
+    stop_(mode, requester);
+}
+
+void Administrator::run_command(std::string_view command, std::string_view requester,
+                                Callback<wire::CommandResponse> done) {
+    const std::string text = admin::without_secrets(command);
+    const auto verb = absl::StripLeadingAsciiWhitespace(text);
+    if (absl::StartsWithIgnoreCase(verb, "DIS") || absl::StartsWithIgnoreCase(verb, "PING")) {
+        admin::run_command(context(), command, std::move(done));
+        return;
+    }
+    auto log_and_answer = [this, requester = std::string{requester}, text,
+                           done = std::move(done)](wire::CommandResponse response) mutable {
+        // Beyond a slip, nobody can tell which text is a secret. The response quotes up to there.
+        const bool is_understood = response.outcome != wire::CommandOutcome::syntax_error;
+        parts_.throttled_log.information(fmt::format("{} ran {}: {}", requester,
+                                                     is_understood ? text : "a faulty command",
+                                                     in_one_line(response.text)));
+        done(std::move(response));
+    };
+    if (admin::refreshes_tls(command)) {
+        refresh_tls(std::string{command}, std::move(log_and_answer));
+    } else {
+        admin::run_command(context(), command, std::move(log_and_answer));
+    }
+}
+
+void Administrator::refresh_tls(std::string command, Callback<wire::CommandResponse> done) {
+    parts_.tls->refresh([this, command = std::move(command),
+                         done = std::move(done)](const Outcome<void>& refreshed) mutable {
+        if (!refreshed) {
+            done(admin::failed_tls_refresh(refreshed.error()));
+            return;
+        }
+        // The answer goes first, because it may itself travel by TLS.
+        admin::run_command(context(), command,
+                           [this, done = std::move(done)](wire::CommandResponse response) mutable {
+                               done(std::move(response));
+                               if (parts_.sockets) {
+                                   parts_.sockets->end_encrypted();
+                               }
+                           });
+    });
+}
+
+std::string Administrator::status() {
+    return fmt::format(
+        "Queue manager  {}\n"
+        "Status         {}\n"
+        "Started        {} {} UTC\n"
+        "Process        {}\n"
+        "Data           {}\n"
+        "Listening on   {}\n"
+        "Connections    {}\n"
+        "Sockets        {} of at most {}\n",
+        parts_.name(), text_of(parts_.phase), attribute_date(parts_.started),
+        attribute_time(parts_.started), getpid(), parts_.claim.folder.native(),
+        parts_.launch.address ? parts_.launch.address->text() : "no TCP port",
+        parts_.queue_manager().connection_count(), parts_.sockets->count(),
+        parts_.sockets->limit());
+}
+
+}  // namespace quoin::server

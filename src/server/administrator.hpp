@@ -1,0 +1,36 @@
+// Answers what Quoin's own tools ask of a running server: it runs and logs their commands.
+// The server owns it. Engine thread only.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "admin/context.hpp"
+#include "channel/service.hpp"
+
+namespace quoin::server {
+
+struct Parts;
+
+class Administrator final : public channel::Administration {
+public:
+    using Stop = Callback<wire::StopMode, std::string_view>;
+
+    Administrator(Parts& parts, Stop stop) : parts_(parts), stop_(std::move(stop)) {}
+
+    /// For commands that may do anything.
+    [[nodiscard]] admin::Context context() const;
+
+    void run_command(std::string_view command, std::string_view requester,
+                     Callback<wire::CommandResponse> done) override;
+    void stop(wire::StopMode mode, std::string_view requester) override;
+    std::string status() override;
+
+private:
+    void refresh_tls(std::string command, Callback<wire::CommandResponse> done);
+
+    Parts& parts_;
+    Stop stop_;
+};
+
+}  // namespace quoin::server

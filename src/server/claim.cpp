@@ -1,0 +1,46 @@
+#include "server/claim.hpp"
+
+#include <fmt/core.h>
+
+#include "installation/locations.hpp"
+#include "net/listener.hpp"
+
+namespace quoin::server {
+
+Result<net::Descriptor> bind_to_loopback(const net::Address& address) {
+    if (!address.is_loopback()) {
+        return fail(fmt::format(
+            "refusing to listen on {}, which is not a loopback address: this release checks no "
+            "authority, so anyone who could connect could read and change every "
+            "queue. Use 127.0.0.1 or ::1",
+            address.host()));
+    }
+    return net::bind_tcp(address).map_error(
+        [](const Error& error) { return Error{error.message + ". Choose another port"}; });
+}
+
+/// The order gives the more useful error, and creates nothing for a server that cannot listen.
+Result<Claim> stake_claim(const Launch& launch) {
+    std::filesystem::path folder = installation::folder_of(launch.root, launch.name);
+    if (const auto status = status_of(folder); status && status->holder) {
+        return in_use(folder, *status->holder);
+    }
+    std::optional<net::Descriptor> tcp_socket;
+    if (launch.address) {
+        auto bound = bind_to_loopback(*launch.address);
+        if (!bound) {
+            return failure_of(bound);
+        }
+        tcp_socket = std::move(*bound);
+    }
+    if (launch.create_if_missing) {
+        if (const auto created = installation::create_folder(launch.root, launch.name); !created) {
+            return failure_of(created);
+        }
+    }
+    return FolderLock::acquire(folder).map([&](FolderLock lock) {
+        return Claim{std::move(folder), std::move(lock), std::move(tcp_socket)};
+    });
+}
+
+}  // namespace quoin::server

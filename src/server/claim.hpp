@@ -1,0 +1,25 @@
+// What only one server can have at a time.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "net/descriptor.hpp"
+#include "server/folder_lock.hpp"
+#include "server/server.hpp"
+
+namespace quoin::server {
+
+struct Claim {
+    std::filesystem::path folder;
+    FolderLock lock;
+    /// Bound, but not yet listening.
+    std::optional<net::Descriptor> tcp_socket;
+};
+
+Result<Claim> stake_claim(const Launch& launch);
+
+/// Every TCP port is taken through this, so one rule decides which addresses may be used.
+Result<net::Descriptor> bind_to_loopback(const net::Address& address);
+
+}  // namespace quoin::server

@@ -1,0 +1,42 @@
+// What a running server is made of. server.cpp starts and stops it, and administrator.cpp answers
+// for it. Each part outlives those below it. Engine thread only.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "channel/service.hpp"
+#include "server/claim.hpp"
+#include "server/instance.hpp"
+#include "server/server.hpp"
+#include "server/sockets.hpp"
+#include "server/throttle.hpp"
+#include "server/tls_service.hpp"
+
+namespace quoin::server {
+
+struct Parts {
+    Parts(Launch wanted, Claim staked, net::EventLoop& event_loop, Diagnostics& plain_log)
+        : launch(std::move(wanted)), claim(std::move(staked)), loop(event_loop), log(plain_log) {}
+
+    Launch launch;
+    Claim claim;
+    net::EventLoop& loop;
+    Diagnostics& log;
+    Throttle throttled_log{loop, log};
+    login::Checker passwords{loop, password_sources(claim.folder)};
+    Instance instance{loop, throttled_log};
+
+    // These are made once the scripts have been applied.
+    std::optional<channel::Service> service;
+    std::optional<TlsService> tls;
+    std::optional<Sockets> sockets;
+
+    WallTime started = loop.wall_time();
+    Phase phase = Phase::starting;
+
+    engine::QueueManager& queue_manager() { return instance.queue_manager(); }
+    [[nodiscard]] std::string_view name() const { return launch.name.view(); }
+};
+
+}  // namespace quoin::server
