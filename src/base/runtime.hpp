@@ -27,8 +27,9 @@ enum class Lane : std::uint8_t {
     handshakes,
     groups,
     host_names,
+    programs,
 };
-inline constexpr std::size_t lane_count = 8;
+inline constexpr std::size_t lane_count = 9;
 
 /// Names a timer. Timers fire in the order of their ids.
 struct TimerId {

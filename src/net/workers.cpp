@@ -9,8 +9,9 @@ namespace quoin::net {
 namespace {
 
 /// As `top -H` shows them.
-constexpr std::array<const char*, lane_count> thread_names{
-    "log", "bodies", "housekeeping", "users", "passwords", "handshakes", "groups", "host-names"};
+constexpr std::array<const char*, lane_count> thread_names{"log",    "bodies",     "housekeeping",
+                                                           "users",  "passwords",  "handshakes",
+                                                           "groups", "host-names", "programs"};
 
 }  // namespace
 
