@@ -14,6 +14,7 @@
 #include <tl/expected.hpp>
 
 #include "base/bytes.hpp"
+#include "store/position.hpp"
 
 namespace quoin::store {
 
@@ -62,6 +63,9 @@ public:
     /// Succeeds if there is no such file.
     virtual DiskResult<void> remove(std::string_view name) = 0;
     virtual DiskResult<void> sync_folder() = 0;
+
+    /// Whether a backup, in another process, has yet to copy the segment.
+    virtual bool is_pinned(SegmentNumber segment) = 0;
 
     /// What to call a file in a message for the operator.
     [[nodiscard]] virtual std::string path_of(std::string_view name) const = 0;

@@ -23,6 +23,11 @@ tl::unexpected<DiskError> failure(std::string_view action, std::string_view path
     }};
 }
 
+flock lock_on(SegmentNumber first, SegmentNumber last, short type) {
+    return {
+        .l_type = type, .l_whence = SEEK_SET, .l_start = first, .l_len = off_t{last} - first + 1};
+}
+
 class PosixFile final : public File {
 public:
     PosixFile(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
@@ -31,7 +36,7 @@ public:
     PosixFile(const PosixFile&) = delete;
     PosixFile& operator=(const PosixFile&) = delete;
 
-    static DiskResult<std::unique_ptr<File>> open(std::string path, int flags) {
+    static DiskResult<std::unique_ptr<PosixFile>> open(std::string path, int flags) {
         int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
         if (descriptor < 0 && errno == EINVAL) {
             // The file system has no direct I/O. O_DSYNC alone is as safe, only slower.
@@ -93,12 +98,23 @@ public:
         return {};
     }
 
+    DiskResult<void> set_lock(flock lock) {
+        if (::fcntl(descriptor_, F_OFD_SETLK, &lock) != 0) {
+            return failure("lock", path_);
+        }
+        return {};
+    }
+
+    [[nodiscard]] bool would_conflict(flock lock) const {
+        return ::fcntl(descriptor_, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    }
+
 private:
     int descriptor_;
     std::string path_;
 };
 
-DiskResult<std::unique_ptr<File>> open_folder(const std::string& path) {
+DiskResult<std::unique_ptr<PosixFile>> open_folder(const std::string& path) {
     return PosixFile::open(path, O_RDONLY | O_DIRECTORY);
 }
 
@@ -116,7 +132,7 @@ int flags_for(Access access) {
 
 class PosixDisk final : public Disk {
 public:
-    PosixDisk(std::string path, std::unique_ptr<File> folder)
+    PosixDisk(std::string path, std::unique_ptr<PosixFile> folder)
         : path_(std::move(path)), folder_(std::move(folder)) {}
 
     DiskResult<std::unique_ptr<File>> open(std::string_view name, Access access) override {
@@ -155,6 +171,10 @@ public:
 
     DiskResult<void> sync_folder() override { return folder_->sync(); }
 
+    bool is_pinned(SegmentNumber segment) override {
+        return folder_->would_conflict(lock_on(segment, segment, F_WRLCK));
+    }
+
     [[nodiscard]] std::string path_of(std::string_view name) const override {
         return fmt::format("{}/{}", path_, name);
     }
@@ -162,10 +182,34 @@ public:
 private:
     std::string path_;
     /// Kept open, so that a sync cannot fail for want of a descriptor.
-    std::unique_ptr<File> folder_;
+    std::unique_ptr<PosixFile> folder_;
+};
+
+class PosixPins final : public Pins {
+public:
+    explicit PosixPins(std::unique_ptr<PosixFile> folder) : folder_(std::move(folder)) {}
+
+    void release(SegmentNumber first, SegmentNumber last) override {
+        // If this fails, the pins merely last longer.
+        static_cast<void>(folder_->set_lock(lock_on(first, last, F_UNLCK)));
+    }
+
+private:
+    std::unique_ptr<PosixFile> folder_;
 };
 
 }  // namespace
+
+Result<std::unique_ptr<Pins>> Pins::on_every_segment(const std::string& folder) {
+    auto opened = open_folder(folder);
+    const auto locked = opened.and_then([](const std::unique_ptr<PosixFile>& file) {
+        return file->set_lock(lock_on(1, UINT32_MAX, F_RDLCK));
+    });
+    if (!locked) {
+        return fail(locked.error().message);
+    }
+    return std::make_unique<PosixPins>(std::move(*opened));
+}
 
 Result<std::unique_ptr<Disk>> open_posix_disk(const std::string& folder) {
     if (::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
@@ -173,7 +217,7 @@ Result<std::unique_ptr<Disk>> open_posix_disk(const std::string& folder) {
     }
     // The folder's own name must be durable before anything in it is said to be.
     auto opened = open_folder(folder + "/..")
-                      .and_then([](std::unique_ptr<File> parent) { return parent->sync(); })
+                      .and_then([](std::unique_ptr<PosixFile> parent) { return parent->sync(); })
                       .and_then([&] { return open_folder(folder); });
     if (!opened) {
         return fail(opened.error().message);

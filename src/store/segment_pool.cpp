@@ -1,6 +1,7 @@
 #include "store/segment_pool.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include <fmt/core.h>
 
@@ -24,7 +25,10 @@ DiskResult<void> write_zeros(Disk& disk, std::uint32_t size) {
         });
 }
 
-enum class Fate : std::uint8_t { reused, removed };
+/// Nothing says when a pin has ended, since its holder may have been killed.
+constexpr std::chrono::milliseconds pin_interval{250};
+
+enum class Fate : std::uint8_t { reused, removed, pinned };
 
 /// Each change of a name is synced before the next, so that a crash leaves no gap in the numbers of
 /// the segments ahead, and recovery can treat a gap as damage.
@@ -65,12 +69,48 @@ void SegmentPool::work_towards(const Demand& demand) {
     if (!retired_.empty()) {
         const SegmentNumber segment = retired_.front();
         retired_.pop_front();
-        give_up(segment, last_ready_ < demand.kept ? std::optional{last_ready_ + 1} : std::nullopt);
+        give_up(segment, last_ready_ < demand.kept ? std::optional{last_ready_ + 1} : std::nullopt,
+                Pin::respected);
     } else if (last_ready_ < demand.wanted && may_create_) {
         create(last_ready_ < demand.needed ? Prewrite::no : Prewrite::yes);
+    } else if (last_ready_ < demand.wanted && !pinned_.empty()) {
+        take_back_pinned();
     } else if (last_ready_ > demand.kept + 1) {
-        give_up(last_ready_--, std::nullopt);
+        give_up(last_ready_--, std::nullopt, Pin::ignored);
     }
+}
+
+/// The reserve counts on every retired segment. The backup checks all that it reads, and so fails.
+void SegmentPool::take_back_pinned() {
+    const SegmentNumber segment = pinned_.extract(pinned_.begin()).value();
+    surroundings_.diagnostics.warning(
+        fmt::format("The disk is full, so {} is reused though a backup may need it",
+                    surroundings_.disk.path_of(segment_file(segment))));
+    give_up(segment, last_ready_ + 1, Pin::ignored);
+}
+
+void SegmentPool::look_at_pins_later() {
+    if (pinned_.empty() || std::exchange(is_watching_pins_, true)) {
+        return;
+    }
+    Runtime& runtime = surroundings_.runtime;
+    runtime.at(runtime.steady_time() + pin_interval, [this] {
+        surroundings_.offload(
+            Lane::housekeeping,
+            [&disk = surroundings_.disk, segments = pinned_]() mutable {
+                std::erase_if(segments, [&](SegmentNumber each) { return disk.is_pinned(each); });
+                return std::move(segments);
+            },
+            [this](const std::set<SegmentNumber>& released) {
+                for (const SegmentNumber segment : released) {
+                    if (pinned_.erase(segment) != 0) {
+                        retire(segment);
+                    }
+                }
+                is_watching_pins_ = false;
+                look_at_pins_later();
+            });
+    });
 }
 
 void SegmentPool::create(Prewrite prewrite) {
@@ -101,14 +141,18 @@ void SegmentPool::note_creation(const DiskResult<void>& result) {
     }
 }
 
-void SegmentPool::give_up(SegmentNumber segment, std::optional<SegmentNumber> reuse_as) {
+void SegmentPool::give_up(SegmentNumber segment, std::optional<SegmentNumber> reuse_as, Pin pin) {
     busy_ = true;
     surroundings_.offload(
         Lane::housekeeping,
-        [&disk = surroundings_.disk, segment, reuse_as] {
+        [&disk = surroundings_.disk, segment, reuse_as, pin]() -> DiskResult<Fate> {
+            // A backup that begins just after this look finds a log that has no use for the file.
+            if (pin == Pin::respected && disk.is_pinned(segment)) {
+                return Fate::pinned;
+            }
             return rename_or_remove(disk, segment, reuse_as);
         },
-        [this](const DiskResult<Fate>& fate) {
+        [this, segment](const DiskResult<Fate>& fate) {
             if (!fate) {
                 surroundings_.diagnostics.fatal(fate.error().message);
                 return;
@@ -116,6 +160,9 @@ void SegmentPool::give_up(SegmentNumber segment, std::optional<SegmentNumber> re
             busy_ = false;
             if (*fate == Fate::reused) {
                 ++last_ready_;
+            } else if (*fate == Fate::pinned) {
+                pinned_.insert(segment);
+                look_at_pins_later();
             } else {
                 may_create_ = true;
             }

@@ -1,6 +1,7 @@
 // Keeps segment files ready ahead of the log, so that a commit only ever overwrites space that is
 // already the store's. That is what makes a sync quick, and what lets gets go on when the disk is
-// full. Used segments are renamed to the front of the line, unerased.
+// full. Used segments are renamed to the front of the line, unerased. One that a backup has pinned
+// waits its turn, unless the disk is full.
 //
 // Engine thread only. The files are made on the housekeeping lane, one at a time.
 #pragma once
@@ -8,6 +9,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "store/disk.hpp"
@@ -51,14 +53,21 @@ public:
     void work_towards(const Demand& demand);
 
 private:
+    enum class Pin : bool { ignored, respected };
+
     void create(Prewrite prewrite);
-    void give_up(SegmentNumber segment, std::optional<SegmentNumber> reuse_as);
+    void give_up(SegmentNumber segment, std::optional<SegmentNumber> reuse_as, Pin pin);
+    void take_back_pinned();
+    void look_at_pins_later();
     void note_creation(const DiskResult<void>& result);
 
     const Surroundings& surroundings_;
     SegmentNumber last_ready_;
     std::deque<SegmentNumber> retired_;
+    /// Retired, and found to be pinned.
+    std::set<SegmentNumber> pinned_;
     std::optional<std::string> failure_;
+    bool is_watching_pins_ = false;
     bool may_create_ = true;
     bool busy_ = false;
 };

@@ -37,6 +37,7 @@ public:
     store::DiskResult<void> rename(std::string_view from, std::string_view to) override;
     store::DiskResult<void> remove(std::string_view name) override;
     store::DiskResult<void> sync_folder() override;
+    bool is_pinned(store::SegmentNumber segment) override { return pins(segment); }
     [[nodiscard]] std::string path_of(std::string_view name) const override {
         return std::string{name};
     }
@@ -51,6 +52,7 @@ public:
     /// Called before, within and after every change. It may throw, which is a crash.
     std::function<void()> on_step = [] {};
     std::function<void()> on_read = [] {};
+    std::function<bool(store::SegmentNumber)> pins = [](store::SegmentNumber) { return false; };
     std::optional<std::uint64_t> capacity;
     std::optional<Sync> skipped_sync;
     /// The next synced write reports an error, having reached the disk or not.
