@@ -15,7 +15,7 @@ words     WORD=CONSTANT for each value that has a word. An integer takes them be
 access    name, subtype, settable, automatic, live or fixed: see Access in objects/attribute.hpp.
 default   A word, a number or a text. Empty is blank.
 mqi       `inquire` if MQINQ accepts the selector, and `set` if MQSET does.
-effect    acts, stored, refuses or reports: see Effect in objects/attribute.hpp.
+effect    acts, informs, stored, dormant, refuses or reports: see Effect in objects/attribute.hpp.
 
 default-objects.tsv has each SYSTEM object, and how it differs from those defaults (`-` if not).
 A queue manager records the highest `edition` that it has been given, and gains the objects of any

@@ -37,12 +37,18 @@ struct Define {
     std::vector<Assignment> assignments;
     std::optional<std::string> like;
     bool replace = false;
+    /// Succeeds, and changes nothing, if there is such an object already.
+    bool if_absent = false;
 };
+
+/// What is done with the items of a list of texts that is assigned.
+enum class ListChange : std::uint8_t { replace, add, remove };
 
 struct Alter {
     Subject subject;
     std::vector<Assignment> assignments;
     bool force = false;
+    ListChange lists = ListChange::replace;
 };
 
 struct Delete {
@@ -124,6 +130,18 @@ struct Control {
     bool commits = false;
 };
 
+/// Housekeeping that scripts ask of IBM MQ. Quoin has none of it to do, so it always succeeds.
+struct Maintain {
+    enum class Task : std::uint8_t {
+        refresh_configuration_events,
+        refresh_proxy_subscriptions,
+        reset_statistics,
+        start_channel_initiator,
+    };
+
+    Task task;
+};
+
 struct Ping {};
 
 struct RefreshSecurity {
@@ -139,7 +157,7 @@ struct Unsupported {
 };
 
 using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Control,
-                             Ping, RefreshSecurity, Unsupported>;
+                             Maintain, Ping, RefreshSecurity, Unsupported>;
 
 enum class Cause : std::uint8_t {
     not_found,
@@ -151,6 +169,7 @@ enum class Cause : std::uint8_t {
     text_too_long,
     bad_value,
     bad_cipher,
+    no_connection_name,
     // These are about what is running. Each has a reason code of its own in PCF.
     listener_running,
     listener_stopped,

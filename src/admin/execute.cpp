@@ -8,6 +8,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "admin/assignments.hpp"
 #include "admin/control.hpp"
 #include "admin/filter.hpp"
 #include "admin/validate.hpp"
@@ -59,24 +60,10 @@ tl::unexpected<Failure> wrong_type(const Definition& found, Kind wanted) {
                                objects::keyword_of(found.kind()), objects::keyword_of(wanted)));
 }
 
-/// Pairs of attributes that say the same thing in two ways.
-Attempt<void> check_rivals(const Definition& definition) {
-    for (const auto& [first, second] : {std::pair{MQCA_CLUSTER_NAME, MQCA_CLUSTER_NAMELIST},
-                                        {MQCA_REPOSITORY_NAME, MQCA_REPOSITORY_NAMELIST}}) {
-        const Attribute* one = objects::find_attribute(definition.kind(), first);
-        const Attribute* other = objects::find_attribute(definition.kind(), second);
-        if (one != nullptr && other != nullptr && !definition.text(first).empty() &&
-            !definition.text(second).empty()) {
-            return failure(Cause::bad_value, {},
-                           fmt::format("{} or {} must be blank.", one->keyword, other->keyword));
-        }
-    }
-    return {};
-}
-
 bool is_shown(const Attribute& attribute, const Display& display) {
     return display.all_attributes || attribute.access == Access::name ||
-           attribute.access == Access::subtype || attribute.selector == MQBACF_SUB_ID ||
+           (attribute.access == Access::subtype && attribute.keyword != "TRPTYPE") ||
+           attribute.selector == MQBACF_SUB_ID ||
            std::ranges::count(display.attributes, attribute.selector) > 0 ||
            std::ranges::count(display.filters, std::optional{attribute.selector},
                               &Filter::selector) > 0;
@@ -106,6 +93,9 @@ public:
             if (existing->kind() != subject.kind) {
                 return wrong_type(*existing, *subject.kind);
             }
+            if (!define.replace && define.if_absent) {
+                return {};
+            }
             if (!define.replace) {
                 return failure(
                     Cause::already_exists, subject.name,
@@ -124,6 +114,9 @@ public:
             // Unless the command gives one, the queue manager chooses.
             definition.set(MQBACF_DESTINATION_CORREL_ID, std::string{});
         }
+        if (const auto complete = check_required(definition, define.assignments); !complete) {
+            return failure_of(complete);
+        }
         return store(subject, std::move(definition), define.assignments,
                      {define.replace ? engine::DefineMode::replace : engine::DefineMode::create});
     }
@@ -133,8 +126,10 @@ public:
         if (!existing) {
             return failure_of(existing);
         }
-        return store(alter.subject, std::move(*existing), alter.assignments,
-                     {engine::DefineMode::alter, alter.force});
+        return with_whole_lists(*existing, alter).and_then([&](const auto& assignments) {
+            return store(alter.subject, std::move(*existing), assignments,
+                         {engine::DefineMode::alter, alter.force});
+        });
     }
 
     Report operator()(const Delete& deletion) const {
@@ -163,6 +158,9 @@ public:
     Report operator()(const Display& display) const {
         std::vector<ShownObject> shown;
         std::vector<Definition> definitions = candidates(display.subject);
+        if (display.subject.family == Family::channel && !display.subject.kind) {
+            add_client_channels(definitions, display.subject.name);
+        }
         if (display.subject.family == Family::subscription && !display.as_defined) {
             resolve_topic_strings(definitions);
         }
@@ -188,6 +186,8 @@ public:
     }
 
     Report operator()(const Control& control) const { return carry_out(context_, control); }
+
+    Report operator()(const Maintain&) const { return {}; }
 
     Report operator()(const Ping&) const { return {}; }
 
@@ -217,7 +217,13 @@ private:
                                       ? &queue_manager_.definition()
                                       : queue_manager_.stored(subject.family, subject.name);
         if (found == nullptr) {
-            return failure(Cause::not_found, subject.name);
+            const bool is_client =
+                subject.family == Family::channel &&
+                queue_manager_.stored(Family::client_channel, subject.name) != nullptr;
+            return failure(Cause::not_found, subject.name,
+                           is_client
+                               ? "A CLNTCONN channel has that name: DELETE needs CHLTABLE(CLNTTBL)."
+                               : "");
         }
         if (subject.kind && subject.kind != found->kind()) {
             return wrong_type(*found, *subject.kind);
@@ -234,6 +240,14 @@ private:
             return failure(Cause::in_use, {}, "It lasts only while its application has it open.");
         }
         return found.front();
+    }
+
+    void add_client_channels(std::vector<Definition>& channels, const std::string& name) const {
+        std::ranges::move(candidates({Family::client_channel, std::nullopt, name}),
+                          std::back_inserter(channels));
+        std::ranges::sort(channels, {}, [](const Definition& channel) {
+            return std::pair{channel.name(), channel.kind()};
+        });
     }
 
     /// Only a subscription's status has its full topic string.

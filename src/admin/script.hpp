@@ -50,6 +50,11 @@ public:
     /// Ends the input, and returns the statements that were still open.
     std::vector<Statement> finish();
 
+    /// The earlier lines of a command that goes on, joined.
+    [[nodiscard]] std::string_view unfinished() const {
+        return open_ ? open_->text : std::string_view{};
+    }
+
     /// Whether the script has said END.
     [[nodiscard]] bool ended() const { return ended_; }
 

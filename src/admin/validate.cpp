@@ -22,6 +22,7 @@ std::string_view noun_of(Family family) {
         case Family::queue:
             return "queue";
         case Family::channel:
+        case Family::client_channel:
             return "channel";
         case Family::process:
             return "process";
@@ -29,6 +30,10 @@ std::string_view noun_of(Family family) {
             return "namelist";
         case Family::authentication:
             return "name for authentication information";
+        case Family::listener:
+            return "listener";
+        case Family::service:
+            return "service";
         case Family::topic:
             return "topic";
         case Family::subscription:
@@ -121,6 +126,7 @@ struct Validator {
         return check_name(explain.subject);
     }
     Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
+    Attempt<void> operator()(const Maintain&) const { return {}; }
     Attempt<void> operator()(const Ping&) const { return {}; }
     Attempt<void> operator()(const RefreshSecurity&) const { return {}; }
     Attempt<void> operator()(const Unsupported& unsupported) const {

@@ -34,6 +34,6 @@ function(quoin_link folder target)
 endfunction()
 
 set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
-quoin_link(bin quoin crtmqm dltmqm dspmq dspmqtrn endmqm rsvmqtrn runmqsc runmqtmc runmqtrm strmqm
+quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqsc runmqtmc runmqtrm strmqm
     ${samples})
 quoin_link(samp/bin ../../bin/quoin ${samples})

@@ -42,6 +42,8 @@ std::vector<Entry> all_subcommands() {
         make_mqsc,
         make_reason,
         make_runmqsc,
+        make_check,
+        make_dmpmqcfg,
 
         // IBM's sample programs.
         make_amqsput,

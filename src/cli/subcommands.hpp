@@ -31,6 +31,8 @@ std::unique_ptr<Subcommand> make_status();
 std::unique_ptr<Subcommand> make_mqsc();
 std::unique_ptr<Subcommand> make_reason();
 std::unique_ptr<Subcommand> make_runmqsc();
+std::unique_ptr<Subcommand> make_check();
+std::unique_ptr<Subcommand> make_dmpmqcfg();
 
 // IBM's sample programs.
 std::unique_ptr<Subcommand> make_amqsput();

@@ -25,6 +25,11 @@ Descriptor descriptor_for(Core& core, const Queue& initiation_queue) {
 void deliver(Core& core, const Trigger& trigger) {
     const Queue& queue = *trigger.initiation_queue;
     const QueueName name{queue.name()};
+    if (core.is_isolated) {
+        core.diagnostics.information(fmt::format(
+            "Held back a trigger message for {}: the queue manager is isolated", name.view()));
+        return;
+    }
     auto staging = std::make_unique<Staging>(
         core, trigger.may_cause_another ? Triggers::once : Triggers::never);
     add_own_message(*staging, "a trigger message", name, core.name, descriptor_for(core, queue),

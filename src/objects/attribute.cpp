@@ -86,6 +86,12 @@ std::optional<std::string_view> Attribute::word_of(std::int32_t number) const {
     return found == words.end() ? std::nullopt : std::optional{found->text};
 }
 
+bool is_quoins_own(const Attribute& attribute) {
+    constexpr Selector room_for_own = 90;
+    return attribute.selector <= segment_selector &&
+           attribute.selector >= segment_selector - room_for_own;
+}
+
 std::span<const Attribute> attributes_of(Kind kind) {
     return table_of(kind).attributes;
 }

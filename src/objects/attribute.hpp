@@ -144,8 +144,12 @@ enum class Access : std::uint8_t {
 /// What a value does in this release.
 enum class Effect : std::uint8_t {
     acts,
-    /// It is kept and shown, and changes nothing.
+    /// It is for people and applications to read.
+    informs,
+    /// It tunes IBM's internals, or its accounting and statistics, and so changes nothing.
     stored,
+    /// It changes nothing, because it belongs to a feature that Quoin lacks.
+    dormant,
     /// It promises protection that Quoin lacks, so unless it is blank the object cannot be used.
     refuses,
     /// It cannot be set.
@@ -186,6 +190,9 @@ struct Attribute {
     [[nodiscard]] std::optional<std::int32_t> number_of(std::string_view word) const;
     [[nodiscard]] std::optional<std::string_view> word_of(std::int32_t number) const;
 };
+
+/// Whether IBM MQ lacks it.
+bool is_quoins_own(const Attribute& attribute);
 
 /// In the order of a display. The first is the object's name.
 std::span<const Attribute> attributes_of(Kind kind);

@@ -48,6 +48,8 @@ void detach(int pipe, const fs::path& last_words) {
     fs::current_path("/", ignored);
 }
 
+enum class Lifetime : bool { own, callers };
+
 [[noreturn]] void become_server(Launch launch, int pipe, const fs::path& log) {
     // A broken invariant is reported on standard error, and not through the log.
     detach(pipe, log.parent_path() / "stderr");
@@ -72,9 +74,7 @@ std::string read_report(const net::Descriptor& pipe) {
     }
 }
 
-}  // namespace
-
-Result<void> start_in_background(Launch launch) {
+Result<pid_t> start_process(Launch launch, Lifetime lifetime) {
     const fs::path log = log_path(installation::folder_of(launch.root, launch.name));
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) {
@@ -87,15 +87,28 @@ Result<void> start_in_background(Launch launch) {
         return net::cannot("make", "a process");
     }
     if (child == 0) {
+        if (lifetime == Lifetime::callers) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+        }
         become_server(std::move(launch), writing.get(), log);
     }
     writing = net::Descriptor{};
     const std::string text = read_report(reading);
     if (text == ready_word) {
-        return {};
+        return child;
     }
     waitpid(child, nullptr, 0);
     return fail(text.empty() ? fmt::format("it ended while starting; see {}", log.native()) : text);
+}
+
+}  // namespace
+
+Result<void> start_in_background(Launch launch) {
+    return start_process(std::move(launch), Lifetime::own).map([](pid_t /*process*/) {});
+}
+
+Result<pid_t> start_as_child(Launch launch) {
+    return start_process(std::move(launch), Lifetime::callers);
 }
 
 }  // namespace quoin::server

@@ -31,12 +31,16 @@ constexpr Operator operators[] = {
     {"CTG", Comparison::contains_like}, {"EXG", Comparison::excludes_like},
 };
 
+Family with_all_channels(Family family) {
+    return family == Family::client_channel ? Family::channel : family;
+}
+
 /// A display may name an attribute of any kind in the family. Where kinds share a keyword, the
 /// first of them has all its words.
 Attributes attributes_of(Family family) {
     Attributes found;
     for (const objects::Kind kind : objects::all_kinds()) {
-        if (objects::family_of(kind) != family) {
+        if (with_all_channels(objects::family_of(kind)) != with_all_channels(family)) {
             continue;
         }
         for (const Attribute& attribute : objects::attributes_of(kind)) {
@@ -133,6 +137,10 @@ Words selecting_attributes(Family family) {
             return {"CLUSNL", "CLUSTER", "TARGTYPE"};
         case Family::topic:
             return {"CLUSTER", "TYPE"};
+        case Family::listener:
+            return {"TRPTYPE"};
+        case Family::communication:
+            return {"TYPE"};
         case Family::subscription:
         case Family::subscription_status:
             return {"DURABLE", "SUBTYPE"};

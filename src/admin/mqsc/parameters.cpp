@@ -76,6 +76,19 @@ const Token* Parameters::take(const Words& keywords, std::string syntax) {
     return found;
 }
 
+std::vector<const Token*> Parameters::take_each(std::string_view keyword, std::string syntax) {
+    known_keywords_.push_back(keyword);
+    syntax_.push_back(std::move(syntax));
+    std::vector<const Token*> found;
+    for (std::size_t index = 0; index < tokens_.size(); ++index) {
+        if (tokens_[index].keyword == keyword) {
+            taken_[index] = true;
+            found.push_back(&tokens_[index]);
+        }
+    }
+    return found;
+}
+
 std::string_view Parameters::take_flag(const Words& keywords) {
     const Token* token = take(keywords, alternatives(keywords));
     if (token == nullptr) {
@@ -104,6 +117,20 @@ std::optional<std::string> Parameters::take_name(std::string_view keyword) {
     const Token* token = take({keyword}, fmt::format("{}( name )", keyword));
     const Item* item = token == nullptr ? nullptr : only_item(*token);
     return item == nullptr ? std::nullopt : std::optional{text_of(*item)};
+}
+
+std::optional<std::int32_t> Parameters::take_number(std::string_view keyword, std::int32_t least,
+                                                    std::int32_t most) {
+    const Token* token = take({keyword}, fmt::format("{}( integer )", keyword));
+    const Item* item = token == nullptr ? nullptr : only_item(*token);
+    if (item == nullptr) {
+        return std::nullopt;
+    }
+    const auto number = read_digits(item->text);
+    if (!number || *number < least || *number > most) {
+        reject(item->span, fmt::format("{} takes a number from {} to {}.", keyword, least, most));
+    }
+    return number;
 }
 
 std::optional<objects::Value> Parameters::take_value(const Attribute& attribute) {
@@ -221,7 +248,7 @@ void Parameters::give_up_without(std::string_view keyword, Span span) {
     if (std::ranges::count(tokens_, keyword, &Token::keyword) == 0) {
         reject(span, fmt::format("{} needs {}.", command_, keyword));
     }
-    taken_.assign(taken_.size(), true);
+    ignore_rest();
 }
 
 Parsed<void> Parameters::finish() {

@@ -24,6 +24,9 @@ public:
     /// The one token with any of these keywords, or null. `syntax` is its entry in the summary.
     const Token* take(const Words& keywords, std::string syntax);
 
+    /// Every token with this keyword.
+    std::vector<const Token*> take_each(std::string_view keyword, std::string syntax);
+
     /// Which of these bare keywords was given. Empty if none was.
     std::string_view take_flag(const Words& keywords);
 
@@ -31,6 +34,8 @@ public:
     std::string_view take_choice(std::string_view keyword, const Words& words);
 
     std::optional<std::string> take_name(std::string_view keyword);
+    std::optional<std::int32_t> take_number(std::string_view keyword, std::int32_t least,
+                                            std::int32_t most);
     std::optional<objects::Value> take_value(const objects::Attribute& attribute);
 
     /// The keyword's token if it is there and not yet taken, or null.
@@ -49,6 +54,8 @@ public:
     /// For a keyword that decides which others there are, and whose value could not be read. The
     /// rest go unjudged. If it was not given at all, the fault is placed at `span`.
     void give_up_without(std::string_view keyword, Span span);
+
+    void ignore_rest() { taken_.assign(taken_.size(), true); }
 
     /// From now on, faults are of this sort.
     void set_place(SyntaxError::Place place) { place_ = place; }

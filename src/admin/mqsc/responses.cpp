@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include "admin/mqsc/spelling.hpp"
 #include "base/invariant.hpp"
 
 namespace quoin::admin::mqsc {
 namespace {
 
-using objects::Attribute;
 using objects::Family;
 using wire::CommandOutcome;
 
@@ -60,6 +59,15 @@ FamilyMessages messages_of(const Subject& subject) {
             return {"AMQ8625I: Quoin service created.", "AMQ8624I: Quoin service changed.",
                     "AMQ8627I: Quoin service object deleted.",
                     "AMQ8629I: Display service information details."};
+        case Family::communication:
+            return {"AMQ8858I: Quoin comminfo object created.",
+                    "AMQ8859I: Quoin comminfo object changed.",
+                    "AMQ8860I: Quoin comminfo object deleted.",
+                    "AMQ8861I: Display comminfo details."};
+        case Family::policy:
+            return {"AMQ9084I: Quoin security policy set.", "AMQ9084I: Quoin security policy set.",
+                    "AMQ9085I: Quoin security policy deleted.",
+                    "AMQ9086I: Display security policy details."};
         default:
             break;
     }
@@ -80,6 +88,14 @@ struct SuccessMessage {
                                                        : "AMQ8739I: Quoin topic string cleared.";
     }
     Text operator()(const Control&) const { return "AMQ8018I: Request accepted."; }
+    Text operator()(const Maintain& command) const {
+        if (command.task == Maintain::Task::start_channel_initiator) {
+            return "AMQ8024I: Quoin channel initiator started.";
+        }
+        return command.task == Maintain::Task::reset_statistics
+                   ? "AMQ8649I: Reset Quoin Queue Manager accepted."
+                   : "AMQ8648I: Refresh Quoin Queue Manager accepted.";
+    }
     Text operator()(const Ping&) const {
         return "AMQ8415I: Ping Quoin Queue Manager command complete.";
     }
@@ -130,6 +146,8 @@ std::string message_of(const Failure& failure) {
             return "AMQ8420I: Channel Status not found.";
         case Cause::no_connection:
             return "AMQ8461I: Connection identifier not found.";
+        case Cause::no_connection_name:
+            return "AMQ8214E: CONNAME parameter needed with channel type specified.";
         // IBM has no id for these two, so they take the one for errors in general.
         case Cause::unsupported:
             return fmt::format("AMQ8101S: Quoin does not support {} yet.", failure.about);
@@ -137,40 +155,6 @@ std::string message_of(const Failure& failure) {
             break;
     }
     return "AMQ8101S: Quoin could not carry out the command.";
-}
-
-/// An application can put any bytes in an attribute, and they must not pass for lines of their own.
-std::string without_controls(std::string text, char stand_in) {
-    std::ranges::replace_if(
-        text, [](unsigned char letter) { return absl::ascii_iscntrl(letter); }, stand_in);
-    return text;
-}
-
-std::string spell(const Attribute& attribute, std::int32_t number) {
-    const auto word = attribute.word_of(number);
-    return word ? std::string{*word} : std::to_string(number);
-}
-
-std::string spell(const Attribute& /*attribute*/, const std::string& text) {
-    return without_controls(text, '.');
-}
-
-template <typename Item>
-std::string spell(const Attribute& attribute, const std::vector<Item>& items) {
-    std::string text;
-    for (const Item& item : items) {
-        text += (&item == items.data() ? "" : ",") + spell(attribute, item);
-    }
-    return text;
-}
-
-std::string item_of(const ShownAttribute& shown) {
-    const Attribute& attribute = *shown.attribute;
-    const std::string value =
-        std::visit([&](const auto& held) { return spell(attribute, held); }, shown.value);
-    return attribute.type == objects::Type::flag
-               ? value
-               : fmt::format("{}({})", attribute.keyword, value.empty() ? " " : value);
 }
 
 bool starts_character(char byte) {
@@ -240,7 +224,7 @@ Response respond_to(const Command& command, const Shown& shown) {
     Response response{CommandOutcome::succeeded, shown.objects.empty() ? message : std::string{}};
     for (const ShownObject& object : shown.objects) {
         std::vector<std::string> items(object.size());
-        std::ranges::transform(object, items.begin(), item_of);
+        std::ranges::transform(object, items.begin(), as_displayed);
         response.text += message + two_columns(items);
     }
     for (const auto& [condition, holds, advice] : shown.trigger_findings) {

@@ -74,17 +74,6 @@ constexpr std::string_view cluster_topic_attributes = "CLSTATE CLUSDATE CLUSQMGR
 
 constexpr std::string_view multicast_status_attributes = "MCASTREL";
 
-constexpr std::string_view other_authentication_attributes =
-    "AUTHORMD BASEDNG BASEDNU CLASSGRP CLASSUSR CONNAME FINDGRP GRPFIELD LDAPPWD LDAPUSER NESTGRP "
-    "OCSPURL SECCOMM SHORTUSR USRFIELD";
-
-constexpr std::string_view other_channel_attributes =
-    "AFFINITY AMQPKA BATCHHB BATCHINT BATCHLIM BATCHSZ CLNTWGHT CLUSNL CLUSTER CLWLPRTY CLWLRANK "
-    "CLWLWGHT CONNAME CONVERT DEFRECON LOCLADDR LONGRTY LONGTMR MCANAME MCATYPE MODENAME MRDATA "
-    "MREXIT MRRTY MRTMR MSGDATA MSGEXIT NETPRTY NPMSPEED PASSWORD PORT PROPCTL PUTAUT QMNAME "
-    "RESETSEQ SEQWRAP SHORTRTY SHORTTMR STATCHL TMPMODEL TMPQPRFX TPNAME TPROOT USECLTID USEDLQ "
-    "USERID XMITQ";
-
 Words split(std::string_view text) {
     Words words;
     while (!text.empty()) {
@@ -136,10 +125,6 @@ Words foreign_attributes(objects::Family family) {
     switch (family) {
         case objects::Family::queue:
             return split(cluster_queue_attributes);
-        case objects::Family::channel:
-            return split(other_channel_attributes);
-        case objects::Family::authentication:
-            return split(other_authentication_attributes);
         case objects::Family::topic:
             return split(cluster_topic_attributes);
         case objects::Family::topic_status:

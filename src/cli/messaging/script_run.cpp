@@ -1,12 +1,15 @@
 #include "cli/messaging/script_run.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
 #include <fmt/core.h>
 
+#include "admin/completion.hpp"
 #include "admin/mqsc.hpp"
 #include "cli/terminal/input.hpp"
+#include "cli/terminal/line_editor.hpp"
 #include "cli/terminal/output.hpp"
 #include "client/administration.hpp"
 
@@ -49,8 +52,10 @@ public:
             return mqsc_not_run;
         }
         start();
-        for (Input& input : inputs) {
-            run_input(input);
+        if (reads_standard_input() && can_edit_lines()) {
+            converse();
+        } else {
+            std::ranges::for_each(inputs, [&](Input& input) { run_input(input); });
         }
         for (const std::string& command : run_.commands) {
             run_statements(admin::read_script(command));
@@ -60,11 +65,15 @@ public:
     }
 
 private:
+    [[nodiscard]] bool reads_standard_input() const {
+        return run_.files.empty() && run_.commands.empty();
+    }
+
     /// All are opened first, so that a mistyped name stops the run before it changes anything.
     std::vector<Input> open_inputs() {
-        const bool reads_standard_input = run_.files.empty() && run_.commands.empty();
         std::vector<Input> inputs;
-        for (const auto& path : reads_standard_input ? std::vector<std::string>{"-"} : run_.files) {
+        for (const auto& path :
+             reads_standard_input() ? std::vector<std::string>{"-"} : run_.files) {
             if (auto input = Input::open(path)) {
                 inputs.push_back(std::move(*input));
             } else {
@@ -104,6 +113,18 @@ private:
             }
             at_end = bytes->empty();
             run_statements(at_end ? reader.finish() : reader.read(*bytes));
+        }
+    }
+
+    void converse() {
+        admin::ScriptReader reader;
+        const Completer completer = [&](std::string_view typed) {
+            return admin::completions(std::string{reader.unfinished()}.append(typed));
+        };
+        for (bool at_end = false; !at_end && !broken_ && !reader.ended();) {
+            const std::optional<std::string> line = edit_line(completer);
+            at_end = !line;
+            run_statements(line ? reader.read(*line + '\n') : reader.finish());
         }
     }
 

@@ -1,0 +1,81 @@
+#include "admin/cautions.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "admin/mqsc/parser.hpp"
+
+namespace quoin::admin {
+namespace {
+
+using objects::Attribute;
+using objects::Effect;
+using Cautions = std::vector<Caution>;
+
+bool is_dormant(objects::Kind kind) {
+    const auto has = [&](Effect effect) {
+        return std::ranges::count(objects::attributes_of(kind), effect, &Attribute::effect) > 0;
+    };
+    return has(Effect::dormant) && !has(Effect::acts) && kind != objects::Kind::policy;
+}
+
+std::string_view consequence_of(Effect effect) {
+    switch (effect) {
+        case Effect::stored:
+            return "has no effect: it tunes IBM MQ's internals, or its accounting and statistics";
+        case Effect::dormant:
+            return "has no effect: it belongs to a feature that Quoin does not have yet";
+        case Effect::refuses:
+            return "promises protection that Quoin lacks, so what it would protect cannot be used";
+        default:
+            return {};
+    }
+}
+
+Cautions about(const Subject& subject, std::span<const Assignment> assignments) {
+    const objects::Kind kind = subject.kind.value_or(objects::Kind::queue_manager);
+    if (is_dormant(kind)) {
+        // Every dump defines the SYSTEM objects again, whether or not the site uses them.
+        if (subject.name.starts_with("SYSTEM.")) {
+            return {};
+        }
+        return {{.text = fmt::format("{} is stored, but Quoin does not use a {} definition yet",
+                                     subject.name, objects::keyword_of(kind))}};
+    }
+    Cautions cautions;
+    for (const auto& [selector, value] : assignments) {
+        const Attribute& attribute = *objects::find_attribute(kind, selector);
+        const std::string_view consequence = consequence_of(attribute.effect);
+        if (!consequence.empty() && value != objects::value_of(attribute, attribute.initial)) {
+            cautions.push_back(
+                {attribute.keyword, fmt::format("{} {}", attribute.keyword, consequence)});
+        }
+    }
+    return cautions;
+}
+
+}  // namespace
+
+Cautions cautions_for(std::string_view command) {
+    const auto parsed = mqsc::parse(command);
+    if (!parsed) {
+        return {};
+    }
+    if (const auto* define = std::get_if<Define>(&*parsed)) {
+        return about(define->subject, define->assignments);
+    }
+    if (const auto* alter = std::get_if<Alter>(&*parsed)) {
+        return about(alter->subject, alter->assignments);
+    }
+    if (const auto* control = std::get_if<Control>(&*parsed);
+        control != nullptr && control->subject.family == objects::Family::channel) {
+        return {{.text = "Quoin runs only SVRCONN channels yet, so for any other this would fail"}};
+    }
+    return std::holds_alternative<Maintain>(*parsed)
+               ? Cautions{{.text = "This succeeds, but Quoin has nothing for it to act on"}}
+               : Cautions{};
+}
+
+}  // namespace quoin::admin
