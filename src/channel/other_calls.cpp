@@ -138,7 +138,7 @@ void Conversation::administer(Call& call) {
     } else if (fields.verb == Asked::run_command) {
         self_ = std::make_shared<Conversation*>(this);
         administration.run_command(
-            text_of(*text), printable(describe()),
+            text_of(*text), printable(describe()), identity_,
             [self = std::weak_ptr{self_}](const wire::CommandResponse& response) {
                 if (const auto alive = self.lock()) {
                     (*alive)->answer_with_text(

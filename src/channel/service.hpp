@@ -25,8 +25,9 @@ class QueueManager;
 }
 
 namespace quoin::security {
+struct Identity;
 class PasswordChecker;
-}
+}  // namespace quoin::security
 
 namespace quoin::channel {
 
@@ -81,8 +82,10 @@ class Administration {
 public:
     virtual ~Administration() = default;
 
-    /// Runs one MQSC command. `done` runs once, now or later, even if the link has gone by then.
+    /// Runs one MQSC command with the authority of `identity`, which need not outlive the call.
+    /// `done` runs once, now or later, even if the link has gone by then.
     virtual void run_command(std::string_view command, std::string_view requester,
+                             const security::Identity& identity,
                              Callback<wire::CommandResponse> done) = 0;
 
     /// Asked only by local peers, which have had their answer. No link may be destroyed before this

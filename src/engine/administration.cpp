@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/authority/service.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 
@@ -103,7 +104,8 @@ Outcome<void> define_object(Core& core, Definition definition, DefineOptions opt
         .map([&] { core.redefine(std::move(definition)); });
 }
 
-Outcome<void> remove_object(Core& core, Family family, std::string_view name, Purge purge) {
+Outcome<void> remove_object(Core& core, Family family, std::string_view name, Purge purge,
+                            AuthorityRecords records) {
     if (is_subscription(family, name)) {
         return remove_subscription(core, name);
     }
@@ -115,7 +117,11 @@ Outcome<void> remove_object(Core& core, Family family, std::string_view name, Pu
         core.topics->objects.forget(*definition);
     }
     if (family != Family::queue) {
-        core.directory.erase(family, name, {});
+        store::Transaction deletion;
+        if (const auto type = object_type_of(family); type && records == AuthorityRecords::remove) {
+            core.authority->forget({*type, std::string{name}}, deletion);
+        }
+        core.directory.erase(family, name, std::move(deletion));
         return {};
     }
     if (Outcome<void> unmanaged = core.topics->subscriptions.check_not_managed(name); !unmanaged) {
@@ -128,7 +134,7 @@ Outcome<void> remove_object(Core& core, Family family, std::string_view name, Pu
                 Reason::q_not_empty,
                 fmt::format("{} holds {} messages; PURGE would discard them", name, queue->depth));
         }
-        core.delete_queue(queue);
+        core.delete_queue(queue, records);
         return {};
     });
 }

@@ -10,7 +10,8 @@ namespace quoin::engine {
 /// The caller runs the wakeups.
 Outcome<void> define_object(Core& core, objects::Definition definition, DefineOptions options);
 
-Outcome<void> remove_object(Core& core, objects::Family family, std::string_view name, Purge purge);
+Outcome<void> remove_object(Core& core, objects::Family family, std::string_view name, Purge purge,
+                            AuthorityRecords records);
 Outcome<void> clear_queue(Core& core, std::string_view name);
 
 }  // namespace quoin::engine

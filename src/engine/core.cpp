@@ -1,5 +1,6 @@
 #include "engine/core.hpp"
 
+#include "engine/authority/service.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/triggering.hpp"
 
@@ -74,10 +75,15 @@ store::Transaction Core::purge(Queue& queue) {
     return transaction;
 }
 
-void Core::delete_queue(const QueueReference& queue) {
+void Core::delete_queue(const QueueReference& queue, AuthorityRecords records) {
     queue->deleted = true;
     wakeups.note_change(queue);
-    directory.erase(objects::Family::queue, queue->name(), purge(*queue));
+    store::Transaction deletion = purge(*queue);
+    authority->end_loans(queue->name());
+    if (records == AuthorityRecords::remove) {
+        authority->forget({security::ObjectType::queue, std::string{queue->name()}}, deletion);
+    }
+    directory.erase(objects::Family::queue, queue->name(), std::move(deletion));
 }
 
 }  // namespace quoin::engine

@@ -11,11 +11,13 @@
 #include "engine/directory.hpp"
 #include "engine/expiry.hpp"
 #include "engine/identifier_source.hpp"
+#include "engine/requests.hpp"
 #include "engine/wakeups.hpp"
 #include "store/store.hpp"
 
 namespace quoin::engine {
 
+class AuthorityService;
 class Branches;
 struct Topics;
 
@@ -34,6 +36,7 @@ struct Core {
     /// Made once the directory has loaded.
     std::unique_ptr<Topics> topics;
     std::unique_ptr<Branches> branches;
+    std::unique_ptr<AuthorityService> authority;
     std::size_t connection_count = 0;
     bool is_quiescing = false;
     bool is_stopping = false;
@@ -63,7 +66,8 @@ struct Core {
     /// Takes every committed message off a queue, for the caller to commit.
     static store::Transaction purge(Queue& queue);
 
-    void delete_queue(const QueueReference& queue);
+    void delete_queue(const QueueReference& queue,
+                      AuthorityRecords records = AuthorityRecords::remove);
 };
 
 }  // namespace quoin::engine

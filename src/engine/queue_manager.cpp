@@ -4,12 +4,14 @@
 
 #include "base/invariant.hpp"
 #include "engine/administration.hpp"
+#include "engine/authority/service.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/trigger_conditions.hpp"
 #include "engine/xa/branches.hpp"
+#include "security/accounts.hpp"
 
 namespace quoin::engine {
 
@@ -18,6 +20,10 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
                                                           Diagnostics& diagnostics) {
     auto core = std::make_unique<Core>(name, store, runtime, diagnostics);
     if (const Result<void> loaded = core->directory.load(name); !loaded) {
+        return failure_of(loaded);
+    }
+    core->authority = std::make_unique<AuthorityService>(*core);
+    if (const Result<void> loaded = core->authority->load(); !loaded) {
         return failure_of(loaded);
     }
     // Before the topics, which would tidy away a queue or a record that only a branch still needs.
@@ -47,6 +53,9 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
 
 QueueManager::QueueManager(std::unique_ptr<Core> core) : core_(std::move(core)) {
     reload_login_rules();
+    authority().users().look_up_with([this](std::string user, Callback<security::Identity> done) {
+        return security::identify(nullptr, login_rules_, std::move(user), std::move(done));
+    });
 }
 
 QueueManager::~QueueManager() = default;
@@ -74,6 +83,10 @@ void QueueManager::reload_login_rules() {
     const std::string_view source = definition().text(MQCA_CONN_AUTH);
     login_rules_ = security::login_rules_of(source, stored(objects::Family::authentication, source),
                                             login_rules_.generation + 1);
+}
+
+AuthorityService& QueueManager::authority() const {
+    return *core_->authority;
 }
 
 Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& application) {
@@ -150,8 +163,9 @@ Outcome<void> QueueManager::define(objects::Definition definition, DefineOptions
     });
 }
 
-Outcome<void> QueueManager::remove(objects::Family family, std::string_view name, Purge purge) {
-    return remove_object(*core_, family, name, purge);
+Outcome<void> QueueManager::remove(objects::Family family, std::string_view name, Purge purge,
+                                   AuthorityRecords records) {
+    return remove_object(*core_, family, name, purge, records);
 }
 
 Outcome<void> QueueManager::clear(const QueueName& queue) {

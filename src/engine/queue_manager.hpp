@@ -26,6 +26,8 @@ class Store;
 namespace quoin::engine {
 
 struct Core;
+// This is in engine/authority/service.hpp.
+class AuthorityService;
 // This is in engine/status.hpp.
 class Monitor;
 
@@ -65,6 +67,8 @@ public:
 
     /// Takes up CONNAUTH as a start does, even if it names nothing.
     void reload_login_rules();
+
+    [[nodiscard]] AuthorityService& authority() const;
 
     /// The caller has checked that this is the queue manager that the application asked for.
     Outcome<std::unique_ptr<Connection>> connect(const Application& application);
@@ -114,7 +118,8 @@ public:
 
     /// Refusals: `unknown_object_name`; `object_in_use`, for open handles or uncommitted messages;
     /// `q_not_empty`.
-    Outcome<void> remove(objects::Family family, std::string_view name, Purge purge);
+    Outcome<void> remove(objects::Family family, std::string_view name, Purge purge,
+                         AuthorityRecords records = AuthorityRecords::remove);
 
     /// Refusals: `unknown_object_name`; `object_type_error`; `object_in_use`.
     Outcome<void> clear(const QueueName& queue);

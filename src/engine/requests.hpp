@@ -18,6 +18,7 @@
 #include "base/result.hpp"
 #include "message/descriptor.hpp"
 #include "message/put_record.hpp"
+#include "security/identity.hpp"
 
 namespace quoin::engine {
 
@@ -57,7 +58,12 @@ struct Application {
     /// What MQCCSI_Q_MGR means in its messages: a client's own code page, or else the queue
     /// manager's.
     std::optional<std::int32_t> ccsid;
+    /// Whose authority it has. `user` is the same name, cut to fit a message's descriptor.
+    security::Identity identity;
 };
+
+/// What becomes of an object's own authority records when it is deleted.
+enum class AuthorityRecords : bool { remove, keep };
 
 struct Destination {
     QueueName name;

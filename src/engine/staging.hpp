@@ -53,6 +53,10 @@ public:
     /// How many physical messages have a place.
     [[nodiscard]] std::size_t count() const { return count_; }
 
+    /// Whose put this is, if it is an application's. They outlive the staging.
+    void set_sender(const security::Identity* sender) { sender_ = sender; }
+    [[nodiscard]] const security::Identity* sender() const { return sender_; }
+
     /// What is added from now on waits until then among the delayed messages.
     void delay_until(WallTime due) { due_ = due; }
 
@@ -99,6 +103,7 @@ private:
     Core& core_;
     WallTime now_;
     std::optional<WallTime> due_;
+    const security::Identity* sender_ = nullptr;
     Triggers triggers_;
     absl::InlinedVector<Item, 1> items_;
     std::size_t count_ = 0;

@@ -20,6 +20,7 @@ void Administrator::stop(wire::StopMode mode, std::string_view requester) {
 }
 
 void Administrator::run_command(std::string_view command, std::string_view requester,
+                                const security::Identity& /*identity*/,
                                 Callback<wire::CommandResponse> done) {
     const std::string text = admin::without_secrets(command);
     const auto verb = absl::StripLeadingAsciiWhitespace(text);

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] admin::Context context() const;
 
     void run_command(std::string_view command, std::string_view requester,
+                     const security::Identity& identity,
                      Callback<wire::CommandResponse> done) override;
     void stop(wire::StopMode mode, std::string_view requester) override;
     std::string status() override;

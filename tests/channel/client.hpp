@@ -17,6 +17,7 @@ namespace quoin::channel::testing {
 class PendingAdministration final : public Administration {
 public:
     void run_command(std::string_view text, std::string_view /*requester*/,
+                     const security::Identity& /*identity*/,
                      Callback<wire::CommandResponse> done) override {
         command = text;
         finish = std::move(done);

@@ -24,6 +24,11 @@ public:
         return source_of(selector).integer(selector);
     }
 
+    /// The objects at and above the topic, from the root down. There is at least one.
+    [[nodiscard]] const std::vector<const objects::Definition*>& ancestry() const {
+        return ancestry_;
+    }
+
     /// Whether a WILDCARD(BLOCK) keeps this topic from a pattern that matches it.
     [[nodiscard]] bool blocks(const TopicPattern& pattern) const {
         return !pattern.is_literal() && pattern.root_depth() < blocked_depth_;
@@ -37,7 +42,6 @@ public:
 private:
     friend class TopicObjects;
 
-    /// From the root down.
     std::vector<const objects::Definition*> ancestry_;
     std::size_t blocked_depth_ = 0;
 };
