@@ -16,10 +16,6 @@
 #include "wire/calls.hpp"
 #include "wire/private_calls.hpp"
 
-namespace quoin::security {
-class Login;
-}
-
 namespace quoin::channel {
 
 class Pusher;
@@ -44,7 +40,7 @@ public:
     void stop_waiting(Reason reason);
 
     [[nodiscard]] bool is_connected() const { return connection_ != nullptr; }
-    /// Whether MQCONN is waiting for a password's check, or for FAILDLAY.
+    /// Whether MQCONN is waiting for a password's check, a look-up, or for FAILDLAY.
     [[nodiscard]] bool is_logging_in() const { return login_ != nullptr; }
     /// Whether the client awaits an answer or a pushed message.
     [[nodiscard]] bool is_listening() const;
@@ -95,6 +91,9 @@ private:
     // logging_in.cpp
     /// Refuses MQCONN, or has it finished.
     void log_in(const wire::ConnectCall& fields);
+    /// Applies the channel rules, once any password has been found right.
+    void screen(const wire::ConnectCall& fields, const security::Identity& so_far);
+    void refuse_login(const wire::ConnectCall& fields, const Refusal& refusal);
 
     // reconnection.cpp
     /// Answers an MQCONN that has succeeded, once the connection that it replaces has ended.
@@ -198,7 +197,8 @@ private:
     std::unique_ptr<Pusher> pusher_;
     ApplicationName application_;
     std::optional<security::Credentials> credentials_;
-    std::shared_ptr<security::Login> login_;
+    /// Whatever MQCONN is waiting for.
+    std::shared_ptr<void> login_;
     security::Identity identity_;
     wire::Reassembly reassembly_;
     UnansweredPuts unanswered_;

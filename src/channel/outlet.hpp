@@ -53,6 +53,7 @@ public:
     [[nodiscard]] bool is_agreed() const { return agreed_; }
     [[nodiscard]] bool is_shared() const { return agreed_ && terms_.conversations > 0; }
     [[nodiscard]] bool peer_is_quoin() const { return peer_is_quoin_; }
+    [[nodiscard]] const UserName& claimed_user() const { return claimed_; }
     [[nodiscard]] UserName user() const { return rules_.user.empty() ? claimed_ : rules_.user; }
 
     /// The longest message that may pass, whole or as one that the queue manager splits or joins.

@@ -16,6 +16,7 @@
 #include "base/bytes.hpp"
 #include "base/callback.hpp"
 #include "base/diagnostics.hpp"
+#include "base/result.hpp"
 #include "base/runtime.hpp"
 #include "trust/handshake.hpp"
 #include "wire/administration.hpp"
@@ -42,6 +43,8 @@ struct Peer {
     std::string address;
     /// Set if the socket is encrypted.
     std::optional<trust::Handshake> tls;
+    /// Local only: whether it runs under the same account as the queue manager.
+    bool is_owner = false;
     /// Local only.
     std::int32_t process = 0;
     /// TCP only: where it reached us, such as `127.0.0.1(1414)`.
@@ -128,6 +131,9 @@ public:
 
     Service(const Service&) = delete;
     Service& operator=(const Service&) = delete;
+
+    /// Applies TYPE(BLOCKADDR) to a new socket, before anything is read from it.
+    [[nodiscard]] Result<void> check_address(const Peer& peer) const;
 
     /// Starts to serve a new socket. The transport outlives the link.
     std::unique_ptr<Link> accept(Transport& transport, Peer peer);

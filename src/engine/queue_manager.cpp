@@ -89,6 +89,15 @@ AuthorityService& QueueManager::authority() const {
     return *core_->authority;
 }
 
+security::Request QueueManager::identify(std::string user,
+                                         Callback<security::Identity> done) const {
+    if (accounts_ != nullptr && user == accounts_->owner()) {
+        done({.user = std::move(user), .is_administrator = true});
+        return {};
+    }
+    return security::identify(accounts_, login_rules_, std::move(user), std::move(done));
+}
+
 Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& application) {
     return core_->check_quiescing(true).map([&] {
         return std::unique_ptr<Connection>{

@@ -17,7 +17,12 @@
 #include "engine/connection.hpp"
 #include "engine/trigger_finding.hpp"
 #include "objects/definition.hpp"
+#include "security/identity.hpp"
 #include "security/login_rules.hpp"
+
+namespace quoin::security {
+class Accounts;
+}
 
 namespace quoin::store {
 class Store;
@@ -25,6 +30,7 @@ class Store;
 
 namespace quoin::engine {
 
+class ChannelRuleStore;
 struct Core;
 // This is in engine/authority/service.hpp.
 class AuthorityService;
@@ -67,6 +73,18 @@ public:
 
     /// Takes up CONNAUTH as a start does, even if it names nothing.
     void reload_login_rules();
+
+    /// The channel authentication records.
+    [[nodiscard]] ChannelRuleStore& channel_rules() const { return *channel_rules_; }
+
+    /// Where groups and host names are looked up. Null until the server gives one.
+    [[nodiscard]] security::Accounts* accounts() const { return accounts_; }
+    void use_accounts(security::Accounts& accounts) { accounts_ = &accounts; }
+
+    /// Finds a user's groups, and whether it is an administrator, as the queue manager's own
+    /// account is. This is not for the user of a client: see `screen`. `done` may run at once.
+    [[nodiscard]] security::Request identify(std::string user,
+                                             Callback<security::Identity> done) const;
 
     [[nodiscard]] AuthorityService& authority() const;
 
@@ -136,6 +154,8 @@ private:
 
     std::unique_ptr<Core> core_;
     security::LoginRules login_rules_;
+    std::shared_ptr<ChannelRuleStore> channel_rules_;
+    security::Accounts* accounts_ = nullptr;
 };
 
 }  // namespace quoin::engine

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/callback.hpp"
 #include "security/identity.hpp"
@@ -17,6 +19,9 @@ inline constexpr std::string_view administrator_name = "mqm";
 class Accounts {
 public:
     virtual ~Accounts() = default;
+
+    /// The name of the account that runs the queue manager.
+    [[nodiscard]] virtual std::string_view owner() const = 0;
 
     /// Finds the user's groups. If a source of them fails, that is logged and the rest are given.
     [[nodiscard]] virtual Request find_groups(std::string user, const LoginRules& rules,

@@ -14,6 +14,7 @@ constexpr std::string_view separators = ",;";
 /// A backslash before any other character stands for itself.
 constexpr std::string_view escapable = R"(*,;"\+<>=# )";
 
+/// From the one that says most about a certificate to the one that says least.
 constexpr auto types = std::to_array<std::string_view>(
     {serial_number, "MAIL", "UID", "CN", "T", "OU", "DC", "O", "STREET", "L", "ST", "PC", "C",
      "UNSTRUCTUREDNAME", "UNSTRUCTUREDADDRESS", "DNQ"});
@@ -163,6 +164,47 @@ bool PeerName::matches(const Certificate& certificate) const {
         const bool is_ambiguous = parts.size() > 1 && !may_repeat(term.type);
         return place < parts.size() && !is_ambiguous && term.matches(parts[place].value);
     });
+}
+
+std::string PeerName::Term::rank() const {
+    constexpr std::size_t longest = 99'999;  // Subtracting from it keeps the number of digits.
+    const bool is_anything = any_start && text.empty();
+    const int wildcards = is_anything ? 3 : (any_start ? 1 : 0) + (any_end ? 1 : 0);
+    const std::string value = type == serial_number && wildcards == 0 ? bare_number(text) : text;
+    return std::to_string(wildcards) + std::to_string(longest - value.size()) +
+           (any_start ? '1' : '0') + value;
+}
+
+std::string PeerName::rank() const {
+    std::string rank;
+    for (const std::string_view type : types) {
+        std::vector<Term> terms = terms_;
+        std::erase_if(terms, [&](const Term& term) { return term.type != type; });
+        if (type == "DC") {  // The widest domain is written last, and is compared first.
+            std::ranges::reverse(terms);
+        }
+        // More terms of a type come before fewer.
+        rank.append(terms.size(), '+').push_back('.');
+        for (const Term& term : terms) {
+            rank += term.rank();
+        }
+    }
+    return rank;
+}
+
+std::optional<Certificate> PeerName::as_certificate() const {
+    Certificate certificate;
+    for (const Term& term : terms_) {
+        if (term.any_start || term.any_end) {
+            return std::nullopt;
+        }
+        if (term.type == serial_number) {
+            certificate.serial_number = term.text;
+        } else {
+            certificate.subject.push_back({std::string{term.type}, term.text});
+        }
+    }
+    return certificate;
 }
 
 std::string to_text(const DistinguishedName& name) {

@@ -1,6 +1,7 @@
 // SSLPEER: a pattern for the subject of a peer's certificate. docs/tls.md has the rules.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,13 @@ public:
 
     [[nodiscard]] bool matches(const Certificate& certificate) const;
 
+    /// Of two patterns that match a certificate, the more specific has the lower rank. Patterns
+    /// that mean the same have the same.
+    [[nodiscard]] std::string rank() const;
+
+    /// A certificate with just this subject. Unset if there is a wildcard.
+    [[nodiscard]] std::optional<Certificate> as_certificate() const;
+
 private:
     struct Term {
         std::string_view type;
@@ -27,6 +35,7 @@ private:
 
         [[nodiscard]] bool matches(std::string_view value) const;
         [[nodiscard]] bool matches_serial_number(std::string_view number) const;
+        [[nodiscard]] std::string rank() const;
     };
 
     static Result<Term> take_term(std::string_view& rest);
