@@ -6,6 +6,7 @@
 
 #include "engine/distribution.hpp"
 #include "engine/option_rules.hpp"
+#include "engine/policies.hpp"
 #include "engine/sieve.hpp"
 #include "engine/topics/publishing.hpp"
 #include "engine/triggering.hpp"
@@ -194,7 +195,10 @@ Outcome<std::unique_ptr<Handle>> open_existing(const Core& core, const QueueRefe
         return open_alias_for_topic(core, named, options);
     }
     return find_target(core, named, options).and_then([&](const QueueReference& target) {
-        return (options.has(input_options) ? claim_input(*target, options) : false)
+        return (options.has(message_options) ? check_no_policy(core.directory, *named, *target)
+                                             : Outcome<void>{})
+            .and_then(
+                [&] { return options.has(input_options) ? claim_input(*target, options) : false; })
             .map([&](bool is_exclusive) {
                 return std::make_unique<Handle>(options, named, target, is_exclusive);
             });

@@ -139,13 +139,9 @@ TEST(Syntax, AWellFormedCommandThatCannotWorkFailsWithoutASyntaxError) {
              {"ALTER CHANNEL(C) CHLTYPE(SVRCONN) MCAUSER(A234567890123)", "AMQ8413E"},
              {"ALTER QLOCAL(A) DEFPRTY(10)", "AMQ8425E"},
              {"ALTER QLOCAL(A) MAXDEPTH(4294967297)", "AMQ8425E"},
-             {"DEFINE COMMINFO(C) PORT(1)", "does not support DEFINE COMMINFO yet"},
-             {"SET AUTHREC PROFILE(A.**) AUTHADD(+GET)", "does not support SET AUTHREC"},
-             {"DEF CHL(C) CONNAME('h(1)') CHLTYPE(SDR)", "DEFINE CHANNEL of type SDR"},
-             {"DIS QS(*)", "does not support DISPLAY QSTATUS"},
              {"DIS Q(*) TYPE(QCLUSTER)", "DISPLAY QUEUE of type QCLUSTER"},
-             {"STOP CHANNEL(C)", "does not support STOP CHANNEL"},
-             {"REFRESH QMGR TYPE(CONFIGEV)", "does not support REFRESH QMGR"},
+             {"SUSPEND QMGR CLUSTER(C)", "does not support SUSPEND QMGR yet"},
+             {"RESET QMGR TYPE(ADVANCELOG)", "does not support RESET QMGR TYPE(ADVANCELOG)"},
          }) {
         const Response response = check(command);
         EXPECT_EQ(response.outcome, CommandOutcome::failed) << command;

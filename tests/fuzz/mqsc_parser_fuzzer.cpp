@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "admin/cautions.hpp"
+#include "admin/completion.hpp"
 #include "admin/mqsc.hpp"
 #include "base/invariant.hpp"
 
@@ -18,5 +20,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     invariant(
         std::ranges::none_of(text, [](unsigned char byte) { return byte < ' ' && byte != '\n'; }),
         "a response holds no control character");
+    const std::string typed(data, data + size);
+    invariant(outcome != wire::CommandOutcome::syntax_error || admin::cautions_for(typed).empty(),
+              "a command that is not understood earns no caution");
+    invariant(std::ranges::none_of(admin::completions(typed), &std::string::empty),
+              "a completion is a word");
     return 0;
 }

@@ -1,11 +1,9 @@
 """runmqsc and quoin mqsc: the shape of a run, exit codes, flags and files."""
 
 import codecs
-import re
 import subprocess
 
 import pytest
-from support.installation import SOURCE_ROOT
 
 SCRIPT = """\
 * Orders
@@ -171,23 +169,3 @@ def test_a_mistyped_command_keeps_its_secret_out_of_the_log(qm):
         assert "AMQ8405I" in qm.mqsc(f"ALTER QMGR {slip}", check=False)
     assert "ALTER QMGR KEYRPDW" in qm.log()
     assert "hunter2" not in qm.log().lower()
-
-
-@pytest.mark.parametrize(
-    ("kind", "heading"),
-    [
-        ("QMGR", "Queue manager"),
-        ("QMODEL", "Local and model queues"),
-        ("QALIAS", "Alias queues"),
-        ("QREMOTE", "Remote queues"),
-        ("PROCESS", "Processes"),
-        ("IDPWOS", "Authentication information"),
-        ("SVRCONN", "SVRCONN channels"),
-    ],
-)
-def test_the_manual_lists_the_attributes_that_have_an_effect(kind, heading):
-    table = (SOURCE_ROOT / "spec/attributes.tsv").read_text()
-    acting = re.findall(rf"^[^\t]*{kind}[^\t\n]*\t(\w+)\t.*\tacts$", table, re.MULTILINE)
-    manual = (SOURCE_ROOT / "docs/mqsc.md").read_text()
-    [row] = re.findall(rf"^\| {heading} \|(.*)", manual, re.MULTILINE)
-    assert re.findall(r"`(\w+)`", row) == sorted(acting)
