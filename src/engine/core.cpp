@@ -69,7 +69,7 @@ store::Transaction Core::purge(Queue& queue) {
     }
     for (const store::Message* message : std::exchange(queue.set_aside, {})) {
         --queue.depth;
-        --queue.depth_at_priority_of(*message);
+        queue.tally(*message, -1);
         transaction.remove(*message);
     }
     return transaction;

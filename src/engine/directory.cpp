@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/codec.hpp"
+#include "engine/put_rules.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -90,7 +91,7 @@ Result<void> Directory::load_messages() {
         }
         found->second->available.insert(message);
         ++found->second->depth;
-        ++found->second->depth_at_priority_of(message);
+        found->second->tally(message, +1);
     });
     if (strays > 0) {
         return fail(fmt::format("{} stored messages belong to no queue", strays));
@@ -206,9 +207,12 @@ void Directory::place(Definition definition, store::QueueId id) {
     } else if (const QueueReference old = find_queue(definition.name())) {
         forget_initiation_queue(*old);
         old->definition = std::move(definition);
+        old->put_rules = put_rules_of(old->definition);
+        old->is_missing_copies = false;
         note_initiation_queue(*old);
     } else {
         auto queue = std::make_shared<Queue>(Queue{.definition = std::move(definition), .id = id});
+        queue->put_rules = put_rules_of(queue->definition);
         queues_.emplace(std::string{queue->name()}, queue);
         note_initiation_queue(*queue);
     }

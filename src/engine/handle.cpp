@@ -27,6 +27,14 @@ std::size_t weight_of(const Handle& handle) {
     return std::max<std::size_t>(handle.members.size(), 1);
 }
 
+tl::unexpected<Refusal> inhibited(const Queue& queue, objects::Selector selector) {
+    const bool is_put = selector == MQIA_INHIBIT_PUT;
+    return refuse(
+        is_put ? Reason::put_inhibited : Reason::get_inhibited,
+        fmt::format("{} has {}(DISABLED); allow it with {}", queue.name(), is_put ? "PUT" : "GET",
+                    queue.alter_command(is_put ? "PUT(ENABLED)" : "GET(ENABLED)")));
+}
+
 }  // namespace
 
 Handle::Handle(OpenOptions options, QueueReference named, QueueReference target, bool is_exclusive)
@@ -45,7 +53,16 @@ Handle::~Handle() {
     count(-1);
 }
 
+void Handle::add_waypoint(QueueReference queue) {
+    ++queue->handle_count;
+    generation_ += queue->generation;
+    waypoints_.push_back(std::move(queue));
+}
+
 void Handle::count(std::int32_t change) {
+    for (const QueueReference& queue : waypoints_) {
+        queue->handle_count += change;
+    }
     if (named_ && named_ != target_) {
         named_->handle_count += change;
     }
@@ -77,7 +94,11 @@ Outcome<void> Handle::check_current() const {
         return refuse(Reason::q_deleted,
                       fmt::format("dynamic queue {} has been deleted", target_->name()));
     }
-    if (generation_ != generation_of(named_, target_)) {
+    std::uint32_t generation = generation_of(named_, target_);
+    for (const QueueReference& queue : waypoints_) {
+        generation += queue->generation;
+    }
+    if (generation_ != generation) {
         return refuse(Reason::object_changed,
                       fmt::format("{} was changed by force after it was opened; open it again",
                                   named_->name()));
@@ -86,14 +107,14 @@ Outcome<void> Handle::check_current() const {
 }
 
 Outcome<void> Handle::check_not_inhibited(objects::Selector selector) const {
-    const bool is_put = selector == MQIA_INHIBIT_PUT;
     for (const Queue* queue : {named_.get(), target_.get()}) {
         if (queue != nullptr && queue->definition.integer(selector) != 0) {
-            return refuse(
-                is_put ? Reason::put_inhibited : Reason::get_inhibited,
-                fmt::format("{} has {}(DISABLED); allow it with {}", queue->name(),
-                            is_put ? "PUT" : "GET",
-                            queue->alter_command(is_put ? "PUT(ENABLED)" : "GET(ENABLED)")));
+            return inhibited(*queue, selector);
+        }
+    }
+    for (const QueueReference& queue : waypoints_) {
+        if (queue->definition.integer(selector) != 0) {
+            return inhibited(*queue, selector);
         }
     }
     return {};

@@ -42,6 +42,10 @@ public:
     [[nodiscard]] const QueueReference& named() const { return named_; }
     [[nodiscard]] const QueueReference& target() const { return target_; }
 
+    /// The other definitions that lie between those two, if there is a remote queue on the way.
+    [[nodiscard]] const std::vector<QueueReference>& waypoints() const { return waypoints_; }
+    void add_waypoint(QueueReference queue);
+
     /// Refuses unless it was opened with one of `options`, which are called `option_name`.
     [[nodiscard]] Outcome<void> require(std::int32_t options, std::string_view option_name,
                                         Reason reason) const;
@@ -89,6 +93,7 @@ private:
     OpenOptions options_;
     QueueReference named_;
     QueueReference target_;
+    std::vector<QueueReference> waypoints_;
     bool is_exclusive_;
     std::uint32_t generation_;
 };

@@ -28,6 +28,16 @@ inline bool is_temporary(const objects::Definition& definition) {
     return has_definition_type(definition, MQQDT_TEMPORARY_DYNAMIC);
 }
 
+/// What few queues ask of a put. It is worked out when they are defined, so the rest pay nothing.
+struct PutRules {
+    /// CAPEXPRY, in tenths of a second.
+    std::optional<std::int32_t> expiry_cap;
+    /// MAXFSIZE.
+    std::int64_t byte_limit = INT64_MAX;
+    /// Whether it has a STREAMQ.
+    bool streams = false;
+};
+
 class Handle;
 struct SharedMarks;
 
@@ -39,6 +49,7 @@ struct Queue {
     std::uint32_t generation = 0;
     /// Handles that name this queue or lead to it.
     std::int32_t handle_count = 0;
+    PutRules put_rules;
 
     // The rest is for local queues.
 
@@ -54,6 +65,8 @@ struct Queue {
     std::int32_t depth = 0;
     /// The same for triggering, except that a put counts only once it is staged.
     std::array<std::int32_t, highest_priority + 1> depth_by_priority{};
+    /// The data of the messages that count in the depth.
+    std::int64_t bytes = 0;
     std::optional<SteadyTime> last_triggered;
     /// Handles that keep triggering off while they are open. The definition does not record that,
     /// so a crash ends it too, and what an administrator sets meanwhile is what remains.
@@ -65,6 +78,8 @@ struct Queue {
     bool is_open_exclusively = false;
     /// Its NOTRIGGER was set by a DEPTH trigger, and nobody has altered it since.
     bool was_disarmed_by_trigger = false;
+    /// The last copy did not reach its STREAMQ, and the log has told of that.
+    bool is_missing_copies = false;
     QueueActivity activity;
 
     [[nodiscard]] std::string_view name() const { return definition.name(); }
@@ -74,15 +89,17 @@ struct Queue {
         return definition.integer(MQIA_TRIGGER_CONTROL) == MQTC_ON && trigger_holders.empty();
     }
 
-    std::int32_t& depth_at_priority_of(const store::Message& message) {
-        return depth_by_priority.at(message.summary.priority);
+    /// Counts a stored message in or out, by +1 or -1, everywhere but in the depth.
+    void tally(const store::Message& message, std::int32_t change) {
+        depth_by_priority.at(message.summary.priority) += change;
+        bytes += change * std::int64_t{message.body_size};
     }
 
     /// Takes an available message off the queue. What becomes of it is the caller's business.
     void take(const store::Message& message) {
         available.erase(message);
         --depth;
-        --depth_at_priority_of(message);
+        tally(message, -1);
     }
 
     /// An attribute's value, which for a few is part of the state above.

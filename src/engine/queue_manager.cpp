@@ -7,6 +7,7 @@
 #include "engine/authority/service.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
+#include "engine/keeping.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/trigger_conditions.hpp"
@@ -121,6 +122,10 @@ void QueueManager::quiesce() {
 void QueueManager::refuse_gets() {
     core_->is_stopping = true;
     core_->wake_all_gets();
+}
+
+void QueueManager::keep_for_restart(Job done) {
+    engine::keep_for_restart(*core_, std::move(done));
 }
 
 std::optional<objects::Definition> QueueManager::describe(objects::Family family,

@@ -104,6 +104,10 @@ public:
     /// 2162. Otherwise one could remove a message just as its connection is destroyed.
     void refuse_gets();
 
+    /// Ends a stop, once the connections are destroyed: writes the non-persistent messages of each
+    /// queue with NPMCLASS(HIGH) to the log. `done` runs when all is durable.
+    void keep_for_restart(Job done);
+
     // Administration. A change takes effect at once; confirm it, and show what these return, only
     // from `when_durable`.
 

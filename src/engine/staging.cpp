@@ -95,11 +95,10 @@ Staging::~Staging() {
     give_up_places();
 }
 
-void Staging::give_up_places() {
-    for (const Item& item : items_) {
-        item.hold_places(-1);
+void Staging::give_up_places(std::size_t first_item) {
+    for (; items_.size() > first_item; items_.pop_back()) {
+        items_.back().hold_places(-1);
     }
-    items_.clear();
 }
 
 Outcome<Staging::Item> Staging::item_for(QueueReference queue, const Descriptor& descriptor,

@@ -50,7 +50,7 @@ public:
     [[nodiscard]] Core& core() const { return core_; }
     [[nodiscard]] WallTime now() const { return now_; }
 
-    /// How many physical messages have a place.
+    /// How many physical messages have a place, apart from copies for a STREAMQ.
     [[nodiscard]] std::size_t count() const { return count_; }
 
     /// Whose put this is, if it is an application's. They outlive the staging.
@@ -61,7 +61,8 @@ public:
     void delay_until(WallTime due) { due_ = due; }
 
     /// Holds a place on a local queue, which counts in its depth and keeps it from being deleted.
-    /// The descriptor has no "as the default" left. A refusal changes nothing.
+    /// The descriptor has no "as the default" left. The queue's CAPEXPRY and STREAMQ have their
+    /// effects. A refusal changes nothing.
     Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor, Body body,
                       OnTemporary on_temporary = OnTemporary::refuse);
 
@@ -87,18 +88,24 @@ private:
         [[nodiscard]] SharedBytes body(std::size_t number) const {
             return Body{front, segments.body(number)}.joined();
         }
+        [[nodiscard]] std::int64_t length() const {
+            return static_cast<std::int64_t>(front.size() + segments.whole_length());
+        }
         void hold_places(std::int32_t sign) const;
     };
 
     Outcome<Item> item_for(QueueReference queue, const message::Descriptor& descriptor, Body body,
                            OnTemporary on_temporary) const;
     [[nodiscard]] Outcome<Item> delayed(Item item, OnTemporary on_temporary) const;
+    Outcome<void> add_now(QueueReference queue, const message::Descriptor& descriptor, Body body,
+                          OnTemporary on_temporary);
     Outcome<void> hold(Item item);
+    Outcome<void> stream(Queue& source, const message::Descriptor& descriptor, const Body& body);
     static void stage_next(std::unique_ptr<Staging> self);
     void add_arrival_reports();
     void accept(const store::Message& segment);
     void abandon(const Refusal& refusal);
-    void give_up_places();
+    void give_up_places(std::size_t first_item = 0);
 
     Core& core_;
     WallTime now_;
@@ -107,6 +114,9 @@ private:
     Triggers triggers_;
     absl::InlinedVector<Item, 1> items_;
     std::size_t count_ = 0;
+    std::size_t copy_count_ = 0;
+    /// What is being added is a copy for a STREAMQ.
+    bool is_streaming_ = false;
     std::size_t next_item_ = 0;
     UnitOfWork staged_;
     Callback<Outcome<UnitOfWork>> done_;

@@ -32,7 +32,7 @@ Outcome<void> UnitOfWork::check_room(const Core& core, std::size_t count,
                       "connection has one open; use syncpoint, or commit first");
     }
     const std::int32_t limit = core.attribute(MQIA_MAX_UNCOMMITTED_MSGS);
-    if (std::cmp_greater(steps_.size() + count, limit)) {
+    if (std::cmp_greater(steps_.size() - copy_count_ + count, limit)) {
         return refuse(Reason::syncpoint_limit_reached,
                       fmt::format("the unit of work would pass MAXUMSGS({}); commit more often, "
                                   "or raise it with ALTER QMGR MAXUMSGS(n)",
@@ -42,7 +42,7 @@ Outcome<void> UnitOfWork::check_room(const Core& core, std::size_t count,
 }
 
 void UnitOfWork::add_put(QueueReference queue, const store::Message& message) {
-    ++queue->depth_at_priority_of(message);
+    queue->tally(message, +1);
     steps_.push_back({Verb::put, std::move(queue), &message});
 }
 
@@ -65,6 +65,7 @@ void UnitOfWork::absorb(UnitOfWork& other) {
     other.steps_.clear();
     std::ranges::move(other.triggers_, std::back_inserter(triggers_));
     other.triggers_.clear();
+    copy_count_ += std::exchange(other.copy_count_, 0);
 }
 
 /// Hands a message over to its queue, unless that was a temporary one that has gone meanwhile.
@@ -85,6 +86,7 @@ void UnitOfWork::commit(Core& core, Job done, store::Transaction transaction) {
         }
     }
     core.store.commit(transaction);
+    copy_count_ = 0;
 
     // Non-persistent puts wait with the rest, so that nobody sees part of a unit of work.
     when_durable_if(transaction.is_persistent(), core,
@@ -106,12 +108,13 @@ void UnitOfWork::commit(Core& core, Job done, store::Transaction transaction) {
 
 void UnitOfWork::back_out(Core& core, Job done) {
     bool counts_must_be_durable = false;
+    copy_count_ = 0;
     // Messages go back at once, before any later one on their queues can overtake them.
     for (const Step& step : std::exchange(steps_, {})) {
         --step.queue->uncommitted;
         if (step.verb == Verb::put) {
             --step.queue->depth;
-            --step.queue->depth_at_priority_of(*step.message);
+            step.queue->tally(*step.message, -1);
             core.store.discard(*step.message);
         } else {
             if (step.verb == Verb::excused_get) {
@@ -119,7 +122,7 @@ void UnitOfWork::back_out(Core& core, Job done) {
             }
             counts_must_be_durable = counts_must_be_durable || step.message->is_persistent();
             ++step.queue->depth;
-            ++step.queue->depth_at_priority_of(*step.message);
+            step.queue->tally(*step.message, +1);
             trigger_after_return(core, *step.queue, *step.message);
             release(core, step);
         }

@@ -42,6 +42,10 @@ public:
         steps_.push_back({Verb::get, std::move(queue), &message});
     }
 
+    /// So many of its puts are copies for a STREAMQ. The application knows nothing of those, so
+    /// they do not count against MAXUMSGS.
+    void note_copies(std::size_t count) { copy_count_ += count; }
+
     /// Holds back the trigger that one of its puts caused, until the unit ends.
     void add_trigger(Trigger trigger) { triggers_.push_back(std::move(trigger)); }
 
@@ -61,6 +65,7 @@ private:
 
     absl::InlinedVector<Step, 2> steps_;
     std::vector<Trigger> triggers_;
+    std::size_t copy_count_ = 0;
 };
 
 }  // namespace quoin::engine

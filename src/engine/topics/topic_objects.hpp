@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,9 @@ public:
     [[nodiscard]] const std::vector<const objects::Definition*>& ancestry() const {
         return ancestry_;
     }
+
+    /// The CAPEXPRY in force, which an object may also give in its CUSTOM.
+    [[nodiscard]] std::optional<std::int32_t> expiry_cap() const;
 
     /// Whether a WILDCARD(BLOCK) keeps this topic from a pattern that matches it.
     [[nodiscard]] bool blocks(const TopicPattern& pattern) const {
