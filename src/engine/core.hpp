@@ -19,7 +19,9 @@ namespace quoin::engine {
 
 class AuthorityService;
 class Branches;
+class Events;
 struct Topics;
+class Vouchers;
 
 struct Core {
     QueueManagerName name;
@@ -37,6 +39,8 @@ struct Core {
     std::unique_ptr<Topics> topics;
     std::unique_ptr<Branches> branches;
     std::unique_ptr<AuthorityService> authority;
+    std::shared_ptr<Events> events;
+    std::shared_ptr<Vouchers> vouchers;
     std::size_t connection_count = 0;
     bool is_quiescing = false;
     bool is_stopping = false;

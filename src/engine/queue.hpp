@@ -38,6 +38,15 @@ struct PutRules {
     bool streams = false;
 };
 
+/// What depth events and MQCMD_RESET_Q_STATS report is counted from the last of either.
+struct StatisticsInterval {
+    /// Empty if that is when the queue was made, or the queue manager started.
+    std::optional<WallTime> began;
+    std::int64_t earlier_puts = 0;
+    std::int64_t earlier_gets = 0;
+    std::int32_t highest_depth = 0;
+};
+
 class Handle;
 struct SharedMarks;
 
@@ -81,6 +90,10 @@ struct Queue {
     /// The last copy did not reach its STREAMQ, and the log has told of that.
     bool is_missing_copies = false;
     QueueActivity activity;
+    StatisticsInterval interval;
+    /// Whether QDPHIEV is enabled, and whether QDPLOEV is.
+    bool reports_high_depth = false;
+    bool reports_low_depth = false;
 
     [[nodiscard]] std::string_view name() const { return definition.name(); }
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }

@@ -90,6 +90,14 @@ AuthorityService& QueueManager::authority() const {
     return *core_->authority;
 }
 
+Events& QueueManager::events() const {
+    return *core_->events;
+}
+
+Vouchers& QueueManager::vouchers() const {
+    return *core_->vouchers;
+}
+
 security::Request QueueManager::identify(std::string user,
                                          Callback<security::Identity> done) const {
     if (accounts_ != nullptr && user == accounts_->owner()) {

@@ -36,6 +36,10 @@ struct Core;
 class AuthorityService;
 // This is in engine/status.hpp.
 class Monitor;
+// This is in engine/events/events.hpp.
+class Events;
+// This is in engine/vouchers.hpp.
+class Vouchers;
 
 /// What to do if the name is taken, or is not.
 enum class DefineMode : std::uint8_t { create, replace, alter };
@@ -87,6 +91,8 @@ public:
                                              Callback<security::Identity> done) const;
 
     [[nodiscard]] AuthorityService& authority() const;
+    [[nodiscard]] Events& events() const;
+    [[nodiscard]] Vouchers& vouchers() const;
 
     /// The caller has checked that this is the queue manager that the application asked for.
     Outcome<std::unique_ptr<Connection>> connect(const Application& application);
