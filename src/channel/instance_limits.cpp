@@ -5,6 +5,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "channel/roster.hpp"
 #include "channel/socket_link.hpp"
 
 namespace quoin::channel {
@@ -49,7 +50,10 @@ tl::expected<void, Ending> check_room_for_socket(const Environment& environment,
 }
 
 Outcome<void> check_room_for_application(const Outlet& outlet) {
-    const Environment& environment = outlet.environment();
+    Environment& environment = outlet.environment();
+    if (Outcome<void> open = Roster{environment}.check_not_stopping(outlet); !open) {
+        return open;
+    }
     if (outlet.is_local() || environment.links.at(&outlet)->application_count() > 1) {
         return {};
     }

@@ -103,6 +103,14 @@ tl::expected<ChannelRules, Ending> admit(const Environment& environment, const P
     if (channel->kind() != objects::Kind::server_connection_channel) {
         return end_with(StatusCode::wrong_channel_type, "the channel's type is not SVRCONN");
     }
+    if (environment.queue_manager.stored(objects::Family::channel_status, channel->name()) !=
+        nullptr) {
+        return end_with(
+            StatusCode::channel_unavailable,
+            fmt::format("the channel has been stopped, so the client gets 2537 "
+                        "(MQRC_CHANNEL_NOT_AVAILABLE); to start it: START CHANNEL('{}')",
+                        channel->name()));
+    }
     return check_tls(peer, *channel, environment.queue_manager.definition())
         .and_then([&] { return check_protection(*channel); })
         .and_then([&] { return check_room_for_socket(environment, peer, *channel); })

@@ -75,8 +75,13 @@ private:
                               .name = place->name,
                               .create_if_missing = true,
                               .address = *address,
+                              .default_host = host_,
                               .scripts = std::move(*scripts),
                               .is_isolated = isolated_};
+        if (settings->listener && !port_ && !settings->port) {
+            launch.address.reset();
+            launch.essential_listener = settings->listener;
+        }
         if (developer_) {
             // First, so that the user's scripts can alter these objects.
             launch.scripts.insert(launch.scripts.begin(),

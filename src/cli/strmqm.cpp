@@ -15,7 +15,7 @@ public:
             .summary = "Start a queue manager in the background",
             .options{
                 {"-ic", &script_, "Apply this script or folder, in place of crtmqm's", "PATH"},
-                {"-ns", &no_listener_, "Do not listen on the port that crtmqm -p set"},
+                {"-ns", &no_listener_, "Start no listener or service, and open no TCP port"},
                 quiet_option(),
                 {"NAME", &name_, "The queue manager; otherwise the default one"},
             },
@@ -56,7 +56,10 @@ private:
         if (!settings) {
             return failure_of(settings);
         }
-        server::Launch launch{.root = place.root, .name = place.name};
+        server::Launch launch{.root = place.root,
+                              .name = place.name,
+                              .essential_listener = settings->listener,
+                              .obeys_control = !no_listener_};
         if (settings->port && !no_listener_) {
             launch.address = net::Address::parse("localhost", *settings->port).value();
         }

@@ -121,7 +121,13 @@ Outcome<void> remove_object(Core& core, Family family, std::string_view name, Pu
         if (const auto type = object_type_of(family); type && records == AuthorityRecords::remove) {
             core.authority->forget({*type, std::string{name}}, deletion);
         }
+        const bool is_stopped_channel =
+            family == Family::channel &&
+            core.directory.find(Family::channel_status, name) != nullptr;
         core.directory.erase(family, name, std::move(deletion));
+        if (is_stopped_channel) {
+            core.directory.erase(Family::channel_status, name, {});
+        }
         return {};
     }
     if (Outcome<void> unmanaged = core.topics->subscriptions.check_not_managed(name); !unmanaged) {

@@ -51,7 +51,7 @@ const ConnectionId& Connection::id() const {
 }
 
 bool Connection::is_quiescing() const {
-    return state_->core.is_quiescing || state_->standing == Standing::quiescing;
+    return state_->core.is_quiescing;
 }
 
 bool Connection::has_unit_of_work() const {

@@ -163,8 +163,8 @@ void Directory::save(Definition definition) {
 
 void Directory::stamp(Definition& definition) const {
     const WallTime now = runtime_.wall_time();
-    definition.set(MQCA_ALTERATION_DATE, attribute_date(now));
-    definition.set(MQCA_ALTERATION_TIME, attribute_time(now));
+    set_if_present(definition, MQCA_ALTERATION_DATE, attribute_date(now));
+    set_if_present(definition, MQCA_ALTERATION_TIME, attribute_time(now));
     if (definition.kind() == objects::Kind::namelist) {
         const auto& names = std::get<std::vector<std::string>>(definition.value(MQCA_NAMES));
         definition.set(MQIA_NAME_COUNT, static_cast<std::int32_t>(names.size()));

@@ -68,8 +68,8 @@ Listener::~Listener() {
     loop_.forget(socket_.get(), *this);
 }
 
-Result<void> Listener::start() {
-    if (fcntl(socket_.get(), F_SETFL, O_NONBLOCK) != 0 || listen(socket_.get(), SOMAXCONN) != 0) {
+Result<void> Listener::start(int backlog) {
+    if (fcntl(socket_.get(), F_SETFL, O_NONBLOCK) != 0 || listen(socket_.get(), backlog) != 0) {
         return cannot("listen for", "connections");
     }
     return loop_.watch(socket_.get(), *this, EPOLLIN);

@@ -39,7 +39,7 @@ public:
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
 
-    Result<void> start();
+    Result<void> start(int backlog = SOMAXCONN);
 
 private:
     void on_ready(std::uint32_t events) override;

@@ -11,8 +11,8 @@
 
 namespace quoin::server {
 
-admin::Context Administrator::context() const {
-    return {parts_.queue_manager()};
+admin::Context Administrator::context() {
+    return {parts_.queue_manager(), &host_};
 }
 
 void Administrator::stop(wire::StopMode mode, std::string_view requester) {
@@ -62,6 +62,14 @@ void Administrator::refresh_tls(std::string command, Callback<wire::CommandRespo
     });
 }
 
+std::string Administrator::addresses() {
+    std::string text = parts_.launch.address ? parts_.launch.address->text() : "";
+    for (const net::Address& address : host_.listeners().addresses()) {
+        text += (text.empty() ? "" : ", ") + address.text();
+    }
+    return text.empty() ? "no TCP port" : text;
+}
+
 std::string Administrator::status() {
     return fmt::format(
         "Queue manager  {}\n"
@@ -73,8 +81,7 @@ std::string Administrator::status() {
         "Connections    {}\n"
         "Sockets        {} of at most {}\n",
         parts_.name(), text_of(parts_.phase), attribute_date(parts_.started),
-        attribute_time(parts_.started), getpid(), parts_.claim.folder.native(),
-        parts_.launch.address ? parts_.launch.address->text() : "no TCP port",
+        attribute_time(parts_.started), getpid(), parts_.claim.folder.native(), addresses(),
         parts_.queue_manager().connection_count(), parts_.sockets->count(),
         parts_.sockets->limit());
 }

@@ -7,6 +7,7 @@
 
 #include "admin/context.hpp"
 #include "channel/service.hpp"
+#include "server/host.hpp"
 
 namespace quoin::server {
 
@@ -16,10 +17,12 @@ class Administrator final : public channel::Administration {
 public:
     using Stop = Callback<wire::StopMode, std::string_view>;
 
-    Administrator(Parts& parts, Stop stop) : parts_(parts), stop_(std::move(stop)) {}
+    Administrator(Parts& parts, Stop stop) : parts_(parts), host_(parts), stop_(std::move(stop)) {}
 
     /// For commands that may do anything.
-    [[nodiscard]] admin::Context context() const;
+    [[nodiscard]] admin::Context context();
+
+    Host& host() { return host_; }
 
     void run_command(std::string_view command, std::string_view requester,
                      const security::Identity& identity,
@@ -28,9 +31,11 @@ public:
     std::string status() override;
 
 private:
+    [[nodiscard]] std::string addresses();
     void refresh_tls(std::string command, Callback<wire::CommandResponse> done);
 
     Parts& parts_;
+    Host host_;
     Stop stop_;
 };
 

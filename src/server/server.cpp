@@ -52,6 +52,8 @@ private:
 
     void stop(wire::StopMode mode, std::string_view requester);
 
+    Host& host() { return administrator_.host(); }
+
     Administrator administrator_{
         *this, [this](wire::StopMode mode, std::string_view requester) { stop(mode, requester); }};
     net::Signals signals_{loop, [this](int number) { on_signal(number); }};
@@ -60,11 +62,12 @@ private:
     Result<Ending> outcome_;
 };
 
-std::vector<int> stop_signals() {
+std::vector<int> handled_signals() {
     struct sigaction hang_up{};
     sigaction(SIGHUP, nullptr, &hang_up);
-    std::vector numbers{SIGTERM, SIGINT, stop_for_good_signal, quiesce_signal(false),
-                        quiesce_signal(true)};
+    std::vector numbers{
+        SIGTERM, SIGINT, stop_for_good_signal, quiesce_signal(false), quiesce_signal(true),
+        SIGCHLD};
     // Under nohup a hang-up is ignored, and must stay so.
     if (hang_up.sa_handler != SIG_IGN) {
         numbers.push_back(SIGHUP);
@@ -96,6 +99,8 @@ Result<void> Server::run() {
     }
     if (previous) {
         claim.lock.record(*previous);
+    } else if (phase == Phase::ending) {
+        claim.lock.record(Ending::immediately);
     }
     if (launch.log == LogDestination::file) {
         log.error(fmt::format("Cannot start {}: {}", name(), outcome_.error().message));
@@ -104,7 +109,7 @@ Result<void> Server::run() {
 }
 
 Result<void> Server::prepare() {
-    return signals_.start(stop_signals())
+    return signals_.start(handled_signals())
         .and_then([&] { return mark_as_running(); })
         .and_then([&] { return keep_passwords(); })
         .and_then([&] { return instance.open(claim.folder, launch.name); });
@@ -142,7 +147,8 @@ void Server::open_for_applications() {
     }
     // What the scripts have set must not wait for a second start to take effect.
     queue_manager().reload_login_rules();
-    if (const auto listening = listen(); !listening) {
+    if (const auto listening = listen().and_then([&] { return host().start_objects(); });
+        !listening) {
         end(Ending::immediately);
         outcome_ = failure_of(listening);
         return;
@@ -166,14 +172,15 @@ Result<void> Server::listen() {
     if (!listening || !claim.tcp_socket) {
         return listening;
     }
-    launch.address = net::Address::local_end_of(claim.tcp_socket->get());
     return sockets->listen(std::move(*claim.tcp_socket), channel::Peer::Kind::tcp).map([&] {
         log.information("Listening on " + launch.address->text());
     });
 }
 
 void Server::on_signal(int number) {
-    if (number == quiesce_signal(false)) {
+    if (number == SIGCHLD) {
+        host().services().notice_endings();
+    } else if (number == quiesce_signal(false)) {
         stop(wire::StopMode::quiesce, "a signal");
     } else if (number == quiesce_signal(true)) {
         stop(wire::StopMode::quiesce_and_reconnect, "a signal");
@@ -203,6 +210,7 @@ void Server::stop(wire::StopMode mode, std::string_view requester) {
         expect_end(afterwards);
         service->announce_quiescing();
         queue_manager().quiesce();
+        host().stop_services();
         end_when_deserted();
     }
 }
@@ -235,6 +243,8 @@ void Server::end(Ending ending) {
     if (sockets) {
         sockets->stop_receiving();
     }
+    host().listeners().close_all();
+    host().stop_services();
     queue_manager().refuse_gets();
     // Calls in progress get their answers first. A get outside a unit of work would otherwise have
     // removed a message that nobody received.
@@ -257,7 +267,8 @@ void Server::close_when_sent(SteadyTime deadline) {
                 "outside syncpoint, the message is lost");
         }
         sockets.reset();
-        queue_manager().when_durable([this] { loop.stop(); });
+        queue_manager().when_durable(
+            [this] { host().services().when_wound_down([this] { loop.stop(); }); });
     });
 }
 
@@ -268,6 +279,8 @@ Result<void> serve(Launch launch) {
     // A log that is a broken pipe, or a file at its size limit, is then an error like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    // If it were ignored, a service would end unnoticed.
+    signal(SIGCHLD, SIG_DFL);
 
     const auto loop = net::EventLoop::create();
     if (!loop) {
@@ -276,6 +289,9 @@ Result<void> serve(Launch launch) {
     auto claim = stake_claim(launch);
     if (!claim) {
         return failure_of(claim);
+    }
+    if (claim->tcp_socket) {
+        launch.address = net::Address::local_end_of(claim->tcp_socket->get());
     }
     const auto log = launch.log == LogDestination::file ? log_to_file(log_path(claim->folder))
                                                         : log_to_descriptor(STDOUT_FILENO);

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/callback.hpp"
@@ -29,8 +30,14 @@ struct Launch {
     std::filesystem::path root;
     QueueManagerName name;
     bool create_if_missing = false;
-    /// Without one, only local applications can connect.
+    /// The server's own TCP port, which needs no listener.
     std::optional<net::Address> address;
+    /// Where a listener whose IPADDR is blank listens.
+    std::string default_host = "127.0.0.1";
+    /// If CONTROL would start this listener and it cannot, the queue manager does not start.
+    std::optional<std::string> essential_listener;
+    /// Whether CONTROL starts listeners and services.
+    bool obeys_control = true;
     std::vector<Script> scripts;
     std::vector<Password> passwords;
     /// Accepts every definition, but reaches out to nothing and runs no program.

@@ -6,6 +6,7 @@
 #include <absl/strings/strip.h>
 #include <fmt/core.h>
 
+#include "base/names.hpp"
 #include "base/text_decoder.hpp"
 #include "server/files.hpp"
 
@@ -26,13 +27,18 @@ Result<void> apply_line(absl::string_view line, Settings& settings) {
             return fail(fmt::format("'{}' is not a port from 0 to 65535", value));
         }
         settings.port = static_cast<std::uint16_t>(port);
+    } else if (name == "listener") {
+        if (!is_valid_name(value)) {
+            return fail(fmt::format("'{}' is not the name of a listener", value));
+        }
+        settings.listener = value;
     } else if (name == "mqsc") {
         if (!value.starts_with('/')) {
             return fail(fmt::format("'{}' is not an absolute path", value));
         }
         settings.mqsc = value;
     } else {
-        return fail(fmt::format("'{}' is not a setting; there are port and mqsc", name));
+        return fail(fmt::format("'{}' is not a setting; there are port, listener and mqsc", name));
     }
     return {};
 }
@@ -68,9 +74,12 @@ Result<Settings> read_settings(const fs::path& folder) {
 }
 
 Result<void> write_settings(const fs::path& folder, const Settings& settings) {
-    std::string text = "# Read at each start. The settings are port and mqsc.\n";
+    std::string text = "# Read at each start. The settings are port, listener and mqsc.\n";
     if (settings.port) {
         text += fmt::format("port = {}\n", *settings.port);
+    }
+    if (settings.listener) {
+        text += fmt::format("listener = {}\n", *settings.listener);
     }
     if (settings.mqsc) {
         text += fmt::format("mqsc = {}\n", settings.mqsc->native());

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/result.hpp"
@@ -14,6 +15,8 @@ namespace quoin::server {
 struct Settings {
     /// The TCP port on which to listen.
     std::optional<std::uint16_t> port;
+    /// The listener that takes the place of a port, and without which it does not start.
+    std::optional<std::string> listener;
     /// A script, or a folder of scripts, to apply at every start.
     std::optional<std::filesystem::path> mqsc;
 };

@@ -41,15 +41,17 @@ Sockets::Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Servic
 Sockets::~Sockets() = default;
 
 Result<void> Sockets::listen(net::Descriptor bound_socket, Kind kind) {
-    const auto accepted = [this, kind](net::Descriptor socket) {
-        if (const auto admitted = admit(std::move(socket), kind); !admitted) {
-            surroundings_.diagnostics.warning("Refused a connection: " + admitted.error().message);
-        }
-    };
+    const auto accepted = [this, kind](net::Descriptor socket) { accept(std::move(socket), kind); };
     return listeners_
         .emplace_back(surroundings_.loop, surroundings_.diagnostics, std::move(bound_socket),
                       accepted)
         .start();
+}
+
+void Sockets::accept(net::Descriptor socket, Kind kind) {
+    if (const auto admitted = admit(std::move(socket), kind); !admitted) {
+        surroundings_.diagnostics.warning("Refused a connection: " + admitted.error().message);
+    }
 }
 
 void Sockets::stop_receiving() {

@@ -33,6 +33,9 @@ public:
 
     Result<void> listen(net::Descriptor bound_socket, channel::Peer::Kind kind);
 
+    /// Serves a socket that another listener has accepted, or logs why not.
+    void accept(net::Descriptor socket, channel::Peer::Kind kind);
+
     /// Takes no more connections or requests. Answers are still sent.
     void stop_receiving();
     [[nodiscard]] bool has_backlog() const;

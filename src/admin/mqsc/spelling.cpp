@@ -15,7 +15,11 @@ enum class Quotes : bool { no, yes };
 
 std::string spell(const Attribute& attribute, std::int32_t number, Quotes /*quotes*/) {
     const auto word = attribute.word_of(number);
-    return word ? std::string{*word} : std::to_string(number);
+    if (!word) {
+        return std::to_string(number);
+    }
+    // The empty word stands for a value that is not available.
+    return word->empty() ? " " : std::string{*word};
 }
 
 std::string spell(const Attribute& attribute, const std::string& text, Quotes quotes) {

@@ -1,0 +1,46 @@
+// The running process, as commands see it, and what it starts and stops with the queue manager.
+// The administrator owns it. Engine thread only.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "admin/host.hpp"
+#include "server/listeners.hpp"
+#include "server/services.hpp"
+
+namespace quoin::server {
+
+struct Parts;
+
+class Host final : public admin::Host {
+public:
+    explicit Host(Parts& parts);
+
+    [[nodiscard]] bool is_isolated() const override;
+    Diagnostics& log() override;
+    Listeners& listeners() override { return listeners_; }
+    Services& services() override { return services_; }
+    channel::Service* channels() override;
+    [[nodiscard]] admin::ProcessFacts facts() const override;
+    void measure_disks(Job done) override;
+
+    /// Once applications can connect: starts what scripts have asked for, and what CONTROL does.
+    /// Fails only for Launch::essential_listener.
+    Result<void> start_objects();
+
+    /// Stops the services of CONTROL(QMGR). It may be called again.
+    void stop_services();
+
+private:
+    Result<void> start_controlled(objects::Family family, objects::Selector control,
+                                  admin::Runner& runner);
+
+    Parts& parts_;
+    Listeners listeners_;
+    Services services_;
+    std::optional<admin::FileSystem> data_disk_;
+    std::optional<admin::FileSystem> store_disk_;
+};
+
+}  // namespace quoin::server
