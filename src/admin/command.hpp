@@ -10,6 +10,7 @@
 
 #include <tl/expected.hpp>
 
+#include "admin/authority_commands.hpp"
 #include "objects/attribute.hpp"
 #include "objects/value.hpp"
 
@@ -56,6 +57,8 @@ struct Delete {
     bool purge = false;
     /// Succeeds even if there is no such object.
     bool if_present = false;
+    /// Leaves its authority records, for a later object of the same name.
+    bool keeps_authority = false;
 };
 
 enum class Comparison : std::uint8_t {
@@ -157,10 +160,12 @@ struct Unsupported {
 };
 
 using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Control,
-                             Maintain, Ping, RefreshSecurity, Unsupported>;
+                             Maintain, Ping, RefreshSecurity, AuthorityCommand, Unsupported>;
 
 enum class Cause : std::uint8_t {
     not_found,
+    no_authority_record,
+    not_authorized,
     already_exists,
     wrong_type,
     in_use,

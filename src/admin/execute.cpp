@@ -9,10 +9,13 @@
 #include <fmt/core.h>
 
 #include "admin/assignments.hpp"
+#include "admin/authority.hpp"
+#include "admin/authorization.hpp"
 #include "admin/control.hpp"
 #include "admin/filter.hpp"
 #include "admin/validate.hpp"
 #include "base/invariant.hpp"
+#include "engine/authority/service.hpp"
 #include "engine/queue_manager.hpp"
 
 namespace quoin::admin {
@@ -89,7 +92,8 @@ public:
 
     Report operator()(const Define& define) const {
         const Subject& subject = define.subject;
-        if (const auto existing = describe(subject.family, subject.name)) {
+        const auto existing = describe(subject.family, subject.name);
+        if (existing) {
             if (existing->kind() != subject.kind) {
                 return wrong_type(*existing, *subject.kind);
             }
@@ -118,7 +122,13 @@ public:
             return failure_of(complete);
         }
         return store(subject, std::move(definition), define.assignments,
-                     {define.replace ? engine::DefineMode::replace : engine::DefineMode::create});
+                     {define.replace ? engine::DefineMode::replace : engine::DefineMode::create})
+            .map([&](Shown nothing) {
+                if (!existing) {
+                    reward_creator(context_, subject);
+                }
+                return nothing;
+            });
     }
 
     Report operator()(const Alter& alter) const {
@@ -141,7 +151,9 @@ public:
         }
         return report_of(
             queue_manager_.remove(subject.family, existing->name(),
-                                  deletion.purge ? engine::Purge::yes : engine::Purge::no),
+                                  deletion.purge ? engine::Purge::yes : engine::Purge::no,
+                                  deletion.keeps_authority ? engine::AuthorityRecords::keep
+                                                           : engine::AuthorityRecords::remove),
             subject);
     }
 
@@ -192,11 +204,16 @@ public:
     Report operator()(const Ping&) const { return {}; }
 
     Report operator()(const RefreshSecurity& refresh) const {
+        queue_manager_.authority().users().forget_all();
         if (refresh.type != RefreshSecurity::Type::login_rules) {
             return {};
         }
         return report_of(queue_manager_.refresh_login_rules(),
                          {.name = std::string{queue_manager_.definition().text(MQCA_CONN_AUTH)}});
+    }
+
+    Report operator()(const AuthorityCommand&) const {
+        invariant_broken("a command that may have to wait is started elsewhere");
     }
 
     Report operator()(const Unsupported&) const {
@@ -311,8 +328,20 @@ private:
 
 }  // namespace
 
-Report execute(const Context& context, const Command& command) {
-    return validate(command).and_then([&] { return std::visit(Executor{context}, command); });
+void execute(const Context& context, const Command& command, Callback<Report> done) {
+    const Attempt<void> allowed =
+        validate(command).and_then([&] { return authorize(context, command); });
+    if (!allowed) {
+        done(failure_of(allowed));
+    } else if (const auto* about_authority = std::get_if<AuthorityCommand>(&command)) {
+        carry_out(context.queue_manager, *about_authority, std::move(done));
+    } else {
+        Report report = std::visit(Executor{context}, command);
+        if (report) {
+            withhold_forbidden(context, command, *report);
+        }
+        done(std::move(report));
+    }
 }
 
 }  // namespace quoin::admin

@@ -5,7 +5,9 @@
 
 #include "admin/command.hpp"
 #include "admin/context.hpp"
+#include "base/callback.hpp"
 #include "engine/trigger_finding.hpp"
+#include "security/authorization.hpp"
 
 namespace quoin::admin {
 
@@ -22,10 +24,14 @@ using ShownObject = std::vector<ShownAttribute>;
 struct Shown {
     std::vector<ShownObject> objects;
     std::vector<engine::TriggerFinding> trigger_findings;
+    std::vector<security::Finding> findings;
+    /// One for each object that was found, and that the requester may not display.
+    std::vector<Failure> withheld;
 };
 
-/// Validates the command and runs it. A change is not yet durable: report the result from the queue
-/// manager's `when_durable`.
-Attempt<Shown> execute(const Context& context, const Command& command);
+/// Validates the command, checks the requester's authority, and runs it. `done` runs at once,
+/// unless something must be looked up. A change is not yet durable then: report the result from the
+/// queue manager's `when_durable`. The command and the requester need not outlive the call.
+void execute(const Context& context, const Command& command, Callback<Attempt<Shown>> done);
 
 }  // namespace quoin::admin

@@ -12,16 +12,21 @@
 namespace quoin::admin {
 namespace {
 
-Response response_to(const Context& context, const Command& command, mqsc::Form form) {
-    const Attempt<Shown> report = execute(context, command);
+Response response_to(const engine::QueueManager& queue_manager, const Command& command,
+                     const Attempt<Shown>& report, mqsc::Form form) {
     if (form == mqsc::Form::display) {
         return report ? mqsc::respond_to(command, *report) : mqsc::respond_to(report.error());
     }
     if (!report) {
-        return report.error().cause == Cause::not_found ? Response{}
-                                                        : mqsc::respond_to(report.error());
+        const Cause cause = report.error().cause;
+        return cause == Cause::not_found || cause == Cause::no_authority_record
+                   ? Response{}
+                   : mqsc::respond_to(report.error());
     }
-    return {.text = mqsc::as_script(context.queue_manager, *report, form)};
+    // A script with objects left out must not pass for a whole one.
+    return report->withheld.empty()
+               ? Response{.text = mqsc::as_script(queue_manager, *report, form)}
+               : mqsc::respond_to(report->withheld.front());
 }
 
 }  // namespace
@@ -33,12 +38,17 @@ void run_command(const Context& context, std::string_view text, Callback<Respons
         done(mqsc::respond_to(command.error(), text));
         return;
     }
-    Response response = response_to(context, *command, form);
-    // A display or a failure waits too: either may reveal a change that is not yet durable.
-    context.queue_manager.when_durable(
-        [done = std::move(done), response = std::move(response)]() mutable {
-            done(std::move(response));
-        });
+    execute(context, *command,
+            [&queue_manager = context.queue_manager, command = *command, form,
+             done = std::move(done)](const Attempt<Shown>& report) mutable {
+                // A display or a failure waits too: either may reveal a change that is not yet
+                // durable.
+                queue_manager.when_durable(
+                    [done = std::move(done),
+                     response = response_to(queue_manager, command, report, form)]() mutable {
+                        done(std::move(response));
+                    });
+            });
 }
 
 void run_command(const Context& context, const Statement& command, Callback<Response> done) {

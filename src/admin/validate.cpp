@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/authority.hpp"
 #include "admin/tls_commands.hpp"
 #include "base/invariant.hpp"
 #include "base/names.hpp"
@@ -127,6 +128,9 @@ struct Validator {
     }
     Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
     Attempt<void> operator()(const Maintain&) const { return {}; }
+    Attempt<void> operator()(const AuthorityCommand& command) const {
+        return validate_authority_command(command);
+    }
     Attempt<void> operator()(const Ping&) const { return {}; }
     Attempt<void> operator()(const RefreshSecurity&) const { return {}; }
     Attempt<void> operator()(const Unsupported& unsupported) const {

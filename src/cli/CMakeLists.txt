@@ -35,5 +35,5 @@ endfunction()
 
 set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
 quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqsc runmqtmc runmqtrm strmqm
-    ${samples})
+    dmpmqaut dspmqaut setmqaut ${samples})
 quoin_link(samp/bin ../../bin/quoin ${samples})

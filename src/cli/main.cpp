@@ -28,6 +28,10 @@ std::vector<Entry> all_subcommands() {
         make_dspmqtrn,
         make_rsvmqtrn,
         make_user,
+        make_setmqaut,
+        make_dspmqaut,
+        make_dmpmqaut,
+        make_explain,
 
         // Messages and definitions.
         make_put,

@@ -17,6 +17,10 @@ std::unique_ptr<Subcommand> make_dspmq();
 std::unique_ptr<Subcommand> make_dspmqtrn();
 std::unique_ptr<Subcommand> make_rsvmqtrn();
 std::unique_ptr<Subcommand> make_user();
+std::unique_ptr<Subcommand> make_setmqaut();
+std::unique_ptr<Subcommand> make_dspmqaut();
+std::unique_ptr<Subcommand> make_dmpmqaut();
+std::unique_ptr<Subcommand> make_explain();
 
 // Messages and definitions.
 std::unique_ptr<Subcommand> make_put();

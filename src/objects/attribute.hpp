@@ -94,6 +94,8 @@ enum class Kind : std::uint8_t {
     service_status = 41,
     application_status = 42,
     publishing_status = 43,
+    entity_authority = 44,
+    authority_service = 45,
 };
 
 std::span<const Kind> all_kinds();

@@ -178,8 +178,7 @@ private:
     Command read_delete(Subject subject) {
         Delete deletion{std::move(subject)};
         if (noun_.keyword != "CHANNEL") {
-            // Whether its authority records go too. There are none.
-            parameters_.take_choice("AUTHREC", {"YES", "NO"});
+            deletion.keeps_authority = parameters_.take_choice("AUTHREC", {"YES", "NO"}) == "NO";
         } else if (parameters_.take_choice("CHLTABLE", {"QMTBL", "CLNTTBL"}) == "CLNTTBL") {
             deletion.subject.family = Family::client_channel;
         }

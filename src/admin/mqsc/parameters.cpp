@@ -244,6 +244,12 @@ void Parameters::reject(Span span, std::string explanation) {
     }
 }
 
+void Parameters::reject_as_incomplete(Span span, std::string explanation) {
+    if (!omission_) {
+        omission_ = SyntaxError{span, std::move(explanation)};
+    }
+}
+
 void Parameters::give_up_without(std::string_view keyword, Span span) {
     if (std::ranges::count(tokens_, keyword, &Token::keyword) == 0) {
         reject(span, fmt::format("{} needs {}.", command_, keyword));
@@ -256,6 +262,9 @@ Parsed<void> Parameters::finish() {
         const Token& token = tokens_[static_cast<std::size_t>(left - taken_.begin())];
         reject(token.span, fmt::format("{} has no parameter of this name.{}", command_,
                                        suggestion(token.keyword, known_keywords_)));
+    }
+    if (!first_error_) {
+        first_error_ = std::move(omission_);
     }
     if (!first_error_) {
         return {};

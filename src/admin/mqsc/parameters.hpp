@@ -51,6 +51,9 @@ public:
 
     void reject(Span span, std::string explanation);
 
+    /// For something that was left out. Any other fault comes first, since it may be the cause.
+    void reject_as_incomplete(Span span, std::string explanation);
+
     /// For a keyword that decides which others there are, and whose value could not be read. The
     /// rest go unjudged. If it was not given at all, the fault is placed at `span`.
     void give_up_without(std::string_view keyword, Span span);
@@ -73,6 +76,7 @@ private:
     std::vector<std::string> syntax_;
     SyntaxError::Place place_ = SyntaxError::Place::parameter;
     std::optional<SyntaxError> first_error_;
+    std::optional<SyntaxError> omission_;
 };
 
 /// The words of an attribute's values.

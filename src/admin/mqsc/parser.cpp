@@ -57,6 +57,9 @@ Command read_command(Phrase& phrase) {
         return ExplainTriggering{
             {objects::Family::queue, objects::Kind::local_queue, phrase.read_name()}};
     }
+    if (has({"ACCESS", "AUTHREC", "AUTHSERV", "ENTAUTH"}, noun)) {
+        return parse_authority_command(phrase);
+    }
     if (verb == "SET" && noun == "POLICY") {
         return parse_set_policy(phrase);
     }
@@ -69,8 +72,8 @@ Command read_command(Phrase& phrase) {
 }
 
 bool takes_name(std::string_view noun) {
-    return !has({"AUTHREC", "AUTHSERV", "CHINIT", "ENTAUTH", "LOG", "PUBSUB", "QMGR", "QMSTATUS",
-                 "SECURITY"},
+    return !has({"ACCESS", "AUTHREC", "AUTHSERV", "CHINIT", "ENTAUTH", "LOG", "PUBSUB", "QMGR",
+                 "QMSTATUS", "SECURITY"},
                 noun);
 }
 

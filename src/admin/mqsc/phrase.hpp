@@ -35,6 +35,9 @@ std::optional<Subject> subject_named(std::string_view noun);
 /// DEFINE, ALTER, DELETE, DISPLAY and CLEAR.
 Command parse_object_command(Subject subject, Phrase& phrase);
 
+/// AUTHREC, ENTAUTH, AUTHSERV and ACCESS.
+Command parse_authority_command(Phrase& phrase);
+
 /// SET POLICY.
 Command parse_set_policy(Phrase& phrase);
 

@@ -102,6 +102,21 @@ struct SuccessMessage {
     Text operator()(const RefreshSecurity&) const {
         return "AMQ8560I: Quoin security cache refreshed.";
     }
+    Text operator()(const AuthorityCommand& command) const { return std::visit(*this, command); }
+    Text operator()(const SetAuthority&) const { return "AMQ8862I: Quoin authority record set."; }
+    Text operator()(const DeleteAuthority&) const {
+        return "AMQ8863I: Quoin authority record deleted.";
+    }
+    Text operator()(const DisplayAuthorityRecords&) const {
+        return "AMQ8864I: Display authority record details.";
+    }
+    Text operator()(const DisplayAuthorityService&) const {
+        return "AMQ8865I: Display authority service details.";
+    }
+    Text operator()(const DisplayEntityAuthority&) const {
+        return "AMQ8866I: Display entity authority details.";
+    }
+    Text operator()(const ExplainAccess&) const { return "Checks of access:"; }
     Text operator()(const Unsupported&) const { invariant_broken("an unsupported command fails"); }
 };
 
@@ -109,6 +124,10 @@ std::string message_of(const Failure& failure) {
     switch (failure.cause) {
         case Cause::not_found:
             return fmt::format("AMQ8147E: Quoin object {} not found.", failure.about);
+        case Cause::no_authority_record:
+            return "AMQ8459I: Not found.";
+        case Cause::not_authorized:
+            return "AMQ8135E: Not authorized.";
         case Cause::already_exists:
             return "AMQ8150E: Quoin object already exists.";
         case Cause::wrong_type:
@@ -221,7 +240,9 @@ std::string two_columns(std::span<const std::string> items) {
 
 Response respond_to(const Command& command, const Shown& shown) {
     const std::string message = fmt::format("{}\n", std::visit(SuccessMessage{}, command));
-    Response response{CommandOutcome::succeeded, shown.objects.empty() ? message : std::string{}};
+    const bool found_nothing = shown.objects.empty() && shown.withheld.empty();
+    Response response{shown.withheld.empty() ? CommandOutcome::succeeded : CommandOutcome::failed,
+                      found_nothing ? message : std::string{}};
     for (const ShownObject& object : shown.objects) {
         std::vector<std::string> items(object.size());
         std::ranges::transform(object, items.begin(), as_displayed);
@@ -230,6 +251,13 @@ Response respond_to(const Command& command, const Shown& shown) {
     for (const auto& [condition, holds, advice] : shown.trigger_findings) {
         response.text += holds ? fmt::format("   yes  {}\n", condition)
                                : fmt::format("   NO   {}:\n          {}\n", condition, advice);
+    }
+    for (const auto& [allows, text] : shown.findings) {
+        response.text +=
+            fmt::format("   {:<4} {}\n", allows ? "yes" : "NO", without_controls(text, '.'));
+    }
+    for (const Failure& failure : shown.withheld) {
+        response.text += respond_to(failure).text;
     }
     return response;
 }

@@ -126,7 +126,27 @@ Result<void> read_positionals(const Usage& usage, std::span<char*> rest) {
     return rest.empty() ? Result<void>{} : fail(fmt::format("'{}' was not expected", rest.front()));
 }
 
-Result<void> read_arguments(const Usage& usage, std::span<char*> arguments) {
+/// Returns the arguments that are left. getopt would read `-putt` as `-p utt`.
+std::vector<char*> take_signed_words(const Usage& usage, std::span<char*> arguments) {
+    std::vector<char*> rest;
+    bool is_value = false;
+    for (char* const argument : arguments) {
+        const std::string_view word = argument;
+        if (usage.signed_words != nullptr && !is_value && word.size() > 2 &&
+            (word.starts_with('+') || word.starts_with('-'))) {
+            usage.signed_words->emplace_back(word);
+            continue;
+        }
+        rest.push_back(argument);
+        const auto flag = std::ranges::find(usage.options, word, &Option::name);
+        is_value = !is_value && flag != usage.options.end() && takes_value(*flag);
+    }
+    return rest;
+}
+
+Result<void> read_arguments(const Usage& usage, std::span<char*> given) {
+    std::vector<char*> rest = take_signed_words(usage, given);
+    const std::span<char*> arguments{rest};
     const FlagTable flags{usage};
     for (;;) {
         const auto flag = flags.next(arguments);

@@ -52,6 +52,8 @@ struct Usage {
     Syntax syntax = Syntax::quoin;
     /// The exit code for a command line that is not understood.
     int misuse_code = 2;
+    /// For IBM's syntax: takes the words such as `+get` and `-put`. Flags then have one letter.
+    std::vector<std::string>* signed_words = nullptr;
 };
 
 class Subcommand {

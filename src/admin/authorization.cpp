@@ -1,0 +1,258 @@
+#include "admin/authorization.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include <cmqcfc.h>
+#include <cmqxc.h>
+#include <fmt/core.h>
+
+#include "engine/authority/service.hpp"
+#include "engine/queue_manager.hpp"
+
+namespace quoin::admin {
+namespace {
+
+using objects::Definition;
+using objects::Family;
+using security::Authorities;
+using security::Authority;
+using security::Identity;
+using security::Need;
+using security::ObjectType;
+using security::Profile;
+
+bool is_checked(const Context& context) {
+    return context.requester != nullptr && !context.requester->is_administrator;
+}
+
+/// Collects the needs of one command.
+class Assessor {
+public:
+    Assessor(const engine::QueueManager& queue_manager, const Identity& user)
+        : queue_manager_(queue_manager), service_(queue_manager.authority()), user_(user) {}
+
+    /// The first is of the queue manager, which every command must be able to display.
+    std::vector<Need> needs{};
+    bool is_for_administrators = false;
+
+    void assess(const Command& command) {
+        needs = {security::need_of_queue_manager(user_, {Authority::display})};
+        std::visit(*this, command);
+    }
+
+    /// A command that nobody has thought about here is closed, not open.
+    template <typename Other>
+    void operator()(const Other& /*command*/) {
+        is_for_administrators = true;
+    }
+
+    void operator()(const Define& define) {
+        const Subject& subject = define.subject;
+        const std::string pattern =
+            define.like.value_or(std::string{objects::template_of(*subject.kind)});
+        const Definition* old = queue_manager_.stored(subject.family, subject.name);
+        const auto type = engine::object_type_of(subject.family);
+        if (subject.family == Family::subscription) {
+            of_subscription(queue_manager_.stored(subject.family, pattern), define.assignments);
+            if (old != nullptr) {
+                of_subscription(old, {});
+            }
+        } else if (!type) {
+            of_queue_manager({Authority::change});
+        } else if (old != nullptr && define.replace) {
+            of_object(subject, Authority::change);
+        } else {
+            add({*type, std::string{security::class_profile}}, Authority::create);
+        }
+        if (type) {
+            of_object({subject.family, subject.kind, pattern}, Authority::display);
+        }
+    }
+
+    void operator()(const Alter& alter) {
+        of_change(alter.subject, Authority::change, alter.assignments);
+    }
+    void operator()(const Delete& deletion) { of_change(deletion.subject, Authority::remove, {}); }
+
+    void operator()(const Clear& clear) {
+        if (clear.subject.family == Family::topic_status) {
+            needs.push_back(service_.need_of_topic(user_, clear.subject.name, {Authority::clear}));
+        } else {
+            of_object(clear.subject, Authority::clear);
+        }
+    }
+
+    void operator()(const Control& control) {
+        using Action = Control::Action;
+        if (control.subject.family == Family::connection) {
+            of_queue_manager({Authority::control});
+        } else {
+            const bool is_extended =
+                control.action == Action::reset || control.action == Action::resolve;
+            of_object(control.subject,
+                      is_extended ? Authority::control_extended : Authority::control);
+        }
+    }
+
+    void operator()(const ExplainTriggering& explain) {
+        of_object(explain.subject, Authority::display);
+    }
+    void operator()(const Maintain& /*command*/) { of_queue_manager({Authority::change}); }
+    void operator()(const RefreshSecurity& /*command*/) { of_queue_manager({Authority::change}); }
+    void operator()(const Ping& /*command*/) {}
+    /// What it finds is checked afterwards.
+    void operator()(const Display& /*command*/) {}
+
+    void operator()(const AuthorityCommand& command) {
+        if (std::holds_alternative<SetAuthority>(command) ||
+            std::holds_alternative<DeleteAuthority>(command)) {
+            of_queue_manager({Authority::change, Authority::system});
+        }
+    }
+
+private:
+    void of_queue_manager(Authorities wanted) { needs.front().wanted |= wanted; }
+
+    /// Two needs of one object make one, and so one command to suggest.
+    void add(Profile object, Authority wanted) {
+        if (const auto same = std::ranges::find(needs, object, &Need::object);
+            same != needs.end()) {
+            same->wanted |= {wanted};
+        } else {
+            needs.push_back({&user_, std::move(object), {wanted}});
+        }
+    }
+
+    void of_object(const Subject& subject, Authority wanted) {
+        const auto type = engine::object_type_of(subject.family);
+        if (!type || *type == ObjectType::queue_manager) {
+            of_queue_manager({Authority::change});
+        } else if (Profile object{*type, subject.name}; service_.exists(object)) {
+            add(std::move(object), wanted);
+        }
+    }
+
+    void of_change(const Subject& subject, Authority wanted,
+                   std::span<const Assignment> assignments) {
+        if (subject.family != Family::subscription) {
+            of_object(subject, wanted);
+        } else if (subject.identifier) {
+            for (const Definition& each : queue_manager_.describe_all(subject.family, {})) {
+                if (each.text(MQBACF_SUB_ID) == *subject.identifier) {
+                    of_subscription(&each, assignments);
+                }
+            }
+        } else if (const Definition* old = queue_manager_.stored(subject.family, subject.name)) {
+            of_subscription(old, assignments);
+        }
+    }
+
+    /// It takes control of its topic, and authority to put to a queue that it is given.
+    void of_subscription(const Definition* pattern, std::span<const Assignment> assignments) {
+        Definition changed =
+            pattern != nullptr ? *pattern : Definition{objects::Kind::subscription, {}};
+        for (const auto& [selector, value] : assignments) {
+            changed.set(selector, value);
+        }
+        const auto of_topic = service_.needs_of(
+            user_, {{ObjectType::topic, std::string{changed.text(MQCA_TOPIC_NAME)}},
+                    {Authority::control},
+                    std::string{changed.text(MQCA_TOPIC_STRING)}});
+        if (!of_topic) {
+            of_queue_manager({Authority::change});
+        } else if (std::ranges::none_of(needs, [&](const Need& need) {
+                       return need.topic && need.topic->text == of_topic->front().topic->text;
+                   })) {
+            needs.push_back(of_topic->front());
+        }
+        if (!assignments.empty() && changed.integer(MQIACF_DESTINATION_CLASS) != MQDC_MANAGED) {
+            of_object({Family::queue, {}, std::string{changed.text(MQCACF_DESTINATION)}},
+                      Authority::put);
+        }
+    }
+
+    const engine::QueueManager& queue_manager_;
+    const engine::AuthorityService& service_;
+    const Identity& user_;
+};
+
+Failure logged(const Context& context, Refusal refusal) {
+    context.queue_manager.authority().log("A command", refusal);
+    return {Cause::not_authorized, {}, std::move(refusal.explanation)};
+}
+
+/// Unset if authority to display the queue manager is enough.
+std::optional<ObjectType> type_displayed(Family family, const ShownObject& object) {
+    switch (family) {
+        case Family::queue_manager:
+            return std::nullopt;
+        case Family::queue_status:
+            return ObjectType::queue;
+        case Family::listener_status:
+            return ObjectType::listener;
+        case Family::service_status:
+            return ObjectType::service;
+        case Family::channel:
+            return std::ranges::any_of(object,
+                                       [](const ShownAttribute& shown) {
+                                           return shown.attribute->selector ==
+                                                      MQIACH_CHANNEL_TYPE &&
+                                                  shown.value == objects::Value{MQCHT_CLNTCONN};
+                                       })
+                       ? ObjectType::client_channel
+                       : ObjectType::channel;
+        default:
+            return engine::object_type_of(family);
+    }
+}
+
+}  // namespace
+
+Attempt<void> authorize(const Context& context, const Command& command) {
+    if (!is_checked(context)) {
+        return {};
+    }
+    Assessor assessor{context.queue_manager, *context.requester};
+    assessor.assess(command);
+    if (assessor.is_for_administrators) {
+        return tl::unexpected{logged(
+            context, {Reason::not_authorized,
+                      fmt::format("AMQ8077W: user '{}' is no administrator, and only they may run "
+                                  "this command; to allow it, add the user to the group mqm",
+                                  context.requester->user)})};
+    }
+    return security::authorize(context.queue_manager.authority().table(), assessor.needs)
+        .map_error([&](const Refusal& refusal) { return logged(context, refusal); });
+}
+
+void withhold_forbidden(const Context& context, const Command& command, Shown& shown) {
+    const auto* display = std::get_if<Display>(&command);
+    if (display == nullptr || !is_checked(context)) {
+        return;
+    }
+    std::erase_if(shown.objects, [&](const ShownObject& object) {
+        const auto type = type_displayed(display->subject.family, object);
+        if (!type) {
+            return false;
+        }
+        const Need need{context.requester,
+                        {*type, std::get<std::string>(object.front().value)},
+                        {Authority::display}};
+        const auto verdict =
+            security::authorize(context.queue_manager.authority().table(), {&need, 1});
+        if (!verdict) {
+            shown.withheld.push_back(logged(context, verdict.error()));
+        }
+        return !verdict;
+    });
+}
+
+void reward_creator(const Context& context, const Subject& subject) {
+    if (const auto type = engine::object_type_of(subject.family); type && is_checked(context)) {
+        context.queue_manager.authority().reward_creator(*context.requester, {*type, subject.name});
+    }
+}
+
+}  // namespace quoin::admin
