@@ -25,6 +25,15 @@ struct Traffic {
     }
 };
 
+/// Of the whole queue manager since the start, so that deleting a queue takes nothing away.
+struct Totals {
+    Traffic put;
+    Traffic got;
+    /// Calls of MQCMIT and MQBACK.
+    std::int64_t commits = 0;
+    std::int64_t backouts = 0;
+};
+
 /// How long messages stay on a queue, as averages that weigh the latest samples most.
 struct QueueTime {
     std::chrono::microseconds recent{};

@@ -35,6 +35,7 @@ struct Core {
     DelayedMessages delayed{*this};
     Wakeups wakeups;
     ArrivalTimes arrivals;
+    Totals totals;
     /// Made once the directory has loaded.
     std::unique_ptr<Topics> topics;
     std::unique_ptr<Branches> branches;

@@ -167,4 +167,12 @@ bool Store::is_full() const {
     return parts_->housekeeper.is_full();
 }
 
+Usage Store::usage() const {
+    Usage usage{.messages = parts_->catalog.messages().size()};
+    for (const auto& [segment, bytes] : parts_->catalog.usage().live_bytes()) {
+        usage.live_bytes += bytes;
+    }
+    return usage;
+}
+
 }  // namespace quoin::store

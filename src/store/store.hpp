@@ -25,6 +25,14 @@
 
 namespace quoin::store {
 
+/// What a store holds at one moment.
+struct Usage {
+    /// Persistent or not, and committed or not.
+    std::size_t messages = 0;
+    /// The bytes of the log that persistent messages still need.
+    std::uint64_t live_bytes = 0;
+};
+
 class Store {
 public:
     /// Recovers the store on `disk`, or makes an empty one. An error names the file and offset of
@@ -76,6 +84,8 @@ public:
 
     /// Whether puts are being refused for want of disk.
     [[nodiscard]] bool is_full() const;
+
+    [[nodiscard]] Usage usage() const;
 
 private:
     struct Parts;
