@@ -5,6 +5,8 @@
 
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
+#include "engine/put_rules.hpp"
+#include "engine/resolution.hpp"
 #include "engine/topics/publishing.hpp"
 
 namespace quoin::engine {
@@ -24,26 +26,26 @@ std::int32_t default_of(const Core& core, const Handle& handle, objects::Selecto
 }
 
 /// A later arrival could not keep a group whole, nor tell which retained publication is the last.
-Outcome<void> check_delay(const PutRequest& request) {
-    const bool is_plain =
-        request.descriptor.group.flags == MQMF_NONE && !request.options.has(MQPMO_RETAIN);
-    if (request.delay.count() > 0 && !is_plain) {
+Outcome<void> check_delay(const Handle& handle, const PutRequest& request) {
+    if (request.delay.count() <= 0) {
+        return {};
+    }
+    if (request.descriptor.group.flags != MQMF_NONE || request.options.has(MQPMO_RETAIN)) {
         return refuse(
             Reason::options_error,
             "a message with a delivery delay cannot be retained, segmented or in a group");
     }
-    return {};
+    return check_delay_within(expiry_cap_of(handle), request.delay);
 }
 
 Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
                         const PutRequest& request) {
-    const Core& core = connection.core;
     const PutOptions options = request.options;
     return handle.require(MQOO_OUTPUT, "MQOO_OUTPUT", Reason::not_open_for_output)
         .and_then([&] { return connection.check_quiescing(options.has(MQPMO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return handle.check_current(); })
         .and_then([&] { return check_descriptor(request.descriptor); })
-        .and_then([&] { return check_delay(request); })
+        .and_then([&] { return check_delay(handle, request); })
         .and_then([&] { return handle.check_not_inhibited(MQIA_INHIBIT_PUT); })
         .and_then([&]() -> Outcome<void> {
             if (options.has(MQPMO_LOGICAL_ORDER) && request.descriptor_version < MQMD_VERSION_2) {
@@ -82,8 +84,9 @@ Descriptor with_defaults(Descriptor descriptor, const ConnectionState& connectio
     if (descriptor.ccsid == MQCCSI_Q_MGR || descriptor.ccsid == MQCCSI_INHERIT) {
         descriptor.ccsid = connection.ccsid();
     }
-    if (descriptor.reply_queue_manager.empty()) {
-        descriptor.reply_queue_manager = connection.core.name;
+    resolve_reply_queue(connection.core, descriptor);
+    if (handle.named() != handle.target() || !handle.waypoints().empty()) {
+        descriptor.expiry = capped(descriptor.expiry, expiry_cap_of(handle));
     }
     return descriptor;
 }

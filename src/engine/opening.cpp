@@ -7,6 +7,7 @@
 #include "engine/distribution.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/policies.hpp"
+#include "engine/resolution.hpp"
 #include "engine/sieve.hpp"
 #include "engine/topics/publishing.hpp"
 #include "engine/triggering.hpp"
@@ -59,25 +60,6 @@ Outcome<std::unique_ptr<Handle>> open_definition(const Core& core, const ObjectR
     return handle;
 }
 
-Outcome<QueueReference> find_named(const Core& core, const ObjectReference& object) {
-    if (!object.queue_manager.empty() && object.queue_manager != core.name) {
-        return refuse(Reason::unknown_remote_q_mgr,
-                      fmt::format("this is queue manager {}, and it has no route to {}",
-                                  core.name.view(), object.queue_manager.view()));
-    }
-    if (QueueReference queue = core.directory.find_queue(object.name.view())) {
-        return queue;
-    }
-    if (!is_valid_name(object.name.view())) {
-        return refuse(Reason::unknown_object_name,
-                      fmt::format("'{}' is not a valid name for a queue", object.name.view()));
-    }
-    return refuse(Reason::unknown_object_name,
-                  fmt::format("there is no queue {0}, and names are case-sensitive; make it with "
-                              "DEFINE QLOCAL('{0}')",
-                              object.name.view()));
-}
-
 Outcome<std::string> dynamic_name(Core& core, std::string_view pattern) {
     constexpr std::size_t longest_prefix = 32;
     const bool is_generic = pattern.ends_with('*');
@@ -109,46 +91,6 @@ Outcome<QueueReference> make_from_model(Core& core, const Queue& model, std::str
             return core.directory.find_queue(name);
         });
     });
-}
-
-Outcome<QueueReference> follow_alias(const Core& core, const Queue& alias) {
-    const std::string_view name = alias.definition.text(MQCA_BASE_OBJECT_NAME);
-    QueueReference target = core.directory.find_queue(name);
-    if (!target) {
-        return refuse(Reason::unknown_alias_base_q,
-                      fmt::format("alias {} leads to '{}', which is not a queue; define that, or "
-                                  "use {}",
-                                  alias.name(), name, alias.alter_command("TARGET(name)")));
-    }
-    if (target->is(Kind::alias_queue) || target->is(Kind::model_queue)) {
-        return refuse(
-            Reason::alias_base_q_type_error,
-            fmt::format("alias {} leads to {}, which is a {} and holds no messages", alias.name(),
-                        name, objects::keyword_of(target->definition.kind())));
-    }
-    return target;
-}
-
-/// The local queue that `named` leads to. A handle that moves no messages needs none.
-Outcome<QueueReference> find_target(const Core& core, const QueueReference& named,
-                                    OpenOptions options) {
-    if (named->is(Kind::local_queue)) {
-        return named;
-    }
-    if (!options.has(message_options)) {
-        return nullptr;
-    }
-    if (named->is(Kind::alias_queue)) {
-        return follow_alias(core, *named).and_then([&](const QueueReference& target) {
-            return find_target(core, target, options);
-        });
-    }
-    if (options.has(input_options | MQOO_BROWSE)) {
-        return refuse(Reason::option_not_valid_for_type,
-                      fmt::format("{} is a remote queue, whose messages cannot be read from here",
-                                  named->name()));
-    }
-    return unsupported(fmt::format("putting to a remote queue, such as {},", named->name()));
 }
 
 /// Says whether the handle would have the queue's input to itself.
@@ -189,14 +131,18 @@ Outcome<std::unique_ptr<Handle>> open_alias_for_topic(const Core& core, const Qu
 }
 
 Outcome<std::unique_ptr<Handle>> open_existing(const Core& core, const QueueReference& named,
-                                               OpenOptions options) {
-    if (named->is(Kind::alias_queue) && options.has(message_options) &&
-        named->definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
+                                               OpenOptions options, Way& way) {
+    if (!options.has(message_options)) {
+        // A handle that moves no messages needs no target.
+        return std::make_unique<Handle>(options, named,
+                                        named->is(Kind::local_queue) ? named : nullptr, false);
+    }
+    if (named->is(Kind::alias_queue) && named->definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
         return open_alias_for_topic(core, named, options);
     }
-    return find_target(core, named, options).and_then([&](const QueueReference& target) {
-        return (options.has(message_options) ? check_no_policy(core.directory, *named, *target)
-                                             : Outcome<void>{})
+    const bool reads = options.has(input_options | MQOO_BROWSE);
+    return find_target(core, named, reads, way).and_then([&](const QueueReference& target) {
+        return check_no_policy(core.directory, *named, *target)
             .and_then(
                 [&] { return options.has(input_options) ? claim_input(*target, options) : false; })
             .map([&](bool is_exclusive) {
@@ -207,12 +153,18 @@ Outcome<std::unique_ptr<Handle>> open_existing(const Core& core, const QueueRefe
 
 Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& object,
                                             OpenOptions options, Models models) {
-    const Outcome<QueueReference> named = find_named(core, object);
+    Way way;
+    const Outcome<QueueReference> named = find_named(core, object.name, object.queue_manager, way);
     if (!named) {
         return failure_of(named);
     }
     if (!(*named)->is(Kind::model_queue)) {
-        return open_existing(core, *named, options);
+        return open_existing(core, *named, options, way).map([&](std::unique_ptr<Handle> handle) {
+            for (QueueReference& waypoint : way) {
+                handle->add_waypoint(std::move(waypoint));
+            }
+            return handle;
+        });
     }
     if (models == Models::refused) {
         return refuse(
@@ -220,7 +172,8 @@ Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& o
             fmt::format("{} is a model queue, which only MQOPEN can use", object.name.view()));
     }
     return make_from_model(core, **named, object.dynamic_name.view())
-        .and_then([&](const QueueReference& made) { return open_existing(core, made, options); })
+        .and_then(
+            [&](const QueueReference& made) { return open_existing(core, made, options, way); })
         .map([](std::unique_ptr<Handle> handle) {
             handle->is_creator = true;
             return handle;
@@ -307,6 +260,11 @@ Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& q
         return refuse(Reason::q_type_error, fmt::format("{} leads to no queue", queue.view()));
     }
     return handle;
+}
+
+Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(Core& core,
+                                                                 const QueueName& queue) {
+    return open_queue(core, {.name = queue}, {MQOO_OUTPUT}, Models::refused);
 }
 
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,

@@ -21,6 +21,10 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
 Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
                                                   const QueueManagerName& queue_manager);
 
+/// The same, except that the name may also be an alias for a topic.
+Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(Core& core,
+                                                                 const QueueName& queue);
+
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
                             OpenOptions options);
 

@@ -19,6 +19,15 @@ Outcome<void> check_room(const Queue& queue, std::size_t count) {
     return {};
 }
 
+tl::unexpected<Refusal> refuse_for_size(const Queue& queue) {
+    return refuse(
+        Reason::q_space_not_available,
+        fmt::format("{} holds {} bytes, and the message would pass MAXFSIZE({}), which is "
+                    "in MiB; get some, or raise it with {}",
+                    queue.name(), queue.bytes, queue.definition.integer(MQIA_MAX_Q_FILE_SIZE),
+                    queue.alter_command("MAXFSIZE(n)")));
+}
+
 Outcome<QueueReference> open_delay_queue(Core& core) {
     constexpr std::string_view name = DelayedMessages::queue_name;
     QueueReference queue = core.directory.find_queue(name);

@@ -92,4 +92,15 @@ std::optional<std::int32_t> expiry_cap_of(const Handle& handle) {
     return lowest == MQEI_UNLIMITED ? std::nullopt : std::optional{lowest};
 }
 
+Outcome<void> check_delay_within(std::optional<std::int32_t> cap, std::chrono::milliseconds delay) {
+    if (cap && delay >= Tenths{*cap}) {
+        return refuse(
+            Reason::expiry_error,
+            fmt::format("the delivery delay is {} ms, and the message would expire first, "
+                        "by CAPEXPRY({})",
+                        delay.count(), *cap));
+    }
+    return {};
+}
+
 }  // namespace quoin::engine

@@ -1,6 +1,7 @@
 // CAPEXPRY and MAXFSIZE: what a definition asks of the messages that are put by way of it.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 
@@ -18,6 +19,9 @@ Outcome<void> check_custom(const objects::Definition& definition);
 
 /// The lowest CAPEXPRY among the queues that a put through the handle passes.
 std::optional<std::int32_t> expiry_cap_of(const Handle& handle);
+
+/// Refuses a delivery delay that the message would not live to see the end of.
+Outcome<void> check_delay_within(std::optional<std::int32_t> cap, std::chrono::milliseconds delay);
 
 constexpr std::int32_t capped(std::int32_t expiry, std::optional<std::int32_t> cap) {
     return cap && (expiry == MQEI_UNLIMITED || expiry > *cap) ? *cap : expiry;

@@ -10,7 +10,9 @@
 #include "base/codec.hpp"
 #include "engine/opening.hpp"
 #include "engine/places.hpp"
+#include "engine/put_rules.hpp"
 #include "engine/reports.hpp"
+#include "engine/streaming.hpp"
 #include "engine/triggering.hpp"
 #include "message/correlation.hpp"
 #include "message/delay_header.hpp"
@@ -89,6 +91,7 @@ void Staging::Item::hold_places(std::int32_t sign) const {
     const auto unstaged = static_cast<std::int32_t>(segments.count() - staged_count);
     queue->depth += sign * unstaged;
     queue->uncommitted += sign * unstaged;
+    queue->bytes += unstaged > 0 ? sign * length() : 0;
 }
 
 Staging::~Staging() {
@@ -110,8 +113,10 @@ Outcome<Staging::Item> Staging::item_for(QueueReference queue, const Descriptor&
     return Segments::cut(core_, *queue, descriptor, std::move(body.rest))
         .and_then([&](Segments segments) {
             return (must_last ? check_lasts(*queue) : Outcome<void>{}).map([&] {
-                return Item{std::move(queue), descriptor, std::move(segments),
-                            std::move(body.front)};
+                Item item{std::move(queue), descriptor, std::move(segments), std::move(body.front)};
+                item.descriptor.expiry =
+                    capped(descriptor.expiry, item.queue->put_rules.expiry_cap);
+                return item;
             });
         });
 }
@@ -140,30 +145,71 @@ Outcome<Staging::Item> Staging::delayed(Item item, OnTemporary on_temporary) con
 }
 
 Outcome<void> Staging::hold(Item item) {
+    if (item.length() > item.queue->put_rules.byte_limit - item.queue->bytes) {
+        return refuse_for_size(*item.queue);
+    }
     return check_room(*item.queue, item.segments.count()).map([&] {
-        count_ += item.segments.count();
+        (is_streaming_ ? copy_count_ : count_) += item.segments.count();
         items_.emplace_back(std::move(item)).hold_places(+1);
     });
 }
 
 Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, Body body,
                            OnTemporary on_temporary) {
-    Outcome<Item> item = item_for(std::move(queue), descriptor, std::move(body), on_temporary);
-    if (item && due_) {
-        item = delayed(std::move(*item), on_temporary);
+    // A delayed message is streamed when it arrives, and its copy then has no more to wait for.
+    if (!due_ || is_streaming_) {
+        return add_now(std::move(queue), descriptor, std::move(body), on_temporary);
     }
-    return item ? hold(std::move(*item)) : failure_of(item);
+    return item_for(std::move(queue), descriptor, std::move(body), on_temporary)
+        .and_then([&](Item&& item) { return delayed(std::move(item), on_temporary); })
+        .and_then([&](Item&& item) { return hold(std::move(item)); });
 }
 
 Outcome<void> Staging::add(const QueueName& queue, const QueueManagerName& queue_manager,
                            const Descriptor& descriptor, Body body) {
     return open_for_own_put(core_, queue, queue_manager)
         .and_then([&](const std::unique_ptr<Handle>& handle) {
+            Descriptor limited = descriptor;
+            limited.expiry = capped(descriptor.expiry, expiry_cap_of(*handle));
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
-                return item_for(handle->target(), descriptor, std::move(body), OnTemporary::refuse);
+                return add_now(handle->target(), limited, std::move(body), OnTemporary::refuse);
             });
-        })
-        .and_then([&](Item&& item) { return hold(std::move(item)); });
+        });
+}
+
+Outcome<void> Staging::add_now(QueueReference queue, const Descriptor& descriptor, Body body,
+                               OnTemporary on_temporary) {
+    if (!queue->put_rules.streams) {
+        Outcome<Item> item = item_for(std::move(queue), descriptor, std::move(body), on_temporary);
+        return item ? hold(std::move(*item)) : failure_of(item);
+    }
+    if (is_streaming_) {
+        return refuse_chain(*queue);
+    }
+    return item_for(queue, descriptor, body, on_temporary)
+        .and_then([&](Item&& item) { return hold(std::move(item)); })
+        .and_then([&] { return stream(*queue, descriptor, body); });
+}
+
+/// Adds the copy of the last item. A refusal takes that item back.
+Outcome<void> Staging::stream(Queue& source, const Descriptor& descriptor, const Body& body) {
+    const std::size_t first_copy = items_.size();
+    const std::size_t earlier_copies = copy_count_;
+    is_streaming_ = true;
+    const Outcome<void> copied = add_streamed_copy(*this, source, descriptor, body);
+    is_streaming_ = false;
+    if (copied) {
+        source.is_missing_copies = false;
+        return {};
+    }
+    give_up_places(first_copy);
+    copy_count_ = earlier_copies;
+    Outcome<void> settled = settle_missed_copy(core_, source, copied.error());
+    if (!settled) {
+        count_ -= items_.back().segments.count();
+        give_up_places(first_copy - 1);
+    }
+    return settled;
 }
 
 void Staging::add_arrival_reports() {
@@ -191,6 +237,7 @@ void Staging::stage(std::unique_ptr<Staging> self, Callback<Outcome<UnitOfWork>>
 void Staging::stage_next(std::unique_ptr<Staging> self) {
     if (self->next_item_ == self->items_.size()) {
         self->items_.clear();
+        self->staged_.note_copies(self->copy_count_);
         self->done_(std::move(self->staged_));
         return;
     }
@@ -227,6 +274,8 @@ void Staging::accept(const store::Message& segment) {
         }
     }
     if (++item.staged_count == item.segments.count()) {
+        // Its segments now count for themselves.
+        item.queue->bytes -= item.length();
         ++next_item_;
     }
 }

@@ -7,6 +7,7 @@
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
+#include "engine/put_rules.hpp"
 #include "engine/topics/topics.hpp"
 
 namespace quoin::engine {
@@ -149,6 +150,7 @@ Outcome<bool> Publication::add_copy(Staging& staging, Subscription& subscription
             if (subscription.definition.integer(MQIACF_PUB_PRIORITY) == MQPRI_PRIORITY_AS_Q_DEF) {
                 copy.priority = handle->named()->definition.integer(MQIA_DEF_PRIORITY);
             }
+            copy.expiry = capped(copy.expiry, expiry_cap_of(*handle));
             return staging.add(
                 handle->target(), copy, form->body,
                 subscription.is_managed() ? OnTemporary::keep_until_restart : OnTemporary::refuse);

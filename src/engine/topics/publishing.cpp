@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/places.hpp"
+#include "engine/put_rules.hpp"
 #include "engine/topics/publication.hpp"
 #include "engine/topics/topics.hpp"
 
@@ -70,12 +71,12 @@ void keep_one_of_each_group(Audience& audience) {
     });
 }
 
-Audience audience_of(const Publication& publication, const ConnectionState& connection,
+Audience audience_of(const Publication& publication, const Core& core, const ConnectionId& sender,
                      std::string_view topic, const PutRequest& request) {
-    Audience audience = connection.core.topics->subscriptions.matching(topic);
+    Audience audience = core.topics->subscriptions.matching(topic);
     std::erase_if(audience, [&](const Subscription* each) {
         return each->is_on_request() || each->level() > request.publication_level ||
-               (request.options.has(MQPMO_NOT_OWN_SUBS) && each->is_held_by(connection.id)) ||
+               (request.options.has(MQPMO_NOT_OWN_SUBS) && each->is_held_by(sender)) ||
                !publication.is_for(*each);
     });
     keep_highest_level(audience);
@@ -123,6 +124,48 @@ void count_publication(Publisher& publisher, const Audience& audience, WallTime 
         ++subscription->message_count;
         subscription->last_message_at = now;
     }
+}
+
+Outcome<Reason> publish(Staging& staging, const ConnectionId& sender, const Handle& handle,
+                        Descriptor descriptor, const PutRequest& request) {
+    const Core& core = staging.core();
+    const std::string& topic = handle.publisher->topic;
+    Outcome<Publication> publication =
+        check_request(core, descriptor, request)
+            .and_then([&] {
+                const TopicRules rules = core.topics->objects.rules_for(topic);
+                const std::optional<std::int32_t> cap = rules.expiry_cap();
+                descriptor.expiry = capped(descriptor.expiry, cap);
+                return rules
+                    .check(MQIA_INHIBIT_PUB, MQTA_PUB_INHIBITED, "ENABLED", Reason::put_inhibited)
+                    .and_then([&] { return check_delay_within(cap, request.delay); });
+            })
+            .and_then([&] {
+                descriptor.group = {};
+                if (request.options.has(MQPMO_SUPPRESS_REPLYTO)) {
+                    descriptor.reply_queue = {};
+                    descriptor.reply_queue_manager = {};
+                }
+                return Publication::make(core, topic, descriptor, request.body, Age::fresh);
+            });
+    if (!publication) {
+        return failure_of(publication);
+    }
+    Audience audience = audience_of(*publication, core, sender, topic, request);
+    const bool warns = audience.empty() && request.options.has(MQPMO_WARN_IF_NO_SUBS_MATCHED);
+    return check_room_to_wait(staging.core(), request, audience)
+        .and_then([&] { return add_copies(staging, *publication, audience); })
+        .and_then([&] {
+            // One that has been intercepted is retained when it is published again.
+            const bool is_intercepted = !audience.empty() && audience.front()->level() > 1;
+            return request.options.has(MQPMO_RETAIN) && !is_intercepted
+                       ? retain(staging, topic, descriptor, request)
+                       : Outcome<void>{};
+        })
+        .map([&] {
+            count_publication(*handle.publisher, audience, staging.now());
+            return warns ? Reason::no_subs_matched : Reason::none;
+        });
 }
 
 }  // namespace
@@ -176,42 +219,16 @@ const std::string& topic_of(const Handle& handle) {
 }
 
 Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connection,
-                                const Handle& handle, Descriptor descriptor,
+                                const Handle& handle, const Descriptor& descriptor,
                                 const PutRequest& request) {
-    const Core& core = connection.core;
-    const std::string& topic = handle.publisher->topic;
-    Outcome<Publication> publication =
-        check_request(core, descriptor, request)
-            .and_then([&] {
-                return core.topics->objects.rules_for(topic).check(
-                    MQIA_INHIBIT_PUB, MQTA_PUB_INHIBITED, "ENABLED", Reason::put_inhibited);
-            })
-            .and_then([&] {
-                descriptor.group = {};
-                if (request.options.has(MQPMO_SUPPRESS_REPLYTO)) {
-                    descriptor.reply_queue = {};
-                    descriptor.reply_queue_manager = {};
-                }
-                return Publication::make(core, topic, descriptor, request.body, Age::fresh);
-            });
-    if (!publication) {
-        return failure_of(publication);
-    }
-    Audience audience = audience_of(*publication, connection, topic, request);
-    const bool warns = audience.empty() && request.options.has(MQPMO_WARN_IF_NO_SUBS_MATCHED);
-    return check_room_to_wait(staging.core(), request, audience)
-        .and_then([&] { return add_copies(staging, *publication, audience); })
-        .and_then([&] {
-            // One that has been intercepted is retained when it is published again.
-            const bool is_intercepted = !audience.empty() && audience.front()->level() > 1;
-            return request.options.has(MQPMO_RETAIN) && !is_intercepted
-                       ? retain(staging, topic, descriptor, request)
-                       : Outcome<void>{};
-        })
-        .map([&] {
-            count_publication(*handle.publisher, audience, staging.now());
-            return warns ? Reason::no_subs_matched : Reason::none;
-        });
+    return publish(staging, connection.id, handle, descriptor, request);
+}
+
+Outcome<void> add_own_publication(Staging& staging, const Handle& handle,
+                                  const Descriptor& descriptor, SharedBytes body) {
+    PutRequest request;
+    request.body = std::move(body);
+    return publish(staging, {}, handle, descriptor, request).map([](Reason /*warning*/) {});
 }
 
 }  // namespace quoin::engine

@@ -25,7 +25,11 @@ const std::string& topic_of(const Handle& handle);
 /// Holds places for every copy of a publication, whose descriptor has no "as the default" left.
 /// Gives a warning, or none.
 Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connection,
-                                const Handle& handle, message::Descriptor descriptor,
+                                const Handle& handle, const message::Descriptor& descriptor,
                                 const PutRequest& request);
+
+/// The same for a message that the queue manager itself publishes.
+Outcome<void> add_own_publication(Staging& staging, const Handle& handle,
+                                  const message::Descriptor& descriptor, SharedBytes body);
 
 }  // namespace quoin::engine

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/put_rules.hpp"
+
 namespace quoin::engine {
 namespace {
 
@@ -35,6 +37,15 @@ const Definition& TopicRules::source_of(objects::Selector selector) const {
     return **std::find_if(ancestry_.rbegin(), ancestry_.rend() - 1, [&](const Definition* topic) {
         return topic->value(selector) != as_parent;
     });
+}
+
+std::optional<std::int32_t> TopicRules::expiry_cap() const {
+    std::int32_t cap = MQCEX_AS_PARENT;
+    for (auto next = ancestry_.rbegin(); next != ancestry_.rend() && cap == MQCEX_AS_PARENT;
+         ++next) {
+        cap = expiry_cap_in(**next);
+    }
+    return cap > 0 ? std::optional{cap} : std::nullopt;
 }
 
 Outcome<void> TopicRules::check(objects::Selector selector, std::int32_t forbidding,
