@@ -5,6 +5,7 @@ target_link_libraries(quoin PRIVATE
     quoin_base
     quoin_client
     quoin_convert
+    quoin_dlq
     quoin_dump
     quoin_login
     quoin_message
@@ -34,6 +35,6 @@ function(quoin_link folder target)
 endfunction()
 
 set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
-quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqsc runmqtmc runmqtrm strmqm
+quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqdlq runmqsc runmqtmc runmqtrm strmqm
     dmpmqaut dspmqaut setmqaut ${samples})
 quoin_link(samp/bin ../../bin/quoin ${samples})

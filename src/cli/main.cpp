@@ -46,6 +46,7 @@ std::vector<Entry> all_subcommands() {
         make_mqsc,
         make_reason,
         make_runmqsc,
+        make_runmqdlq,
         make_check,
         make_dmpmqcfg,
 

@@ -35,6 +35,7 @@ std::unique_ptr<Subcommand> make_status();
 std::unique_ptr<Subcommand> make_mqsc();
 std::unique_ptr<Subcommand> make_reason();
 std::unique_ptr<Subcommand> make_runmqsc();
+std::unique_ptr<Subcommand> make_runmqdlq();
 std::unique_ptr<Subcommand> make_check();
 std::unique_ptr<Subcommand> make_dmpmqcfg();
 

@@ -1,0 +1,1 @@
+quoin_library(dlq USES message LINKS absl::strings fmt::fmt)
