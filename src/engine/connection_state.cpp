@@ -14,7 +14,7 @@ Outcome<void> refuse_as_stopped() {
 
 ConnectionState::ConnectionState(Core& shared, const Application& connecting)
     : core(shared), application(connecting), id(shared.identifiers->next_connection_id()) {
-    ++core.connection_count;
+    core.connection_count += application.is_internal ? 0 : 1;
 }
 
 std::int32_t ConnectionState::ccsid() const {
@@ -78,7 +78,7 @@ void ConnectionState::stop_waiting() const {
 void ConnectionState::lose() {
     is_lost_ = true;
     if (!has_ended_) {
-        --core.connection_count;
+        core.connection_count -= application.is_internal ? 0 : 1;
     }
     stop_waiting();
     if (!is_in_call_) {
@@ -100,7 +100,7 @@ void ConnectionState::end() {
         return;
     }
     if (!is_lost_) {
-        --core.connection_count;
+        core.connection_count -= application.is_internal ? 0 : 1;
     }
     for (std::unique_ptr<Handle>& handle : handles.remove_all()) {
         release_handle(core, std::move(handle));

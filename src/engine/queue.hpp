@@ -40,8 +40,7 @@ struct PutRules {
 
 /// What depth events and MQCMD_RESET_Q_STATS report is counted from the last of either.
 struct StatisticsInterval {
-    /// Empty if that is when the queue was made, or the queue manager started.
-    std::optional<WallTime> began;
+    WallTime began;
     std::int64_t earlier_puts = 0;
     std::int64_t earlier_gets = 0;
     std::int32_t highest_depth = 0;
@@ -94,6 +93,7 @@ struct Queue {
     /// Whether QDPHIEV is enabled, and whether QDPLOEV is.
     bool reports_high_depth = false;
     bool reports_low_depth = false;
+    bool is_command_queue = false;
 
     [[nodiscard]] std::string_view name() const { return definition.name(); }
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }

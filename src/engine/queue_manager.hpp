@@ -97,8 +97,12 @@ public:
     /// The caller has checked that this is the queue manager that the application asked for.
     Outcome<std::unique_ptr<Connection>> connect(const Application& application);
 
-    /// Connections that have been neither disconnected nor destroyed.
+    /// Applications' connections that have been neither disconnected nor destroyed.
     [[nodiscard]] std::size_t connection_count() const;
+
+    /// Does with a message that could not reach `intended` what its report options ask.
+    void give_up_on(const message::Descriptor& descriptor, SharedBytes body,
+                    const Destination& intended, Reason reason, Completion<void> done);
 
     /// From now on a trigger is logged, and not sent.
     void isolate();

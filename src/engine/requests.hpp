@@ -60,6 +60,8 @@ struct Application {
     std::optional<std::int32_t> ccsid;
     /// Whose authority it has. `user` is the same name, cut to fit a message's descriptor.
     security::Identity identity;
+    /// A part of the queue manager, such as the command server, which no stop waits for.
+    bool is_internal = false;
 };
 
 /// What becomes of an object's own authority records when it is deleted.

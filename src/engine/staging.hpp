@@ -57,8 +57,8 @@ public:
     void set_sender(const security::Identity* sender) { sender_ = sender; }
     [[nodiscard]] const security::Identity* sender() const { return sender_; }
 
-    /// The context of what is added is the sender's own: neither set nor passed on.
-    void vouch_for_context() { has_own_context_ = true; }
+    /// For the next message, if it goes straight to the command queue. See vouchers.hpp.
+    void set_voucher(const AccountingToken& voucher) { voucher_ = voucher; }
 
     /// What is added from now on waits until then among the delayed messages.
     void delay_until(WallTime due) { due_ = due; }
@@ -114,7 +114,7 @@ private:
     WallTime now_;
     std::optional<WallTime> due_;
     const security::Identity* sender_ = nullptr;
-    bool has_own_context_ = false;
+    AccountingToken voucher_;
     Triggers triggers_;
     absl::InlinedVector<Item, 1> items_;
     std::size_t count_ = 0;
