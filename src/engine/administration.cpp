@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "engine/authority/service.hpp"
+#include "engine/put_rules.hpp"
+#include "engine/streaming.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 
@@ -66,9 +68,24 @@ Outcome<void> prepare_change(Queue& queue, Definition& next, bool force) {
     return {};
 }
 
+/// `old` may be null, or of another kind.
+Outcome<void> check_attributes(const Definition& next, const Definition* old) {
+    if (objects::find_attribute(next.kind(), MQIA_CAP_EXPIRY) == nullptr ||
+        (old != nullptr && old->kind() != next.kind())) {
+        return {};
+    }
+    const bool keeps_custom = old != nullptr && old->text(MQCA_CUSTOM) == next.text(MQCA_CUSTOM);
+    return (keeps_custom ? Outcome<void>{} : check_custom(next)).and_then([&] {
+        return check_streaming(next, old);
+    });
+}
+
 Outcome<void> prepare_definition(Core& core, Definition& definition, DefineOptions options) {
     const Family family = objects::family_of(definition.kind());
     const Definition* old = core.directory.find(family, definition.name());
+    if (Outcome<void> checked = check_attributes(definition, old); !checked) {
+        return checked;
+    }
     if (old == nullptr) {
         if (options.mode == DefineMode::alter || family == Family::queue_manager) {
             return not_found(definition.name());

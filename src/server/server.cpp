@@ -267,7 +267,7 @@ void Server::close_when_sent(SteadyTime deadline) {
                 "outside syncpoint, the message is lost");
         }
         sockets.reset();
-        queue_manager().when_durable(
+        queue_manager().keep_for_restart(
             [this] { host().services().when_wound_down([this] { loop.stop(); }); });
     });
 }
