@@ -1,6 +1,7 @@
 #include "admin/control.hpp"
 
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -125,9 +126,7 @@ Attempt<void> stop_connection(Host& host, const Subject& subject) {
     return {};
 }
 
-}  // namespace
-
-Attempt<Shown> carry_out(const Context& context, const Control& control) {
+Attempt<void> begin(const Context& context, const Control& control) {
     if (context.host == nullptr) {
         return failure(Cause::queue_manager, {},
                        "Only a running queue manager starts or stops anything.");
@@ -142,12 +141,17 @@ Attempt<Shown> carry_out(const Context& context, const Control& control) {
     return {};
 }
 
-void when_carried_out(const Context& context, const Control& control,
-                      Callback<Attempt<void>> done) {
-    if (control.subject.family == Family::service) {
-        context.host->services().when_settled(std::move(done));
+}  // namespace
+
+void carry_out(const Context& context, const Control& control, Callback<Attempt<Shown>> done) {
+    auto report = [done = std::move(done)](const Attempt<void>& outcome) mutable {
+        done(outcome.map([] { return Shown{}; }));
+    };
+    const Attempt<void> begun = begin(context, control);
+    if (begun && control.subject.family == Family::service) {
+        context.host->services().when_settled(std::move(report));
     } else {
-        done({});
+        report(begun);
     }
 }
 

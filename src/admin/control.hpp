@@ -6,11 +6,8 @@
 
 namespace quoin::admin {
 
-Attempt<Shown> carry_out(const Context& context, const Control& control);
-
-/// Call it straight after `carry_out` has succeeded. A service's program is started on another
-/// thread, and `done` hears how that went. For anything else it runs at once.
-void when_carried_out(const Context& context, const Control& control, Callback<Attempt<void>> done);
+/// `done` runs at once, unless it must hear how a service's program has started or stopped.
+void carry_out(const Context& context, const Control& control, Callback<Attempt<Shown>> done);
 
 /// Refuses if the subject is a listener or service that is running, and so cannot be deleted.
 Attempt<void> check_not_running(const Context& context, const Subject& subject);

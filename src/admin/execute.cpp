@@ -13,6 +13,7 @@
 #include "admin/authorization.hpp"
 #include "admin/control.hpp"
 #include "admin/filter.hpp"
+#include "admin/status/display.hpp"
 #include "admin/validate.hpp"
 #include "base/invariant.hpp"
 #include "engine/authority/service.hpp"
@@ -149,6 +150,9 @@ public:
             const bool is_absent = existing.error().cause == Cause::not_found;
             return is_absent && deletion.if_present ? Report{} : failure_of(existing);
         }
+        if (const auto idle = check_not_running(context_, subject); !idle) {
+            return failure_of(idle);
+        }
         return report_of(
             queue_manager_.remove(subject.family, existing->name(),
                                   deletion.purge ? engine::Purge::yes : engine::Purge::no,
@@ -197,7 +201,9 @@ public:
         });
     }
 
-    Report operator()(const Control& control) const { return carry_out(context_, control); }
+    Report operator()(const Control&) const {
+        invariant_broken("a command that may have to wait is started elsewhere");
+    }
 
     Report operator()(const Maintain&) const { return {}; }
 
@@ -335,6 +341,11 @@ void execute(const Context& context, const Command& command, Callback<Report> do
         done(failure_of(allowed));
     } else if (const auto* about_authority = std::get_if<AuthorityCommand>(&command)) {
         carry_out(context.queue_manager, *about_authority, std::move(done));
+    } else if (const auto* control = std::get_if<Control>(&command)) {
+        carry_out(context, *control, std::move(done));
+    } else if (const auto* display = std::get_if<Display>(&command);
+               display != nullptr && status::is_status(display->subject.family)) {
+        status::display(context, *display, std::move(done));
     } else {
         Report report = std::visit(Executor{context}, command);
         if (report) {

@@ -36,5 +36,5 @@ endfunction()
 
 set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
 quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqdlq runmqsc runmqtmc runmqtrm strmqm
-    dmpmqaut dspmqaut setmqaut ${samples})
+    dmpmqaut dspmqaut setmqaut endmqlsr runmqlsr ${samples})
 quoin_link(samp/bin ../../bin/quoin ${samples})

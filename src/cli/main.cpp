@@ -24,6 +24,8 @@ std::vector<Entry> all_subcommands() {
         make_strmqm,
         make_endmqm,
         make_dltmqm,
+        make_runmqlsr,
+        make_endmqlsr,
         make_dspmq,
         make_dspmqtrn,
         make_rsvmqtrn,

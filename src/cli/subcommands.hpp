@@ -13,6 +13,8 @@ std::unique_ptr<Subcommand> make_crtmqm();
 std::unique_ptr<Subcommand> make_strmqm();
 std::unique_ptr<Subcommand> make_endmqm();
 std::unique_ptr<Subcommand> make_dltmqm();
+std::unique_ptr<Subcommand> make_runmqlsr();
+std::unique_ptr<Subcommand> make_endmqlsr();
 std::unique_ptr<Subcommand> make_dspmq();
 std::unique_ptr<Subcommand> make_dspmqtrn();
 std::unique_ptr<Subcommand> make_rsvmqtrn();

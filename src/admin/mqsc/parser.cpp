@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "admin/mqsc/phrase.hpp"
+#include "admin/mqsc/status_parser.hpp"
 #include "admin/script.hpp"
 #include "base/result.hpp"
 
@@ -53,6 +54,9 @@ Parsed<void> read_command_name(std::vector<Token>& tokens) {
 Command read_command(Phrase& phrase) {
     const std::string_view verb = phrase.verb;
     const std::string_view noun = phrase.noun.keyword;
+    if (auto status = parse_status_display(phrase)) {
+        return std::move(*status);
+    }
     if (noun == "TRIGGER") {
         return ExplainTriggering{
             {objects::Family::queue, objects::Kind::local_queue, phrase.read_name()}};

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "admin/mqsc/spelling.hpp"
+#include "admin/mqsc/status_messages.hpp"
 #include "base/invariant.hpp"
 
 namespace quoin::admin::mqsc {
@@ -81,13 +82,16 @@ struct SuccessMessage {
     Text operator()(const Define& command) const { return messages_of(command.subject).created; }
     Text operator()(const Alter& command) const { return messages_of(command.subject).changed; }
     Text operator()(const Delete& command) const { return messages_of(command.subject).deleted; }
-    Text operator()(const Display& command) const { return messages_of(command.subject).displayed; }
+    Text operator()(const Display& command) const {
+        const Text heading = status_heading(command.subject.family);
+        return heading.empty() ? messages_of(command.subject).displayed : heading;
+    }
     Text operator()(const ExplainTriggering&) const { return "Conditions for a trigger:"; }
     Text operator()(const Clear& command) const {
         return command.subject.family == Family::queue ? "AMQ8022I: Quoin queue cleared."
                                                        : "AMQ8739I: Quoin topic string cleared.";
     }
-    Text operator()(const Control&) const { return "AMQ8018I: Request accepted."; }
+    Text operator()(const Control& command) const { return acceptance_of(command); }
     Text operator()(const Maintain& command) const {
         if (command.task == Maintain::Task::start_channel_initiator) {
             return "AMQ8024I: Quoin channel initiator started.";
@@ -243,10 +247,15 @@ Response respond_to(const Command& command, const Shown& shown) {
     const bool found_nothing = shown.objects.empty() && shown.withheld.empty();
     Response response{shown.withheld.empty() ? CommandOutcome::succeeded : CommandOutcome::failed,
                       found_nothing ? message : std::string{}};
+    const auto* display = std::get_if<Display>(&command);
+    const bool is_of_connections =
+        display != nullptr && display->subject.family == Family::connection;
     for (const ShownObject& object : shown.objects) {
         std::vector<std::string> items(object.size());
         std::ranges::transform(object, items.begin(), as_displayed);
-        response.text += message + two_columns(items);
+        // A connection's handles follow it, under its heading.
+        const bool is_handle = is_of_connections && object.front().attribute->keyword != "CONN";
+        response.text += (is_handle ? "\n" : message) + two_columns(items);
     }
     for (const auto& [condition, holds, advice] : shown.trigger_findings) {
         response.text += holds ? fmt::format("   yes  {}\n", condition)

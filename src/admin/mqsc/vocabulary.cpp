@@ -75,6 +75,13 @@ constexpr std::string_view cluster_topic_attributes = "CLSTATE CLUSDATE CLUSQMGR
 
 constexpr std::string_view multicast_status_attributes = "MCASTREL";
 
+constexpr std::string_view message_channel_status_attributes =
+    "BATCHES BATCHSZ CURLUWID CURMSGS CURSEQNO INDOUBT KAINT LONGRTS LSTLUWID LSTSEQNO MAXMSGL "
+    "NETTIME NPMSPEED RQMNAME SHORTRTS SSLCERTU STATCHL XBATCHSZ XMITQ XQMSGSA XQTIME";
+
+constexpr std::string_view linear_log_attributes =
+    "ARCHLOG ARCHSZ CURRLOG MEDIALOG MEDIASZ RECLOG RECSZ";
+
 Words split(std::string_view text) {
     Words words;
     while (!text.empty()) {
@@ -131,6 +138,10 @@ Words foreign_attributes(objects::Family family) {
         case objects::Family::topic_status:
         case objects::Family::subscription_status:
             return split(multicast_status_attributes);
+        case objects::Family::channel_status:
+            return split(message_channel_status_attributes);
+        case objects::Family::queue_manager_status:
+            return split(linear_log_attributes);
         default:
             return {};
     }

@@ -6,6 +6,7 @@
 #include <cmqc.h>
 #include <cmqcfc.h>
 
+#include "admin/authorization.hpp"
 #include "admin/filter.hpp"
 #include "admin/host.hpp"
 #include "admin/status/records.hpp"
@@ -154,12 +155,7 @@ Cause cause_of_absence(Family family) {
     }
 }
 
-}  // namespace
-
-bool is_status(Family family) {
-    return family >= Family::queue_status && family <= Family::publishing_status;
-}
-
+/// Has whatever the display needs from the disk read.
 void prepare(const Context& context, const Display& display, Job done) {
     const Subject& subject = display.subject;
     const bool needs_ages =
@@ -173,14 +169,33 @@ void prepare(const Context& context, const Display& display, Job done) {
     }
 }
 
-Attempt<Shown> display(const Context& context, const Display& display) {
+Attempt<Shown> show_status(const Context& context, const Display& display) {
     const Subject& subject = display.subject;
     Shown shown = subject.family == Family::connection ? show_connections(context, display)
                                                        : show_records(context, display);
     if (shown.objects.empty()) {
         return failure(cause_of_absence(subject.family), subject.name);
     }
+    withhold_forbidden(context, display, shown);
     return shown;
+}
+
+}  // namespace
+
+bool is_status(Family family) {
+    return family >= Family::queue_status && family <= Family::publishing_status;
+}
+
+void display(const Context& context, const Display& display, Callback<Attempt<Shown>> done) {
+    // The requester may have gone by then.
+    auto requester =
+        context.requester != nullptr ? std::optional{*context.requester} : std::nullopt;
+    prepare(context, display,
+            [later = context, display, requester = std::move(requester),
+             done = std::move(done)]() mutable {
+                later.requester = requester ? &*requester : nullptr;
+                done(show_status(later, display));
+            });
 }
 
 }  // namespace quoin::admin::status

@@ -9,10 +9,8 @@ namespace quoin::admin::status {
 
 bool is_status(objects::Family family);
 
-/// Has whatever the display needs from the disk read, and then runs `done`, which may be at once.
-void prepare(const Context& context, const Display& display, Job done);
-
-/// Each record of a connection is followed by those of its handles, if they were asked for.
-Attempt<Shown> display(const Context& context, const Display& display);
+/// `done` runs at once, unless the disk must be read first. Each record of a connection is followed
+/// by those of its handles, if they were asked for.
+void display(const Context& context, const Display& display, Callback<Attempt<Shown>> done);
 
 }  // namespace quoin::admin::status
