@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from support.databases import Sqlite
 from support.installation import SOURCE_ROOT
+from support.saving import WAYS
 from support.tls import CHANNEL as SECURE
 from support.tls import Site, cast_in
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -128,14 +129,12 @@ def test_weights_spread_a_group_unless_it_has_affinity(make_queue_manager, put, 
 
 
 def test_files_are_read_as_people_save_them(qm, put, write):
-    text = table(channel(qm.port, general={"description": "Zürich"}))
+    text = table(channel(qm.port, general={"description": "Zürich"})) + "\n"
     settings = (
         f"# Zürich\nChannels:\n\tServerConnectionParms = {CHANNEL}/tcp/127.0.0.1({qm.port})\n"
     )
     forms = [
-        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.replace("\n", "\r").encode(),
-        lambda text: text.encode("utf-16"),
+        *WAYS.values(),
         lambda text: text.encode("cp1252"),
         lambda text: text.replace("Connection", "CONNECTION").strip().encode(),
     ]

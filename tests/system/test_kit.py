@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from support.installation import SOURCE_ROOT
+from support.saving import WAYS
 
 EXAMPLES = SOURCE_ROOT / "examples/kit"
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
@@ -53,10 +54,9 @@ def programs(request, installation, tmp_path_factory):
 @pytest.mark.parametrize("name", PRINTED)
 def test_a_program_reads_the_file_however_it_was_saved(programs, name, tmp_path):
     clean = (EXAMPLES / "app.conf").read_text()
-    windows = clean.replace(" ", "\t").replace("\n", "\r\n").rstrip()
-    for content in (clean.encode(), windows.encode("utf-8-sig"), windows.encode("utf-16")):
-        (tmp_path / "app.conf").write_bytes(content)
-        assert output_of(programs / name, tmp_path / "app.conf") == PRINTED[name]
+    for way, save in {"clean": str.encode, **WAYS}.items():
+        (tmp_path / "app.conf").write_bytes(save(clean))
+        assert output_of(programs / name, tmp_path / "app.conf") == PRINTED[name], way
 
 
 @pytest.mark.parametrize("name", PRINTED)
