@@ -2,6 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 add_executable(quoin ${sources})
 target_link_libraries(quoin PRIVATE
     quoin_admin
+    quoin_backup
     quoin_base
     quoin_client
     quoin_convert

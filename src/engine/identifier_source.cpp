@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/codec.hpp"
+#include "engine/identifier_lease.hpp"
 
 namespace quoin::engine {
 namespace {
 
-constexpr std::string_view lease_key = "identifiers";
 constexpr std::string_view origin_key = "origin";
 constexpr std::uint64_t lease_size = std::uint64_t{1} << 32U;
 constexpr std::size_t tag_size = 4;
@@ -24,13 +24,9 @@ void save(store::Store& store, std::string_view key, std::uint64_t number) {
 }  // namespace
 
 IdentifierSource::IdentifierSource(const QueueManagerName& name, store::Store& store, WallTime now)
-    : name_(name), store_(store) {
-    // Starting from the time also sets apart a queue manager that is made again under an old name.
-    const auto time = std::max(now.time_since_epoch(), WallTime::duration::zero());
-    constexpr std::uint64_t numbers_per_microsecond = 1024;
-    first_ = static_cast<std::uint64_t>(time.count()) * numbers_per_microsecond;
+    : name_(name), store_(store), first_(first_identifier_at(now)) {
     store_.for_each_definition([this](std::string_view key, ByteView value) {
-        if (key == lease_key) {
+        if (key == identifier_lease_key) {
             first_ = std::max(first_, Decoder{value}.read<std::uint64_t>());
         } else if (key == origin_key) {
             origin_ = Decoder{value}.read<std::uint64_t>();
@@ -47,7 +43,7 @@ IdentifierSource::IdentifierSource(const QueueManagerName& name, store::Store& s
 
 void IdentifierSource::renew_lease() {
     lease_end_ = next_ + lease_size;
-    save(store_, lease_key, lease_end_);
+    save(store_, identifier_lease_key, lease_end_);
     store_.when_durable([] {});
 }
 

@@ -113,8 +113,8 @@ Result<void> move_folder(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-Result<std::size_t> create_queue_manager(const fs::path& root, const QueueManagerName& name,
-                                         const Settings& settings, std::string_view command) {
+Result<void> assemble_queue_manager(const fs::path& root, const QueueManagerName& name,
+                                    absl::FunctionRef<Result<void>(const fs::path&)> fill) {
     umask(S_IRWXG | S_IRWXO);
     const fs::path folder = installation::folder_of(root, name);
     if (std::error_code error; fs::create_directories(folder.parent_path(), error), error) {
@@ -124,20 +124,33 @@ Result<std::size_t> create_queue_manager(const fs::path& root, const QueueManage
     if (!workshop) {
         return failure_of(workshop);
     }
+    if (may_exist(folder)) {
+        return fail(fmt::format(
+            "queue manager {} exists already, in {}: move it away, or choose another data folder",
+            name.view(), folder.native()));
+    }
     const fs::path& draft = workshop->folder();
     if (mkdir(draft.c_str(), S_IRWXU) != 0) {
         return net::cannot("create", draft.native());
     }
     sync_path_to(draft);
-    auto objects = make_store(draft, name, command).and_then([&](std::size_t count) {
-        return write_settings(draft, settings)
-            .and_then([&] { return move_folder(draft, folder); })
-            .map([&] { return count; });
-    });
-    if (!objects) {
+    auto made = fill(draft).and_then([&] { return move_folder(draft, folder); });
+    if (!made) {
         static_cast<void>(workshop->clear());
     }
-    return objects;
+    return made;
+}
+
+Result<std::size_t> create_queue_manager(const fs::path& root, const QueueManagerName& name,
+                                         const Settings& settings, std::string_view command) {
+    std::size_t objects = 0;
+    const auto fill = [&](const fs::path& draft) {
+        return make_store(draft, name, command).and_then([&](std::size_t count) {
+            objects = count;
+            return write_settings(draft, settings);
+        });
+    };
+    return assemble_queue_manager(root, name, fill).map([&] { return objects; });
 }
 
 Result<void> delete_queue_manager(const fs::path& root, const QueueManagerName& name) {

@@ -6,11 +6,19 @@
 #include <filesystem>
 #include <string_view>
 
+#include <absl/functional/function_ref.h>
+
 #include "base/names.hpp"
 #include "base/result.hpp"
 #include "server/settings.hpp"
 
 namespace quoin::server {
+
+/// Has `fill` furnish an empty folder, durably, and then makes that the queue manager's. Fails if
+/// there is one of that name.
+Result<void> assemble_queue_manager(
+    const std::filesystem::path& root, const QueueManagerName& name,
+    absl::FunctionRef<Result<void>(const std::filesystem::path&)> fill);
 
 /// `command` is MQSC to run on the new queue manager, or empty. Returns the number of objects made.
 Result<std::size_t> create_queue_manager(const std::filesystem::path& root,

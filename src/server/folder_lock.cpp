@@ -108,6 +108,22 @@ Result<FolderLock> FolderLock::acquire(const fs::path& folder) {
     return FolderLock{std::move(file)};
 }
 
+Result<FolderLock> FolderLock::acquire_to_read(const fs::path& folder) {
+    const fs::path path = lock_path(folder);
+    net::Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    flock lock = lock_for(Phase::starting);
+    lock.l_type = F_RDLCK;
+    if (file.valid() ? fcntl(file.get(), F_SETLK, &lock) == 0 : errno == ENOENT) {
+        return FolderLock{std::move(file)};
+    }
+    const int error = errno;
+    if (const auto holder = holder_of(file)) {
+        return fail(fmt::format("the queue manager is running, as {}: end it first with endmqm",
+                                text_of(*holder)));
+    }
+    return net::cannot("lock", path.native(), error);
+}
+
 void FolderLock::enter(Phase phase) {
     flock lock = lock_for(phase);
     fcntl(file_.get(), F_SETLK, &lock);

@@ -56,6 +56,10 @@ public:
     /// Does not wait. The phase is `starting`.
     static Result<FolderLock> acquire(const std::filesystem::path& folder);
 
+    /// Keeps a server out, lets other readers in, and changes no file. A queue manager that has
+    /// never run has no file to lock.
+    static Result<FolderLock> acquire_to_read(const std::filesystem::path& folder);
+
     void enter(Phase phase);
 
     [[nodiscard]] std::optional<Ending> recorded() const;

@@ -1,5 +1,7 @@
 #include "server/instance.hpp"
 
+#include <fmt/core.h>
+
 #include "engine/queue_manager.hpp"
 #include "store/posix_disk.hpp"
 #include "store/store.hpp"
@@ -22,7 +24,19 @@ Result<void> Instance::open(const std::filesystem::path& folder, const QueueMana
     if (!disk) {
         return failure_of(disk);
     }
-    disk_ = std::move(*disk);
+    const auto files = (*disk)->list();
+    const bool is_new = files && files->empty();
+    return open_on(std::move(*disk), name).map_error([&](const Error& error) {
+        return is_new
+                   ? error
+                   : Error{fmt::format("{}. 'quoin verify -m {}' checks the whole store, and can "
+                                       "salvage a damaged one",
+                                       error.message, name.view())};
+    });
+}
+
+Result<void> Instance::open_on(std::unique_ptr<store::Disk> disk, const QueueManagerName& name) {
+    disk_ = std::move(disk);
     auto store = store::Store::open(*disk_, loop_, diagnostics_, store::Settings{});
     if (!store) {
         return failure_of(store);

@@ -37,6 +37,9 @@ public:
     /// Recovers the store, or makes an empty one. It blocks.
     Result<void> open(const std::filesystem::path& folder, const QueueManagerName& name);
 
+    /// The same on any disk.
+    Result<void> open_on(std::unique_ptr<store::Disk> disk, const QueueManagerName& name);
+
     /// Requires that `open` has succeeded.
     engine::QueueManager& queue_manager() { return *queue_manager_; }
 

@@ -18,6 +18,16 @@ std::optional<SegmentNumber> segment_of_file(std::string_view name) {
     return segment != 0 && segment_file(segment) == name ? std::optional{segment} : std::nullopt;
 }
 
+Segments segments_among(const std::vector<std::string>& names) {
+    Segments segments;
+    for (const std::string& name : names) {
+        if (const auto segment = segment_of_file(name)) {
+            segments.insert(*segment);
+        }
+    }
+    return segments;
+}
+
 std::string describe_damage(const Disk& disk, std::string_view file, std::uint64_t offset,
                             std::string_view what) {
     return fmt::format("{} is damaged at offset {}: {}", disk.path_of(file), offset, what);

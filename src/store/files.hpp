@@ -5,7 +5,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include <absl/container/btree_set.h>
+
+#include "base/result.hpp"
 #include "store/disk.hpp"
 #include "store/position.hpp"
 
@@ -23,6 +27,15 @@ inline constexpr std::string_view unfinished_file = "unfinished";
 std::string segment_file(SegmentNumber segment);
 
 std::optional<SegmentNumber> segment_of_file(std::string_view name);
+
+using Segments = absl::btree_set<SegmentNumber>;
+
+Segments segments_among(const std::vector<std::string>& names);
+
+template <typename T>
+Result<T> as_result(DiskResult<T> result) {
+    return std::move(result).map_error([](const DiskError& error) { return Error{error.message}; });
+}
 
 std::string describe_damage(const Disk& disk, std::string_view file, std::uint64_t offset,
                             std::string_view what);

@@ -115,4 +115,17 @@ Result<StoredManifest> read_manifest(Disk& disk, Diagnostics& diagnostics) {
     };
 }
 
+bool has_later_manifest(Disk& disk) {
+    const auto file = disk.open(manifest_file, Access::read);
+    Bytes sector(sector_size);
+    for (std::size_t index = 0; file && index < copy_count; ++index) {
+        const auto copy =
+            (*file)->read(index * block_size, sector) ? decode_copy(sector) : std::nullopt;
+        if (copy && !is_readable_version(copy->version)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace quoin::store

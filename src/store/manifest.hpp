@@ -45,4 +45,7 @@ struct StoredManifest {
 
 Result<StoredManifest> read_manifest(Disk& disk, Diagnostics& diagnostics);
 
+/// Whether it cannot be read because a later release wrote it, rather than for damage.
+bool has_later_manifest(Disk& disk);
+
 }  // namespace quoin::store

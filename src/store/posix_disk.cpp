@@ -216,9 +216,14 @@ Result<std::unique_ptr<Disk>> open_posix_disk(const std::string& folder) {
         return fail(failure("make", folder).value().message);
     }
     // The folder's own name must be durable before anything in it is said to be.
-    auto opened = open_folder(folder + "/..")
-                      .and_then([](std::unique_ptr<PosixFile> parent) { return parent->sync(); })
-                      .and_then([&] { return open_folder(folder); });
+    const auto synced = open_folder(folder + "/..").and_then([](std::unique_ptr<PosixFile> parent) {
+        return parent->sync();
+    });
+    return synced ? open_existing_posix_disk(folder) : fail(synced.error().message);
+}
+
+Result<std::unique_ptr<Disk>> open_existing_posix_disk(const std::string& folder) {
+    auto opened = open_folder(folder);
     if (!opened) {
         return fail(opened.error().message);
     }

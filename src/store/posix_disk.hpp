@@ -13,6 +13,9 @@ namespace quoin::store {
 /// sure that no other process uses the folder.
 Result<std::unique_ptr<Disk>> open_posix_disk(const std::string& folder);
 
+/// Opening it changes nothing.
+Result<std::unique_ptr<Disk>> open_existing_posix_disk(const std::string& folder);
+
 /// Keeps the process that uses a store from reusing or removing segments. A pin is a lock on the
 /// folder, at the offset of the segment's number. So the kernel ends it however its holder ends, it
 /// lasts through a restart of the queue manager, and only one who can read the folder can place it.

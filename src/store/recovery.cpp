@@ -13,13 +13,6 @@
 namespace quoin::store {
 namespace {
 
-using Segments = absl::btree_set<SegmentNumber>;
-
-template <typename T>
-Result<T> plain(DiskResult<T> result) {
-    return std::move(result).map_error([](const DiskError& error) { return Error{error.message}; });
-}
-
 /// The first segment is made before the manifest, so a crash in between leaves it alone and blank.
 /// Any other log without a manifest is someone's data.
 Result<void> expect_no_log(Disk& disk, const Segments& segments) {
@@ -51,21 +44,16 @@ DiskResult<void> create_store(Disk& disk, std::uint32_t segment_bytes) {
 /// Lists the segments, after making the store if there is none.
 Result<Segments> find_or_create(Disk& disk, std::uint32_t segment_bytes) {
     // A process that was killed may have left a rename that can be seen and is not durable.
-    const auto names = plain(disk.sync_folder().and_then([&] { return disk.list(); }));
+    const auto names = as_result(disk.sync_folder().and_then([&] { return disk.list(); }));
     if (!names) {
         return failure_of(names);
     }
-    Segments segments;
-    for (const std::string& name : *names) {
-        if (const auto segment = segment_of_file(name)) {
-            segments.insert(*segment);
-        }
-    }
+    Segments segments = segments_among(*names);
     if (std::ranges::find(*names, manifest_file) != names->end()) {
         return segments;
     }
     return expect_no_log(disk, segments)
-        .and_then([&] { return plain(create_store(disk, segment_bytes)); })
+        .and_then([&] { return as_result(create_store(disk, segment_bytes)); })
         .map([] { return Segments{1}; });
 }
 
@@ -131,7 +119,7 @@ Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segment
     catalog.usage().seal_before(manifest.start.segment);
 
     return expect_present(disk, catalog, segments)
-        .and_then([&] { return plain(tidy(disk, diagnostics, stored, scanned->tail)); })
+        .and_then([&] { return as_result(tidy(disk, diagnostics, stored, scanned->tail)); })
         .map([&](std::unique_ptr<File> file) {
             std::vector<SegmentNumber> unused =
                 unused_among(segments, manifest.start.segment, catalog.usage());
