@@ -101,6 +101,9 @@ public:
     }
     void operator()(const Maintain& /*command*/) { of_queue_manager({Authority::change}); }
     void operator()(const RefreshSecurity& /*command*/) { of_queue_manager({Authority::change}); }
+    void operator()(const SetChannelRule& /*command*/) { of_queue_manager({Authority::change}); }
+    void operator()(const DisplayChannelRules& /*command*/) {}
+    void operator()(const CheckChannelRules& /*command*/) {}
     void operator()(const Ping& /*command*/) {}
     /// What it finds is checked afterwards.
     void operator()(const Display& /*command*/) {}

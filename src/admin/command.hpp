@@ -145,6 +145,42 @@ struct Maintain {
     Task task;
 };
 
+/// Changes the channel authentication records.
+struct SetChannelRule {
+    enum class Action : std::uint8_t { add, replace, remove, remove_all };
+
+    /// A channel's name, which may have asterisks anywhere.
+    std::string profile;
+    /// An MQCAUT_ constant.
+    std::int32_t type = 0;
+    Action action = Action::add;
+    std::vector<Assignment> assignments = {};
+};
+
+struct DisplayChannelRules {
+    /// Whether the asterisks of the name asked for are wildcards, nobody's are, or everybody's.
+    enum class Match : std::uint8_t { generic, exact, all };
+
+    Display display = {};
+    Match match = Match::generic;
+    /// An MQCAUT_ constant. Any, if unset.
+    std::optional<std::int32_t> type = {};
+};
+
+/// Finds the record that a connection would meet: MATCH(RUNCHECK).
+struct CheckChannelRules {
+    std::string channel;
+    std::string address = {};
+    /// One of these two is set: the partner is a client, or a queue manager.
+    std::optional<std::string> user = {};
+    std::optional<std::string> queue_manager = {};
+    /// Of its certificate. Blank if it has none.
+    std::string subject = {};
+    std::string issuer = {};
+    /// Says which attributes of the record to show.
+    Display display = {};
+};
+
 struct Ping {};
 
 struct RefreshSecurity {
@@ -160,7 +196,8 @@ struct Unsupported {
 };
 
 using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Control,
-                             Maintain, Ping, RefreshSecurity, AuthorityCommand, Unsupported>;
+                             Maintain, Ping, RefreshSecurity, AuthorityCommand, SetChannelRule,
+                             DisplayChannelRules, CheckChannelRules, Unsupported>;
 
 enum class Cause : std::uint8_t {
     not_found,
@@ -187,6 +224,17 @@ enum class Cause : std::uint8_t {
     channel_inactive,
     no_channel_status,
     no_connection,
+    // And these are about channel authentication records.
+    no_rule,
+    rule_exists,
+    bad_profile,
+    bad_address,
+    overlapping_range,
+    not_for_rule_type,
+    not_for_rule_action,
+    not_for_user_source,
+    generic_in_check,
+    no_channel,
     unsupported,
     /// The queue manager itself is in trouble, as when its disk is full.
     queue_manager,

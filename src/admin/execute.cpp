@@ -11,6 +11,7 @@
 #include "admin/assignments.hpp"
 #include "admin/authority.hpp"
 #include "admin/authorization.hpp"
+#include "admin/channel_rules.hpp"
 #include "admin/control.hpp"
 #include "admin/filter.hpp"
 #include "admin/status/display.hpp"
@@ -207,6 +208,14 @@ public:
 
     Report operator()(const Maintain&) const { return {}; }
 
+    Report operator()(const SetChannelRule& set) const { return set_rule(queue_manager_, set); }
+    Report operator()(const DisplayChannelRules& display) const {
+        return display_rules(queue_manager_, display);
+    }
+    Report operator()(const CheckChannelRules&) const {
+        invariant_broken("a command that may have to wait is started elsewhere");
+    }
+
     Report operator()(const Ping&) const { return {}; }
 
     Report operator()(const RefreshSecurity& refresh) const {
@@ -339,6 +348,8 @@ void execute(const Context& context, const Command& command, Callback<Report> do
         validate(command).and_then([&] { return authorize(context, command); });
     if (!allowed) {
         done(failure_of(allowed));
+    } else if (const auto* check = std::get_if<CheckChannelRules>(&command)) {
+        check_rules(context.queue_manager, *check, std::move(done));
     } else if (const auto* about_authority = std::get_if<AuthorityCommand>(&command)) {
         carry_out(context.queue_manager, *about_authority, std::move(done));
     } else if (const auto* control = std::get_if<Control>(&command)) {

@@ -1,6 +1,8 @@
 // Carries out a command on a queue manager. Engine thread only.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "admin/command.hpp"
@@ -27,6 +29,10 @@ struct Shown {
     std::vector<security::Finding> findings;
     /// One for each object that was found, and that the requester may not display.
     std::vector<Failure> withheld;
+    /// The channel authentication records that are shown have no effect at present.
+    bool are_rules_disabled = false;
+    /// Who a channel would run as, if no record applies to it.
+    std::optional<std::string> channel_user = {};
 };
 
 /// Validates the command, checks the requester's authority, and runs it. `done` runs at once,

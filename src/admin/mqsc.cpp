@@ -19,7 +19,8 @@ Response response_to(const engine::QueueManager& queue_manager, const Command& c
     }
     if (!report) {
         const Cause cause = report.error().cause;
-        return cause == Cause::not_found || cause == Cause::no_authority_record
+        return cause == Cause::not_found || cause == Cause::no_rule ||
+                       cause == Cause::no_authority_record
                    ? Response{}
                    : mqsc::respond_to(report.error());
     }

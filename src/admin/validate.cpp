@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "admin/authority.hpp"
+#include "admin/channel_rules.hpp"
 #include "admin/tls_commands.hpp"
 #include "base/invariant.hpp"
 #include "base/names.hpp"
@@ -130,6 +131,13 @@ struct Validator {
     Attempt<void> operator()(const Maintain&) const { return {}; }
     Attempt<void> operator()(const AuthorityCommand& command) const {
         return validate_authority_command(command);
+    }
+    Attempt<void> operator()(const SetChannelRule& set) const { return validate_rule_command(set); }
+    Attempt<void> operator()(const DisplayChannelRules& display) const {
+        return validate_rule_command(display);
+    }
+    Attempt<void> operator()(const CheckChannelRules& check) const {
+        return validate_rule_command(check);
     }
     Attempt<void> operator()(const Ping&) const { return {}; }
     Attempt<void> operator()(const RefreshSecurity&) const { return {}; }

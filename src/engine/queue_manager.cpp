@@ -5,6 +5,7 @@
 #include "base/invariant.hpp"
 #include "engine/administration.hpp"
 #include "engine/authority/service.hpp"
+#include "engine/channel_rule_store.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
 #include "engine/keeping.hpp"
@@ -36,6 +37,10 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
     if (const Result<void> loaded = core->topics->load(); !loaded) {
         return failure_of(loaded);
     }
+    auto channel_rules = std::make_shared<ChannelRuleStore>(*core);
+    if (const Result<void> loaded = channel_rules->load(); !loaded) {
+        return failure_of(loaded);
+    }
     core->identifiers.emplace(name, store, runtime.wall_time());
     core->delayed.recover();
 
@@ -49,7 +54,9 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
     if (recovered > 0) {
         diagnostics.information(fmt::format("Recovered {} persistent messages", recovered));
     }
-    return std::unique_ptr<QueueManager>{new QueueManager{std::move(core)}};
+    std::unique_ptr<QueueManager> started{new QueueManager{std::move(core)}};
+    started->channel_rules_ = std::move(channel_rules);
+    return started;
 }
 
 QueueManager::QueueManager(std::unique_ptr<Core> core) : core_(std::move(core)) {
@@ -71,10 +78,12 @@ const objects::Definition& QueueManager::definition() const {
 
 Outcome<void> QueueManager::refresh_login_rules() {
     const std::string_view source = definition().text(MQCA_CONN_AUTH);
-    if (!source.empty() && stored(objects::Family::authentication, source) == nullptr) {
-        return refuse(Reason::unknown_object_name,
-                      "CONNAUTH names an AUTHINFO object that does not exist, so the rules for "
-                      "logging in stay as they were.");
+    if (security::login_rules_of(source, stored(objects::Family::authentication, source), 0)
+            .is_missing) {
+        return refuse(
+            Reason::unknown_object_name,
+            "CONNAUTH names no AUTHINFO object of type IDPWOS or IDPWLDAP, so the rules for "
+            "logging in stay as they were.");
     }
     reload_login_rules();
     return {};

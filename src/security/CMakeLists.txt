@@ -1,1 +1,1 @@
-quoin_library(security USES objects)
+quoin_library(security USES objects trust LINKS absl::strings)

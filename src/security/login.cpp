@@ -9,31 +9,17 @@
 namespace quoin::security {
 namespace {
 
-/// The one user that counts as privileged, for REQDADM.
-constexpr std::string_view administrator = "mqm";
-
-Admission deny(std::string explanation, std::string cause = {},
-               Reason reason = Reason::not_authorized) {
+tl::unexpected<Denial> deny(std::string explanation, std::string cause = {},
+                            Reason reason = Reason::not_authorized) {
     return tl::unexpected{Denial{{reason, std::move(explanation)}, std::move(cause)}};
 }
 
 Admission deny_for_missing_rules(const LoginRules& rules) {
     return deny(fmt::format(
-        "CONNAUTH names AUTHINFO('{0}'), which did not exist when the queue manager started, so "
-        "only local programs may connect; to mend that: DEFINE AUTHINFO('{0}') AUTHTYPE(IDPWOS), "
-        "then REFRESH SECURITY TYPE(CONNAUTH)",
+        "AMQ5540E: CONNAUTH names AUTHINFO('{0}'), which did not exist as IDPWOS or IDPWLDAP when "
+        "the queue manager started, so only local programs may connect; to mend that: DEFINE "
+        "AUTHINFO('{0}') AUTHTYPE(IDPWOS), then REFRESH SECURITY TYPE(CONNAUTH)",
         rules.source));
-}
-
-Admission deny_for_missing_password(const LoginRules& rules, const Applicant& applicant,
-                                    Demand demand) {
-    return deny(fmt::format(
-        "AMQ5540E: no user and password were given, and {0}({1}) requires them{2}; to do without: "
-        "ALTER AUTHINFO('{3}') AUTHTYPE(IDPWOS) {0}(OPTIONAL), then REFRESH SECURITY "
-        "TYPE(CONNAUTH)",
-        applicant.host.empty() ? "CHCKLOCL" : "CHCKCLNT",
-        demand == Demand::required ? "REQUIRED" : "REQDADM",
-        demand == Demand::required ? "" : fmt::format(" of {}", applicant.user), rules.source));
 }
 
 }  // namespace
@@ -47,13 +33,26 @@ std::optional<Admission> admit_without_checking(const LoginRules& rules,
     const Demand demand = is_local ? rules.of_local_programs : rules.of_clients;
     if (demand != Demand::none && applicant.credentials) {
         const std::string& defect = applicant.credentials->defect;
-        return defect.empty() ? std::nullopt : std::optional{deny(defect)};
+        return defect.empty() ? std::nullopt : std::optional<Admission>{deny(defect)};
     }
-    if (demand == Demand::required ||
-        (demand == Demand::required_of_administrators && applicant.user == administrator)) {
-        return deny_for_missing_password(rules, applicant, demand);
+    const Identity identity{.user = applicant.user, .is_administrator = applicant.user == "mqm"};
+    return check_demand(rules, identity, is_local).map([&] { return Identity{applicant.user}; });
+}
+
+tl::expected<void, Denial> check_demand(const LoginRules& rules, const Identity& identity,
+                                        bool is_local) {
+    const Demand demand = is_local ? rules.of_local_programs : rules.of_clients;
+    if (demand <
+        (identity.is_administrator ? Demand::required_of_administrators : Demand::required)) {
+        return {};
     }
-    return Identity{applicant.user};
+    return deny(fmt::format(
+        "AMQ5540E: no user and password were given, and {0}({1}) requires them of {2}; to do "
+        "without: ALTER AUTHINFO('{3}') AUTHTYPE({4}) {0}({5}), then REFRESH SECURITY "
+        "TYPE(CONNAUTH)",
+        is_local ? "CHCKLOCL" : "CHCKCLNT", demand == Demand::required ? "REQUIRED" : "REQDADM",
+        identity.user, rules.source, rules.method == Method::ldap ? "IDPWLDAP" : "IDPWOS",
+        identity.is_administrator ? "OPTIONAL" : "REQDADM"));
 }
 
 Login::Login(LoginRules rules, Applicant applicant, PasswordChecker& checker, Runtime& runtime,
@@ -67,9 +66,10 @@ Login::Login(LoginRules rules, Applicant applicant, PasswordChecker& checker, Ru
     invariant(applicant.credentials.has_value(), "a login has a password to check");
     Credentials credentials = std::move(applicant.credentials).value_or(Credentials{});
     identity_ = {rules_.adopts_user ? credentials.user : applicant.user, credentials.user};
-    ticket_ = checker_.check(
-        {std::move(credentials), std::move(applicant.host), rules_.method, rules_.generation},
-        [this](PasswordChecker::Answer answer) { conclude(std::move(answer)); });
+    ticket_ =
+        checker_.check({std::move(credentials), std::move(applicant.host), rules_.method,
+                        rules_.generation, rules_.directory},
+                       [this](PasswordChecker::Answer answer) { conclude(std::move(answer)); });
 }
 
 Login::~Login() {
@@ -81,6 +81,9 @@ Login::~Login() {
 
 void Login::conclude(PasswordChecker::Answer answer) {
     if (answer.finding == PasswordChecker::Finding::right) {
+        if (!answer.user.empty()) {
+            identity_ = {rules_.adopts_user ? answer.user : identity_.user, answer.user};
+        }
         finish(identity_);
         return;
     }

@@ -27,9 +27,14 @@ struct Denial {
 
 using Admission = tl::expected<Identity, Denial>;
 
-/// The answer, unless it depends on whether a password is right.
+/// The answer, unless it depends on whether a password is right. Whoever gets past this, or past a
+/// Login, has yet to be screened: see screening.hpp.
 std::optional<Admission> admit_without_checking(const LoginRules& rules,
                                                 const Applicant& applicant);
+
+/// Whether CHCKCLNT or CHCKLOCL lets this user in without a password.
+tl::expected<void, Denial> check_demand(const LoginRules& rules, const Identity& identity,
+                                        bool is_local);
 
 /// The wait for a password to be checked, and for FAILDLAY. To destroy it is to give up.
 class Login {

@@ -21,12 +21,17 @@ Demand demand_of(std::int32_t value) {
     }
 }
 
+bool checks_passwords(const objects::Definition& definition) {
+    return definition.kind() == objects::Kind::password_authentication ||
+           definition.kind() == objects::Kind::ldap_authentication;
+}
+
 }  // namespace
 
 LoginRules login_rules_of(std::string_view name, const objects::Definition* definition,
                           std::uint64_t generation) {
     LoginRules rules{.source = std::string{name}, .generation = generation};
-    if (definition == nullptr) {
+    if (definition == nullptr || !checks_passwords(*definition)) {
         rules.is_missing = !name.empty();
         return rules;
     }
@@ -35,9 +40,12 @@ LoginRules login_rules_of(std::string_view name, const objects::Definition* defi
     rules.adopts_user = definition->integer(MQIA_ADOPT_CONTEXT) == MQADPCTX_YES;
     rules.delay_after_failure =
         std::chrono::seconds{definition->integer(MQIA_AUTHENTICATION_FAIL_DELAY)};
-    rules.method = definition->integer(MQIA_AUTHENTICATION_METHOD) == MQAUTHENTICATE_PAM
-                       ? Method::pam
-                       : Method::users_file;
+    if (definition->kind() == objects::Kind::ldap_authentication) {
+        rules.method = Method::ldap;
+        rules.directory = std::make_shared<const objects::Definition>(*definition);
+    } else if (definition->integer(MQIA_AUTHENTICATION_METHOD) == MQAUTHENTICATE_PAM) {
+        rules.method = Method::pam;
+    }
     return rules;
 }
 

@@ -64,6 +64,9 @@ Command read_command(Phrase& phrase) {
     if (has({"ACCESS", "AUTHREC", "AUTHSERV", "ENTAUTH"}, noun)) {
         return parse_authority_command(phrase);
     }
+    if (noun == "CHLAUTH") {
+        return parse_channel_rule_command(phrase);
+    }
     if (verb == "SET" && noun == "POLICY") {
         return parse_set_policy(phrase);
     }

@@ -38,6 +38,9 @@ Command parse_object_command(Subject subject, Phrase& phrase);
 /// AUTHREC, ENTAUTH, AUTHSERV and ACCESS.
 Command parse_authority_command(Phrase& phrase);
 
+/// SET and DISPLAY CHLAUTH.
+Command parse_channel_rule_command(Phrase& phrase);
+
 /// SET POLICY.
 Command parse_set_policy(Phrase& phrase);
 

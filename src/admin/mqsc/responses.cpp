@@ -100,6 +100,13 @@ struct SuccessMessage {
                    ? "AMQ8649I: Reset Quoin Queue Manager accepted."
                    : "AMQ8648I: Refresh Quoin Queue Manager accepted.";
     }
+    Text operator()(const SetChannelRule&) const {
+        return "AMQ8877I: Quoin channel authentication record set.";
+    }
+    Text operator()(const DisplayChannelRules&) const {
+        return "AMQ8878I: Display channel authentication record details.";
+    }
+    Text operator()(const CheckChannelRules&) const { return (*this)(DisplayChannelRules{}); }
     Text operator()(const Ping&) const {
         return "AMQ8415I: Ping Quoin Queue Manager command complete.";
     }
@@ -171,6 +178,27 @@ std::string message_of(const Failure& failure) {
             return "AMQ8461I: Connection identifier not found.";
         case Cause::no_connection_name:
             return "AMQ8214E: CONNAME parameter needed with channel type specified.";
+        case Cause::no_rule:
+            return "AMQ8884E: Channel authentication record not found.";
+        case Cause::rule_exists:
+            return "AMQ8883E: Channel authentication record already exists.";
+        case Cause::bad_profile:
+            return "AMQ8891E: Channel authentication profile name is invalid.";
+        case Cause::bad_address:
+            return "AMQ9778E: IP address is invalid.";
+        case Cause::overlapping_range:
+            return "AMQ9781E: IP address overlaps with previous definition.";
+        case Cause::not_for_rule_type:
+            return "AMQ8882E: Parameter not allowed for this type of record.";
+        case Cause::not_for_rule_action:
+            return "AMQ8885E: Parameter not allowed for this action.";
+        case Cause::not_for_user_source:
+            return "AMQ8886E: Parameter not allowed for this user source.";
+        case Cause::generic_in_check:
+            return fmt::format("AMQ9784E: Match runcheck found a generic value in {}.",
+                               failure.about);
+        case Cause::no_channel:
+            return fmt::format("AMQ9519E: Channel '{}' not found.", failure.about);
         // IBM has no id for these two, so they take the one for errors in general.
         case Cause::unsupported:
             return fmt::format("AMQ8101S: Quoin does not support {} yet.", failure.about);
@@ -243,7 +271,15 @@ std::string two_columns(std::span<const std::string> items) {
 }
 
 Response respond_to(const Command& command, const Shown& shown) {
-    const std::string message = fmt::format("{}\n", std::visit(SuccessMessage{}, command));
+    if (shown.channel_user) {
+        return {CommandOutcome::succeeded,
+                fmt::format("AMQ9783I: Channel will run using MCAUSER('{}').\n",
+                            without_controls(*shown.channel_user, '.'))};
+    }
+    const std::string message =
+        shown.are_rules_disabled
+            ? "AMQ8898I: Display channel authentication record details - currently disabled.\n"
+            : fmt::format("{}\n", std::visit(SuccessMessage{}, command));
     const bool found_nothing = shown.objects.empty() && shown.withheld.empty();
     Response response{shown.withheld.empty() ? CommandOutcome::succeeded : CommandOutcome::failed,
                       found_nothing ? message : std::string{}};
