@@ -13,6 +13,7 @@ namespace quoin::cli {
 namespace {
 
 constexpr std::int64_t largest = 999'999'999;
+constexpr std::string_view listener_name = "SYSTEM.LISTENER.TCP.1";
 
 std::string parameter(std::string_view keyword, const std::optional<std::string>& text) {
     return text ? fmt::format(" {}('{}')", keyword, absl::StrReplaceAll(*text, {{"'", "''"}})) : "";
@@ -40,7 +41,8 @@ public:
                  "N"},
                 {"-ic", &script_, "A script, or a folder of *.mqsc, to apply at every start",
                  "PATH"},
-                {"-p", Number{&port_, 0, UINT16_MAX}, "Listen on this port of 127.0.0.1", "PORT"},
+                {"-p", Number{&port_, 0, UINT16_MAX},
+                 "Define a listener for this port of 127.0.0.1", "PORT"},
                 {"-q", &make_default_, "Make it the default queue manager"},
                 {"-t", Number{&trigger_interval_, 0, largest}, "The trigger interval (TRIGINT)",
                  "MS"},
@@ -81,8 +83,8 @@ private:
         if (!settings) {
             return fail_with(ExitCode::invalid_parameter, "crtmqm: " + settings.error().message);
         }
-        const auto objects =
-            server::create_queue_manager(place->root, place->name, *settings, command);
+        const auto objects = server::create_queue_manager(place->root, place->name, *settings,
+                                                          commands_with(command));
         if (std::error_code error; !objects && std::filesystem::exists(place->folder, error)) {
             return already_exists();
         }
@@ -107,6 +109,18 @@ private:
         return parameters.empty() ? "" : "ALTER QMGR" + parameters;
     }
 
+    [[nodiscard]] std::vector<std::string> commands_with(const std::string& alteration) const {
+        std::vector<std::string> commands;
+        if (!alteration.empty()) {
+            commands.push_back(alteration);
+        }
+        if (port_.value_or(0) != 0) {
+            commands.push_back(fmt::format("DEFINE LISTENER({}) TRPTYPE(TCP) CONTROL(QMGR){}",
+                                           listener_name, parameter("PORT", port_)));
+        }
+        return commands;
+    }
+
     static Result<void> check(const std::string& command) {
         if (command.empty()) {
             return {};
@@ -118,8 +132,11 @@ private:
 
     [[nodiscard]] Result<server::Settings> chosen_settings() const {
         server::Settings settings;
-        if (port_) {
-            settings.port = static_cast<std::uint16_t>(*port_);
+        // No listener can ask for any free port.
+        if (port_ == 0) {
+            settings.port = 0;
+        } else if (port_) {
+            settings.listener = listener_name;
         }
         if (!script_) {
             return settings;

@@ -74,7 +74,7 @@ private:
 };
 
 Result<std::size_t> make_store(const fs::path& folder, const QueueManagerName& name,
-                               std::string_view command) {
+                               std::span<const std::string> commands) {
     const auto created = net::EventLoop::create();
     if (!created) {
         return failure_of(created);
@@ -86,7 +86,7 @@ Result<std::size_t> make_store(const fs::path& folder, const QueueManagerName& n
         return failure_of(opened);
     }
     engine::QueueManager& queue_manager = instance.queue_manager();
-    if (!command.empty()) {
+    for (const std::string& command : commands) {
         admin::run_command({queue_manager}, command, [&](const admin::Response& response) {
             if (response.outcome != wire::CommandOutcome::succeeded) {
                 failure.fatal(in_one_line(response.text));
@@ -142,10 +142,11 @@ Result<void> assemble_queue_manager(const fs::path& root, const QueueManagerName
 }
 
 Result<std::size_t> create_queue_manager(const fs::path& root, const QueueManagerName& name,
-                                         const Settings& settings, std::string_view command) {
+                                         const Settings& settings,
+                                         std::span<const std::string> commands) {
     std::size_t objects = 0;
     const auto fill = [&](const fs::path& draft) {
-        return make_store(draft, name, command).and_then([&](std::size_t count) {
+        return make_store(draft, name, commands).and_then([&](std::size_t count) {
             objects = count;
             return write_settings(draft, settings);
         });

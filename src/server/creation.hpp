@@ -4,7 +4,8 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <string_view>
+#include <span>
+#include <string>
 
 #include <absl/functional/function_ref.h>
 
@@ -20,10 +21,10 @@ Result<void> assemble_queue_manager(
     const std::filesystem::path& root, const QueueManagerName& name,
     absl::FunctionRef<Result<void>(const std::filesystem::path&)> fill);
 
-/// `command` is MQSC to run on the new queue manager, or empty. Returns the number of objects made.
+/// `commands` are MQSC to run on the new queue manager. Returns the number of objects made.
 Result<std::size_t> create_queue_manager(const std::filesystem::path& root,
                                          const QueueManagerName& name, const Settings& settings,
-                                         std::string_view command);
+                                         std::span<const std::string> commands);
 
 /// Fails if it is running. Symbolic links in its folder are removed, and never followed.
 Result<void> delete_queue_manager(const std::filesystem::path& root, const QueueManagerName& name);
