@@ -6,6 +6,7 @@
 #include "admin/mqsc/parser.hpp"
 #include "admin/mqsc/responses.hpp"
 #include "admin/mqsc/script_form.hpp"
+#include "admin/report.hpp"
 #include "admin/validate.hpp"
 #include "engine/queue_manager.hpp"
 
@@ -32,24 +33,29 @@ Response response_to(const engine::QueueManager& queue_manager, const Command& c
 
 }  // namespace
 
-void run_command(const Context& context, std::string_view text, Callback<Response> done) {
+void report_on(const Context& context, std::string_view text, Callback<Report> done) {
     mqsc::Form form = mqsc::Form::display;
     const auto command = mqsc::parse(text, &form);
     if (!command) {
-        done(mqsc::respond_to(command.error(), text));
+        done(Report{mqsc::respond_to(command.error(), text)});
         return;
     }
     execute(context, *command,
             [&queue_manager = context.queue_manager, command = *command, form,
-             done = std::move(done)](const Attempt<Shown>& report) mutable {
+             done = std::move(done)](Attempt<Shown> result) mutable {
+                Report report{response_to(queue_manager, command, result, form), std::move(command),
+                              std::move(result)};
                 // A display or a failure waits too: either may reveal a change that is not yet
                 // durable.
                 queue_manager.when_durable(
-                    [done = std::move(done),
-                     response = response_to(queue_manager, command, report, form)]() mutable {
-                        done(std::move(response));
+                    [done = std::move(done), report = std::move(report)]() mutable {
+                        done(std::move(report));
                     });
             });
+}
+
+void run_command(const Context& context, std::string_view text, Callback<Response> done) {
+    report_on(context, text, std::move(done));
 }
 
 void run_command(const Context& context, const Statement& command, Callback<Response> done) {

@@ -144,6 +144,7 @@ void Connection::request_publications(HandleId subscription, const PublicationRe
 
 void Connection::commit(Completion<void> done) {
     if (auto call = begin_syncpoint(state_, std::move(done))) {
+        ++state_->core.totals.commits;
         state_->handles.commit();
         state_->unit_of_work.commit(state_->core, call->answer_later({}));
     }
@@ -151,6 +152,7 @@ void Connection::commit(Completion<void> done) {
 
 void Connection::back_out(Completion<void> done) {
     if (auto call = begin_syncpoint(state_, std::move(done))) {
+        ++state_->core.totals.backouts;
         state_->handles.back_out();
         state_->unit_of_work.back_out(state_->core, call->answer_later({}));
     }

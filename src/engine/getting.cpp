@@ -358,6 +358,7 @@ private:
         for (const store::Message* message : taken.messages) {
             work.add_get(handle_.target(), *message);
             queue_.activity.note_get(*message, now);
+            core_.totals.got.count(*message, now);
             if (is_in_syncpoint) {
                 core_.store.count_delivery(*message);
             }

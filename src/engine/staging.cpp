@@ -266,6 +266,7 @@ void Staging::accept(const store::Message& segment) {
     Item& item = items_[next_item_];
     staged_.add_put(item.queue, segment);
     item.queue->activity.note_put(segment, now_, item.queue->depth == 1);
+    core_.totals.put.count(segment, now_);
     core_.arrivals.note(segment.serial, now_);
     if (triggers_ != Triggers::never) {
         if (std::optional<Trigger> trigger = trigger_for_put(core_, *item.queue, segment)) {

@@ -164,6 +164,16 @@ std::vector<QueueStatus> Monitor::queues(std::string_view pattern) const {
     return found;
 }
 
+Totals Monitor::totals() const {
+    return core_.totals;
+}
+
+StoreStatus Monitor::store() const {
+    const store::Usage usage = core_.store.usage();
+    return {static_cast<std::int64_t>(usage.messages), static_cast<std::int64_t>(usage.live_bytes),
+            core_.store.is_full()};
+}
+
 void Monitor::learn_ages(std::string_view pattern, Job done) const {
     read_ages(core_, local_queues(core_, pattern), std::move(done));
 }

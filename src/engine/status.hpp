@@ -58,6 +58,15 @@ struct ConnectionStatus {
     std::vector<HandleStatus> handles;
 };
 
+struct StoreStatus {
+    /// Committed or not.
+    std::int64_t messages = 0;
+    /// The bytes of the log that persistent messages still need.
+    std::int64_t live_bytes = 0;
+    /// Whether puts are being refused for want of disk.
+    bool is_full = false;
+};
+
 /// A view of a queue manager, which outlives it.
 class Monitor {
 public:
@@ -69,6 +78,9 @@ public:
     /// Only its descriptor tells the age of a message from before the start. This reads those that
     /// `queues` would need, and then runs `done`, which may be at once.
     void learn_ages(std::string_view pattern, Job done) const;
+
+    [[nodiscard]] Totals totals() const;
+    [[nodiscard]] StoreStatus store() const;
 
 private:
     Core& core_;

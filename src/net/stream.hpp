@@ -68,6 +68,9 @@ public:
 
     [[nodiscard]] std::size_t backlog() const { return backlog_bytes_; }
 
+    /// False once it has ended or failed, when whatever is sent is dropped.
+    [[nodiscard]] bool is_open() const { return !closed_; }
+
     void pause_reading();
     void resume_reading();
 

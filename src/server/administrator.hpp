@@ -9,6 +9,10 @@
 #include "channel/service.hpp"
 #include "server/host.hpp"
 
+namespace quoin::admin {
+struct Report;
+}
+
 namespace quoin::server {
 
 struct Parts;
@@ -27,6 +31,9 @@ public:
     void run_command(std::string_view command, std::string_view requester,
                      const security::Identity& identity,
                      Callback<wire::CommandResponse> done) override;
+    /// The same, for a caller that also wants what the command found.
+    void report_on(std::string_view command, std::string_view requester,
+                   const security::Identity& identity, Callback<admin::Report> done);
     void stop(wire::StopMode mode, std::string_view requester) override;
     std::string status() override;
 

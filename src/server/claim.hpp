@@ -15,6 +15,8 @@ struct Claim {
     FolderLock lock;
     /// Bound, but not yet listening.
     std::optional<net::Descriptor> tcp_socket;
+    /// The same for an HTTP port that the queue manager must not start without.
+    std::optional<net::Descriptor> web_socket;
 };
 
 Result<Claim> stake_claim(const Launch& launch);

@@ -18,9 +18,10 @@ struct Handshaker::Work {
 
     void step(KeyCache& keys, const std::optional<HandshakePlan>& plan) {
         if (plan) {
-            const Outcome<void> ready = keys.get(plan->keys).and_then([&](const auto& keyring) {
-                return session.set_terms(*keyring, plan->terms);
-            });
+            const Outcome<void> ready =
+                keys.get(plan->keys, plan->stand_in).and_then([&](const auto& keyring) {
+                    return session.set_terms(*keyring, plan->terms);
+                });
             if (!ready) {
                 const ByteView alert = tls::handshake_failure_alert();
                 output.assign(alert.begin(), alert.end());

@@ -18,6 +18,8 @@ namespace quoin::server {
 struct HandshakePlan {
     trust::KeySource keys;
     tls::Terms terms;
+    /// The file of a self-signed certificate, to make and use if there are no keys. Often empty.
+    std::string stand_in = {};
 };
 
 class Handshaker {

@@ -1,21 +1,56 @@
 #include "server/log.hpp"
 
 #include <poll.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <climits>
 #include <optional>
 #include <string>
 
+#include <absl/strings/ascii.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/rotating_file_sink.h>
+
+#include "server/json_log.hpp"
 
 namespace quoin::server {
 namespace {
 
 using Entry = spdlog::details::log_msg;
 
-std::unique_ptr<spdlog::formatter> make_formatter() {
+std::string_view json_level(spdlog::level::level_enum level) {
+    if (level == spdlog::level::info) {
+        return "INFO";
+    }
+    return level == spdlog::level::warn ? "WARNING" : "ERROR";
+}
+
+class JsonFormatter final : public spdlog::formatter {
+public:
+    explicit JsonFormatter(LogOrigin origin) : origin_(std::move(origin)) {}
+
+    void format(const Entry& entry, spdlog::memory_buf_t& output) override {
+        output.append(json_entry(origin_, std::chrono::floor<WallTime::duration>(entry.time),
+                                 json_level(entry.level),
+                                 {entry.payload.data(), entry.payload.size()}, PIPE_BUF));
+    }
+
+    [[nodiscard]] std::unique_ptr<formatter> clone() const override {
+        return std::make_unique<JsonFormatter>(origin_);
+    }
+
+private:
+    LogOrigin origin_;
+};
+
+std::unique_ptr<spdlog::formatter> make_formatter(const LogStyle& style) {
+    if (style.format == LogFormat::json) {
+        utsname system{};
+        uname(&system);
+        return std::make_unique<JsonFormatter>(
+            LogOrigin{style.queue_manager, system.nodename, getpid()});
+    }
     return std::make_unique<spdlog::pattern_formatter>("%Y-%m-%dT%H:%M:%S.%eZ %-8l %v",
                                                        spdlog::pattern_time_type::utc);
 }
@@ -77,7 +112,8 @@ private:
 /// spdlog's own sink for standard output would wait for ever on a pipe that nobody reads.
 class DescriptorLog final : public Log {
 public:
-    explicit DescriptorLog(int descriptor) : descriptor_(descriptor) {}
+    DescriptorLog(int descriptor, const LogStyle& style)
+        : descriptor_(descriptor), formatter_(make_formatter(style)) {}
 
 private:
     bool try_to_write(const Entry& entry) override {
@@ -90,12 +126,12 @@ private:
     }
 
     int descriptor_;
-    std::unique_ptr<spdlog::formatter> formatter_ = make_formatter();
+    std::unique_ptr<spdlog::formatter> formatter_;
 };
 
 class FileLog final : public Log {
 public:
-    explicit FileLog(std::string path) : path_(std::move(path)) {}
+    FileLog(std::string path, LogStyle style) : path_(std::move(path)), style_(std::move(style)) {}
 
 private:
     bool try_to_write(const Entry& entry) override {
@@ -107,7 +143,7 @@ private:
         try {
             if (!file_) {
                 file_.emplace(path_, log_file_bytes, older_files);
-                file_->set_formatter(make_formatter());
+                file_->set_formatter(make_formatter(style_));
             }
             file_->log(entry);
             file_->flush();
@@ -121,18 +157,27 @@ private:
     }
 
     std::string path_;
+    LogStyle style_;
     std::optional<spdlog::sinks::rotating_file_sink_st> file_;
     std::chrono::steady_clock::time_point next_attempt_;
 };
 
 }  // namespace
 
-std::unique_ptr<Diagnostics> log_to_descriptor(int descriptor) {
-    return std::make_unique<DescriptorLog>(descriptor);
+Result<LogFormat> log_format_named(std::string_view name) {
+    const std::string word = absl::AsciiStrToLower(std::string{name});
+    if (word != "text" && word != "json") {
+        return fail(fmt::format("'{}' is not a log format; there are text and json", name));
+    }
+    return word == "json" ? LogFormat::json : LogFormat::text;
 }
 
-std::unique_ptr<Diagnostics> log_to_file(const std::filesystem::path& path) {
-    return std::make_unique<FileLog>(path);
+std::unique_ptr<Diagnostics> log_to_descriptor(int descriptor, const LogStyle& style) {
+    return std::make_unique<DescriptorLog>(descriptor, style);
+}
+
+std::unique_ptr<Diagnostics> log_to_file(const std::filesystem::path& path, const LogStyle& style) {
+    return std::make_unique<FileLog>(path, style);
 }
 
 std::filesystem::path log_path(const std::filesystem::path& folder) {

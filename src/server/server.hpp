@@ -11,6 +11,7 @@
 #include "base/names.hpp"
 #include "base/result.hpp"
 #include "net/address.hpp"
+#include "server/log_format.hpp"
 #include "server/passwords.hpp"
 #include "server/scripts.hpp"
 
@@ -25,6 +26,15 @@ inline int quiesce_signal(bool clients_reconnect) {
 }
 
 enum class LogDestination : bool { standard_output, file };
+
+/// The port for the REST API, metrics and probes.
+struct WebLaunch {
+    net::Address address;
+    /// Otherwise the queue manager starts without it, if it is taken.
+    bool is_essential = true;
+    /// Whether a self-signed certificate stands in while there is no key repository.
+    bool may_sign_itself = false;
+};
 
 struct Launch {
     std::filesystem::path root;
@@ -43,6 +53,8 @@ struct Launch {
     /// Accepts every definition, but reaches out to nothing and runs no program.
     bool is_isolated = false;
     LogDestination log = LogDestination::standard_output;
+    LogFormat log_format = LogFormat::text;
+    std::optional<WebLaunch> web;
     /// Runs once applications can connect.
     Job ready = [] {};
 };

@@ -7,12 +7,6 @@
 #include "server/tls_service.hpp"
 
 namespace quoin::server {
-namespace {
-
-/// Each of MQ's segments starts with a `T`.
-constexpr std::byte tls_handshake_record{0x16};
-
-}  // namespace
 
 Session::Session(Surroundings& surroundings, net::Descriptor socket, channel::Peer peer)
     : surroundings_(surroundings),
@@ -40,7 +34,7 @@ void Session::on_bytes(ByteView bytes) {
     if (!surroundings_.is_receiving) {
         return;
     }
-    if (std::exchange(may_start_tls_, false) && bytes.front() == tls_handshake_record) {
+    if (std::exchange(may_start_tls_, false) && bytes.front() == tls::handshake_record) {
         link_.reset();
         handshaker_ = std::make_unique<Handshaker>(surroundings_.tls->handshakes(), stream_,
                                                    static_cast<Handshaker::Handler&>(*this),

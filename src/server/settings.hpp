@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/result.hpp"
+#include "server/log_format.hpp"
 
 namespace quoin::server {
 
@@ -19,6 +20,14 @@ struct Settings {
     std::optional<std::string> listener;
     /// A script, or a folder of scripts, to apply at every start.
     std::optional<std::filesystem::path> mqsc;
+
+    // Only an administrator writes these.
+
+    /// The port for the REST API, metrics and probes. With 0 there is none.
+    std::optional<std::uint16_t> http_port;
+    /// The address on which that port is opened.
+    std::optional<std::string> http_address;
+    LogFormat log_format = LogFormat::text;
 };
 
 Result<Settings> parse_settings(std::string_view text);

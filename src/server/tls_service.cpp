@@ -33,6 +33,15 @@ HandshakePlan TlsService::plan_for(std::string_view requested_name) const {
                           MQ_CERT_VAL_POLICY_RFC5280}};
 }
 
+HandshakePlan TlsService::plan_for_web(bool may_sign_itself) const {
+    HandshakePlan plan = plan_for({});
+    plan.terms.asks_for_certificate = false;
+    if (may_sign_itself) {
+        plan.stand_in = folder_ / "self-signed.pem";
+    }
+    return plan;
+}
+
 void TlsService::refresh(Callback<Outcome<void>> done) {
     std::vector<tls::Label> labels;
     for (const Definition& channel : queue_manager_.describe_all(objects::Family::channel, {})) {

@@ -20,6 +20,9 @@ public:
     /// For a client that has asked for this server name, which may stand for a channel.
     [[nodiscard]] HandshakePlan plan_for(std::string_view requested_name) const;
 
+    /// For the HTTP port, which shows the queue manager's certificate and asks for none.
+    [[nodiscard]] HandshakePlan plan_for_web(bool may_sign_itself) const;
+
     /// Reads the key repository again. If that fails, the keys that were in use still are.
     void refresh(Callback<Outcome<void>> done);
 

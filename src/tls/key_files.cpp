@@ -160,6 +160,12 @@ bool is_part_of_key_database(const fs::path& path, std::string content) {
 
 }  // namespace
 
+bool has_files(const fs::path& repository) {
+    std::error_code error;
+    return fs::status(repository, error).type() != fs::file_type::not_found ||
+           !files_with_stem(repository).empty();
+}
+
 Result<std::vector<KeyFile>> read_key_files(const fs::path& repository) {
     const Result<Paths> paths = paths_of(repository);
     if (!paths) {

@@ -17,4 +17,7 @@ struct KeyFile {
 /// At least one. `repository` is a file, a file's name without its suffix, or a folder.
 Result<std::vector<KeyFile>> read_key_files(const std::filesystem::path& repository);
 
+/// Whether the name stands for anything, of any use or none.
+bool has_files(const std::filesystem::path& repository);
+
 }  // namespace quoin::tls

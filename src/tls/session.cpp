@@ -249,6 +249,9 @@ Outcome<void> Session::set_terms(const Keyring& keyring, const Terms& terms) {
         (!name.empty() && SSL_set_tlsext_host_name(connection, name.data()) != 1)) {
         return state_->failure(Reason::ssl_initialization_error);
     }
+    if (!terms.asks_for_certificate) {
+        SSL_set_verify(connection, SSL_VERIFY_NONE, nullptr);
+    }
     if (terms.is_strict) {
         X509_VERIFY_PARAM_set_flags(SSL_get0_param(connection), X509_V_FLAG_X509_STRICT);
     }

@@ -19,6 +19,9 @@ namespace quoin::tls {
 /// The most that one record holds. Smaller writes cost as much each.
 inline constexpr std::size_t record_size = 16 * 1024;
 
+/// The first byte that a client sends. No segment of MQ's, and no HTTP request, starts with it.
+inline constexpr std::byte handshake_record{0x16};
+
 enum class Role : std::uint8_t { client, server };
 
 /// What this end brings to a handshake.
@@ -31,6 +34,8 @@ struct Terms {
     std::string server_name;
     /// Whether to check the peer's certificates by the letter of RFC 5280.
     bool is_strict = false;
+    /// For a server. A browser that is asked for one troubles its user.
+    bool asks_for_certificate = true;
 };
 
 class Session {
