@@ -57,6 +57,13 @@ set_target_properties(openssl::headers PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${OPENSSL_INCLUDE_DIR}"
     INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
+# And so is OpenLDAP, when a directory is first asked.
+find_path(LDAP_INCLUDE_DIR ldap.h REQUIRED)
+add_library(ldap::headers INTERFACE IMPORTED)
+set_target_properties(ldap::headers PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${LDAP_INCLUDE_DIR}"
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
+
 if(QUOIN_TESTS)
     find_package(GTest CONFIG REQUIRED)
     find_package(rapidcheck CONFIG REQUIRED)

@@ -247,9 +247,13 @@ Outcome<ByteView> Conversation::data_of(Call& call, std::size_t length) const {
 }
 
 std::string Conversation::describe() const {
-    return fmt::format(
-        "application '{}' ({}{})", application_.view(), outlet_.describe(),
-        identity_.proven.empty() ? "" : fmt::format(", logged in as '{}'", identity_.proven));
+    const std::string_view user = identity_.user;
+    const std::string_view proven = identity_.proven;
+    const bool is_mapped = !user.empty() && !outlet_.is_local() &&
+                           user != (proven.empty() ? outlet_.user().view() : proven);
+    return fmt::format("application '{}' ({}{}{})", application_.view(), outlet_.describe(),
+                       proven.empty() ? "" : fmt::format(", logged in as '{}'", proven),
+                       is_mapped ? fmt::format(", acting as '{}'", user) : "");
 }
 
 void Conversation::answer(const Outcome<void>& outcome) {

@@ -106,7 +106,8 @@ Conversation* Conversation::find_previous(ByteView quoted) const {
 
 bool Conversation::is_same_client(const Conversation& other) const {
     return other.outlet_.terms().channel == outlet_.terms().channel &&
-           other.identity_ == identity_ && other.application_ == application_ &&
+           other.identity_.user == identity_.user && other.identity_.proven == identity_.proven &&
+           other.application_ == application_ &&
            holder_of(other.outlet_.peer()) == holder_of(outlet_.peer());
 }
 

@@ -1,1 +1,1 @@
-quoin_library(login USES security LINKS sodium::sodium pam::pam absl::strings)
+quoin_library(login USES security LINKS sodium::sodium pam::pam ldap::headers absl::strings)

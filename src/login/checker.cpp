@@ -70,9 +70,8 @@ void Checker::sort_newcomers(Ticket last) {
     for (auto next = pending_.upper_bound(sorted_); next != pending_.end() && next->first <= last;
          next = pending_.upper_bound(sorted_)) {
         sorted_ = next->first;
-        if (const Question& question = next->second.question; is_recent(question)) {
-            answer(sorted_, {Finding::right});
-        } else {
+        if (const Question& question = next->second.question;
+            !answer_if_recent(sorted_, question)) {
             join_line(sorted_, question.host);
         }
     }
@@ -101,9 +100,8 @@ void Checker::serve_lines() {
     while (!is_checking_ && !lines_.empty()) {
         const Ticket ticket = next_in_turn();
         // The first of a pool may have been checked while the others waited.
-        if (const Question& question = pending_.at(ticket).question; is_recent(question)) {
-            answer(ticket, {Finding::right});
-        } else {
+        if (const Question& question = pending_.at(ticket).question;
+            !answer_if_recent(ticket, question)) {
             start_check(ticket, question);
         }
     }
@@ -122,41 +120,52 @@ void Checker::start_check(Ticket ticket, const Question& question) {
     struct Check {
         Question question;
         Snapshot file;
-        Result<void> result = fail("it was not checked");
+        Result<std::string> user = fail("it was not checked");
     };
     const auto check = std::make_shared<Check>(Check{question, file_});
-    const bool is_pam = question.method == Method::pam;
     is_checking_ = true;
     runtime_.offload(
-        Lane::passwords,
-        [this, check, is_pam] {
-            const Question& asked = check->question;
-            check->result = is_pam
-                                ? check_with_pam(asked.credentials, asked.host, sources_.pam_folder)
-                                : check_in(check->file->users, asked.credentials);
-        },
-        [this, check, is_pam, ticket] {
-            if (check->result) {
-                recent_.remember(
-                    check->question, basis_of(check->question, *check->file),
-                    runtime_.steady_time() + (is_pam ? pam_memory : users_file_memory));
+        Lane::passwords, [this, check] { check->user = check_now(check->question, *check->file); },
+        [this, check, ticket] {
+            const auto& [asked, file, user] = *check;
+            if (user) {
+                const auto memory =
+                    asked.method == Method::users_file ? users_file_memory : pam_memory;
+                recent_.remember(asked, basis_of(asked, *file), *user,
+                                 runtime_.steady_time() + memory);
             }
-            answer(ticket, check->result ? Answer{Finding::right}
-                                         : Answer{Finding::wrong, check->result.error().message});
+            answer(ticket, user ? Answer{.finding = Finding::right, .user = *user}
+                                : Answer{Finding::wrong, user.error().message});
             is_checking_ = false;
             serve_lines();
         });
 }
 
+Result<std::string> Checker::check_now(const Question& question, const UsersFile& file) const {
+    const security::Credentials& credentials = question.credentials;
+    if (question.method == Method::ldap) {
+        return check_with_directory(*question.directory, sources_.directory, credentials);
+    }
+    const Result<void> checked =
+        question.method == Method::pam
+            ? check_with_pam(credentials, question.host, sources_.pam_folder)
+            : check_in(file.users, credentials);
+    return checked.map([&] { return credentials.user; });
+}
+
 std::string_view Checker::basis_of(const Question& question, const UsersFile& file) {
-    if (question.method == Method::pam) {
-        return "PAM";
+    if (question.method != Method::users_file) {
+        return question.method == Method::pam ? "PAM" : "LDAP";
     }
     return file.users ? file.users->hash_of(question.credentials.user) : "";
 }
 
-bool Checker::is_recent(const Question& question) {
-    return recent_.recall(question, basis_of(question, *file_), runtime_.steady_time());
+bool Checker::answer_if_recent(Ticket ticket, const Question& question) {
+    const auto user = recent_.recall(question, basis_of(question, *file_), runtime_.steady_time());
+    if (user) {
+        answer(ticket, {.finding = Finding::right, .user = *user});
+    }
+    return user.has_value();
 }
 
 void Checker::answer(Ticket ticket, Answer answer) {

@@ -1,4 +1,4 @@
-// Checks passwords against the users file or PAM, away from the engine's thread.
+// Checks passwords against the users file, PAM or a directory, away from the engine's thread.
 //
 // A question first waits for the file to be read afresh, on a lane of its own, and is answered then
 // if it repeats a recent login. The rest stand in a line for each host. The lines take turns, one
@@ -16,6 +16,7 @@
 #include <string>
 
 #include "base/runtime.hpp"
+#include "login/directory.hpp"
 #include "login/recent_logins.hpp"
 #include "login/users.hpp"
 #include "security/password_checker.hpp"
@@ -26,7 +27,7 @@ class Checker final : public security::PasswordChecker {
 public:
     /// In all lines together. Beyond it, the last in the longest line is turned away.
     static constexpr std::size_t most_waiting = 1024;
-    /// PAM cannot tell us that an account has changed, so its word is not kept for long.
+    /// PAM and LDAP cannot tell us that an account has changed, so their word is not kept for long.
     static constexpr std::chrono::seconds pam_memory{10};
     static constexpr std::chrono::seconds users_file_memory{3600};
 
@@ -34,6 +35,7 @@ public:
         /// Gives the text of the users file. It runs on another thread.
         absl::AnyInvocable<Result<std::string>()> read_users;
         std::filesystem::path pam_folder;
+        DirectoryAccess directory = {};
     };
 
     Checker(Runtime& runtime, Sources sources) : runtime_(runtime), sources_(std::move(sources)) {}
@@ -63,9 +65,13 @@ private:
     void serve_lines();
     Ticket next_in_turn();
     void start_check(Ticket ticket, const Question& question);
+    /// Gives the name that the user has here. It runs on another thread.
+    [[nodiscard]] Result<std::string> check_now(const Question& question,
+                                                const UsersFile& file) const;
 
     static std::string_view basis_of(const Question& question, const UsersFile& file);
-    bool is_recent(const Question& question);
+    /// Whether it repeats a recent login, and so has been answered.
+    bool answer_if_recent(Ticket ticket, const Question& question);
     void answer(Ticket ticket, Answer answer);
 
     Runtime& runtime_;

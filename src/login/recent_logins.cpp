@@ -14,26 +14,29 @@ RecentLogins::RecentLogins() {
     randombytes_buf(key_.data(), key_.size());
 }
 
-void RecentLogins::remember(const Question& question, std::string_view basis, SteadyTime until) {
+void RecentLogins::remember(const Question& question, std::string_view basis, std::string user,
+                            SteadyTime until) {
     if (entries_.size() >= capacity) {
         entries_.erase(std::ranges::min_element(
             entries_, {}, [](const auto& entry) { return entry.second.until; }));
     }
-    entries_[{question.host, question.credentials.user}] = {digest_of(question, basis), until};
+    entries_[{question.host, question.credentials.user}] = {digest_of(question, basis),
+                                                            std::move(user), until};
 }
 
-bool RecentLogins::recall(const Question& question, std::string_view basis, SteadyTime now) {
+std::optional<std::string> RecentLogins::recall(const Question& question, std::string_view basis,
+                                                SteadyTime now) {
     const auto found = entries_.find({question.host, question.credentials.user});
     if (found == entries_.end()) {
-        return false;
+        return std::nullopt;
     }
-    const auto& [digest, until] = found->second;
+    const auto& [digest, user, until] = found->second;
     if (now < until &&
         sodium_memcmp(digest.data(), digest_of(question, basis).data(), digest.size()) == 0) {
-        return true;
+        return user;
     }
     entries_.erase(found);
-    return false;
+    return std::nullopt;
 }
 
 RecentLogins::Digest RecentLogins::digest_of(const Question& question,

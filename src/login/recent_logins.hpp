@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,17 +24,20 @@ public:
     RecentLogins();
 
     /// `basis` is what the password was checked against. A login is not recalled on another.
-    void remember(const Question& question, std::string_view basis, SteadyTime until);
+    void remember(const Question& question, std::string_view basis, std::string user,
+                  SteadyTime until);
 
     /// A miss forgets that user and host. Otherwise the speed of an answer would let passwords be
-    /// guessed without a slow check for each.
-    bool recall(const Question& question, std::string_view basis, SteadyTime now);
+    /// guessed without a slow check for each. A hit gives the user that was remembered.
+    std::optional<std::string> recall(const Question& question, std::string_view basis,
+                                      SteadyTime now);
 
 private:
     using Digest = std::array<unsigned char, 32>;
 
     struct Entry {
         Digest digest;
+        std::string user;
         SteadyTime until;
     };
 

@@ -35,8 +35,7 @@ std::optional<Admission> admit_without_checking(const LoginRules& rules,
         const std::string& defect = applicant.credentials->defect;
         return defect.empty() ? std::nullopt : std::optional<Admission>{deny(defect)};
     }
-    const Identity identity{.user = applicant.user, .is_administrator = applicant.user == "mqm"};
-    return check_demand(rules, identity, is_local).map([&] { return Identity{applicant.user}; });
+    return Identity{applicant.user};
 }
 
 tl::expected<void, Denial> check_demand(const LoginRules& rules, const Identity& identity,

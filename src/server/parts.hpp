@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "channel/service.hpp"
+#include "login/account_finder.hpp"
 #include "server/claim.hpp"
 #include "server/instance.hpp"
 #include "server/server.hpp"
@@ -24,7 +25,9 @@ struct Parts {
     net::EventLoop& loop;
     Diagnostics& log;
     Throttle throttled_log{loop, log};
-    login::Checker passwords{loop, password_sources(claim.folder)};
+    login::Checker passwords{loop, password_sources(claim.folder, launch.is_isolated)};
+    login::AccountFinder accounts{loop, throttled_log,
+                                  password_sources(claim.folder, launch.is_isolated)};
     Instance instance{loop, throttled_log};
 
     // These are made once the scripts have been applied.

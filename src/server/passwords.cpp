@@ -23,9 +23,10 @@ fs::path users_path(const fs::path& folder) {
 
 }  // namespace
 
-login::Checker::Sources password_sources(const fs::path& folder) {
+login::Checker::Sources password_sources(const fs::path& folder, bool is_isolated) {
     return {.read_users = [path = users_path(folder)] { return read_file_if_present(path); },
-            .pam_folder = folder / "pam.d"};
+            .pam_folder = folder / "pam.d",
+            .directory = {.issuers = folder / "ldap-ca.pem", .is_isolated = is_isolated}};
 }
 
 Result<login::Users> read_users(const fs::path& folder) {

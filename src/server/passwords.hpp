@@ -15,8 +15,8 @@
 
 namespace quoin::server {
 
-/// Where the queue manager in this folder has its passwords checked.
-login::Checker::Sources password_sources(const std::filesystem::path& folder);
+/// Where the queue manager in this folder has its passwords checked, and its groups found.
+login::Checker::Sources password_sources(const std::filesystem::path& folder, bool is_isolated);
 
 Result<login::Users> read_users(const std::filesystem::path& folder);
 

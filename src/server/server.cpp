@@ -112,7 +112,8 @@ Result<void> Server::prepare() {
     return signals_.start(handled_signals())
         .and_then([&] { return mark_as_running(); })
         .and_then([&] { return keep_passwords(); })
-        .and_then([&] { return instance.open(claim.folder, launch.name); });
+        .and_then([&] { return instance.open(claim.folder, launch.name); })
+        .map([&] { queue_manager().use_accounts(accounts); });
 }
 
 /// A queue manager that has ever run has a store. Starting with an empty one in its place, as when

@@ -1,6 +1,7 @@
 #include "server/sockets.hpp"
 
 #include <pwd.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -75,6 +76,9 @@ Result<void> Sockets::admit(net::Descriptor socket, Kind kind) {
     if (!peer) {
         return failure_of(peer);
     }
+    if (Result<void> allowed = surroundings_.service.check_address(*peer); !allowed) {
+        return allowed;
+    }
     if (count() >= (kind == Kind::local ? limit_ : less_reserve(limit_, kept_for_local))) {
         return fail(fmt::format("{} came when {} sockets were open, which is the limit{}",
                                 peer->address, count(),
@@ -103,6 +107,7 @@ Result<channel::Peer> Sockets::identify(const net::Descriptor& socket, Kind kind
         return channel::Peer{.kind = kind,
                              .user = name,
                              .address = fmt::format("pid {}", credentials.process),
+                             .is_owner = credentials.user == geteuid(),
                              .process = credentials.process};
     });
 }

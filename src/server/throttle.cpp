@@ -14,6 +14,17 @@ std::size_t kind_of(std::string_view text) {
 
 }  // namespace
 
+void Throttle::warning(std::string_view text) {
+    const auto has = [&](std::string_view words) {
+        return text.find(words) != std::string_view::npos;
+    };
+    if (text.starts_with("MQCONN refused with 2035")) {
+        pass(has("AMQ5534E") ? wrong_passwords_ : refused_logins_, text);
+    } else {
+        pass(has(" refused with 2035") ? refused_calls_ : warnings_, text);
+    }
+}
+
 void Throttle::pass(Severity& severity, std::string_view text) {
     if (!timer_) {
         timer_ = runtime_.at(runtime_.steady_time() + period, [this] { end_period(); });
@@ -42,6 +53,9 @@ void Throttle::end_period() {
     }
     summarise(information_);
     summarise(warnings_);
+    summarise(wrong_passwords_);
+    summarise(refused_logins_);
+    summarise(refused_calls_);
     summarise(errors_);
 }
 

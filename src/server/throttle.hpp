@@ -20,7 +20,8 @@ class Throttle final : public Diagnostics {
 public:
     static constexpr std::chrono::minutes period{1};
     static constexpr std::size_t most_of_a_kind = 20;
-    /// For each severity, so that refusals never crowd out an error.
+    /// For each severity, so that refusals never crowd out an error. Wrong passwords, other refused
+    /// logins and other refusals of authority count as three more, so that no flood hides them.
     static constexpr std::size_t most_in_all = 300;
 
     Throttle(Runtime& runtime, Diagnostics& log) : runtime_(runtime), log_(log) {}
@@ -30,7 +31,7 @@ public:
     Throttle& operator=(const Throttle&) = delete;
 
     void information(std::string_view text) override { pass(information_, text); }
-    void warning(std::string_view text) override { pass(warnings_, text); }
+    void warning(std::string_view text) override;
     void error(std::string_view text) override { pass(errors_, text); }
     void fatal(std::string_view text) override { log_.fatal(text); }
 
@@ -58,6 +59,9 @@ private:
     Diagnostics& log_;
     Severity information_{&Diagnostics::information};
     Severity warnings_{&Diagnostics::warning};
+    Severity wrong_passwords_{&Diagnostics::warning};
+    Severity refused_logins_{&Diagnostics::warning};
+    Severity refused_calls_{&Diagnostics::warning};
     Severity errors_{&Diagnostics::error};
     std::optional<TimerId> timer_;
 };

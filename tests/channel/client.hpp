@@ -7,11 +7,20 @@
 
 #include "base/invariant.hpp"
 #include "channel/service.hpp"
+#include "engine/channel_rule_store.hpp"
+#include "engine/queue_manager.hpp"
 #include "wire/calls.hpp"
 #include "wire/control.hpp"
 #include "wire/splitting.hpp"
 
 namespace quoin::channel::testing {
+
+/// The clients use SYSTEM.DEF.SVRCONN, which a default rule closes.
+inline void open_system_channels(engine::QueueManager& queue_manager) {
+    engine::ChannelRuleStore& store = queue_manager.channel_rules();
+    const auto key = store.book().mapping_for({.channel = "SYSTEM.DEF.SVRCONN"}).rule->key();
+    store.erase({&key, 1});
+}
 
 /// Keeps a command's completion, for the test to run when it likes.
 class PendingAdministration final : public Administration {

@@ -17,6 +17,8 @@ protected:
     static engine::QueueManager& started(simulation::Rig& rig) {
         rig.settings = {.segment_bytes = 1024 * 1024};
         EXPECT_TRUE(rig.start());
+        open_system_channels(*rig.queue_manager);
+        rig.await_durable();
         return *rig.queue_manager;
     }
 

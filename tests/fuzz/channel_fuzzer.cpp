@@ -207,6 +207,7 @@ Result<std::string> users_file() {
 void run(Choices choices) {
     simulation::Rig rig;
     invariant(rig.start().has_value(), "a new queue manager starts");
+    open_system_channels(*rig.queue_manager);
     PendingAdministration administration;
     login::Checker passwords{rig.runtime, {.read_users = users_file}};
     Service service{*rig.queue_manager, rig.runtime, rig.diagnostics, administration, &passwords};
