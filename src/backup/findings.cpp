@@ -1,5 +1,6 @@
 #include "backup/findings.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -45,7 +46,11 @@ public:
 private:
     template <typename... Arguments>
     void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-        lines_.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
+        std::string line = fmt::format(format, std::forward<Arguments>(arguments)...);
+        // A key can hold a topic string, with which an application could forge a finding.
+        std::ranges::replace_if(
+            line, [](char each) { return static_cast<unsigned char>(each) < ' '; }, '?');
+        lines_.push_back(std::move(line));
     }
 
     [[nodiscard]] std::string place(store::Position position) const {
