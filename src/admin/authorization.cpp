@@ -69,10 +69,12 @@ public:
         if (type) {
             of_object({subject.family, subject.kind, pattern}, Authority::display);
         }
+        of_stream_queue(define.assignments, queue_manager_.stored(subject.family, pattern));
     }
 
     void operator()(const Alter& alter) {
         of_change(alter.subject, Authority::change, alter.assignments);
+        of_stream_queue(alter.assignments, nullptr);
     }
     void operator()(const Delete& deletion) { of_change(deletion.subject, Authority::remove, {}); }
 
@@ -86,7 +88,8 @@ public:
 
     void operator()(const Control& control) {
         using Action = Control::Action;
-        if (control.subject.family == Family::connection) {
+        // What runs may have outlived its definition.
+        if (queue_manager_.stored(control.subject.family, control.subject.name) == nullptr) {
             of_queue_manager({Authority::control});
         } else {
             const bool is_extended =
@@ -134,6 +137,23 @@ private:
             of_queue_manager({Authority::change});
         } else if (Profile object{*type, subject.name}; service_.exists(object)) {
             add(std::move(object), wanted);
+        }
+    }
+
+    /// No copy is checked, so whoever arranges for them must be able to put there.
+    void of_stream_queue(std::span<const Assignment> assignments, const Definition* pattern) {
+        constexpr objects::Selector selector = MQCA_STREAM_QUEUE_NAME;
+        std::string name;
+        if (const auto given = std::ranges::find(assignments, selector, &Assignment::selector);
+            given != assignments.end()) {
+            name = std::get<std::string>(given->value);
+        } else if (pattern != nullptr &&
+                   objects::find_attribute(pattern->kind(), selector) != nullptr) {
+            name = pattern->text(selector);
+        }
+        if (!name.empty()) {
+            add({ObjectType::queue, name}, Authority::change);
+            add({ObjectType::queue, name}, Authority::put);
         }
     }
 

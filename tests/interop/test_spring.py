@@ -14,7 +14,8 @@ def shipments(text):
     return re.findall(r"shipped \w+ at attempt \d+", text)
 
 
-def test_a_template_and_a_listener_container_exchange_orders(qm, tmp_path):
+def test_a_template_and_a_listener_container_exchange_orders(make_queue_manager, tmp_path):
+    qm = make_queue_manager(open_to_all=False)
     folder = shutil.copytree(EXAMPLE, tmp_path / "spring", ignore=shutil.ignore_patterns("target"))
     environment = clean_environment() | {
         "IBM_MQ_CONNNAME": f"127.0.0.1({qm.port})",

@@ -6,3 +6,5 @@ if(QUOIN_SANITIZERS)
     target_compile_definitions(mqi_tests PRIVATE QUOIN_SANITIZED)
 endif()
 quoin_precompile(mqi_tests tests/mqi/application.hpp)
+set_source_files_properties(server.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+    "QUOIN_OPEN_TO_ALL=\"${PROJECT_SOURCE_DIR}/tests/support/open_to_all.mqsc\"")

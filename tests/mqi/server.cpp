@@ -102,7 +102,8 @@ Server& Server::shared() {
 }
 
 void Server::start() {
-    process_ = spawn({"quoin", "serve", name_.c_str(), "--dev", "--port", port_.c_str()},
+    process_ = spawn({"quoin", "serve", name_.c_str(), "--dev", "--mqsc", QUOIN_OPEN_TO_ALL,
+                      "--port", port_.c_str()},
                      "/dev/null", log_path_);
     wait_until([&] { return log().find("Started queue manager") != std::string::npos; });
     const std::string text = log();

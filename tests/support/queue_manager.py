@@ -11,6 +11,7 @@ from support.installation import Installation, assert_no_sanitizer_report, clean
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 READY = "Started queue manager"
+OPEN_TO_ALL = Path(__file__).with_name("open_to_all.mqsc")
 
 
 class QueueManager:
@@ -23,14 +24,19 @@ class QueueManager:
         arguments: Sequence[object] = ("--dev",),
         environment: Mapping[str, str] | None = None,
         wrapper: Sequence[str] = (),
+        open_to_all: bool | None = None,
     ) -> None:
-        """`wrapper` is a command, such as prlimit, that ends by executing the server."""
+        """`wrapper` is a command, such as prlimit, that ends by executing the server.
+
+        `open_to_all` gives every user every authority. It does so by default, unless `--isolated`.
+        """
         self.installation = installation
         self.data = data
         self.name = name
         self.arguments = list(arguments)
         self.environment = dict(environment or {})
         self.wrapper = list(wrapper)
+        self.open_to_all = "--isolated" not in arguments if open_to_all is None else open_to_all
         self.port: int | None = 0  # None leaves --port out.
         self._log_file = log_file
         self._log_start = 0
@@ -84,6 +90,7 @@ class QueueManager:
         assert self._process is None, "already running"
         command: list[object] = [self.installation.program("quoin"), "serve", self.name]
         command += [] if self.port is None else ["--port", self.port]
+        command += ["--mqsc", OPEN_TO_ALL] if self.open_to_all else []
         with self._log_file.open("ab") as log:
             self._log_start = log.tell()
             self._process = subprocess.Popen(

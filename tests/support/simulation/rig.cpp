@@ -1,6 +1,23 @@
 #include "tests/support/simulation/rig.hpp"
 
+#include "engine/authority/service.hpp"
+
 namespace quoin::simulation {
+namespace {
+
+/// For the tests that are not about authority.
+void open_to_all(engine::QueueManager& queue_manager) {
+    std::vector<security::AuthorityRecord> records;
+    for (const security::ObjectType type : security::all_object_types()) {
+        const bool is_own = type == security::ObjectType::queue_manager;
+        records.push_back({{type, std::string{is_own ? security::own_profile : "**"}},
+                           {security::Entity::Type::group, std::string{security::everyone}},
+                           security::meaning_of(security::Authority::all, type)});
+    }
+    must(queue_manager.authority().set(records));
+}
+
+}  // namespace
 
 Result<void> Rig::start() {
     return store::Store::open(disk, runtime, diagnostics, settings)
@@ -11,6 +28,7 @@ Result<void> Rig::start() {
         })
         .map([this](std::unique_ptr<engine::QueueManager> started) {
             queue_manager = std::move(started);
+            open_to_all(*queue_manager);
             await_durable();
         });
 }
