@@ -216,17 +216,25 @@ std::vector<std::string> AddressPattern::without(const AddressPattern& single) c
         rest.push_back(
             every_address(is_version_4 ? Form::version_6 : Form::version_4).numbers_as_text());
     }
+    const auto keep = [&] {
+        // Read back, an IPv4 address in the form of IPv6 would match a client that this does not.
+        AddressPattern as_read = piece;
+        as_read.unmap();
+        if (as_read.form_ == piece.form_) {
+            rest.push_back(piece.numbers_as_text());
+        }
+    };
     for (std::size_t index = 0; index < single.parts_.size(); ++index) {
         Range& part = piece.parts_.at(index);
         const auto [low, high] = part;
         const unsigned number = single.parts_[index].low;
         if (low < number) {
             part = {low, number - 1};
-            rest.push_back(piece.numbers_as_text());
+            keep();
         }
         if (number < high) {
             part = {number + 1, high};
-            rest.push_back(piece.numbers_as_text());
+            keep();
         }
         part = {number, number};
     }

@@ -196,7 +196,7 @@ def reconnecting_env(qm, write, tmp_path_factory):
     cast = Site(qm, cast_in(tmp_path_factory.getbasetemp())).cast
     qm.quoin("user", "add", "app", input="right")
     qm.mqsc(
-        "ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) "
+        "ALTER AUTHINFO(DEV.AUTHINFO) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) "
         "FAILDLAY(0)\nREFRESH SECURITY TYPE(CONNAUTH)"
     )
     secure = channel(

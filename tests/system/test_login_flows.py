@@ -34,7 +34,7 @@ def reason_in(answer):
 
 def set_delay(qm, seconds):
     qm.mqsc(
-        "ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) "
+        "ALTER AUTHINFO(DEV.AUTHINFO) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) "
         f"FAILDLAY({seconds})\nREFRESH SECURITY TYPE(CONNAUTH)"
     )
 

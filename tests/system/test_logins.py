@@ -9,7 +9,7 @@ import pytest
 from support.installation import SOURCE_ROOT
 
 ME = getpass.getuser()[:12]
-DEFAULT = "SYSTEM.DEFAULT.AUTHINFO.IDPWOS"
+DEFAULT = "DEV.AUTHINFO"
 PASSWORD = "pässword, long: 1"
 
 
@@ -107,6 +107,7 @@ def test_rules_change_at_a_refresh_or_a_start(qm, log_in):
         "ALTER QMGR CONNAUTH(STRICT)\nREFRESH SECURITY"
     )
     assert log_in(NOBODY) == ["0 app"]
+    qm.arguments.remove("--dev")  # Which would reset CONNAUTH.
     qm.restart()
     assert log_in(NOBODY) == ["2035"]
     qm.mqsc("ALTER QMGR CONNAUTH(' ')\nREFRESH SECURITY(*) TYPE(CONNAUTH)")
@@ -122,18 +123,16 @@ def test_a_start_up_script_needs_no_refresh(qm, log_in, tmp_path):
 
 
 def test_rules_that_are_missing_never_open_the_door(qm, log_in):
-    shown = qm.mqsc(
-        "DEFINE AUTHINFO(LDAP) AUTHTYPE(IDPWLDAP) CONNAME('directory') SHORTUSR(uid)\n"
-        "ALTER QMGR CONNAUTH(LDAP)\nREFRESH SECURITY TYPE(CONNAUTH)",
-        check=False,
-    )
-    assert "does not support DEFINE AUTHINFO of type IDPWLDAP" in shown
-    assert "AMQ8147E: Quoin object LDAP not found" in shown
+    qm.mqsc("DEFINE AUTHINFO(REVOKED) AUTHTYPE(OCSP) OCSPURL('http://localhost')")
+    for name in ("REVOKED", "ABSENT"):
+        shown = qm.mqsc(f"ALTER QMGR CONNAUTH({name})\nREFRESH SECURITY TYPE(CONNAUTH)", check=False)
+        assert f"AMQ8147E: Quoin object {name} not found" in shown
     assert log_in(WRONG, RIGHT) == ["2035", "0 alice"]
+    qm.arguments.remove("--dev")  # Which would reset CONNAUTH.
     qm.restart()
     assert log_in(NOBODY, RIGHT) == ["2035", "2035"]
-    assert "CONNAUTH names AUTHINFO('LDAP'), which did not exist" in qm.log()
-    qm.mqsc("DEFINE AUTHINFO(LDAP) AUTHTYPE(IDPWOS)\nREFRESH SECURITY TYPE(CONNAUTH)")
+    assert "CONNAUTH names AUTHINFO('ABSENT'), which did not exist" in qm.log()
+    qm.mqsc("DEFINE AUTHINFO(ABSENT) AUTHTYPE(IDPWOS)\nREFRESH SECURITY TYPE(CONNAUTH)")
     assert log_in(RIGHT) == ["0 alice"]
 
 
@@ -149,8 +148,6 @@ def test_authinfo_objects_in_mqsc(qm):
     for command, message in {
         "ALTER AUTHINFO(A) CHCKCLNT(NONE)": "AMQ8405I",
         "ALTER AUTHINFO(A) AUTHTYPE(IDPWOS) FAILDLAY(61)": "AMQ8425E",
-        "DEFINE AUTHINFO(B) AUTHTYPE(OCSP) OCSPURL('x')": "of type OCSP",
-        "DEFINE AUTHINFO(B) AUTHTYPE(CRLLDAP) CONNAME('x')": "of type CRLLDAP",
         "DELETE AUTHINFO(A)\nDISPLAY AUTHINFO(A)": "AMQ8147E",
     }.items():
         assert message in qm.mqsc(command, check=False), command

@@ -33,7 +33,7 @@ class LoginTest extends ClientTest {
     }
 
     private void setRules(String attributes) throws Exception {
-        qm.mqsc("ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) " + attributes,
+        qm.mqsc("ALTER AUTHINFO(DEV.AUTHINFO) AUTHTYPE(IDPWOS) " + attributes,
             "REFRESH SECURITY TYPE(CONNAUTH)");
     }
 
