@@ -1,4 +1,7 @@
 // `quoin serve`: runs a queue manager in the foreground.
+#include <algorithm>
+#include <span>
+
 #include "admin/mqsc.hpp"
 #include "cli/control.hpp"
 #include "cli/subcommands.hpp"
@@ -9,6 +12,20 @@ namespace quoin::cli {
 namespace {
 
 constexpr std::uint16_t usual_port = 1414;
+
+server::Script developer_script(const std::filesystem::path& folder,
+                                std::span<const server::Password> new_passwords) {
+    std::string text{admin::developer_objects()};
+    // A file that cannot be read may well have a password for app.
+    const Result<login::Users> users = server::read_users(folder);
+    if (!users || users->has("app") ||
+        std::ranges::count(new_passwords, "app", &server::Password::user) > 0) {
+        text +=
+            "SET CHLAUTH('DEV.APP.SVRCONN') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) "
+            "CHCKCLNT(REQUIRED) ACTION(REPLACE)\n";
+    }
+    return server::make_script("--dev", text);
+}
 
 class Serve final : public Subcommand {
 public:
@@ -83,10 +100,10 @@ private:
             launch.essential_listener = settings->listener;
         }
         if (developer_) {
+            launch.passwords = server::take_developer_passwords();
             // First, so that the user's scripts can alter these objects.
             launch.scripts.insert(launch.scripts.begin(),
-                                  server::make_script("--dev", admin::developer_objects()));
-            launch.passwords = server::take_developer_passwords();
+                                  developer_script(place->folder, launch.passwords));
         }
         return launch;
     }
