@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "admin/authority.hpp"
+#include "security/address_pattern.hpp"
 #include "security/profile.hpp"
 
 namespace quoin::admin {
@@ -81,6 +82,11 @@ struct Validator {
     }
     Attempt<void> operator()(const DisplayAuthorityService& /*display*/) const { return {}; }
     Attempt<void> operator()(const ExplainAccess& explain) const {
+        if (const auto address = security::AddressPattern::parse(explain.address);
+            !explain.channel.empty() &&
+            (!address || !address->is_single() || address->is_host_name())) {
+            return failure(Cause::bad_value, {}, "ADDRESS takes one IP address.");
+        }
         const Entity user{Entity::Type::principal, explain.user};
         return check_entities({&user, 1}).and_then([&] {
             return explain.object ? check_applicable(explain.wanted, explain.object->type)

@@ -198,6 +198,7 @@ void Conversation::finish_connect(wire::ConnectCall fields) {
         .accounting_token = fields.accounting_token,
         .ccsid =
             outlet_.is_local() ? std::nullopt : std::optional<std::int32_t>{outlet_.terms().ccsid},
+        .identity = identity_,
     });
     if (!connection) {
         answer(fields, connection.error());

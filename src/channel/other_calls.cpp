@@ -4,6 +4,7 @@
 
 #include "channel/conversation.hpp"
 #include "channel/translation.hpp"
+#include "engine/authority/service.hpp"
 
 namespace quoin::channel {
 namespace {
@@ -23,6 +24,21 @@ MessageId first_reserved(const ConnectionId& connection, std::uint8_t reservatio
     writer.unused(3);
     writer(reservation);
     return MessageId::from(writer.view());
+}
+
+/// A command is checked when it has been parsed.
+Outcome<void> authorize(const engine::QueueManager& queue_manager, const security::Identity& user,
+                        wire::AdministrationCall::Verb verb) {
+    using Asked = wire::AdministrationCall::Verb;
+    using security::Authority;
+    if (verb == Asked::run_command) {
+        return {};
+    }
+    const bool only_looks = verb == Asked::status || verb == Asked::list_transactions;
+    const security::Need need = security::need_of_queue_manager(
+        user, only_looks ? security::Authorities{Authority::display}
+                         : security::Authorities{Authority::control, Authority::system});
+    return security::authorize(queue_manager.authority().table(), {&need, 1});
 }
 
 }  // namespace
@@ -135,6 +151,10 @@ void Conversation::administer(Call& call) {
     const auto mode = static_cast<wire::StopMode>(fields.value);
     if (!text) {
         answer(fields, text.error());
+    } else if (const auto allowed =
+                   authorize(outlet_.environment().queue_manager, identity_, fields.verb);
+               !allowed) {
+        answer(fields, allowed.error());
     } else if (fields.verb == Asked::run_command) {
         self_ = std::make_shared<Conversation*>(this);
         administration.run_command(

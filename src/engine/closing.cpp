@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/authority/checks.hpp"
 #include "engine/locks.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/topics/subscribing.hpp"
@@ -20,7 +21,9 @@ bool owns_temporary_queue(const Handle& handle) {
     return handle.is_creator && is_temporary(handle.named()->definition);
 }
 
-Outcome<void> delete_on_close(Core& core, const Handle& handle, CloseOptions options) {
+Outcome<void> delete_on_close(const ConnectionState& connection, const Handle& handle,
+                              CloseOptions options) {
+    Core& core = connection.core;
     const QueueReference& queue = handle.named();
     if (owns_temporary_queue(handle) || (queue && queue->deleted)) {
         return {};
@@ -29,6 +32,9 @@ Outcome<void> delete_on_close(Core& core, const Handle& handle, CloseOptions opt
         return refuse(Reason::option_not_valid_for_type,
                       "a close can delete only a permanent dynamic queue, or a temporary one "
                       "through the handle that made it");
+    }
+    if (Outcome<void> allowed = authorize_deletion(connection, handle); !allowed) {
+        return allowed;
     }
     if (const auto unmanaged = core.topics->subscriptions.check_not_managed(queue->name());
         !unmanaged) {
@@ -68,9 +74,8 @@ Outcome<Closed> close_handle(ConnectionState& connection, HandleId id, CloseOpti
                 if (options.has(MQCO_KEEP_SUB | MQCO_REMOVE_SUB)) {
                     return apply_close_options(connection.core, *handle, options);
                 }
-                return options.has(delete_options)
-                           ? delete_on_close(connection.core, *handle, options)
-                           : Outcome<void>{};
+                return options.has(delete_options) ? delete_on_close(connection, *handle, options)
+                                                   : Outcome<void>{};
             });
         })
         .map([&] {

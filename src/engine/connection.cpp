@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "engine/attributes.hpp"
+#include "engine/authority/checks.hpp"
+#include "engine/authority/service.hpp"
 #include "engine/closing.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/getting.hpp"
@@ -36,6 +38,28 @@ std::optional<Call<void>> begin_syncpoint(const std::shared_ptr<ConnectionState>
         return std::nullopt;
     }
     return begin(state, std::move(done));
+}
+
+/// Has `verb` serve the call, once the groups of any alternate user are known.
+template <typename T, typename Verb, typename... Arguments>
+void serve_for(UserName alternate_user, Call<T> call, Verb verb, Arguments&&... arguments) {
+    if (!must_learn(call.connection(), alternate_user)) {
+        verb(std::move(call), std::forward<Arguments>(arguments)...);
+        return;
+    }
+    KnownUsers& users = call.core().authority->users();
+    users.learn(alternate_user.view(), [call = std::move(call), verb,
+                                        ... kept = std::forward<Arguments>(arguments)]() mutable {
+        verb(std::move(call), std::move(kept)...);
+    });
+}
+
+void serve_open(Call<Opened> call, const ObjectReference& object, OpenOptions options) {
+    call.answer_when_settled(open_object(call.connection(), object, options));
+}
+
+void serve_close(Call<Closed> call, HandleId handle, CloseOptions options) {
+    call.answer_when_settled(close_handle(call.connection(), handle, options));
 }
 
 }  // namespace
@@ -73,13 +97,18 @@ OpenNames Connection::names_of(HandleId handle) const {
 
 void Connection::open(const ObjectReference& object, OpenOptions options, Completion<Opened> done) {
     if (auto call = begin(state_, std::move(done))) {
-        call->answer_when_settled(open_object(*state_, object, options));
+        serve_for(options.has(MQOO_ALTERNATE_USER_AUTHORITY) ? object.alternate_user : UserName{},
+                  std::move(*call), serve_open, object, options);
     }
 }
 
 void Connection::close(HandleId handle, CloseOptions options, Completion<Closed> done) {
     if (auto call = begin(state_, std::move(done))) {
-        call->answer_when_settled(close_handle(*state_, handle, options));
+        const Handle* deleting = options.has(MQCO_DELETE | MQCO_DELETE_PURGE)
+                                     ? state_->handles.find(handle).value_or(nullptr)
+                                     : nullptr;
+        serve_for(deleting != nullptr ? deleting->alternate_user.value_or(UserName{}) : UserName{},
+                  std::move(*call), serve_close, handle, options);
     }
 }
 
@@ -92,7 +121,9 @@ void Connection::put(HandleId handle, PutRequest request, Completion<Accepted> d
 void Connection::put_one(const ObjectReference& object, PutRequest request,
                          Completion<Accepted> done) {
     if (auto call = begin(state_, std::move(done))) {
-        put_one_message(std::move(*call), object, std::move(request));
+        const bool is_for_another = request.options.has(MQPMO_ALTERNATE_USER_AUTHORITY);
+        serve_for(is_for_another ? object.alternate_user : UserName{}, std::move(*call),
+                  put_one_message, object, std::move(request));
     }
 }
 
@@ -131,7 +162,10 @@ void Connection::set(HandleId handle, const SetRequest& request, Completion<void
 
 void Connection::subscribe(const SubscribeRequest& request, Completion<Subscribed> done) {
     if (auto call = begin(state_, std::move(done))) {
-        subscribe_to_topic(std::move(*call), request);
+        const SubscriptionDescriptor& asked = request.descriptor;
+        serve_for(
+            asked.options.has(MQSO_ALTERNATE_USER_AUTHORITY) ? asked.alternate_user : UserName{},
+            std::move(*call), subscribe_to_topic, request);
     }
 }
 

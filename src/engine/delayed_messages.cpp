@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/authority/service.hpp"
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
@@ -180,9 +181,19 @@ void DelayedMessages::move(Appointment appointment, const Outcome<store::Content
         return;
     }
     auto staging = std::make_unique<Staging>(core_);
+    const Outcome<Original> original =
+        content.and_then([&](const auto& found) { return unwrap(found, staging->now()); });
+    if (original && original->descriptor.report != MQRO_NONE) {
+        KnownUsers& users = core_.authority->users();
+        if (const UserName sender = original->descriptor.identity.user;
+            !users.knows(sender.view())) {
+            users.learn(sender.view(),
+                        [this, appointment, content] { move(appointment, content); });
+            return;
+        }
+    }
     const Outcome<std::string> added =
-        content.and_then([&](const auto& found) { return unwrap(found, staging->now()); })
-            .and_then([&](const Original& original) { return add_outcome(*staging, original); });
+        original.and_then([&](const Original& found) { return add_outcome(*staging, found); });
     if (!added) {
         postpone(appointment, *message, added.error());
         return;

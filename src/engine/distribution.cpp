@@ -71,6 +71,9 @@ public:
                       const PutRequest& request) {
         ConnectionState& connection = call.connection();
         auto staging = std::make_unique<Staging>(connection.core);
+        staging->set_sender(list.options().has(MQOO_ALTERNATE_USER_AUTHORITY)
+                                ? nullptr
+                                : &connection.application.identity);
         Distribution self{list, std::move(owned), request};
         const Outcome<void> admitted = check_records(request).and_then(
             [&] { return self.admit_all(*staging, connection, request); });

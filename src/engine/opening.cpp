@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/authority/checks.hpp"
 #include "engine/distribution.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/policies.hpp"
@@ -199,6 +200,18 @@ Outcome<std::unique_ptr<Handle>> open_by_type(Core& core, const ObjectReference&
     }
 }
 
+Outcome<std::unique_ptr<Handle>> open_if_allowed(const ConnectionState& connection,
+                                                 const ObjectReference& object, OpenOptions options,
+                                                 Models models) {
+    const Outcome<void> allowed = authorize_open(connection, object, options);
+    if (!allowed && allowed.error().reason == Reason::not_authorized) {
+        return failure_of(allowed);
+    }
+    // If the check found nothing to check, the open is better at saying what is wrong.
+    auto handle = open_by_type(connection.core, object, options, models);
+    return handle && !allowed ? failure_of(allowed) : std::move(handle);
+}
+
 QueueDefaults defaults_of(const objects::Definition& definition) {
     const auto integer_or = [&](objects::Selector selector, std::int32_t otherwise) {
         return objects::find_attribute(definition.kind(), selector) != nullptr
@@ -236,13 +249,13 @@ Outcome<void> check_handle_limit(const ConnectionState& connection, std::size_t 
 Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,
                                              Models models) {
-    Core& core = connection.core;
     Outcome<std::unique_ptr<Sieve>> sieve = Sieve::for_open(object, options);
     return check_options(options)
         .and_then([&] { return connection.check_quiescing(options.has(MQOO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return check_handle_limit(connection); })
-        .and_then(
-            [&] { return sieve ? open_by_type(core, object, options, models) : failure_of(sieve); })
+        .and_then([&] {
+            return sieve ? open_if_allowed(connection, object, options, models) : failure_of(sieve);
+        })
         .map([&](std::unique_ptr<Handle> handle) {
             handle->sieve = std::move(*sieve);
             if (options.has(MQOO_ALTERNATE_USER_AUTHORITY) && !object.alternate_user.empty()) {
@@ -277,6 +290,7 @@ Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& 
             Opened opened{.resolved = resolved_name(connection.core, *handle)};
             if (handle->is_creator) {
                 opened.dynamic_queue = opened.resolved.queue;
+                reward_creator(connection, *handle);
             }
             if (handle->named()) {
                 opened.defaults = defaults_of(handle->named()->definition);

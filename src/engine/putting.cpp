@@ -23,6 +23,7 @@ Outcome<Ready> prepare(const ConnectionState& connection, const Handle& handle,
                       "the MQPMO's RecsPresent must be 0, except for a distribution list");
     }
     auto staging = std::make_unique<Staging>(connection.core);
+    staging->set_sender(handle.alternate_user ? nullptr : &connection.application.identity);
     PropertyCheck properties;
     return admit(*staging, connection, handle, request, properties).and_then([&](Admitted put) {
         // Outside syncpoint, a publication's copies never need the connection's unit of work.
@@ -53,9 +54,18 @@ void carry_out(Call<Accepted> call, Outcome<Ready> ready, GroupProgress* progres
 }
 
 OpenOptions implied_open_options(PutOptions options) {
-    // MQPUT1 opens for whatever the put asks to do with context.
-    return {MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT |
-            (options.has(MQPMO_ALTERNATE_USER_AUTHORITY) ? MQOO_ALTERNATE_USER_AUTHORITY : 0)};
+    // MQPUT1 opens for what the put asks to do and no more, since each option takes authority.
+    constexpr std::pair<std::int32_t, std::int32_t> counterparts[] = {
+        {MQPMO_PASS_IDENTITY_CONTEXT, MQOO_PASS_IDENTITY_CONTEXT},
+        {MQPMO_PASS_ALL_CONTEXT, MQOO_PASS_ALL_CONTEXT},
+        {MQPMO_SET_IDENTITY_CONTEXT, MQOO_SET_IDENTITY_CONTEXT},
+        {MQPMO_SET_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT},
+        {MQPMO_ALTERNATE_USER_AUTHORITY, MQOO_ALTERNATE_USER_AUTHORITY}};
+    OpenOptions implied{MQOO_OUTPUT};
+    for (const auto& [of_put, of_open] : counterparts) {
+        implied.bits |= options.has(of_put) ? of_open : 0;
+    }
+    return implied;
 }
 
 Outcome<Handle*> find_for_put(const ConnectionState& connection, HandleId id, PutOptions options) {

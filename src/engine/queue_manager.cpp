@@ -4,6 +4,7 @@
 
 #include "base/invariant.hpp"
 #include "engine/administration.hpp"
+#include "engine/authority/checks.hpp"
 #include "engine/authority/service.hpp"
 #include "engine/channel_rule_store.hpp"
 #include "engine/connection_state.hpp"
@@ -62,7 +63,7 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
 QueueManager::QueueManager(std::unique_ptr<Core> core) : core_(std::move(core)) {
     reload_login_rules();
     authority().users().look_up_with([this](std::string user, Callback<security::Identity> done) {
-        return security::identify(nullptr, login_rules_, std::move(user), std::move(done));
+        return identify(std::move(user), std::move(done));
     });
 }
 
@@ -117,10 +118,12 @@ security::Request QueueManager::identify(std::string user,
 }
 
 Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& application) {
-    return core_->check_quiescing(true).map([&] {
-        return std::unique_ptr<Connection>{
-            new Connection{std::make_shared<ConnectionState>(*core_, application)}};
-    });
+    return core_->check_quiescing(true)
+        .and_then([&] { return authorize_connection(*core_, application); })
+        .map([&] {
+            return std::unique_ptr<Connection>{
+                new Connection{std::make_shared<ConnectionState>(*core_, application)}};
+        });
 }
 
 std::size_t QueueManager::connection_count() const {

@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 
 #include "engine/assembly.hpp"
+#include "engine/authority/checks.hpp"
+#include "engine/authority/service.hpp"
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "message/headers.hpp"
@@ -100,6 +102,17 @@ Descriptor descriptor_for(const Staging& staging, Report report, const Descripto
     return descriptor;
 }
 
+/// Without this, ReplyToQ would be a way to put to any queue.
+Outcome<void> authorize_report(const Staging& staging, const Descriptor& original) {
+    const Core& core = staging.core();
+    if (const security::Identity* sender = staging.sender()) {
+        return authorize_own_put(core, *sender, original.reply_queue);
+    }
+    return authorize_own_put(core,
+                             core.authority->users().identity_of(original.identity.user.view()),
+                             original.reply_queue);
+}
+
 /// Reads one message at a time, so that the reports on a long message's segments do not bring all
 /// of it into memory.
 class Removal {
@@ -139,7 +152,24 @@ private:
                std::cmp_equal(distance, span_of(std::span{messages}.first(messages.size() - 1)));
     }
 
+    /// Unset if the message is damaged.
+    static std::optional<UserName> sender_of(const Outcome<store::Content>& content) {
+        if (content) {
+            if (const auto original = message::decode_descriptor(content->header.view())) {
+                return original->identity.user;
+            }
+        }
+        return std::nullopt;
+    }
+
     static void stage(std::unique_ptr<Removal> self, const Outcome<store::Content>& content) {
+        KnownUsers& users = self->core.authority->users();
+        if (const auto sender = sender_of(content); sender && !users.knows(sender->view())) {
+            users.learn(sender->view(), [self = std::move(self), content]() mutable {
+                stage(std::move(self), content);
+            });
+            return;
+        }
         auto staging = std::make_unique<Staging>(self->core);
         const Outcome<void> added =
             content.and_then([&](const auto& found) { return self->add_to(*staging, found); });
@@ -218,6 +248,16 @@ void add_report(Staging& staging, Report report, const Descriptor& original,
         message::find_payload(own, body.view())
             .value_or(message::Payload{0, own})
             .representation.apply_to(descriptor);
+    }
+    if (const Outcome<void> allowed = authorize_report(staging, original); !allowed) {
+        const Outcome<void> kept = add_undeliverable(
+            staging, {original.reply_queue, original.reply_queue_manager, Reason::not_authorized},
+            descriptor, data);
+        staging.core().authority->log(
+            fmt::format("The put of {}{}", kind.description,
+                        kept ? "" : ", which DEADQ cannot take either, is"),
+            allowed.error());
+        return;
     }
     add_own_message(staging, kind.description, original.reply_queue, original.reply_queue_manager,
                     descriptor, data);

@@ -4,7 +4,9 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
+#include "admin/authorization.hpp"
 #include "admin/mqsc.hpp"
+#include "admin/mqsc/responses.hpp"
 #include "admin/tls_commands.hpp"
 #include "engine/queue_manager.hpp"
 #include "server/parts.hpp"
@@ -20,12 +22,14 @@ void Administrator::stop(wire::StopMode mode, std::string_view requester) {
 }
 
 void Administrator::run_command(std::string_view command, std::string_view requester,
-                                const security::Identity& /*identity*/,
+                                const security::Identity& identity,
                                 Callback<wire::CommandResponse> done) {
+    admin::Context as_requester = context();
+    as_requester.requester = &identity;
     const std::string text = admin::without_secrets(command);
     const auto verb = absl::StripLeadingAsciiWhitespace(text);
     if (absl::StartsWithIgnoreCase(verb, "DIS") || absl::StartsWithIgnoreCase(verb, "PING")) {
-        admin::run_command(context(), command, std::move(done));
+        admin::run_command(as_requester, command, std::move(done));
         return;
     }
     auto log_and_answer = [this, requester = std::string{requester}, text,
@@ -37,10 +41,13 @@ void Administrator::run_command(std::string_view command, std::string_view reque
                                                      in_one_line(response.text)));
         done(std::move(response));
     };
-    if (admin::refreshes_tls(command)) {
+    if (!admin::refreshes_tls(command)) {
+        admin::run_command(as_requester, command, std::move(log_and_answer));
+    } else if (const auto allowed = admin::authorize(
+                   as_requester, admin::RefreshSecurity{admin::RefreshSecurity::Type::tls})) {
         refresh_tls(std::string{command}, std::move(log_and_answer));
     } else {
-        admin::run_command(context(), command, std::move(log_and_answer));
+        log_and_answer(admin::mqsc::respond_to(allowed.error()));
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/authority/checks.hpp"
+#include "engine/authority/service.hpp"
 #include "engine/closing.hpp"
 #include "engine/opening.hpp"
 #include "engine/topics/catching_up.hpp"
@@ -94,6 +96,9 @@ Outcome<Opened> open_destination(ConnectionState& connection, const Subscription
     // An application server's consumer browses with co-operative marks.
     constexpr std::int32_t browse = MQOO_BROWSE | MQOO_CO_OP;
     if (subscription.is_managed()) {
+        using security::Authority;
+        connection.core.authority->lend(connection.application.identity, queue.name.view(),
+                                        {Authority::get, Authority::browse, Authority::inquire});
         return open_object(connection, queue,
                            {MQOO_INPUT_SHARED | browse | MQOO_INQUIRE | MQOO_SAVE_ALL_CONTEXT});
     }
@@ -103,9 +108,10 @@ Outcome<Opened> open_destination(ConnectionState& connection, const Subscription
             return open_object(connection, queue, {MQOO_INPUT_AS_Q_DEF | browse});
         })
         .map_error([&](const Refusal& cause) {
-            return Refusal{Reason::invalid_destination,
-                           fmt::format("the queue of {} cannot be opened: {}",
-                                       subscription.describe(), cause.explanation)};
+            return Refusal{
+                cause.reason == Reason::not_authorized ? cause.reason : Reason::invalid_destination,
+                fmt::format("the queue of {} cannot be opened: {}", subscription.describe(),
+                            cause.explanation)};
         });
 }
 
@@ -203,7 +209,11 @@ void subscribe_to_topic(Call<Subscribed> call, const SubscribeRequest& request) 
                 return connection.check_quiescing(asked.options.has(MQSO_FAIL_IF_QUIESCING));
             })
             .and_then([&] { return check_publish_subscribe(core); })
-            .and_then([&] { return check_handle_limit(connection); });
+            .and_then([&] { return check_handle_limit(connection); })
+            .and_then([&] {
+                return authorize_subscription(connection, request,
+                                              core.topics->subscriptions.find(asked.name).get());
+            });
     if (!allowed) {
         call.answer(failure_of(allowed));
     } else if (const SubscriptionReference old = core.topics->subscriptions.find(asked.name)) {
@@ -256,6 +266,9 @@ void release_subscription(Core& core, const Handle& handle) {
     Subscription& subscription = *handle.subscription;
     std::erase_if(subscription.holders,
                   [&](const auto& holder) { return holder.first == &handle; });
+    if (subscription.is_managed() && subscription.holders.empty()) {
+        core.authority->end_loans(subscription.destination().view());
+    }
     if (!subscription.is_durable() && subscription.holders.empty()) {
         core.topics->subscriptions.remove(subscription);
     }
