@@ -58,7 +58,7 @@ public:
                 {"-lf", Number{&ignored_number_, 0, largest}, ignored, "N"},
                 {"-lp", Number{&ignored_number_, 0, largest}, ignored, "N"},
                 {"-ls", Number{&ignored_number_, 0, largest}, ignored, "N"},
-                {"-oa", &ignored_text_, "Ignored: no authority is checked yet", "MODEL"},
+                {"-oa", &ignored_text_, "Ignored: users and groups both have authority", "MODEL"},
                 {"NAME", &name_, "Up to 48 of A-Z a-z 0-9 . / _ %", {}, Presence::required},
             },
             .details =
