@@ -38,6 +38,7 @@ public:
         });
     }
 
+    [[nodiscard]] bool is_empty() const { return keyring_ == nullptr; }
     void forget() { keyring_.reset(); }
 
 private:

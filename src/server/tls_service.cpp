@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "engine/queue_manager.hpp"
+#include "tls/key_files.hpp"
 #include "trust/letters.hpp"
 #include "trust/server_name.hpp"
 
@@ -54,7 +55,8 @@ void TlsService::refresh(Callback<Outcome<void>> done) {
         Lane::handshakes,
         [outcome, keys = handshakes_.keys, source = key_source(), labels = std::move(labels)] {
             // Scripts refresh out of habit, and that needs no keys while no channel does.
-            if (labels.empty()) {
+            // Nor is there anything to lose before the first keys have been put in place.
+            if (labels.empty() || (keys->is_empty() && !tls::has_files(source.repository))) {
                 keys->forget();
             } else {
                 *outcome = keys->reload(source, labels);

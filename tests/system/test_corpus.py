@@ -19,7 +19,37 @@ NO_NETWORK = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-us
 pytestmark = pytest.mark.skipif(not SCRIPTS, reason="QUOIN_CORPUS names no scripts")
 
 # The commands that would fail on IBM MQ too, as their message ids. Any other script has none.
-FAILURES = {}
+NOT_FOUND, SYNTAX, BAD_NAME = "8147", "8405", "8424"
+FAILURES = {
+    # They refer to objects that they do not define. An authority record needs its object too.
+    "cphtestp--clearq": [NOT_FOUND] * 43,
+    "iib-docker--mq-config": [NOT_FOUND] * 2,
+    "mq-dev-badge-sample--20-config": [NOT_FOUND],
+    "mq-kafka-connect-tutorial--3-modifications": [NOT_FOUND],
+    "mq-mqsc-editor-plugin--test": [NOT_FOUND],
+    "mq-sfbridge-demo--zz99": [NOT_FOUND] * 2,
+    # They stop and delete a service before they define it.
+    **{
+        f"mq-golang--mq_{name}": [NOT_FOUND] * 2
+        for name in ["aws", "influx", "json", "opentsdb", "prometheus"]
+    },
+    **{f"mq-metric-samples--mq_{name}": [NOT_FOUND] * 2 for name in ["json", "otel", "prometheus"]},
+    # FAILDLAY is misspelled, so CONNAUTH names nothing.
+    "ibm-mq-helm-chart--activedir": [SYNTAX, NOT_FOUND],
+    "ibm-mq-helm-chart--openldap": [SYNTAX, NOT_FOUND],
+    # SYSTEM.ADMIN.PERFM.EVENT is misspelled.
+    "ibmmq_metrics_exporter--monitoring-auth": [NOT_FOUND] * 2,
+    # An ADDRESSMAP is given an SSLPEER.
+    "ibm-mq-mtls--20-config-2": ["8882"],
+    # A name holds a hyphen.
+    "mq01--config": [BAD_NAME] * 2,
+    # They are templates: %PORT% and +QMNAME+ are for another program to fill in.
+    "mq-openstack--CCDT_Setup": [SYNTAX, NOT_FOUND],
+    **{f"mq-uniform-clusters--UniCluster{end}": [BAD_NAME] for end in ["", "-2", "-3", "-4"]},
+    # A missing listener, # as a comment sign, and an authority that only channels have.
+    "refarch-mq-messaging--brown-config": [NOT_FOUND, SYNTAX, "8425", "8425"],
+}
+NEED_DEVELOPER_OBJECTS = ["ibmmq_metrics_exporter--monitoring-auth", "xk6-ibmmq--mq-config"]
 
 
 @pytest.fixture
@@ -47,7 +77,8 @@ def failures_in(report):
 
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.stem)
 def test_a_command_fails_only_where_it_would_on_ibm_mq(make_isolated, path):
-    report = run(make_isolated(), path.read_bytes())
+    arguments = ["--dev"] if path.stem in NEED_DEVELOPER_OBJECTS else []
+    report = run(make_isolated("first", *arguments), path.read_bytes())
     assert failures_in(report) == FAILURES.get(path.stem, []), report
 
 

@@ -60,7 +60,7 @@ def test_a_file_reads_the_same_however_it_was_saved(qm, tmp_path, saved):
 
 
 def test_failures_are_counted_apart_and_do_not_stop_the_run(qm):
-    script = f"DEFI QL(A)\nDIS QL(A)\nSTART CHINIT\n{'x' * 40000}\nDEF QL(A)\nEND\nDELETE QL(A)"
+    script = f"DEFI QL(A)\nDIS QL(A)\nCLEAR QL(A)\n{'x' * 40000}\nDEF QL(A)\nEND\nDELETE QL(A)"
     result = qm.run("runmqsc", input=script, check=False)
     assert result.returncode == 10
     assert result.stdout.endswith(

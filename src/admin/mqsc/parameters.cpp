@@ -206,17 +206,13 @@ const Item* Parameters::only_item(const Token& token) {
 }
 
 std::string Parameters::text_of(const Item& item) {
-    const std::string_view text = item.text;
-    for (std::size_t index = 0; !item.quoted && index < text.size(); ++index) {
-        if (!is_valid_name(text.substr(index, 1)) && text.substr(index) != "*") {
-            reject({item.span.begin + index, item.span.end},
-                   text[index] == '"' ? "MQSC takes single quotes, not double ones."
-                                      : "A value needs single quotes if it holds anything but "
-                                        "letters, digits and . / _ %");
-            break;
-        }
+    // IBM's manual allows only the characters of a name without quotes, but its own samples have
+    // STARTARG(+QMNAME+).
+    if (const std::size_t index = item.text.find('"'); !item.quoted && index != std::string::npos) {
+        reject({item.span.begin + index, item.span.end},
+               "MQSC takes single quotes, not double ones.");
     }
-    return std::string{unpadded(text)};
+    return std::string{unpadded(item.text)};
 }
 
 std::int32_t Parameters::number_of(const Item& item, const Attribute& attribute) {

@@ -289,6 +289,9 @@ Response respond_to(const Command& command, const Shown& shown) {
     for (const ShownObject& object : shown.objects) {
         std::vector<std::string> items(object.size());
         std::ranges::transform(object, items.begin(), as_displayed);
+        if (display != nullptr && display->subject.family == Family::subscription) {
+            std::swap(items[0], items[1]);  // Here alone the name does not come first: SUBID does.
+        }
         // A connection's handles follow it, under its heading.
         const bool is_handle = is_of_connections && object.front().attribute->keyword != "CONN";
         response.text += (is_handle ? "\n" : message) + two_columns(items);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
@@ -117,6 +119,10 @@ private:
     }
 
     [[nodiscard]] std::vector<std::string> parameters_for(const ShownAttribute& shown) const {
+        if (shown.attribute->type == objects::Type::name_list) {
+            // IBM's runmqsc takes lines of 2,048 characters at most.
+            return absl::StrSplit(absl::StrReplaceAll(as_parameter(shown), {{",", "\n,"}}), '\n');
+        }
         const auto* const names = std::get_if<std::vector<std::string>>(&shown.value);
         if (kind_ != Kind::policy || names == nullptr) {
             return {as_parameter(shown)};
