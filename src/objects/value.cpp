@@ -82,9 +82,11 @@ bool has_type_of(const Attribute& attribute, const Value& value) {
 
 std::string allowed_values(const Attribute& attribute) {
     switch (attribute.type) {
-        case Type::integer:
+        case Type::integer: {
+            const std::string words = one_of(attribute.words);
             return fmt::format("a number from {} to {}{}{}", attribute.minimum, attribute.maximum,
-                               attribute.words.empty() ? "" : ", or ", one_of(attribute.words));
+                               words.empty() ? "" : ", or ", words);
+        }
         case Type::choice:
         case Type::flag:
             return one_of(attribute.words);

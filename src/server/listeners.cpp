@@ -105,6 +105,11 @@ void Listeners::open() {
     });
 }
 
+void Listeners::close_all() {
+    is_open_ = false;
+    started_.clear();
+}
+
 admin::Attempt<void> Listeners::stop(const Definition& listener) {
     const auto stopped = started_.extract(std::string{listener.name()});
     if (!stopped) {

@@ -24,7 +24,9 @@ public:
 
     /// Until this, a start takes the address, and connections to it are refused.
     void open();
-    void close_all() { started_.clear(); }
+    
+    /// For good: what is started afterwards accepts nobody.
+    void close_all();
 
     /// Those that are not the server's own.
     [[nodiscard]] std::vector<net::Address> addresses() const;

@@ -122,6 +122,7 @@ def test_each_display_has_ibms_id_and_fields(qm):
         f"PING CHANNEL({APP})": "AMQ8151E",
     }
     assert dict(zip(failures, message_ids(qm, *failures), strict=True)) == failures
+    assert "to 2147483647.\n" in qm.mqsc("DIS QS(*) WHERE(MSGAGE EQ OLD)", check=False)
 
 
 def test_the_queue_manager_describes_itself(qm):
