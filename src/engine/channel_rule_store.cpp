@@ -6,6 +6,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "base/codec.hpp"
 #include "engine/core.hpp"
 #include "engine/queue_manager.hpp"
 
@@ -21,6 +22,25 @@ constexpr std::string_view defaults_key = "channel-rule-defaults";
 
 std::string key_of(std::uint64_t number) {
     return fmt::format("{}{}", key_prefix, number);
+}
+
+/// The TYPE, as an i32, and then the definition, whose own stored form leaves that out.
+Bytes encode(const Definition& definition) {
+    Bytes stored;
+    Encoder{stored}.put(definition.integer(MQIACF_CHLAUTH_TYPE));
+    definition.encode(stored);
+    return stored;
+}
+
+Result<ChannelRule> decode(ByteView stored) {
+    Decoder decoder{stored};
+    const auto type = decoder.read<std::int32_t>();
+    return Definition::decode(decoder.rest()).and_then([&](Definition definition) {
+        if (definition.kind() == objects::Kind::channel_rule) {
+            definition.set(MQIACF_CHLAUTH_TYPE, type);
+        }
+        return ChannelRule::from(std::move(definition));
+    });
 }
 
 }  // namespace
@@ -53,7 +73,7 @@ Result<void> ChannelRuleStore::load_rule(std::string_view number, ByteView store
     if (std::from_chars(number.data(), number.data() + number.size(), value).ec != std::errc{}) {
         return fail("it has no number");
     }
-    return Definition::decode(stored).and_then(ChannelRule::from).map([&](const ChannelRule& rule) {
+    return decode(stored).map([&](const ChannelRule& rule) {
         last_number_ = std::max(last_number_, value);
         numbers_[rule.key()] = value;
         book_.add(rule);
@@ -73,8 +93,7 @@ void ChannelRuleStore::save_in(store::Transaction& transaction, Definition defin
     const WallTime now = core_.runtime.wall_time();
     definition.set(MQCA_ALTERATION_DATE, attribute_date(now));
     definition.set(MQCA_ALTERATION_TIME, attribute_time(now));
-    Bytes stored;
-    definition.encode(stored);
+    const Bytes stored = encode(definition);
     const ChannelRule rule = ChannelRule::from(std::move(definition)).value();
     std::uint64_t& number = numbers_[rule.key()];
     if (number == 0) {

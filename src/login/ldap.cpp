@@ -80,7 +80,11 @@ Result<void> trust(LDAP* handle, const std::filesystem::path& issuers) {
     }
     constexpr int demand = LDAP_OPT_X_TLS_HARD;
     constexpr int is_server = 0;
-    return set(handle, LDAP_OPT_X_TLS_CACERTFILE, file.c_str())
+    constexpr int is_on = 1;
+    // Unless it connects asynchronously, OpenLDAP 2.5 spins for ever on a silent server's
+    // handshake.
+    return set(handle, LDAP_OPT_CONNECT_ASYNC, &is_on)
+        .and_then([&] { return set(handle, LDAP_OPT_X_TLS_CACERTFILE, file.c_str()); })
         .and_then([&] { return set(handle, LDAP_OPT_X_TLS_REQUIRE_CERT, &demand); })
         .and_then([&] { return set(handle, LDAP_OPT_X_TLS_NEWCTX, &is_server); });
 }
