@@ -3,7 +3,6 @@
 #include <cmqcfc.h>
 
 #include "admin/mqsc/parser.hpp"
-#include "admin/mqsc/responses.hpp"
 #include "trust/cipher_spec.hpp"
 #include "trust/letters.hpp"
 #include "trust/peer_name.hpp"
@@ -33,9 +32,8 @@ bool refreshes_tls(std::string_view text) {
     return refresh != nullptr && refresh->type == RefreshSecurity::Type::tls;
 }
 
-wire::CommandResponse failed_tls_refresh(const Refusal& refusal) {
-    return mqsc::respond_to(
-        Failure{Cause::queue_manager, {}, "Nothing has changed, because " + refusal.explanation});
+Failure failed_tls_refresh(const Refusal& refusal) {
+    return {Cause::queue_manager, {}, "Nothing has changed, because " + refusal.explanation};
 }
 
 }  // namespace quoin::admin

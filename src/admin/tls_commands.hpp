@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "admin/command.hpp"
-#include "wire/administration.hpp"
 
 namespace quoin::admin {
 
@@ -14,6 +13,6 @@ Attempt<void> check_tls_assignment(const Assignment& assignment);
 /// Whether the text is REFRESH SECURITY TYPE(SSL).
 bool refreshes_tls(std::string_view text);
 
-wire::CommandResponse failed_tls_refresh(const Refusal& refusal);
+Failure failed_tls_refresh(const Refusal& refusal);
 
 }  // namespace quoin::admin

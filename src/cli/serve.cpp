@@ -12,6 +12,7 @@ namespace quoin::cli {
 namespace {
 
 constexpr std::uint16_t usual_port = 1414;
+constexpr std::uint16_t usual_http_port = 9443;
 
 server::Script developer_script(const std::filesystem::path& folder,
                                 std::span<const server::Password> new_passwords) {
@@ -38,6 +39,10 @@ public:
                 {"--port", Number{&port_, 0, UINT16_MAX},
                  "The TCP port: 1414, unless crtmqm -p set another. 0 picks a free one", "N"},
                 {"--listen", &host_, "The loopback address to listen on (127.0.0.1)", "ADDRESS"},
+                {"--http-port", Number{&http_port_, 0, UINT16_MAX},
+                 "The port for the REST API, metrics and probes: 9443 with --dev. 0 for none", "N"},
+                {"--log-format", &log_format_, "text, or json for one object on each line",
+                 "FORMAT"},
                 {"--dev", &developer_, "Define the objects of IBM's developer container"},
                 {"--isolated", &isolated_,
                  "Accept every definition, but start no program, listener or outbound connection"},
@@ -105,11 +110,34 @@ private:
             launch.scripts.insert(launch.scripts.begin(),
                                   developer_script(place->folder, launch.passwords));
         }
-        return launch;
+        const auto format =
+            log_format_ ? server::log_format_named(*log_format_) : settings->log_format;
+        return format.map([&](server::LogFormat chosen) {
+            launch.log_format = chosen;
+            launch.web = plan_web(*settings);
+            return std::move(launch);
+        });
+    }
+
+    /// Requires that the address of --listen has been checked.
+    [[nodiscard]] std::optional<server::WebLaunch> plan_web(
+        const server::Settings& settings) const {
+        const auto port = static_cast<std::uint16_t>(
+            http_port_.value_or(settings.http_port.value_or(developer_ ? usual_http_port : 0)));
+        if (port == 0) {
+            return std::nullopt;
+        }
+        return server::WebLaunch{
+            .address = net::Address::parse(settings.http_address.value_or(host_), port).value(),
+            // People run several developer's queue managers at once.
+            .is_essential = http_port_ || settings.http_port,
+            .may_sign_itself = developer_};
     }
 
     std::string name_;
     std::optional<std::int64_t> port_;
+    std::optional<std::int64_t> http_port_;
+    std::optional<std::string> log_format_;
     std::string host_ = "127.0.0.1";
     bool developer_ = false;
     bool isolated_ = false;

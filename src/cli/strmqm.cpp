@@ -63,6 +63,12 @@ private:
         if (settings->port && !no_listener_) {
             launch.address = net::Address::parse("localhost", *settings->port).value();
         }
+        if (const std::uint16_t port = settings->http_port.value_or(0);
+            port != 0 && !no_listener_) {
+            launch.web = {
+                net::Address::parse(settings->http_address.value_or("localhost"), port).value()};
+        }
+        launch.log_format = settings->log_format;
         if (script_) {
             settings->mqsc = *script_;
         }

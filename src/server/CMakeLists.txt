@@ -1,3 +1,3 @@
 quoin_library(server
-    USES admin channel engine store http net tls login installation
+    USES admin channel engine store http rest net tls login installation
     LINKS spdlog::spdlog absl::flat_hash_map absl::strings)

@@ -7,11 +7,21 @@
 #include "admin/authorization.hpp"
 #include "admin/mqsc.hpp"
 #include "admin/mqsc/responses.hpp"
+#include "admin/report.hpp"
 #include "admin/tls_commands.hpp"
 #include "engine/queue_manager.hpp"
 #include "server/parts.hpp"
 
 namespace quoin::server {
+namespace {
+
+constexpr admin::RefreshSecurity tls_refresh{admin::RefreshSecurity::Type::tls};
+
+admin::Report failed_refresh(const admin::Failure& failure) {
+    return {admin::mqsc::respond_to(failure), tls_refresh, tl::unexpected{failure}};
+}
+
+}  // namespace
 
 admin::Context Administrator::context() {
     return {parts_.queue_manager(), &host_};
@@ -24,16 +34,21 @@ void Administrator::stop(wire::StopMode mode, std::string_view requester) {
 void Administrator::run_command(std::string_view command, std::string_view requester,
                                 const security::Identity& identity,
                                 Callback<wire::CommandResponse> done) {
+    report_on(command, requester, identity, std::move(done));
+}
+
+void Administrator::report_on(std::string_view command, std::string_view requester,
+                              const security::Identity& identity, Callback<admin::Report> done) {
     admin::Context as_requester = context();
     as_requester.requester = &identity;
     const std::string text = admin::without_secrets(command);
     const auto verb = absl::StripLeadingAsciiWhitespace(text);
     if (absl::StartsWithIgnoreCase(verb, "DIS") || absl::StartsWithIgnoreCase(verb, "PING")) {
-        admin::run_command(as_requester, command, std::move(done));
+        admin::report_on(as_requester, command, std::move(done));
         return;
     }
     auto log_and_answer = [this, requester = std::string{requester}, text,
-                           done = std::move(done)](wire::CommandResponse response) mutable {
+                           done = std::move(done)](admin::Report response) mutable {
         // Beyond a slip, nobody can tell which text is a secret. The response quotes up to there.
         const bool is_understood = response.outcome != wire::CommandOutcome::syntax_error;
         parts_.throttled_log.information(fmt::format("{} ran {}: {}", requester,
@@ -42,30 +57,29 @@ void Administrator::run_command(std::string_view command, std::string_view reque
         done(std::move(response));
     };
     if (!admin::refreshes_tls(command)) {
-        admin::run_command(as_requester, command, std::move(log_and_answer));
-    } else if (const auto allowed = admin::authorize(
-                   as_requester, admin::RefreshSecurity{admin::RefreshSecurity::Type::tls})) {
+        admin::report_on(as_requester, command, std::move(log_and_answer));
+    } else if (const auto allowed = admin::authorize(as_requester, tls_refresh)) {
         refresh_tls(std::string{command}, std::move(log_and_answer));
     } else {
-        log_and_answer(admin::mqsc::respond_to(allowed.error()));
+        log_and_answer(failed_refresh(allowed.error()));
     }
 }
 
-void Administrator::refresh_tls(std::string command, Callback<wire::CommandResponse> done) {
+void Administrator::refresh_tls(std::string command, Callback<admin::Report> done) {
     parts_.tls->refresh([this, command = std::move(command),
                          done = std::move(done)](const Outcome<void>& refreshed) mutable {
         if (!refreshed) {
-            done(admin::failed_tls_refresh(refreshed.error()));
+            done(failed_refresh(admin::failed_tls_refresh(refreshed.error())));
             return;
         }
         // The answer goes first, because it may itself travel by TLS.
-        admin::run_command(context(), command,
-                           [this, done = std::move(done)](wire::CommandResponse response) mutable {
-                               done(std::move(response));
-                               if (parts_.sockets) {
-                                   parts_.sockets->end_encrypted();
-                               }
-                           });
+        admin::report_on(context(), command,
+                         [this, done = std::move(done)](admin::Report response) mutable {
+                             done(std::move(response));
+                             if (parts_.sockets) {
+                                 parts_.sockets->end_encrypted();
+                             }
+                         });
     });
 }
 

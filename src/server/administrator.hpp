@@ -39,7 +39,7 @@ public:
 
 private:
     [[nodiscard]] std::string addresses();
-    void refresh_tls(std::string command, Callback<wire::CommandResponse> done);
+    void refresh_tls(std::string command, Callback<admin::Report> done);
 
     Parts& parts_;
     Host host_;

@@ -33,13 +33,22 @@ Result<Claim> stake_claim(const Launch& launch) {
         }
         tcp_socket = std::move(*bound);
     }
+    std::optional<net::Descriptor> web_socket;
+    if (launch.web && launch.web->is_essential) {
+        auto bound = bind_to_loopback(launch.web->address);
+        if (!bound) {
+            return failure_of(bound);
+        }
+        web_socket = std::move(*bound);
+    }
     if (launch.create_if_missing) {
         if (const auto created = installation::create_folder(launch.root, launch.name); !created) {
             return failure_of(created);
         }
     }
     return FolderLock::acquire(folder).map([&](FolderLock lock) {
-        return Claim{std::move(folder), std::move(lock), std::move(tcp_socket)};
+        return Claim{std::move(folder), std::move(lock), std::move(tcp_socket),
+                     std::move(web_socket)};
     });
 }
 

@@ -15,6 +15,7 @@
 #include "server/files.hpp"
 #include "server/log.hpp"
 #include "server/parts.hpp"
+#include "server/web/port.hpp"
 
 namespace quoin::server {
 namespace {
@@ -30,6 +31,7 @@ public:
 
     /// The channels refer to the administrator, which goes before the parts.
     ~Server() {
+        web_.reset();
         sockets.reset();
         service.reset();
     }
@@ -42,6 +44,7 @@ private:
     Result<void> keep_passwords();
     void open_for_applications();
     Result<void> listen();
+    Result<void> open_web_port();
 
     void on_signal(int number);
     void enter(Phase next);
@@ -59,6 +62,8 @@ private:
     net::Signals signals_{loop, [this](int number) { on_signal(number); }};
     std::optional<ScriptRunner> scripts_;
     std::size_t descriptor_limit_ = net::raise_descriptor_limit();
+    std::size_t web_descriptors_ = launch.web ? WebPort::share_of(descriptor_limit_) : 0;
+    std::optional<WebPort> web_;
     Result<Ending> outcome_;
 };
 
@@ -148,7 +153,9 @@ void Server::open_for_applications() {
     }
     // What the scripts have set must not wait for a second start to take effect.
     queue_manager().reload_login_rules();
-    if (const auto listening = listen().and_then([&] { return host().start_objects(); });
+    if (const auto listening = listen().and_then([&] { return open_web_port(); }).and_then([&] {
+            return host().start_objects();
+        });
         !listening) {
         end(Ending::immediately);
         outcome_ = failure_of(listening);
@@ -163,7 +170,7 @@ void Server::open_for_applications() {
 Result<void> Server::listen() {
     service.emplace(queue_manager(), loop, throttled_log, administrator_, &passwords);
     tls.emplace(queue_manager(), loop, claim.folder);
-    sockets.emplace(loop, throttled_log, *service, descriptor_limit_, &*tls);
+    sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_, &*tls);
     const auto local = installation::listen_locally(claim.folder);
     if (!local) {
         return net::cannot("listen on", installation::socket_path(claim.folder).native(),
@@ -176,6 +183,12 @@ Result<void> Server::listen() {
     return sockets->listen(std::move(*claim.tcp_socket), channel::Peer::Kind::tcp).map([&] {
         log.information("Listening on " + launch.address->text());
     });
+}
+
+Result<void> Server::open_web_port() {
+    Parts& parts = *this;
+    return launch.web ? web_.emplace(parts, administrator_, web_descriptors_).open()
+                      : Result<void>{};
 }
 
 void Server::on_signal(int number) {
@@ -246,6 +259,9 @@ void Server::end(Ending ending) {
     }
     host().listeners().close_all();
     host().stop_services();
+    if (web_) {
+        web_->stop_receiving();
+    }
     queue_manager().refuse_gets();
     // Calls in progress get their answers first. A get outside a unit of work would otherwise have
     // removed a message that nobody received.
@@ -257,8 +273,10 @@ void Server::close_when_sent(SteadyTime deadline) {
         if (service) {
             service->dismiss_all();
         }
-        if (sockets && (sockets->has_backlog() || service->awaits_a_departure()) &&
-            loop.steady_time() < deadline) {
+        const bool is_owed =
+            (sockets && (sockets->has_backlog() || service->awaits_a_departure())) ||
+            (web_ && web_->has_backlog());
+        if (is_owed && loop.steady_time() < deadline) {
             close_when_sent(deadline);
             return;
         }
@@ -267,6 +285,7 @@ void Server::close_when_sent(SteadyTime deadline) {
                 "An application has not read its answer, which is dropped. If that was to a get "
                 "outside syncpoint, the message is lost");
         }
+        web_.reset();
         sockets.reset();
         queue_manager().keep_for_restart(
             [this] { host().services().when_wound_down([this] { loop.stop(); }); });
@@ -294,8 +313,10 @@ Result<void> serve(Launch launch) {
     if (claim->tcp_socket) {
         launch.address = net::Address::local_end_of(claim->tcp_socket->get());
     }
-    const auto log = launch.log == LogDestination::file ? log_to_file(log_path(claim->folder))
-                                                        : log_to_descriptor(STDOUT_FILENO);
+    const LogStyle style{launch.log_format, std::string{launch.name.view()}};
+    const auto log = launch.log == LogDestination::file
+                         ? log_to_file(log_path(claim->folder), style)
+                         : log_to_descriptor(STDOUT_FILENO, style);
     return Server{std::move(launch), std::move(*claim), **loop, *log}.run();
 }
 

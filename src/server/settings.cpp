@@ -8,6 +8,7 @@
 
 #include "base/names.hpp"
 #include "base/text_decoder.hpp"
+#include "net/address.hpp"
 #include "server/files.hpp"
 
 namespace quoin::server {
@@ -16,17 +17,24 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view file_name = "settings";
+constexpr std::string_view all_names =
+    "port, listener, mqsc, http-port, http-address and log-format";
 
 Result<void> apply_line(absl::string_view line, Settings& settings) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(line, absl::MaxSplits('=', 1));
     const std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(parts.first));
     const std::string value{absl::StripAsciiWhitespace(parts.second)};
-    if (name == "port") {
+    if (name == "port" || name == "http-port") {
         std::uint32_t port = 0;
         if (!absl::SimpleAtoi(value, &port) || port > UINT16_MAX) {
             return fail(fmt::format("'{}' is not a port from 0 to 65535", value));
         }
-        settings.port = static_cast<std::uint16_t>(port);
+        (name == "port" ? settings.port : settings.http_port) = static_cast<std::uint16_t>(port);
+    } else if (name == "http-address") {
+        return net::Address::parse(value, 0).map(
+            [&](const net::Address&) { settings.http_address = value; });
+    } else if (name == "log-format") {
+        return log_format_named(value).map([&](LogFormat format) { settings.log_format = format; });
     } else if (name == "listener") {
         if (!is_valid_name(value)) {
             return fail(fmt::format("'{}' is not the name of a listener", value));
@@ -38,7 +46,7 @@ Result<void> apply_line(absl::string_view line, Settings& settings) {
         }
         settings.mqsc = value;
     } else {
-        return fail(fmt::format("'{}' is not a setting; there are port, listener and mqsc", name));
+        return fail(fmt::format("'{}' is not a setting; there are {}", name, all_names));
     }
     return {};
 }
@@ -74,7 +82,7 @@ Result<Settings> read_settings(const fs::path& folder) {
 }
 
 Result<void> write_settings(const fs::path& folder, const Settings& settings) {
-    std::string text = "# Read at each start. The settings are port, listener and mqsc.\n";
+    std::string text = fmt::format("# Read at each start. The settings are {}.\n", all_names);
     if (settings.port) {
         text += fmt::format("port = {}\n", *settings.port);
     }

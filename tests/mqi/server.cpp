@@ -103,7 +103,7 @@ Server& Server::shared() {
 
 void Server::start() {
     process_ = spawn({"quoin", "serve", name_.c_str(), "--dev", "--mqsc", QUOIN_OPEN_TO_ALL,
-                      "--port", port_.c_str()},
+                      "--http-port", "0", "--port", port_.c_str()},
                      "/dev/null", log_path_);
     wait_until([&] { return log().find("Started queue manager") != std::string::npos; });
     const std::string text = log();

@@ -25,6 +25,7 @@ class QueueManager:
         environment: Mapping[str, str] | None = None,
         wrapper: Sequence[str] = (),
         open_to_all: bool | None = None,
+        http_port: int | None = 0,
     ) -> None:
         """`wrapper` is a command, such as prlimit, that ends by executing the server.
 
@@ -38,6 +39,7 @@ class QueueManager:
         self.wrapper = list(wrapper)
         self.open_to_all = "--isolated" not in arguments if open_to_all is None else open_to_all
         self.port: int | None = 0  # None leaves --port out.
+        self.http_port = http_port  # 0 is no port, and None leaves --http-port out.
         self._log_file = log_file
         self._log_start = 0
         self._process: subprocess.Popen[bytes] | None = None
@@ -90,6 +92,7 @@ class QueueManager:
         assert self._process is None, "already running"
         command: list[object] = [self.installation.program("quoin"), "serve", self.name]
         command += [] if self.port is None else ["--port", self.port]
+        command += [] if self.http_port is None else ["--http-port", self.http_port]
         command += ["--mqsc", OPEN_TO_ALL] if self.open_to_all else []
         with self._log_file.open("ab") as log:
             self._log_start = log.tell()

@@ -83,7 +83,7 @@ public final class QueueManager {
 
     public void start() throws Exception {
         var words = new ArrayList<Object>(List.of("quoin", "serve", name));
-        words.addAll(List.of("--listen", host, "--port", port));
+        words.addAll(List.of("--listen", host, "--port", port, "--http-port", 0));
         words.addAll(
             List.of("--mqsc", Installation.SOURCE_ROOT.resolve("tests/support/open_to_all.mqsc")));
         words.addAll(arguments);

@@ -1,0 +1,2 @@
+quoin_library(rest USES admin channel http LINKS sodium::sodium)
+target_compile_definitions(quoin_rest PRIVATE QUOIN_VERSION="${PROJECT_VERSION}")

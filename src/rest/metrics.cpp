@@ -1,0 +1,217 @@
+// GET /metrics, in Prometheus's text format. A name that starts with `ibmmq_` means what it does in
+// IBM's container or its mq_prometheus exporter. docs/monitoring.md lists them all.
+#include <map>
+
+#include <cmqcfc.h>
+#include <fmt/core.h>
+
+#include "admin/host.hpp"
+#include "channel/roster.hpp"
+#include "channel/service.hpp"
+#include "engine/status.hpp"
+#include "rest/display_authority.hpp"
+#include "rest/resources.hpp"
+
+namespace quoin::rest {
+namespace {
+
+using objects::Family;
+using security::ObjectType;
+using Sample = std::optional<std::int64_t>;
+
+/// Gathers each metric's samples under its heading, in whatever order they come.
+class Exposition {
+public:
+    /// No name of an object has a character that a label would have to escape.
+    explicit Exposition(std::string_view queue_manager)
+        : own_label_(fmt::format(R"(qmgr="{}")", queue_manager)), labels_(own_label_) {}
+
+    /// The samples that follow are of this object.
+    void turn_to(std::string_view label, std::string_view name) {
+        labels_ = fmt::format(R"({},{}="{}")", own_label_, label, name);
+    }
+
+    // The name and the help must be literals. An unknown value is left out.
+    void gauge(std::string_view name, Sample value, std::string_view help) {
+        add("gauge", name, value, help);
+    }
+    void counter(std::string_view name, Sample value, std::string_view help) {
+        add("counter", name, value, help);
+    }
+
+    [[nodiscard]] std::string text() const {
+        std::string whole;
+        for (const auto& [name, lines] : metrics_) {
+            whole += lines;
+        }
+        return whole;
+    }
+
+private:
+    void add(std::string_view type, std::string_view name, Sample value, std::string_view help) {
+        if (!value) {
+            return;
+        }
+        std::string& lines = metrics_[name];
+        if (lines.empty()) {
+            lines = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
+        }
+        lines += fmt::format("{}{{{}}} {}\n", name, labels_, *value);
+    }
+
+    std::string own_label_;
+    std::string labels_;
+    std::map<std::string_view, std::string> metrics_;
+};
+
+template <typename Duration>
+Sample seconds_in(const std::optional<Duration>& duration) {
+    return duration ? Sample{std::chrono::floor<std::chrono::seconds>(*duration).count()}
+                    : std::nullopt;
+}
+
+Sample seconds_since(const std::optional<WallTime>& then, WallTime now) {
+    return seconds_in(then ? std::optional{now - *then} : std::nullopt);
+}
+
+void add_queue_manager(Exposition& out, const Surroundings& surroundings) {
+    const admin::ProcessFacts facts = surroundings.host.facts();
+    const engine::Totals totals = surroundings.queue_manager.monitor().totals();
+    out.gauge("ibmmq_qmgr_status", facts.status, "2 running, 3 quiescing.");
+    out.gauge("ibmmq_qmgr_uptime", seconds_since(facts.started, surroundings.runtime.wall_time()),
+              "Seconds since the start.");
+    out.gauge("ibmmq_qmgr_connection_count", surroundings.queue_manager.connection_count(),
+              "Connections of applications.");
+    out.gauge("ibmmq_qmgr_active_listeners", surroundings.host.listeners().running().size(),
+              "Listener objects that are running.");
+    out.counter("ibmmq_qmgr_mqput_mqput1_total", totals.put.messages, "Messages put to queues.");
+    out.counter("ibmmq_qmgr_mqput_mqput1_bytes_total", totals.put.bytes, "Bytes put to queues.");
+    out.counter("ibmmq_qmgr_destructive_get_total", totals.got.messages, "Messages got.");
+    out.counter("ibmmq_qmgr_destructive_get_bytes_total", totals.got.bytes, "Bytes got.");
+    out.counter("ibmmq_qmgr_commit_total", totals.commits, "Calls of MQCMIT.");
+    out.counter("ibmmq_qmgr_rollback_total", totals.backouts, "Calls of MQBACK.");
+}
+
+void add_store(Exposition& out, const Surroundings& surroundings) {
+    const admin::ProcessFacts facts = surroundings.host.facts();
+    const engine::StoreStatus store = surroundings.queue_manager.monitor().store();
+    out.gauge("quoin_store_messages", store.messages, "Messages on all queues, committed or not.");
+    out.gauge("quoin_store_live_bytes", store.live_bytes,
+              "Bytes of the log that persistent messages need.");
+    out.gauge("quoin_store_full", store.is_full ? 1 : 0,
+              "1 while puts are refused for want of disk.");
+    if (const auto disk = facts.store_disk ? facts.store_disk : facts.data_disk) {
+        out.gauge("ibmmq_qmgr_log_file_system_max_bytes", disk->mebibytes * 1024 * 1024,
+                  "Size of the store's file system.");
+        out.gauge("ibmmq_qmgr_log_file_system_free_space_percentage", 100 - disk->percent_used,
+                  "Free share of the store's file system.");
+    }
+    if (facts.data_disk) {
+        out.gauge("ibmmq_qmgr_queue_manager_file_system_free_space_percentage",
+                  100 - facts.data_disk->percent_used,
+                  "Free share of the file system of the queue manager's folder.");
+    }
+}
+
+void add_queue(Exposition& out, const engine::QueueStatus& queue,
+               const objects::Definition& definition, WallTime now) {
+    const engine::QueueActivity& activity = queue.activity;
+    out.turn_to("queue", queue.name.view());
+    out.gauge("ibmmq_queue_depth", queue.depth, "CURDEPTH.");
+    out.gauge("ibmmq_queue_attribute_max_depth", definition.integer(MQIA_MAX_Q_DEPTH), "MAXDEPTH.");
+    out.gauge("ibmmq_queue_input_handles", queue.input_count, "IPPROCS.");
+    out.gauge("ibmmq_queue_output_handles", queue.output_count, "OPPROCS.");
+    out.gauge("ibmmq_queue_uncommitted_messages", queue.uncommitted, "Uncommitted puts and gets.");
+    out.gauge("ibmmq_queue_oldest_message_age", seconds_in(queue.oldest_age), "In seconds.");
+    out.gauge("ibmmq_queue_time_since_put", seconds_since(activity.put.last_at, now),
+              "In seconds.");
+    out.gauge("ibmmq_queue_time_since_get", seconds_since(activity.got.last_at, now),
+              "In seconds.");
+    if (activity.queue_time) {
+        out.gauge("ibmmq_queue_qtime_short", activity.queue_time->recent.count(),
+                  "Microseconds that messages have lately stayed.");
+        out.gauge("ibmmq_queue_qtime_long", activity.queue_time->long_term.count(),
+                  "Microseconds that messages have stayed, over a longer time.");
+    }
+    out.counter("ibmmq_queue_mqput_mqput1_count", activity.put.messages, "Messages put.");
+    out.counter("ibmmq_queue_mqput_bytes", activity.put.bytes, "Bytes put.");
+    out.counter("ibmmq_queue_mqget_count", activity.got.messages, "Messages got.");
+    out.counter("ibmmq_queue_mqget_bytes", activity.got.bytes, "Bytes got.");
+}
+
+void add_queues(Exposition& out, const Call& call) {
+    const engine::QueueManager& queue_manager = call.surroundings.queue_manager;
+    const WallTime now = call.surroundings.runtime.wall_time();
+    for (const engine::QueueStatus& queue : queue_manager.monitor().queues("*")) {
+        const objects::Definition& definition =
+            *queue_manager.stored(Family::queue, queue.name.view());
+        // Each temporary queue would leave a series of its own behind.
+        if (definition.integer(MQIA_DEFINITION_TYPE) != MQQDT_TEMPORARY_DYNAMIC &&
+            may_display(call, ObjectType::queue, queue.name.view())) {
+            add_queue(out, queue, definition, now);
+        }
+    }
+}
+
+struct ChannelUse {
+    std::int64_t instances = 0;
+    std::int64_t connections = 0;
+};
+
+void add_channel(Exposition& out, const objects::Definition& channel, ChannelUse use,
+                 bool is_stopped) {
+    const bool is_running = use.instances > 0;
+    const std::int32_t idle_status = is_stopped ? MQCHS_STOPPED : MQCHS_INACTIVE;
+    out.turn_to("channel", channel.name());
+    out.gauge("ibmmq_channel_status", is_running ? MQCHS_RUNNING : idle_status,
+              "0 inactive, 3 running, 6 stopped.");
+    out.gauge("ibmmq_channel_status_squash", is_running ? 2 : 0, "2 running, otherwise 0.");
+    out.gauge("ibmmq_channel_cur_inst", use.instances, "Sockets.");
+    out.gauge("ibmmq_channel_attribute_max_inst", channel.integer(MQIACH_MAX_INSTANCES),
+              "MAXINST.");
+    out.gauge("quoin_channel_connections", use.connections, "Connections of applications.");
+}
+
+void add_channels(Exposition& out, const Call& call) {
+    const engine::QueueManager& queue_manager = call.surroundings.queue_manager;
+    std::map<ChannelName, ChannelUse> uses;
+    for (const auto& socket : call.surroundings.host.channels()->roster().sockets()) {
+        if (!socket.is_local()) {
+            ChannelUse& use = uses[socket.terms.channel];
+            ++use.instances;
+            use.connections += std::ssize(socket.applications);
+        }
+    }
+    for (const objects::Definition& channel : queue_manager.describe_all(Family::channel, {})) {
+        if (channel.kind() == objects::Kind::server_connection_channel &&
+            may_display(call, ObjectType::channel, channel.name())) {
+            add_channel(out, channel, uses[ChannelName{channel.name()}],
+                        queue_manager.stored(Family::channel_status, channel.name()) != nullptr);
+        }
+    }
+}
+
+void respond_with_metrics(Call& call) {
+    Exposition out{call.surroundings.queue_manager.name().view()};
+    add_queue_manager(out, call.surroundings);
+    add_store(out, call.surroundings);
+    add_queues(out, call);
+    add_channels(out, call);
+    call.exchange.respond(http::make_response(
+        http::Status::ok, "text/plain; version=0.0.4; charset=utf-8", out.text()));
+}
+
+}  // namespace
+
+void show_metrics(Call& call) {
+    if (const Outcome<void> allowed = check_may_watch(call); !allowed) {
+        call.refuse("read the metrics", allowed.error());
+        return;
+    }
+    call.surroundings.host.measure_disks(call.if_alive([&call] {
+        call.surroundings.queue_manager.monitor().learn_ages(
+            "*", call.if_alive([&call] { respond_with_metrics(call); }));
+    }));
+}
+
+}  // namespace quoin::rest

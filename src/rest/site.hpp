@@ -1,0 +1,52 @@
+// All that the HTTP port serves: IBM's REST API, metrics and health probes. It does no I/O.
+// The server owns it, and it outlives its exchanges. Engine thread only.
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "base/diagnostics.hpp"
+#include "base/runtime.hpp"
+#include "http/site.hpp"
+#include "rest/tokens.hpp"
+
+namespace quoin::admin {
+class Host;
+struct Report;
+}  // namespace quoin::admin
+
+namespace quoin::engine {
+class QueueManager;
+}
+
+namespace quoin::security {
+struct Identity;
+class PasswordChecker;
+}  // namespace quoin::security
+
+namespace quoin::rest {
+
+struct Surroundings {
+    engine::QueueManager& queue_manager;
+    Runtime& runtime;
+    Diagnostics& log;
+    security::PasswordChecker& passwords;
+    admin::Host& host;
+    /// Runs and logs MQSC as for any other tool. The second text says who asks, for the log.
+    Callback<std::string_view, std::string_view, const security::Identity&, Callback<admin::Report>>
+        run_command;
+    Tokens tokens = {};
+};
+
+class Site final : public http::Site {
+public:
+    explicit Site(Surroundings surroundings) : surroundings_(std::move(surroundings)) {}
+
+    http::Task serve(http::Exchange& exchange) override;
+    http::Response explain(const http::Peer& peer, const http::Rejection& rejection) override;
+
+private:
+    Surroundings surroundings_;
+};
+
+}  // namespace quoin::rest
