@@ -84,6 +84,10 @@ bool takes_name(std::string_view noun) {
                 noun);
 }
 
+bool can_be_scripted(std::string_view noun) {
+    return has(nouns_of("ALTER"), noun) || has(nouns_of("SET"), noun) || noun == "QUEUE";
+}
+
 Parsed<Command> parse_phrase(std::vector<Token> tokens, Form* form) {
     const std::string name = tokens[0].keyword + ' ' + tokens[1].keyword;
     Phrase phrase{
@@ -91,7 +95,7 @@ Parsed<Command> parse_phrase(std::vector<Token> tokens, Form* form) {
         std::move(tokens[1]),
         {name,
          {std::make_move_iterator(tokens.begin() + 2), std::make_move_iterator(tokens.end())}}};
-    if (form != nullptr && phrase.verb == "DISPLAY" &&
+    if (form != nullptr && phrase.verb == "DISPLAY" && can_be_scripted(phrase.noun.keyword) &&
         phrase.parameters.peek("SCRIPT") != nullptr) {
         *form = phrase.parameters.take_choice("SCRIPT", {"BRIEF", "FULL"}) == "FULL"
                     ? Form::full_script
