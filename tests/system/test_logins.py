@@ -71,6 +71,8 @@ def test_each_demand_of_clients_and_local_programs(qm, log_in, demand, expected)
     assert log_in(*logins) == [line.format("app") for line in expected]
     assert log_in(WRONG, env=qm.local_env) == [f"0 {ME}"]
     set_rules(qm, f"CHCKCLNT(NONE) CHCKLOCL({demand})")
+    if demand == "REQDADM":  # Locally, the queue manager's own account is an administrator.
+        expected = ["2035", *expected[1:]]
     assert log_in(*logins, env=qm.local_env) == [line.format(ME) for line in expected]
     assert log_in(WRONG) == ["0 app"]
 
@@ -125,7 +127,9 @@ def test_a_start_up_script_needs_no_refresh(qm, log_in, tmp_path):
 def test_rules_that_are_missing_never_open_the_door(qm, log_in):
     qm.mqsc("DEFINE AUTHINFO(REVOKED) AUTHTYPE(OCSP) OCSPURL('http://localhost')")
     for name in ("REVOKED", "ABSENT"):
-        shown = qm.mqsc(f"ALTER QMGR CONNAUTH({name})\nREFRESH SECURITY TYPE(CONNAUTH)", check=False)
+        shown = qm.mqsc(
+            f"ALTER QMGR CONNAUTH({name})\nREFRESH SECURITY TYPE(CONNAUTH)", check=False
+        )
         assert f"AMQ8147E: Quoin object {name} not found" in shown
     assert log_in(WRONG, RIGHT) == ["2035", "0 alice"]
     qm.arguments.remove("--dev")  # Which would reset CONNAUTH.
