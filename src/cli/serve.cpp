@@ -38,7 +38,8 @@ public:
                 {"NAME", &name_, "The queue manager, such as QM1", {}, Presence::required},
                 {"--port", Number{&port_, 0, UINT16_MAX},
                  "The TCP port: 1414, unless crtmqm -p set another. 0 picks a free one", "N"},
-                {"--listen", &host_, "The loopback address to listen on (127.0.0.1)", "ADDRESS"},
+                {"--listen", &host_, "The address to listen on (127.0.0.1); 0.0.0.0 or :: is all",
+                 "ADDRESS"},
                 {"--http-port", Number{&http_port_, 0, UINT16_MAX},
                  "The port for the REST API, metrics and probes: 9443 with --dev. 0 for none", "N"},
                 {"--log-format", &log_format_, "text, or json for one object on each line",
@@ -55,7 +56,7 @@ public:
                 "$XDG_DATA_HOME/quoin or ~/.local/share/quoin.\n\n"
                 "--dev adds DEV.QUEUE.1 to 3, DEV.APP.SVRCONN, DEV.ADMIN.SVRCONN and more, and\n"
                 "gives the users app and admin $MQ_APP_PASSWORD and $MQ_ADMIN_PASSWORD.\n"
-                "No authority is checked yet, so the server listens on loopback only.\n\n"
+                "Until app has a password, DEV.APP.SVRCONN is open to all who can reach it.\n\n"
                 "Example:\n"
                 "  quoin serve QM1 --dev --mqsc queues.mqsc",
         };

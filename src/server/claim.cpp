@@ -1,20 +1,11 @@
 #include "server/claim.hpp"
 
-#include <fmt/core.h>
-
 #include "installation/locations.hpp"
 #include "net/listener.hpp"
 
 namespace quoin::server {
 
-Result<net::Descriptor> bind_to_loopback(const net::Address& address) {
-    if (!address.is_loopback()) {
-        return fail(fmt::format(
-            "refusing to listen on {}, which is not a loopback address: this release checks no "
-            "authority, so anyone who could connect could read and change every "
-            "queue. Use 127.0.0.1 or ::1",
-            address.host()));
-    }
+Result<net::Descriptor> bind_port(const net::Address& address) {
     return net::bind_tcp(address).map_error(
         [](const Error& error) { return Error{error.message + ". Choose another port"}; });
 }
@@ -27,7 +18,7 @@ Result<Claim> stake_claim(const Launch& launch) {
     }
     std::optional<net::Descriptor> tcp_socket;
     if (launch.address) {
-        auto bound = bind_to_loopback(*launch.address);
+        auto bound = bind_port(*launch.address);
         if (!bound) {
             return failure_of(bound);
         }
@@ -35,7 +26,7 @@ Result<Claim> stake_claim(const Launch& launch) {
     }
     std::optional<net::Descriptor> web_socket;
     if (launch.web && launch.web->is_essential) {
-        auto bound = bind_to_loopback(launch.web->address);
+        auto bound = bind_port(launch.web->address);
         if (!bound) {
             return failure_of(bound);
         }

@@ -21,7 +21,7 @@ struct Claim {
 
 Result<Claim> stake_claim(const Launch& launch);
 
-/// Every TCP port is taken through this, so one rule decides which addresses may be used.
-Result<net::Descriptor> bind_to_loopback(const net::Address& address);
+/// Every TCP port is taken through this. An error says what to do about it.
+Result<net::Descriptor> bind_port(const net::Address& address);
 
 }  // namespace quoin::server

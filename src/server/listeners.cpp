@@ -70,7 +70,7 @@ Result<Listeners::Started> Listeners::take_address(const Definition& listener) {
             return fail(fmt::format("listener {} has {}", name, other.address.text()));
         }
     }
-    return bind_to_loopback(*address).map([&](net::Descriptor socket) {
+    return bind_port(*address).map([&](net::Descriptor socket) {
         const auto accepted = [this](net::Descriptor client) {
             parts_.sockets->accept(std::move(client), channel::Peer::Kind::tcp);
         };

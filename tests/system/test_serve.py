@@ -111,11 +111,24 @@ def test_the_usual_port_is_1414_on_loopback(make_queue_manager, own_network):
     assert "Listening on 127.0.0.1:1414" in qm.log()
 
 
-@pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.0.2.1"])
-def test_it_listens_on_loopback_alone(make_queue_manager, own_network, address):
-    qm = make_queue_manager(wrapper=own_network, arguments=["--listen", address], start=False)
-    assert re.search("not a loopback address: .* checks no authority", refusal(qm))
-    assert not qm.folder.exists()
+@pytest.mark.parametrize("address", [None, "0.0.0.0", "::", "192.0.2.1"])
+def test_it_listens_beyond_loopback_only_when_told_to(make_queue_manager, own_network, address):
+    second_address = 'PATH=$PATH:/sbin ip address add 192.0.2.1/32 dev lo && exec "$@"'
+    qm = make_queue_manager(
+        wrapper=[*own_network, "sh", "-c", second_address, "sh"],
+        arguments=["--dev", *(["--listen", address] if address else [])],
+    )
+
+    def put():
+        inside = [shutil.which("nsenter"), "-t", qm.pid, "-U", "-n", "--preserve-credentials"]
+        env = qm.client_env() | {"MQSERVER": f"DEV.APP.SVRCONN/TCP/192.0.2.1({qm.port})"}
+        command = [qm.installation.program("quoin"), "put", "DEV.QUEUE.1", "x"]
+        return qm.run(*inside, *command, env=env, check=False).stderr
+
+    if address:
+        assert put() == ""
+        qm.mqsc("SET CHLAUTH(*) TYPE(ADDRESSMAP) ADDRESS('192.0.2.*') USERSRC(NOACCESS)")
+    assert ("2035" if address else "2538") in put()
 
 
 def test_it_listens_where_it_is_told(make_queue_manager):

@@ -113,7 +113,7 @@ Result<void> WebPort::open() {
     const WebLaunch& wanted = state_->wanted;
     Result<void> opened =
         (parts.claim.web_socket ? Result<net::Descriptor>{std::move(*parts.claim.web_socket)}
-                                : bind_to_loopback(wanted.address))
+                                : bind_port(wanted.address))
             .and_then([&](net::Descriptor bound) { return state_->listen(std::move(bound)); });
     if (opened) {
         parts.log.information("Serving HTTP on " + wanted.address.text());
