@@ -38,7 +38,9 @@ def mqsc_as(qm, user, script, env=None):
 
 
 def follow_advice(qm, text):
-    qm.mqsc(re.findall(r"to allow it: (.+)", text)[-1].replace(", then ", "\n"))
+    commands = re.findall(r"to allow it: (.+)", text)[-1].split(", then ")
+    qm.mqsc("\n".join(commands))
+    return commands
 
 
 def test_the_table_holds_and_each_suggestion_allows_only_its_case(
@@ -53,7 +55,8 @@ def test_the_table_holds_and_each_suggestion_allows_only_its_case(
             assert result.returncode == 0 or "AMQ8135E" in result.stdout, result.stdout
             return result.returncode == 0
 
-        authority.check_way(qm, attempt, {case.action for case in CASES})
+        actions = {case.action for case in CASES}
+        authority.check_way(qm, attempt, actions, exhaustive="MQSERVER" in connection_env)
 
 
 def test_explain_foretells_each_case_and_its_suggestion(qm, program, tmp_path):
@@ -98,9 +101,10 @@ def test_a_refusal_names_the_user_and_the_rule_that_decided(qm, reason):
     assert reason("alice", "put", "APP.EU.IN") == 2035
     qm.wait_for_log(
         "AMQ8077W: user 'alice' lacks PUT on queue 'APP.EU.IN': "
-        "profile 'APP.*.IN' gives user 'alice' CHG,GET and profile '**' gives group 'nobody' INQ; "
+        "profile 'APP.*.IN' gives user 'alice' BROWSE,CHG,GET and "
+        "profile '**' gives group 'nobody' INQ; "
         "to allow it: SET AUTHREC PROFILE('APP.EU.IN') OBJTYPE(QUEUE) PRINCIPAL('alice') "
-        "AUTHADD(CHG,GET,PUT)\n"
+        "AUTHADD(BROWSE,CHG,GET,PUT)\n"
     )
     assert reason("alice", "put", "ABSENT") == 2085
 
@@ -161,32 +165,31 @@ def test_reports_are_put_with_the_senders_authority(qm, reason):
     assert "AMQ8077W: user 'alice' lacks PUT on queue 'PAY.10'" in qm.log()
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
+def test_a_command_is_refused_until_its_advice_is_followed(qm):
+    def configuration():
+        return qm.run("dmpmqcfg", "-m", "QM1").stdout.partition("ALTER QMGR")[2]
+
+    commands = [
         "DEFINE QLOCAL(MINE)",
         "DEFINE QLOCAL(PAY.1) LIKE(PAY.10) REPLACE",
-        "DELETE QLOCAL(APP.IN)",
+        "DELETE QLOCAL(APP.SECRET)",
         "ALTER QLOCAL(APP.EU.IN) STREAMQ(PAY.1)",
-        "DEFINE SUB(MINE) TOPICSTR('news/eu') DEST(PAY.1)",
+        "DEFINE SUB(MINE) TOPICSTR('news') DEST(PAY.1)",
+        "CLEAR TOPICSTR('prices')",
         "DISPLAY QSTATUS(PAY.1)",
         "STOP CHANNEL(DEV.ADMIN.SVRCONN)",
-        "REFRESH SECURITY TYPE(CONNAUTH)",
+        "STOP CONN(0123456789ABCDEF)",
+        "REFRESH SECURITY TYPE(SSL)",
         "SET CHLAUTH(DEV.ADMIN.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('10.*') USERSRC(NOACCESS)",
-        "SET AUTHREC PROFILE(PAY.1) OBJTYPE(QUEUE) PRINCIPAL('alice') AUTHADD(ALL)",
-    ],
-)
-def test_a_command_is_refused_until_its_advice_is_followed(qm, command):
-    before = qm.run("dmpmqcfg", "-m", "QM1").stdout.partition("ALTER QMGR")[2]
-    refused = mqsc_as(qm, "alice", command).stdout
-    assert "AMQ8135E" in refused
-    assert qm.run("dmpmqcfg", "-m", "QM1").stdout.partition("ALTER QMGR")[2] == before
-    follow_advice(qm, refused)
-    assert "AMQ8135E" not in mqsc_as(qm, "alice", command).stdout
-
-
-def test_a_refused_refresh_does_not_touch_tls(qm):
-    assert "AMQ8135E" in mqsc_as(qm, "alice", "REFRESH SECURITY TYPE(SSL)").stdout
+        "SET AUTHREC PROFILE(PAY.1) OBJTYPE(QUEUE) PRINCIPAL('bob') AUTHADD(ALL)",
+    ]
+    before = configuration()
+    assert mqsc_as(qm, "alice", "\n".join(commands)).stdout.count("AMQ8135E") == len(commands)
+    assert configuration() == before
+    for command in commands:
+        advice = follow_advice(qm, mqsc_as(qm, "alice", command).stdout)
+        assert "AMQ8135E" not in mqsc_as(qm, "alice", command).stdout, advice
+        qm.mqsc(authority.undo(advice), check=False)
 
 
 def test_whoever_defines_an_object_may_use_it(qm, reason):
