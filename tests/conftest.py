@@ -6,6 +6,7 @@ both.
 
 import contextlib
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -62,3 +63,20 @@ def qm(make_queue_manager):
 def connection_env(request, qm):
     """Runs a test twice: gives the environment for each way of connecting to `qm`."""
     return qm.local_env if request.param == "local" else qm.client_env()
+
+
+@pytest.fixture
+def own_network():
+    """A wrapper that gives a server a network namespace with nothing but loopback."""
+    wrapper = [
+        "unshare",
+        "-rn",
+        "sh",
+        "-c",
+        'PATH=$PATH:/sbin ip link set lo up && exec "$@"',
+        "sh",
+    ]
+    trial = subprocess.run([*wrapper, "true"], capture_output=True, text=True, check=False)
+    if trial.returncode != 0:
+        pytest.skip(f"needs a network namespace of its own: {trial.stderr}")
+    return wrapper

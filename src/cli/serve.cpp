@@ -132,7 +132,7 @@ private:
             .address = net::Address::parse(settings.http_address.value_or(host_), port).value(),
             // People run several developer's queue managers at once.
             .is_essential = http_port_ || settings.http_port,
-            .may_sign_itself = developer_};
+            .is_for_developers = developer_};
     }
 
     std::string name_;

@@ -35,6 +35,8 @@ struct Surroundings {
     /// Runs and logs MQSC as for any other tool. The second text says who asks, for the log.
     Callback<std::string_view, std::string_view, const security::Identity&, Callback<admin::Report>>
         run_command;
+    /// The user `admin` is then an administrator, as it is on DEV.ADMIN.SVRCONN.
+    bool is_for_developers = false;
     Tokens tokens = {};
 };
 

@@ -32,8 +32,8 @@ struct WebLaunch {
     net::Address address;
     /// Otherwise the queue manager starts without it, if it is taken.
     bool is_essential = true;
-    /// Whether a self-signed certificate stands in while there is no key repository.
-    bool may_sign_itself = false;
+    /// A self-signed certificate stands in for a key repository, and `admin` is an administrator.
+    bool is_for_developers = false;
 };
 
 struct Launch {

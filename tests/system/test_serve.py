@@ -31,23 +31,6 @@ def connect(qm):
     return socket.create_connection(("127.0.0.1", qm.port), timeout=PATIENCE_SECONDS)
 
 
-@pytest.fixture
-def own_network():
-    """A wrapper that gives a server a network namespace with nothing but loopback."""
-    wrapper = [
-        "unshare",
-        "-rn",
-        "sh",
-        "-c",
-        'PATH=$PATH:/sbin ip link set lo up && exec "$@"',
-        "sh",
-    ]
-    trial = subprocess.run([*wrapper, "true"], capture_output=True, text=True, check=False)
-    if trial.returncode != 0:
-        pytest.skip(f"needs a network namespace of its own: {trial.stderr}")
-    return wrapper
-
-
 # Starting
 
 

@@ -38,12 +38,13 @@ struct WebPort::State {
                 [&administrator](std::string_view command, std::string_view requester,
                                  const security::Identity& identity, Callback<admin::Report> done) {
                     administrator.report_on(command, requester, identity, std::move(done));
-                }}),
+                },
+                wanted.is_for_developers}),
           surroundings{server.loop,
                        server.throttled_log,
                        site,
                        server.tls.value(),
-                       wanted.may_sign_itself,
+                       wanted.is_for_developers,
                        [this](const WebSession* session) { sessions.erase(session); }} {}
 
     Result<void> listen(net::Descriptor bound) {
