@@ -170,7 +170,7 @@ private:
         };
         std::map<QueueId, Run> runs;
         for (const auto& [serial, message] : catalog_.messages()) {
-            if (serial < survey_.first_sure_serial()) {
+            if (serial < survey_.first_sure_serial() && !survey_.uncertain.contains(serial)) {
                 Run& run =
                     runs.try_emplace(message->summary.queue, Run{message.get()}).first->second;
                 run.last = message.get();

@@ -30,12 +30,13 @@ class Run:
 
 
 class Ledger:
-    def __init__(self, qm: QueueManager) -> None:
+    def __init__(self, qm: QueueManager, defines_queues: bool = True) -> None:
         self.qm = qm
         self.history: list[Unit] = []
         self._program = qm.installation.compile(Path(__file__).with_suffix(".cpp"), flags=["-O1"])
         self._workers = itertools.count(1)
-        qm.mqsc("".join(f"DEFINE QLOCAL({queue}) MAXDEPTH(999999999)\n" for queue in QUEUES))
+        if defines_queues:
+            qm.mqsc("".join(f"DEFINE QLOCAL({queue}) MAXDEPTH(999999999)\n" for queue in QUEUES))
 
     def put(self, queue: str, count: int, size: int, persistent: bool = True) -> Run:
         """One message to a unit of work."""
@@ -79,10 +80,13 @@ class Ledger:
                 self.history += parse_units(output.read_text())
                 assert self.history[-1].reason in _SERVER_GONE, self.qm.log()
 
-    def drain_and_check(self) -> None:
+    def drain(self) -> None:
         for queue in QUEUES:
             assert self.get(queue).reason == 0, self.qm.log()
             assert self.qm.depth(queue) == 0
+
+    def drain_and_check(self) -> None:
+        self.drain()
         assert find_faults(self.history) == []
 
     def _run(self, *arguments: object) -> Run:

@@ -5,11 +5,16 @@ checkpoint, among them a put that was never committed.
 
 format-2 has XA transactions that each moved a message from Q to OUT. One was prepared before a
 checkpoint and a compaction, and one after. Two were decided heuristically, and one never prepared.
+
+backup-1 is a backup of format-2, with a file of each kind beside the store.
 """
 
+import os
 import re
+import tarfile
 
 import pytest
+from support.installation import SOURCE_ROOT
 from support.stores import start_from_archive
 
 
@@ -41,6 +46,26 @@ def test_format_1_keeps_its_messages(format_1):
     assert "".join(get("SMALL", "--all")) == "a message in three segments, all told"
 
 
+def restore_from_archive(make_queue_manager, name):
+    qm = make_queue_manager(arguments=[], start=False)
+    with tarfile.open(SOURCE_ROOT / f"tests/system/stores/{name}.tar.xz") as archive:
+        archive.extractall(qm.data / name)
+    qm.quoin("restore", qm.data / name)
+    qm.start()
+    return qm
+
+
+def test_backup_1_keeps_its_other_files(make_queue_manager):
+    qm = restore_from_archive(make_queue_manager, "backup-1")
+    assert qm.quoin("user", "list") == "alice\n"
+    assert (qm.folder / "settings").read_text() == "port = 0\n"
+    assert os.readlink(qm.folder / "ssl/link") == "../users"
+    assert os.access(qm.folder / "hook", os.X_OK)
+
+
+@pytest.mark.parametrize(
+    ("start", "name"), [(start_from_archive, "format-2"), (restore_from_archive, "backup-1")]
+)
 @pytest.mark.parametrize(
     ("decision", "left", "moved"),
     [
@@ -49,8 +74,10 @@ def test_format_1_keeps_its_messages(format_1):
     ],
     ids=["commit", "backout"],
 )
-def test_format_2_keeps_its_prepared_transactions(make_queue_manager, decision, left, moved):
-    qm = start_from_archive(make_queue_manager, "format-2")
+def test_format_2_keeps_its_prepared_transactions(
+    make_queue_manager, start, name, decision, left, moved
+):
+    qm = start(make_queue_manager, name)
     assert qm.quoin("browse", "Q").splitlines() == ["got by refused", "got by unprepared"]
     assert qm.quoin("browse", "OUT").splitlines() == ["put by forced"]
     for number in re.findall(r"\d+,\d+", qm.run("dspmqtrn", "-m", "QM1").stdout):
