@@ -92,7 +92,7 @@ private:
         if (!wanted_) {
             return fail("say what it does, as with --for put");
         }
-        const std::string list = absl::AsciiStrToUpper(*wanted_);
+        std::string list = absl::AsciiStrToUpper(*wanted_);
         const std::vector<std::string> words = absl::StrSplit(list, ',');
         for (const std::string& word : words) {
             if (!security::authority_named(word)) {
