@@ -77,7 +77,8 @@ private:
     }
 
     static Result<int> approve(const dlq::RulesTable& table) {
-        fmt::print("The table has {} rules, and no errors.\n", table.rules.size());
+        fmt::print("The table has {} rule{}, and no errors.\n", table.rules.size(),
+                   table.rules.size() == 1 ? "" : "s");
         return 0;
     }
 

@@ -190,6 +190,27 @@ def test_no_kill_loses_or_repeats_a_letter(qm, tmp_path):
     assert qm.depth(DLQ) == 0
 
 
+def test_a_put_can_have_the_authority_of_the_sender(make_queue_manager):
+    qm = make_queue_manager(open_to_all=False)
+    qm.mqsc(
+        f"SET AUTHREC PROFILE({FIRST}) OBJTYPE(QUEUE) PRINCIPAL('payroll') AUTHADD(PUT,PASSALL)"
+    )
+    load(qm, *(letter(header() + user.encode(), USR=user) for user in ("payroll", "stranger", "")))
+    report = handle(qm, "ACTION(RETRY) PUTAUT(CTX)")
+    assert data_on(qm, FIRST) == [b"payroll"]
+    assert report.count("Reason 2035") == 2
+    handle(qm, "ACTION(RETRY) PUTAUT(DEF)")
+    assert data_on(qm, FIRST) == [b"payroll", b"stranger", b""]
+
+
+def test_a_letter_that_the_channel_cannot_carry_stays(qm):
+    qm.mqsc("ALTER CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) MAXMSGL(40000)")
+    load(qm, letter(header() + bytes(50_000)), letter(header() + b"short"))
+    report = handle(qm, "ACTION(RETRY)\nACTION(DISCARD)", "-c", env=qm.client_env())
+    assert "Reason 2010" in report
+    assert (qm.depth(DLQ), data_on(qm, FIRST)) == (1, [b"short"])
+
+
 FAULTY = """\
 * Every fault is reported.
 WAIT(SOON) RETRYINT(-1)

@@ -127,6 +127,9 @@ private:
                 return applied;
             }
             note_failure(next, rule, applied.error());
+            if (applied.error().reason == Reason::data_length_error) {
+                break;  // The handler's own channel is at fault, so no later rule may discard it.
+            }
             if (next.attempts < rule.attempts) {
                 next.due = last_work_ + table_.retry_interval;
                 waiting_.push_back(std::move(next));
