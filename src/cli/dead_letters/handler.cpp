@@ -116,7 +116,7 @@ private:
             if (rule.action == dlq::Action::ignore) {
                 break;
             }
-            const Outcome<void> applied = queue_.apply(rule, next.token, next.letter);
+            Outcome<void> applied = queue_.apply(rule, next.token, next.letter);
             last_work_ = Clock::now();
             if (applied || applied.error().reason == Reason::no_msg_available) {
                 count_of(rule.action) += applied ? 1 : 0;

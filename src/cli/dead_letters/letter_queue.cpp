@@ -151,7 +151,7 @@ Outcome<void> LetterQueue::apply(const dlq::Rule& rule, const Token& token,
                                  const dlq::Letter& letter) const {
     const bool discards = rule.action == dlq::Action::discard;
     const MQLONG options = discards ? MQGMO_ACCEPT_TRUNCATED_MSG : MQGMO_PROPERTIES_FORCE_MQRFH2;
-    const Outcome<void> done =
+    Outcome<void> done =
         fetch(get_options(MQGMO_SYNCPOINT | options, token), discards ? 0 : usual_room)
             .and_then([&](Fetched message) {
                 return discards ? Outcome<void>{} : put(rule, letter, std::move(message));
