@@ -8,6 +8,8 @@ namespace quoin::server {
 
 using Progress = tls::Session::Progress;
 
+constexpr std::size_t most_bytes = Handshaker::most_kibibytes * 1024;
+
 /// The lane has all of this but `owner` while a step is in progress.
 struct Handshaker::Work {
     tls::Session session;
@@ -54,8 +56,8 @@ Handshaker::~Handshaker() {
 
 void Handshaker::receive(ByteView bytes) {
     received_ += bytes.size();
-    if (received_ > most_kibibytes * 1024) {
-        give_up(fmt::format("it took more than {} KiB", most_kibibytes));
+    if (has_failed_ && received_ > most_bytes) {
+        stream_.close();
     } else if (!has_failed_) {
         work_->input.insert(work_->input.end(), bytes.begin(), bytes.end());
         start_step(std::nullopt);
@@ -95,7 +97,10 @@ void Handshaker::finish_step() {
     Work& work = *work_;
     stream_.send_copy(std::exchange(work.output, {}));
     stream_.resume_reading();
-    if (!work.progress) {
+    // What is left unread does not count: a client may send its request along with its last step.
+    if (received_ - work.input.size() > most_bytes) {
+        give_up(fmt::format("it took more than {} KiB", most_kibibytes));
+    } else if (!work.progress) {
         // The peer closes when it has read the alert. To close first could reset the connection
         // while it is still writing, and it would never learn why.
         fail(work.progress.error());
