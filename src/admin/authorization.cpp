@@ -8,7 +8,9 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "admin/pcf/request.hpp"
 #include "engine/authority/service.hpp"
+#include "engine/events/events.hpp"
 #include "engine/queue_manager.hpp"
 
 namespace quoin::admin {
@@ -201,7 +203,9 @@ private:
     const Identity& user_;
 };
 
-Failure logged(const Context& context, Refusal refusal) {
+Failure logged(const Context& context, const Command& command, Refusal refusal) {
+    context.queue_manager.events().note_refused_command(context.requester->user,
+                                                        pcf::number_of(command));
     context.queue_manager.authority().log("A command", refusal);
     return {Cause::not_authorized, {}, std::move(refusal.explanation)};
 }
@@ -240,14 +244,15 @@ Attempt<void> authorize(const Context& context, const Command& command) {
     Assessor assessor{context.queue_manager, *context.requester};
     assessor.assess(command);
     if (assessor.is_for_administrators) {
-        return tl::unexpected{logged(
-            context, {Reason::not_authorized,
-                      fmt::format("AMQ8077W: user '{}' is no administrator, and only they may run "
-                                  "this command; to allow it, add the user to the group mqm",
-                                  context.requester->user)})};
+        return tl::unexpected{
+            logged(context, command,
+                   {Reason::not_authorized,
+                    fmt::format("AMQ8077W: user '{}' is no administrator, and only they may run "
+                                "this command; to allow it, add the user to the group mqm",
+                                context.requester->user)})};
     }
     return security::authorize(context.queue_manager.authority().table(), assessor.needs)
-        .map_error([&](const Refusal& refusal) { return logged(context, refusal); });
+        .map_error([&](const Refusal& refusal) { return logged(context, command, refusal); });
 }
 
 void withhold_forbidden(const Context& context, const Command& command, Shown& shown) {
@@ -266,7 +271,7 @@ void withhold_forbidden(const Context& context, const Command& command, Shown& s
         const auto verdict =
             security::authorize(context.queue_manager.authority().table(), {&need, 1});
         if (!verdict) {
-            shown.withheld.push_back(logged(context, verdict.error()));
+            shown.withheld.push_back(logged(context, command, verdict.error()));
         }
         return !verdict;
     });

@@ -7,6 +7,7 @@
 
 #include "admin/host.hpp"
 #include "channel/roster.hpp"
+#include "engine/events/events.hpp"
 
 namespace quoin::admin {
 namespace {
@@ -73,6 +74,7 @@ Attempt<void> stop_clients(const Context& context, const Control& control) {
     if (!*has_changed && !has_stopped_any) {
         return failure(Cause::channel_inactive, name);
     }
+    context.queue_manager.events().note_stopped_channel(name);
     return {};
 }
 
@@ -126,10 +128,21 @@ Attempt<void> stop_connection(Host& host, const Subject& subject) {
     return {};
 }
 
+Attempt<void> control_command_server(CommandServer& server, Action action) {
+    if (action == Action::start) {
+        return server.start();
+    }
+    server.stop();
+    return {};
+}
+
 Attempt<void> begin(const Context& context, const Control& control) {
     if (context.host == nullptr) {
         return failure(Cause::queue_manager, {},
                        "Only a running queue manager starts or stops anything.");
+    }
+    if (control.subject.family == Family::queue_manager) {
+        return control_command_server(context.host->command_server(), control.action);
     }
     const Attempt<void> done = control.subject.family == Family::connection
                                    ? stop_connection(*context.host, control.subject)

@@ -42,6 +42,17 @@ public:
     [[nodiscard]] virtual std::vector<Running> running() const = 0;
 };
 
+/// Serves the command queue. To start or stop it twice does no harm.
+class CommandServer {
+public:
+    virtual ~CommandServer() = default;
+
+    virtual Attempt<void> start() = 0;
+    /// A command that it has taken is still run and answered.
+    virtual void stop() = 0;
+    [[nodiscard]] virtual bool is_running() const = 0;
+};
+
 struct FileSystem {
     std::int64_t mebibytes = 0;
     std::int32_t percent_used = 0;
@@ -71,6 +82,7 @@ public:
     virtual Diagnostics& log() = 0;
     virtual Runner& listeners() = 0;
     virtual Runner& services() = 0;
+    virtual CommandServer& command_server() = 0;
 
     /// Null until applications can connect.
     virtual channel::Service* channels() = 0;

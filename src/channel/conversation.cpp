@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/login_events.hpp"
 #include "channel/pusher.hpp"
 
 namespace quoin::channel {
@@ -201,6 +202,9 @@ void Conversation::finish_connect(wire::ConnectCall fields) {
         .identity = identity_,
     });
     if (!connection) {
+        if (connection.error().reason == Reason::not_authorized) {
+            report_refused_connection(outlet_, fields, identity_.user);
+        }
         answer(fields, connection.error());
         return;
     }

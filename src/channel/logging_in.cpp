@@ -1,7 +1,11 @@
 // The part of MQCONN that settles who the application is, and whether it is let in.
 
+#include <cmqcfc.h>
+
 #include "channel/conversation.hpp"
+#include "channel/login_events.hpp"
 #include "engine/channel_rule_store.hpp"
+#include "engine/events/events.hpp"
 
 namespace quoin::channel {
 namespace {
@@ -48,6 +52,11 @@ Result<void> Service::check_address(const Peer& peer) const {
     for (const std::string& warning : verdict.warnings) {
         environment_->diagnostics.warning(warning);
     }
+    if (!verdict.admission || !verdict.warnings.empty()) {
+        environment_->queue_manager.events().note_blocked_channel({.address = host_of(peer)},
+                                                                  MQRQ_CHANNEL_BLOCKED_ADDRESS,
+                                                                  verdict.admission.has_value());
+    }
     if (!verdict.admission) {
         return fail(in_full(verdict.admission.error()).explanation);
     }
@@ -65,7 +74,10 @@ void Conversation::log_in(const wire::ConnectCall& fields) {
         applicant.credentials->defect = "this server has no way to check a password";
     }
     identity_ = {};
-    const auto log_denial = [this](const security::Denial& denial) { log(in_full(denial)); };
+    const auto log_denial = [this, fields, user = applicant.user](const security::Denial& denial) {
+        log(in_full(denial));
+        report_refused_password(outlet_, fields, user);
+    };
     const auto go_on = [this, fields](const security::Admission& admission) {
         login_.reset();
         admission ? screen(fields, *admission) : refuse_login(fields, admission.error().refusal);
@@ -89,6 +101,7 @@ void Conversation::screen(const wire::ConnectCall& fields, const security::Ident
         for (const std::string& warning : verdict.warnings) {
             outlet_.warn(warning + ": " + describe());
         }
+        report_verdict(outlet_, fields, verdict);
         if (verdict.admission) {
             identity_ = std::move(*verdict.admission);
             finish_connect(fields);

@@ -38,5 +38,5 @@ endfunction()
 set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
 quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqdlq runmqsc runmqtmc runmqtrm strmqm
     dmpmqaut dspmqaut setmqaut endmqlsr runmqlsr
-    chkmqhealthy chkmqready chkmqstarted ${samples})
+    chkmqhealthy chkmqready chkmqstarted dspmqcsv endmqcsv strmqcsv ${samples})
 quoin_link(samp/bin ../../bin/quoin ${samples})

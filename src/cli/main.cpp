@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/command_server.hpp"
 #include "cli/frame/syntax.hpp"
 #include "cli/subcommands.hpp"
 
@@ -30,6 +31,9 @@ std::vector<Entry> all_subcommands() {
         make_chkmqstarted,
         make_chkmqready,
         make_chkmqhealthy,
+        make_strmqcsv,
+        make_endmqcsv,
+        make_dspmqcsv,
         make_dspmqtrn,
         make_rsvmqtrn,
         make_user,

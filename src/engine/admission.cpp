@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "engine/descriptor_rules.hpp"
+#include "engine/events/events.hpp"
 #include "engine/opening.hpp"
 #include "engine/put_rules.hpp"
 #include "engine/resolution.hpp"
 #include "engine/topics/publishing.hpp"
+#include "engine/vouchers.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -46,7 +48,13 @@ Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
         .and_then([&] { return handle.check_current(); })
         .and_then([&] { return check_descriptor(request.descriptor); })
         .and_then([&] { return check_delay(handle, request); })
-        .and_then([&] { return handle.check_not_inhibited(MQIA_INHIBIT_PUT); })
+        .and_then([&] {
+            return handle.check_not_inhibited(MQIA_INHIBIT_PUT)
+                .or_else([&](const Refusal& refusal) {
+                    connection.core.events->note_inhibited(connection.application, handle,
+                                                           refusal.reason);
+                });
+        })
         .and_then([&]() -> Outcome<void> {
             if (options.has(MQPMO_LOGICAL_ORDER) && request.descriptor_version < MQMD_VERSION_2) {
                 return refuse(Reason::wrong_md_version,
@@ -91,6 +99,13 @@ Descriptor with_defaults(Descriptor descriptor, const ConnectionState& connectio
     return descriptor;
 }
 
+AccountingToken voucher_for(const ConnectionState& connection, PutOptions options) {
+    const security::Identity& sender = connection.application.identity;
+    const bool is_borrowed = options.has(MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT |
+                                         MQPMO_SET_IDENTITY_CONTEXT | MQPMO_SET_ALL_CONTEXT);
+    return connection.core.vouchers->issue({sender.user, sender.is_administrator, !is_borrowed});
+}
+
 /// Works out how the message will lie on its queue, and holds room for that.
 Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, const Handle& handle,
                        PutRequest& request, PropertyCheck& properties) {
@@ -106,6 +121,8 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
     Reason warning = Reason::none;
     if (request.delay.count() > 0) {
         staging.delay_until(staging.now() + std::min(request.delay, longest_delay));
+    } else if (handle.target() && handle.target()->is_command_queue) {
+        staging.set_voucher(voucher_for(connection, request.options));
     }
     return place_in_group(given, length, manner.is_logical, handle.put_progress, *core.identifiers)
         .and_then([&](const message::GroupPosition& position) {
@@ -131,9 +148,13 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
 
 Outcome<Admitted> admit(Staging& staging, const ConnectionState& connection, const Handle& handle,
                         PutRequest& request, PropertyCheck& properties) {
-    return check_put(connection, handle, request)
-        .and_then([&] { return apply_context(connection, handle, request, staging.now()); })
-        .and_then([&] { return plan(staging, connection, handle, request, properties); });
+    Outcome<Admitted> admitted =
+        check_put(connection, handle, request)
+            .and_then([&] { return apply_context(connection, handle, request, staging.now()); })
+            .and_then([&] { return plan(staging, connection, handle, request, properties); });
+    // A voucher that a refusal has left unused is not for a report or a later destination.
+    staging.set_voucher({});
+    return admitted;
 }
 
 }  // namespace quoin::engine

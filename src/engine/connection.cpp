@@ -7,6 +7,7 @@
 #include "engine/authority/service.hpp"
 #include "engine/closing.hpp"
 #include "engine/connection_state.hpp"
+#include "engine/events/events.hpp"
 #include "engine/getting.hpp"
 #include "engine/opening.hpp"
 #include "engine/putting.hpp"
@@ -55,7 +56,12 @@ void serve_for(UserName alternate_user, Call<T> call, Verb verb, Arguments&&... 
 }
 
 void serve_open(Call<Opened> call, const ObjectReference& object, OpenOptions options) {
-    call.answer_when_settled(open_object(call.connection(), object, options));
+    ConnectionState& connection = call.connection();
+    call.answer_when_settled(
+        open_object(connection, object, options).or_else([&](const Refusal& refusal) {
+            connection.core.events->note_refused_open(connection.application, object, options,
+                                                      refusal.reason);
+        }));
 }
 
 void serve_close(Call<Closed> call, HandleId handle, CloseOptions options) {

@@ -5,6 +5,7 @@
 
 #include "base/codec.hpp"
 #include "engine/put_rules.hpp"
+#include "engine/vouchers.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -30,6 +31,17 @@ QueueName initiation_queue_of(const Queue& queue) {
     return queue.is(objects::Kind::local_queue)
                ? QueueName{queue.definition.text(MQCA_INITIATION_Q_NAME)}
                : QueueName{};
+}
+
+/// Works out once what each put and get would otherwise have to look up.
+void derive_rules(Queue& queue) {
+    const auto is_enabled = [&](objects::Selector event) {
+        return queue.is(objects::Kind::local_queue) && queue.definition.integer(event) != 0;
+    };
+    queue.put_rules = put_rules_of(queue.definition);
+    queue.reports_high_depth = is_enabled(MQIA_Q_DEPTH_HIGH_EVENT);
+    queue.reports_low_depth = is_enabled(MQIA_Q_DEPTH_LOW_EVENT);
+    queue.is_command_queue = queue.name() == command_queue_name;
 }
 
 }  // namespace
@@ -207,12 +219,13 @@ void Directory::place(Definition definition, store::QueueId id) {
     } else if (const QueueReference old = find_queue(definition.name())) {
         forget_initiation_queue(*old);
         old->definition = std::move(definition);
-        old->put_rules = put_rules_of(old->definition);
+        derive_rules(*old);
         old->is_missing_copies = false;
         note_initiation_queue(*old);
     } else {
         auto queue = std::make_shared<Queue>(Queue{.definition = std::move(definition), .id = id});
-        queue->put_rules = put_rules_of(queue->definition);
+        derive_rules(*queue);
+        queue->interval.began = runtime_.wall_time();
         queues_.emplace(std::string{queue->name()}, queue);
         note_initiation_queue(*queue);
     }

@@ -9,6 +9,7 @@
 
 #include "engine/converting.hpp"
 #include "engine/delivery.hpp"
+#include "engine/events/events.hpp"
 #include "engine/locks.hpp"
 #include "engine/marks.hpp"
 #include "engine/option_rules.hpp"
@@ -125,7 +126,13 @@ private:
         return call_.connection()
             .check_quiescing(request_.options.has(MQGMO_FAIL_IF_QUIESCING))
             .and_then([&] { return handle_.check_current(); })
-            .and_then([&] { return handle_.check_not_inhibited(MQIA_INHIBIT_GET); });
+            .and_then([&] {
+                return handle_.check_not_inhibited(MQIA_INHIBIT_GET)
+                    .or_else([&](const Refusal& refusal) {
+                        core_.events->note_inhibited(call_.connection().application, handle_,
+                                                     refusal.reason);
+                    });
+            });
     }
 
     /// A browse that finds nothing has still moved on. Other calls may run within this.

@@ -4,6 +4,7 @@
 
 #include "engine/admission.hpp"
 #include "engine/distribution.hpp"
+#include "engine/events/events.hpp"
 #include "engine/opening.hpp"
 #include "engine/option_rules.hpp"
 
@@ -115,7 +116,11 @@ void put_one_message(Call<Accepted> call, const ObjectReference& object, PutRequ
     auto opened = check_options(request.options).and_then([&] {
         return open_for_one_put(connection, object, request.options);
     });
-    if (opened && !object.destinations.empty()) {
+    if (!opened) {
+        connection.core.events->note_refused_open(connection.application, object,
+                                                  implied_open_options(request.options),
+                                                  opened.error().reason);
+    } else if (!object.destinations.empty()) {
         put_once_to_list(std::move(call), std::move(*opened), request);
         return;
     }

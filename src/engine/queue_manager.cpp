@@ -9,10 +9,14 @@
 #include "engine/channel_rule_store.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
+#include "engine/dead_letters.hpp"
+#include "engine/descriptor_rules.hpp"
+#include "engine/events/events.hpp"
 #include "engine/keeping.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/trigger_conditions.hpp"
+#include "engine/vouchers.hpp"
 #include "engine/xa/branches.hpp"
 #include "security/accounts.hpp"
 
@@ -43,6 +47,8 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
         return failure_of(loaded);
     }
     core->identifiers.emplace(name, store, runtime.wall_time());
+    core->vouchers = std::make_shared<Vouchers>(*core->identifiers);
+    core->events = std::make_shared<Events>(*core);
     core->delayed.recover();
 
     std::int64_t recovered = 0;
@@ -118,7 +124,7 @@ security::Request QueueManager::identify(std::string user,
 }
 
 Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& application) {
-    return core_->check_quiescing(true)
+    return core_->check_quiescing(!application.is_internal)
         .and_then([&] { return authorize_connection(*core_, application); })
         .map([&] {
             return std::unique_ptr<Connection>{
@@ -128,6 +134,32 @@ Outcome<std::unique_ptr<Connection>> QueueManager::connect(const Application& ap
 
 std::size_t QueueManager::connection_count() const {
     return core_->connection_count;
+}
+
+void QueueManager::give_up_on(const message::Descriptor& descriptor, SharedBytes body,
+                              const Destination& intended, Reason reason, Completion<void> done) {
+    auto staging = std::make_unique<Staging>(*core_);
+    message::Descriptor letter = descriptor;
+    if (letter.message_id.is_none()) {
+        letter.message_id = core_->identifiers->next_message_id();
+    }
+    if (letter.origin == message::OriginContext{}) {
+        letter.origin = own_origin(*core_, staging->now());
+    }
+    const Outcome<void> added = add_undeliverable(
+        *staging, {intended.name, intended.queue_manager, reason}, letter, std::move(body));
+    if (!added) {
+        done(added);
+        return;
+    }
+    Staging::stage(std::move(staging),
+                   [this, done = std::move(done)](Outcome<UnitOfWork> staged) mutable {
+                       if (staged) {
+                           staged->commit(*core_, [done = std::move(done)]() mutable { done({}); });
+                       } else {
+                           done(failure_of(staged));
+                       }
+                   });
 }
 
 void QueueManager::isolate() {

@@ -13,6 +13,7 @@
 #include "engine/authority/service.hpp"
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
+#include "engine/events/events.hpp"
 #include "message/headers.hpp"
 
 namespace quoin::engine {
@@ -272,6 +273,9 @@ void report_removal(Core& core, Report report, std::vector<const store::Message*
 void conclude_get(Call<Delivery> call, UnitOfWork& work,
                   std::span<const store::Message* const> messages, bool is_in_syncpoint,
                   Delivery delivery) {
+    if (!work.empty() && work.steps().front().queue->reports_low_depth) {
+        call.core().events->note_get(*work.steps().front().queue);
+    }
     std::vector<const store::Message*> reported;
     std::ranges::copy_if(messages, std::back_inserter(reported),
                          [](const auto* message) { return message->summary.reports_delivery; });

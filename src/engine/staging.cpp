@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/codec.hpp"
+#include "engine/events/events.hpp"
 #include "engine/opening.hpp"
 #include "engine/places.hpp"
 #include "engine/put_rules.hpp"
@@ -148,10 +149,16 @@ Outcome<void> Staging::hold(Item item) {
     if (item.length() > item.queue->put_rules.byte_limit - item.queue->bytes) {
         return refuse_for_size(*item.queue);
     }
-    return check_room(*item.queue, item.segments.count()).map([&] {
-        (is_streaming_ ? copy_count_ : count_) += item.segments.count();
-        items_.emplace_back(std::move(item)).hold_places(+1);
-    });
+    if (Outcome<void> room = check_room(*item.queue, item.segments.count()); !room) {
+        core_.events->note_full(item.queue);
+        return room;
+    }
+    if (item.queue->is_command_queue) {
+        item.descriptor.identity.accounting_token = std::exchange(voucher_, {});
+    }
+    (is_streaming_ ? copy_count_ : count_) += item.segments.count();
+    items_.emplace_back(std::move(item)).hold_places(+1);
+    return {};
 }
 
 Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, Body body,
@@ -267,6 +274,11 @@ void Staging::accept(const store::Message& segment) {
     staged_.add_put(item.queue, segment);
     item.queue->activity.note_put(segment, now_, item.queue->depth == 1);
     core_.totals.put.count(segment, now_);
+    item.queue->interval.highest_depth =
+        std::max(item.queue->interval.highest_depth, item.queue->depth);
+    if (item.queue->reports_high_depth) {
+        core_.events->note_put(*item.queue);
+    }
     core_.arrivals.note(segment.serial, now_);
     if (triggers_ != Triggers::never) {
         if (std::optional<Trigger> trigger = trigger_for_put(core_, *item.queue, segment)) {

@@ -62,6 +62,7 @@ private:
     void apply_mapping() {
         const auto [rule, warning] = gate_.book->mapping_for(client());
         if (warning != nullptr) {
+            verdict_.warners.push_back(warning->type());
             verdict_.warnings.push_back(fmt::format("AMQ9787W: {} would have been blocked by {}",
                                                     describe(client()), warning->text()));
         }
@@ -137,6 +138,7 @@ private:
         const std::string who = fmt::format("user '{}'{}", identity.user,
                                             identity.is_administrator ? ", an administrator," : "");
         if (rule->only_warns()) {
+            verdict_.warners.push_back(rule->type());
             verdict_.warnings.push_back(
                 fmt::format("AMQ9786W: {} would have been blocked by {}", who, rule->text()));
             return {};
@@ -149,6 +151,7 @@ private:
 
     void finish(Admission admission) {
         verdict_.admission = std::move(admission);
+        verdict_.user = candidate_.user;
         std::exchange(done_, nullptr)(std::move(verdict_));
     }
 

@@ -40,6 +40,10 @@ struct Verdict {
     std::optional<ChannelRule> rule = {};
     /// For the log: what records with WARN(YES) would have done.
     std::vector<std::string> warnings = {};
+    /// The type of each of those records.
+    std::vector<RuleType> warners = {};
+    /// Who it acts as, or would have.
+    std::string user = {};
 };
 
 /// What the pointers lead to outlives the screening.

@@ -56,7 +56,8 @@ Host::Host(Parts& parts)
     : parts_(parts),
       listeners_(parts),
       services_(parts.loop, parts.log,
-                {std::string{parts.name()}, parts.launch.root, parts.claim.folder}) {}
+                {std::string{parts.name()}, parts.launch.root, parts.claim.folder}),
+      command_server_(parts, *this) {}
 
 bool Host::is_isolated() const {
     return parts_.launch.is_isolated;
@@ -104,6 +105,11 @@ Result<void> Host::start_objects() {
         .map([&] {
             listeners_.open();
             services_.open();
+            if (parts_.queue_manager().definition().integer(MQIA_CMD_SERVER_CONTROL) ==
+                MQSVC_CONTROL_Q_MGR) {
+                // A failure is in the log, and is no reason to keep applications out.
+                static_cast<void>(command_server_.start());
+            }
         });
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "admin/host.hpp"
+#include "server/command_server.hpp"
 #include "server/listeners.hpp"
 #include "server/services.hpp"
 
@@ -21,6 +22,7 @@ public:
     Diagnostics& log() override;
     Listeners& listeners() override { return listeners_; }
     Services& services() override { return services_; }
+    CommandServer& command_server() override { return command_server_; }
     channel::Service* channels() override;
     [[nodiscard]] admin::ProcessFacts facts() const override;
     void measure_disks(Job done) override;
@@ -39,6 +41,7 @@ private:
     Parts& parts_;
     Listeners listeners_;
     Services services_;
+    CommandServer command_server_;
     std::optional<admin::FileSystem> data_disk_;
     std::optional<admin::FileSystem> store_disk_;
 };

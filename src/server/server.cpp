@@ -5,8 +5,10 @@
 #include <csignal>
 #include <cstring>
 
+#include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "engine/events/events.hpp"
 #include "engine/queue_manager.hpp"
 #include "installation/local_socket.hpp"
 #include "installation/locations.hpp"
@@ -162,6 +164,7 @@ void Server::open_for_applications() {
         return;
     }
     enter(Phase::running);
+    queue_manager().events().note_start();
     log.information(fmt::format("Started queue manager {} as process {}, with its data in {}",
                                 name(), getpid(), claim.folder.native()));
     launch.ready();
@@ -236,6 +239,10 @@ void Server::expect_end(channel::Afterwards afterwards) {
 }
 
 void Server::enter(Phase next) {
+    if (phase == Phase::running) {
+        queue_manager().events().note_stop(next == Phase::quiescing ? MQRQ_Q_MGR_QUIESCING
+                                                                    : MQRQ_Q_MGR_STOPPING);
+    }
     phase = next;
     claim.lock.enter(next);
 }

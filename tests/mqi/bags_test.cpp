@@ -413,6 +413,7 @@ TEST_P(BagMessages, ExecuteCollectsTheRepliesToItsCommand) {
                   &completion, &reason);
         return std::pair{completion, reason};
     };
+    Server::shared().mqsc("STOP CMDSERV");
     EXPECT_EQ(execute(), std::pair(MQCC_FAILED, MQRC_CMD_SERVER_NOT_AVAILABLE));
 
     Application server{Binding::local};

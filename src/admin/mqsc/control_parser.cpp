@@ -68,6 +68,10 @@ void take_channel_parameters(Control& control, Phrase& phrase) {
 
 Subject read_subject(Phrase& phrase) {
     const std::string_view noun = phrase.noun.keyword;
+    if (noun == "CMDSERV") {
+        phrase.parameters.expect_bare(phrase.noun);
+        return {Family::queue_manager};
+    }
     if (noun == "CONN") {
         return {
             .family = Family::connection,

@@ -74,13 +74,14 @@ Command read_command(Phrase& phrase) {
         auto subject = subject_named(noun);
         return subject ? parse_object_command(std::move(*subject), phrase) : phrase.unsupported();
     }
-    return has({"CHANNEL", "CONN", "LISTENER", "SERVICE"}, noun) ? parse_control(phrase)
-                                                                 : parse_maintenance(phrase);
+    return has({"CHANNEL", "CMDSERV", "CONN", "LISTENER", "SERVICE"}, noun)
+               ? parse_control(phrase)
+               : parse_maintenance(phrase);
 }
 
 bool takes_name(std::string_view noun) {
-    return !has({"ACCESS", "AUTHREC", "AUTHSERV", "CHINIT", "ENTAUTH", "LOG", "PUBSUB", "QMGR",
-                 "QMSTATUS", "SECURITY"},
+    return !has({"ACCESS", "AUTHREC", "AUTHSERV", "CHINIT", "CMDSERV", "ENTAUTH", "LOG", "PUBSUB",
+                 "QMGR", "QMSTATUS", "SECURITY"},
                 noun);
 }
 

@@ -58,6 +58,9 @@ std::string_view acceptance_of(const Control& control) {
         case Family::service:
             return is_start ? "AMQ8733I: Request to start Service accepted."
                             : "AMQ8732I: Request to stop Service accepted.";
+        case Family::queue_manager:
+            return is_start ? "AMQ8026I: Quoin command server started."
+                            : "AMQ8028I: Quoin command server ended.";
         case Family::connection:
             return "AMQ8457I: Quoin connection stopped.";
         default:

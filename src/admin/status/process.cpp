@@ -73,6 +73,9 @@ Definition queue_manager(const Context& context) {
     }
     const ProcessFacts facts = context.host->facts();
     record.set(MQIACF_Q_MGR_STATUS, facts.status);
+    record.set(MQIACF_CMD_SERVER_STATUS, context.host->command_server().is_running()
+                                             ? MQSVC_STATUS_RUNNING
+                                             : MQSVC_STATUS_STOPPED);
     record.set(MQCACF_HOST_NAME, facts.host_name);
     record.set(MQCA_INSTALLATION_PATH, facts.installation_path);
     record.set(MQCACF_Q_MGR_DATA_PATH, facts.data_path);

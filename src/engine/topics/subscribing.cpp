@@ -7,6 +7,7 @@
 #include "engine/authority/checks.hpp"
 #include "engine/authority/service.hpp"
 #include "engine/closing.hpp"
+#include "engine/events/events.hpp"
 #include "engine/opening.hpp"
 #include "engine/topics/catching_up.hpp"
 #include "engine/topics/descriptors.hpp"
@@ -212,7 +213,12 @@ void subscribe_to_topic(Call<Subscribed> call, const SubscribeRequest& request) 
             .and_then([&] { return check_handle_limit(connection); })
             .and_then([&] {
                 return authorize_subscription(connection, request,
-                                              core.topics->subscriptions.find(asked.name).get());
+                                              core.topics->subscriptions.find(asked.name).get())
+                    .or_else([&](const Refusal&) {
+                        core.events->note_refused_subscription(
+                            connection.application, asked.object_name.view(), asked.topic_string,
+                            asked.options.bits);
+                    });
             });
     if (!allowed) {
         call.answer(failure_of(allowed));

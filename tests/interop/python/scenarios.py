@@ -7,7 +7,6 @@ import contextlib
 import importlib
 import queue
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 mq = importlib.import_module(sys.argv[1])
 C, CF = mq.CMQC, mq.CMQCFC
@@ -179,37 +178,30 @@ def errors(manager):
         manager.begin()
 
 
+def administer(manager):
+    pcf = mq.PCFExecute(manager, response_wait_interval=PATIENCE_SECONDS * 1000)
+    orders = {C.MQCA_Q_NAME: b"ORDERS"}
+    pcf.MQCMD_CREATE_Q(orders | {C.MQIA_Q_TYPE: C.MQQT_LOCAL, C.MQIA_MAX_Q_DEPTH: 7})
+    manager.put1("ORDERS", b"one")
+    [found] = pcf.MQCMD_INQUIRE_Q(
+        {C.MQCA_Q_NAME: b"O*"}, [mq.Filter(C.MQIA_CURRENT_Q_DEPTH).greater(0)]
+    )
+    assert (found[C.MQCA_Q_NAME].strip(), found[C.MQIA_MAX_Q_DEPTH]) == (b"ORDERS", 7)
+    with refused(C.MQRC_Q_NOT_EMPTY):
+        pcf.MQCMD_DELETE_Q(orders)
+    pcf.MQCMD_DELETE_Q(orders | {CF.MQIACF_PURGE: CF.MQPO_YES})
+    with refused(C.MQRC_UNKNOWN_OBJECT_NAME):
+        pcf.MQCMD_INQUIRE_Q(orders)
+
+
 def bags(manager):
-    """pymqi's C code uses our MQAI, and its Python code, with its own PCF, plays the server."""
-
-    def execute():
-        parameters = {CF.MQIACF_Q_ATTRS: C.MQIA_CURRENT_Q_DEPTH, C.MQCA_Q_NAME: b"DEV*"}
-        return mq.pymqe.mqaiExecute(manager.get_handle(), CF.MQCMD_INQUIRE_Q, parameters)
-
-    def serve():
-        request = mq.MD()
-        parameters, header = mq.PCFExecute.unpack(commands.get(None, request, waiting()))
-        for depth, control in enumerate([CF.MQCFC_NOT_LAST, CF.MQCFC_LAST]):
-            reply = [
-                mq.CFH(Type=CF.MQCFT_RESPONSE, Control=control, ParameterCount=2),
-                mq.CFST(Parameter=C.MQCA_Q_NAME, String=b"DEV.%d" % depth),
-                mq.CFIN(Parameter=C.MQIA_CURRENT_Q_DEPTH, Value=depth),
-            ]
-            descriptor = mq.MD(Format=C.MQFMT_ADMIN, CorrelId=request.MsgId)
-            server.put1(request.ReplyToQ, b"".join(part.pack() for part in reply), descriptor)
-        return header.Command, list(parameters.items())
-
-    assert execute() == ([], C.MQCC_FAILED, C.MQRC_CMD_SERVER_NOT_AVAILABLE)
-    server = connect()
-    commands = mq.Queue(server, "SYSTEM.ADMIN.COMMAND.QUEUE", C.MQOO_INPUT_EXCLUSIVE)
-    with ThreadPoolExecutor() as pool:
-        served = pool.submit(serve)
-        replies, _, reason = execute()
-    command, sent = served.result()
-    assert command == CF.MQCMD_INQUIRE_Q
-    assert sent == [(C.MQCA_Q_NAME, b"DEV*"), (CF.MQIACF_Q_ATTRS, [C.MQIA_CURRENT_Q_DEPTH])], sent
+    """pymqi's C code uses our MQAI."""
+    mq.Queue(manager, "DEV.QUEUE.2").put(b"one")
+    parameters = {CF.MQIACF_Q_ATTRS: C.MQIA_CURRENT_Q_DEPTH, C.MQCA_Q_NAME: b"DEV.QUEUE*"}
+    replies, _, reason = mq.pymqe.mqaiExecute(manager.get_handle(), CF.MQCMD_INQUIRE_Q, parameters)
     assert reason == C.MQRC_NONE
-    assert replies == [{C.MQCA_Q_NAME: b"DEV.%d" % n, C.MQIA_CURRENT_Q_DEPTH: n} for n in (0, 1)]
+    depths = {reply[C.MQCA_Q_NAME].strip(): reply[C.MQIA_CURRENT_Q_DEPTH] for reply in replies}
+    assert depths == {b"DEV.QUEUE.1": 0, b"DEV.QUEUE.2": 1, b"DEV.QUEUE.3": 0}, depths
 
 
 if __name__ == "__main__":
