@@ -272,7 +272,10 @@ void Server::end(Ending ending) {
     queue_manager().refuse_gets();
     // Calls in progress get their answers first. A get outside a unit of work would otherwise have
     // removed a message that nobody received.
-    queue_manager().when_durable([this] { close_when_sent(loop.steady_time() + time_to_send); });
+    queue_manager().events().when_put([this] {
+        queue_manager().when_durable(
+            [this] { close_when_sent(loop.steady_time() + time_to_send); });
+    });
 }
 
 void Server::close_when_sent(SteadyTime deadline) {

@@ -158,7 +158,8 @@ def test_a_command_that_was_not_put_straight_to_the_queue_is_not_run(ibmmq, qm, 
         DEFINE SUB(S) TOPICSTR('commands') DEST({COMMAND_QUEUE})
         DEFINE QALIAS(PUBLISH) TARGTYPE(TOPIC) TARGET(COMMANDS)
         DEFINE TOPIC(COMMANDS) TOPICSTR('commands')
-        ALTER QLOCAL(DEV.QUEUE.2) STREAMQ({COMMAND_QUEUE})""")
+        DEFINE QALIAS(COPIES) TARGET({COMMAND_QUEUE})
+        ALTER QLOCAL(DEV.QUEUE.2) STREAMQ(COPIES)""")
     pcf.manager.put1("DEV.QUEUE.1", b"stays")
     forged = {"AccountingToken": voucher, "UserIdentifier": b"mqm"}
     for way, fields, reason in [

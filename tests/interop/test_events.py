@@ -61,7 +61,7 @@ def test_each_refusal_is_reported_only_if_its_attribute_says_so(ibmmq, qm, conne
 
     def subscribe():
         options = c.MQSO_CREATE | c.MQSO_MANAGED
-        ibmmq.Subscription(app.manager, sub_opts=options, topic_string="secret")
+        ibmmq.Subscription(app.manager).sub(sub_opts=options, topic_string="secret")
 
     qualifier, user, name = "MQIACF_REASON_QUALIFIER", "MQCACF_USER_IDENTIFIER", "MQCA_Q_NAME"
     cases = {

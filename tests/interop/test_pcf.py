@@ -23,6 +23,7 @@ def test_each_type_of_object_is_made_copied_changed_listed_and_deleted(pcf, c):
         first, second = (
             {"MQCA_TOPIC_STRING": topic} if short in ("TOPIC", "SUB") else {} for topic in "ab"
         )
+        first |= {"MQCACF_DESTINATION": "DEV.QUEUE.1"} if short == "SUB" else {}
         pcf(f"CREATE_{noun}", **{name: "X.1", text: "Grüße"}, **kind, **first)
         names = {f"MQCACF_FROM_{short}_NAME": "X.1", f"MQCACF_TO_{short}_NAME": "X.2"}
         pcf(f"COPY_{noun}", **names, **kind, **second)

@@ -87,6 +87,7 @@ void Events::put(const Event& event) {
         note_loss(name, added.error());
         return;
     }
+    ++waiting_count_;
     Staging::stage(std::move(staging), [this, name](Outcome<UnitOfWork> staged) {
         if (staged) {
             failing_queues_.erase(name);
@@ -94,7 +95,18 @@ void Events::put(const Event& event) {
         } else {
             note_loss(name, staged.error());
         }
+        if (--waiting_count_ == 0 && after_waiting_) {
+            std::exchange(after_waiting_, nullptr)();
+        }
     });
+}
+
+void Events::when_put(Job done) {
+    if (waiting_count_ == 0) {
+        done();
+    } else {
+        after_waiting_ = std::move(done);
+    }
 }
 
 /// As in IBM MQ, an event never goes to the dead-letter queue.

@@ -42,6 +42,9 @@ class Events {
 public:
     explicit Events(Core& core);
 
+    /// Runs `done` when no event is waiting for room in the store, which may be at once.
+    void when_put(Job done);
+
     // queue_manager_events.cpp. A `qualifier` is an MQRQ_ constant.
 
     /// STRSTPEV. These two are put at once, so call them from outside the engine.
@@ -83,6 +86,8 @@ private:
     void report_depth(Queue& queue, std::int32_t reason);
 
     Core& core_;
+    std::size_t waiting_count_ = 0;
+    Job after_waiting_;
     /// The event queues that refused the last event, of which the log has told.
     std::set<std::string_view> failing_queues_;
 };
