@@ -330,8 +330,11 @@ private:
     }
 
     void remove(Call<Delivery> call, const Taken& taken, Delivery delivery) {
+        // One that NPMCLASS(HIGH) has kept is persistent only to the store.
+        const bool was_kept = taken.messages.front()->is_persistent() &&
+                              delivery.descriptor.persistence != message::Persistence::persistent;
         const bool is_persistent =
-            std::ranges::any_of(taken.messages, &store::Message::is_persistent);
+            !was_kept && std::ranges::any_of(taken.messages, &store::Message::is_persistent);
         const GroupProgress::Manner manner{
             .is_logical = request_.options.has(MQGMO_LOGICAL_ORDER),
             .is_in_syncpoint =
