@@ -51,6 +51,7 @@ constexpr Route routes[] = {
     {"GET", "API/admin/installation/NAME", Entry::logged_in, show_installation, "attributes"},
     {"GET", "API/admin/qmgr", Entry::logged_in, show_queue_manager, "attributes status state"},
     {"GET", "API/admin/qmgr/QMGR", Entry::logged_in, show_queue_manager, "attributes status state"},
+    {"POST", "API/admin/action/qmgr/QMGR/mqsc", Entry::connected, run_command},
     {"POST", message_path, Entry::connected, put_message},
     {"GET", message_path, Entry::connected, browse_message, "messageId correlationId"},
     {"DELETE", message_path, Entry::connected, get_message, "messageId correlationId wait"},
