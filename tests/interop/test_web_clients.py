@@ -73,7 +73,7 @@ def test_pymqrest_administers_a_queue_manager(packages, web, login):
     assert "MAXDEPTH(60)" in web.qm.mqsc("DISPLAY QLOCAL(MY.QLOCAL)")
 
     web.put("MY.QLOCAL", "text")
-    [deep] = session.display_queue("*", where="current_queue_depth GT 0")
+    [deep] = session.display_queue("MY.*", where="current_queue_depth GT 0")
     assert deep["queue_name"] == "MY.QLOCAL"
     assert session.display_qstatus("MY.QLOCAL")[0]["current_queue_depth"] == 1
     with pytest.raises(pymqrest.MQRESTCommandError):

@@ -29,7 +29,7 @@ def wait_for_status(web, item):
 
 
 def test_headers_become_the_descriptor_and_properties_and_come_back(web):
-    own = r'colour;"red, \"or\" rose; ";string,size;5;short,fresh;true;boolean,ratio;0.5;double'
+    own = r'colour;"red, \"or\" rose; ";string,size;5;short,fresh;true;boolean,"a,b";0.5;double'
     headers = PERSISTENT | {
         "ibm-mq-md-correlationId": "order 7's",
         "ibm-mq-md-priority": "7",

@@ -63,9 +63,18 @@ std::optional<message::PropertyValue> value_of(const std::string& text, std::int
                                              : std::nullopt;
 }
 
+std::string in_quotes(const std::string& text) {
+    return '"' + absl::StrReplaceAll(text, {{R"(\)", R"(\\)"}, {R"(")", R"(\")"}}) + '"';
+}
+
+/// An MQRFH2 allows names that would otherwise read as further properties.
+std::string spell_name(const std::string& name) {
+    return name.find_first_of(R"(",; )") == std::string::npos ? name : in_quotes(name);
+}
+
 std::string spell(const message::PropertyValue& value) {
     if (const auto* const text = std::get_if<std::string>(&value)) {
-        return '"' + absl::StrReplaceAll(*text, {{R"(\)", R"(\\)"}, {R"(")", R"(\")"}}) + '"';
+        return in_quotes(*text);
     }
     if (const bool* const truth = std::get_if<bool>(&value)) {
         return *truth ? "true" : "false";
@@ -104,9 +113,9 @@ std::string write_user_properties(const message::PropertySet& properties) {
         const auto* const type =
             std::ranges::find(type_names, message::type_of(property.value), &TypeName::type);
         if (property.name.starts_with(folder) && type != std::end(type_names)) {
-            header +=
-                fmt::format("{}{};{};{}", header.empty() ? "" : ",",
-                            property.name.substr(folder.size()), spell(property.value), type->name);
+            header += fmt::format("{}{};{};{}", header.empty() ? "" : ",",
+                                  spell_name(property.name.substr(folder.size())),
+                                  spell(property.value), type->name);
         }
     }
     return header;
