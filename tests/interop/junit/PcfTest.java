@@ -31,7 +31,7 @@ class PcfTest extends ClientTest {
     void connectAgent() throws Exception {
         connection = baseConnection();
         agent = new PCFMessageAgent(connection);
-        agent.setWaitInterval(Waiting.PATIENCE_MILLISECONDS / 1000);
+        agent.setWaitInterval((int) (Waiting.PATIENCE_MILLISECONDS / 1000));
     }
 
     private static PCFMessage about(String queue, int command) {
