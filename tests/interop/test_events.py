@@ -66,9 +66,17 @@ def test_each_refusal_is_reported_only_if_its_attribute_says_so(ibmmq, qm, conne
     qualifier, user, name = "MQIACF_REASON_QUALIFIER", "MQCACF_USER_IDENTIFIER", "MQCA_Q_NAME"
     cases = {
         "AUTHOREV": [
-            (lambda: app.manager.put1("SHUT", b""), 2035, {qualifier: 2, user: "app", name: "SHUT"}),
+            (
+                lambda: app.manager.put1("SHUT", b""),
+                2035,
+                {qualifier: 2, user: "app", name: "SHUT"},
+            ),
             (lambda: ibmmq.Queue(app.manager, "SHUT", 8), 2035, {"MQIACF_OPEN_OPTIONS": 8}),
-            (subscribe, 2035, {qualifier: c.MQRQ_SUB_NOT_AUTHORIZED, "MQCA_TOPIC_STRING": "secret"}),
+            (
+                subscribe,
+                2035,
+                {qualifier: c.MQRQ_SUB_NOT_AUTHORIZED, "MQCA_TOPIC_STRING": "secret"},
+            ),
             (lambda: app.attempt("PING_Q_MGR"), 2035, {"MQIACF_COMMAND": c.MQCMD_PING_Q_MGR}),
             (lambda: log_in(PASSWORD), 2035, {qualifier: c.MQRQ_CONN_NOT_AUTHORIZED, user: "ann"}),
             (lambda: log_in("wrong"), 2035, {qualifier: c.MQRQ_CSP_NOT_AUTHORIZED}),
@@ -142,7 +150,9 @@ def test_blocked_and_stopped_channels_are_reported(ibmmq, qm, connect, events, c
             ("EXCEPTION", "YES", []),
             ("ENABLED", "YES", [(c.MQRC_CHANNEL_BLOCKED_WARNING, qualifier)]),
         ]:
-            qm.mqsc(f"ALTER QMGR CHLEV({setting})\nSET CHLAUTH({rule} WARN({warns}) ACTION(REPLACE)")
+            qm.mqsc(
+                f"ALTER QMGR CHLEV({setting})\nSET CHLAUTH({rule} WARN({warns}) ACTION(REPLACE)"
+            )
             assert visit() == expected, (rule, setting)
         qm.mqsc(f"SET CHLAUTH({rule.partition(' USERSRC')[0]} ACTION(REMOVE)")
     qm.mqsc("STOP CHANNEL(DEV.APP.SVRCONN)")

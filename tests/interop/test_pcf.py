@@ -29,7 +29,10 @@ def test_each_type_of_object_is_made_copied_changed_listed_and_deleted(pcf, c):
         pcf(f"COPY_{noun}", **names, **kind, **second)
         pcf(f"CHANGE_{noun}", **{name: "X.1", text: "changed"}, **kind)
         found = pcf(f"INQUIRE_{noun}", **{name: "X.*"})
-        assert [(each[name], each[text]) for each in found] == [("X.1", "changed"), ("X.2", "Grüße")]
+        assert [(each[name], each[text]) for each in found] == [
+            ("X.1", "changed"),
+            ("X.2", "Grüße"),
+        ]
         pcf(f"DELETE_{noun}", **{name: "X.1"})
         assert [each[name] for each in pcf(f"INQUIRE_{noun}", **{name: "X.*"})] == ["X.2"]
         if noun in ("Q", "CHANNEL", "PROCESS", "NAMELIST", "TOPIC", "AUTH_INFO"):
@@ -96,7 +99,12 @@ def test_a_failure_has_its_reason_and_names_the_parameter(qm, pcf, c):
         ("INQUIRE_Q", old | {depth: (2, b"1")}, "MQRCCF_CFSF_PARM_ID_ERROR", depth),
         ("INQUIRE_Q", old | {depth: (2, 1), text: (2, b"")}, "MQRCCF_TOO_MANY_FILTERS", None),
         ("DELETE_CHANNEL", {"MQCACH_CHANNEL_NAME": "NO"}, "MQRCCF_CHANNEL_NOT_FOUND", None),
-        ("INQUIRE_CHANNEL_STATUS", {"MQCACH_CHANNEL_NAME": "*"}, "MQRCCF_CHL_STATUS_NOT_FOUND", None),
+        (
+            "INQUIRE_CHANNEL_STATUS",
+            {"MQCACH_CHANNEL_NAME": "*"},
+            "MQRCCF_CHL_STATUS_NOT_FOUND",
+            None,
+        ),
         ("INQUIRE_CF_STRUC", {}, "MQRCCF_CFH_COMMAND_ERROR", None),
         # As a captured IBM queue manager answered it.
         (
@@ -232,5 +240,7 @@ def test_changes_are_logged_without_their_secrets(qm, pcf, c):
     pcf("ESCAPE", MQIACF_ESCAPE_TYPE=1, MQCACF_ESCAPE_TEXT="ALTER QMGR KEYRPWD('hunter2')")
     assert pcf("INQUIRE_Q_MGR")[0]["MQCA_SSL_KEY_REPO_PASSWORD"] == "********"
     qm.wait_for_log("by PCF) ran ALTER QMGR KEYRPWD(")
-    assert "ran MQCMD_CHANGE_Q_MGR MQCA_SSL_KEY_REPO_PASSWORD(********) MQCA_Q_MGR_DESC(" in qm.log()
+    assert (
+        "ran MQCMD_CHANGE_Q_MGR MQCA_SSL_KEY_REPO_PASSWORD(********) MQCA_Q_MGR_DESC(" in qm.log()
+    )
     assert "hunter2" not in qm.log() and "INQUIRE" not in qm.log() and "\ntwo" not in qm.log()

@@ -39,7 +39,9 @@ class Reply:
 def decode(data, descriptor, constants):
     order = ">" if descriptor.Encoding & 0xF == 1 else "<"
     codec = {1208: "utf-8", 819: "latin-1", 500: "cp500"}[descriptor.CodedCharSetId]
-    _, offset, _, command, number, control, _, reason, count = struct.unpack_from(order + "9i", data)
+    _, offset, _, command, number, control, _, reason, count = struct.unpack_from(
+        order + "9i", data
+    )
     fields = {}
     for _ in range(count):
         kind, length, selector = struct.unpack_from(order + "3i", data, offset)
