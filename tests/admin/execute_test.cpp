@@ -293,8 +293,9 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
         std::vector<Sample> samples;
         for (const Attribute& attribute : objects::attributes_of(kind)) {
             const std::string_view rival = round / kinds.size() % 2 == 0 ? "CLUSNL" : "CLUSTER";
+            // A STREAMQ must agree with the queue's other attributes, and has tests of its own.
             if (attribute.access == Access::settable && attribute.keyword != rival &&
-                attribute.keyword != "REPOSNL") {
+                attribute.keyword != "REPOSNL" && attribute.keyword != "STREAMQ") {
                 samples.push_back(random_parameter(attribute, random));
             }
         }

@@ -153,7 +153,7 @@ TEST(Syntax, AWellFormedCommandThatCannotWorkFailsWithoutASyntaxError) {
 TEST(Syntax, AnErrorNeverRepeatsASecret) {
     for (const char* text :
          {"ALTER QMGR KEYRPWD('hunter2') NONSENSE", "alter qmgr initkey ('hunter2",
-          "ALTER QMGR SSLCRYP('a)''hunter2') X", "ALTER QMGR KEYRPWD(hunter2!)",
+          "ALTER QMGR SSLCRYP('a)''hunter2') X", "ALTER QMGR KEYRPWD(hunter2\")",
           "DEFINE AUTHINFO(A) LDAPPWD('hunter2'))"}) {
         const Response response = check(text);
         EXPECT_EQ(response.outcome, CommandOutcome::syntax_error) << text;

@@ -285,7 +285,10 @@ TEST_F(Reports, AFullDiskCostsTheReportAndNotTheGet) {
     put("wanted", MQPMO_NONE, asking(MQRO_COD, persistent));
     rig.runtime.run_until_idle();
     rig.disk.capacity = rig.disk.used_bytes();
-    while (app->put(queue, text(std::string(10'000, 'x'), MQPMO_NONE, persistent))) {
+    // A long message that is refused part of the way gives back room enough for a report.
+    for (const std::size_t size : {10'000, 1}) {
+        while (app->put(queue, text(std::string(size, 'x'), MQPMO_NONE, persistent))) {
+        }
     }
     EXPECT_EQ(shown(get()), "wanted");
     EXPECT_THAT(rig.diagnostics.lines, testing::Contains(HasSubstr("Could not make a COD report")));
