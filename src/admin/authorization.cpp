@@ -57,7 +57,8 @@ public:
         const Definition* old = queue_manager_.stored(subject.family, subject.name);
         const auto type = engine::object_type_of(subject.family);
         if (subject.family == Family::subscription) {
-            of_subscription(queue_manager_.stored(subject.family, pattern), define.assignments);
+            of_delivery(of_subscription(queue_manager_.stored(subject.family, pattern),
+                                        define.assignments));
             if (old != nullptr) {
                 of_subscription(old, {});
             }
@@ -166,16 +167,36 @@ private:
         } else if (subject.identifier) {
             for (const Definition& each : queue_manager_.describe_all(subject.family, {})) {
                 if (each.text(MQBACF_SUB_ID) == *subject.identifier) {
-                    of_subscription(&each, assignments);
+                    of_altered(each, assignments);
                 }
             }
         } else if (const Definition* old = queue_manager_.stored(subject.family, subject.name)) {
-            of_subscription(old, assignments);
+            of_altered(*old, assignments);
         }
     }
 
-    /// It takes control of its topic, and authority to put to a queue that it is given.
-    void of_subscription(const Definition* pattern, std::span<const Assignment> assignments) {
+    void of_altered(const Definition& subscription, std::span<const Assignment> assignments) {
+        const Definition changed = of_subscription(&subscription, assignments);
+        if (!assignments.empty()) {
+            of_delivery(changed);
+        }
+    }
+
+    /// No copy is checked, so this is, even if the queue has yet to be defined.
+    void of_delivery(const Definition& subscription) {
+        const std::string_view queue = subscription.text(MQCACF_DESTINATION);
+        if (subscription.integer(MQIACF_DESTINATION_CLASS) != MQDC_MANAGED && !queue.empty()) {
+            add({ObjectType::queue, std::string{queue}}, Authority::put);
+        }
+        // Copies bear that name, and their reports have its authority.
+        const std::string_view subscriber = subscription.text(MQCACF_SUB_USER_ID);
+        if (!subscriber.empty() && subscriber != user_.user) {
+            of_queue_manager({Authority::alternate_user});
+        }
+    }
+
+    /// It takes control of its topic. Gives the subscription as it would be.
+    Definition of_subscription(const Definition* pattern, std::span<const Assignment> assignments) {
         Definition changed =
             pattern != nullptr ? *pattern : Definition{objects::Kind::subscription, {}};
         for (const auto& [selector, value] : assignments) {
@@ -192,10 +213,7 @@ private:
                    })) {
             needs.push_back(of_topic->front());
         }
-        if (!assignments.empty() && changed.integer(MQIACF_DESTINATION_CLASS) != MQDC_MANAGED) {
-            of_object({Family::queue, {}, std::string{changed.text(MQCACF_DESTINATION)}},
-                      Authority::put);
-        }
+        return changed;
     }
 
     const engine::QueueManager& queue_manager_;
@@ -260,6 +278,10 @@ void withhold_forbidden(const Context& context, const Command& command, Shown& s
     if (display == nullptr || !is_checked(context)) {
         return;
     }
+    // To own up to an object that has passed a filter would tell what its attributes are.
+    const bool is_filtered = std::ranges::any_of(display->filters, [](const Filter& filter) {
+        return filter.selector != MQIACH_CHANNEL_TYPE;
+    });
     std::erase_if(shown.objects, [&](const ShownObject& object) {
         const auto type = type_displayed(display->subject.family, object);
         if (!type) {
@@ -270,7 +292,7 @@ void withhold_forbidden(const Context& context, const Command& command, Shown& s
                         {Authority::display}};
         const auto verdict =
             security::authorize(context.queue_manager.authority().table(), {&need, 1});
-        if (!verdict) {
+        if (!verdict && !is_filtered) {
             shown.withheld.push_back(logged(context, command, verdict.error()));
         }
         return !verdict;

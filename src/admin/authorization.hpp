@@ -9,7 +9,8 @@ namespace quoin::admin {
 /// nothing of an object that does not exist, since the command then fails anyway.
 Attempt<void> authorize(const Context& context, const Command& command);
 
-/// Takes out of a display the objects that the requester may not see, and notes each as withheld.
+/// Takes out of a display the objects that the requester may not see, and notes each as withheld
+/// unless the display has a filter. Call it before judging that nothing was found.
 void withhold_forbidden(const Context& context, const Command& command, Shown& shown);
 
 /// For an object that a DEFINE has just added.

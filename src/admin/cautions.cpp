@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include <cmqcfc.h>
 #include <fmt/core.h>
 
 #include "admin/mqsc/parser.hpp"
@@ -19,6 +20,11 @@ bool is_dormant(objects::Kind kind) {
         return std::ranges::count(objects::attributes_of(kind), effect, &Attribute::effect) > 0;
     };
     return has(Effect::dormant) && !has(Effect::acts) && kind != objects::Kind::policy;
+}
+
+bool is_host_name(std::string_view address) {
+    return address.find(':') == std::string_view::npos &&
+           address.find_first_not_of("0123456789.*") != std::string_view::npos;
 }
 
 std::string_view consequence_of(Effect effect) {
@@ -51,6 +57,10 @@ Cautions about(const Subject& subject, std::span<const Assignment> assignments) 
         if (!consequence.empty() && value != objects::value_of(attribute, attribute.initial)) {
             cautions.push_back(
                 {attribute.keyword, fmt::format("{} {}", attribute.keyword, consequence)});
+        }
+        if (selector == MQCACH_IP_ADDRESS && is_host_name(std::get<std::string>(value))) {
+            cautions.push_back(
+                {attribute.keyword, "IPADDR must be numeric, or the listener cannot start"});
         }
     }
     return cautions;

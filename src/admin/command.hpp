@@ -223,6 +223,7 @@ enum class Cause : std::uint8_t {
     program_failed,
     channel_inactive,
     no_channel_status,
+    no_queue_status,
     no_connection,
     // And these are about channel authentication records.
     no_rule,

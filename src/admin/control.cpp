@@ -102,6 +102,10 @@ Attempt<void> control_object(const Context& context, const Control& control) {
     if (object->kind() == Kind::server_connection_channel) {
         return control_clients(context, control);
     }
+    if (object->kind() == Kind::service && control.action == Action::start &&
+        object->text(MQCA_SERVICE_START_COMMAND).empty()) {
+        return failure(Cause::no_start_command, subject.name);
+    }
     if (host.is_isolated()) {
         return hold_back(host, control, *object);
     }

@@ -135,6 +135,9 @@ public:
 
     Report operator()(const Alter& alter) const {
         auto existing = find(alter.subject);
+        if (!existing && alter.lists == ListChange::add) {
+            return (*this)(Define{alter.subject, alter.assignments});
+        }
         if (!existing) {
             return failure_of(existing);
         }
@@ -173,7 +176,7 @@ public:
     }
 
     Report operator()(const Display& display) const {
-        std::vector<ShownObject> shown;
+        Shown shown;
         std::vector<Definition> definitions = candidates(display.subject);
         if (display.subject.family == Family::channel && !display.subject.kind) {
             add_client_channels(definitions, display.subject.name);
@@ -186,14 +189,15 @@ public:
                 std::ranges::all_of(display.filters, [&](const Filter& filter) {
                     return passes(definition, filter);
                 })) {
-                shown.push_back(show(definition, display));
+                shown.objects.push_back(show(definition, display));
             }
         }
-        if (shown.empty()) {
+        withhold_forbidden(context_, display, shown);
+        if (shown.objects.empty() && shown.withheld.empty()) {
             return failure(Cause::not_found,
                            display.subject.identifier.value_or(display.subject.name));
         }
-        return Shown{.objects = std::move(shown)};
+        return shown;
     }
 
     Report operator()(const ExplainTriggering& explain) const {
@@ -358,11 +362,7 @@ void execute(const Context& context, const Command& command, Callback<Report> do
                display != nullptr && status::is_status(display->subject.family)) {
         status::display(context, *display, std::move(done));
     } else {
-        Report report = std::visit(Executor{context}, command);
-        if (report) {
-            withhold_forbidden(context, command, *report);
-        }
-        done(std::move(report));
+        done(std::visit(Executor{context}, command));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "engine/directory.hpp"
 
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/codec.hpp"
 #include "engine/put_rules.hpp"
@@ -17,8 +17,19 @@ constexpr std::string_view key_prefix = "object/";
 /// Holds the newest edition of the SYSTEM objects that this queue manager has been given.
 constexpr std::string_view edition_key = "edition";
 
+/// It allocates nothing, because each open looks for a policy.
+fmt::memory_buffer spell_key(Family family, std::string_view name) {
+    fmt::memory_buffer key;
+    key.append(key_prefix);
+    const fmt::format_int number{static_cast<int>(family)};
+    key.append(std::string_view{number.data(), number.size()});
+    key.push_back('/');
+    key.append(name);
+    return key;
+}
+
 std::string key_of(Family family, std::string_view name) {
-    return fmt::format("{}{}/{}", key_prefix, static_cast<int>(family), name);
+    return fmt::to_string(spell_key(family, name));
 }
 
 void set_if_present(Definition& definition, objects::Selector selector, objects::Value value) {
@@ -144,7 +155,8 @@ const Definition* Directory::find(Family family, std::string_view name) const {
         const QueueReference queue = find_queue(name);
         return queue ? &queue->definition : nullptr;
     }
-    const auto found = others_.find(key_of(family, name));
+    const fmt::memory_buffer key = spell_key(family, name);
+    const auto found = others_.find(std::string_view{key.data(), key.size()});
     return found == others_.end() ? nullptr : &found->second;
 }
 

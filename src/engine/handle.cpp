@@ -113,7 +113,8 @@ Outcome<void> Handle::check_not_inhibited(objects::Selector selector) const {
         }
     }
     for (const QueueReference& queue : waypoints_) {
-        if (queue->definition.integer(selector) != 0) {
+        // All that can lie on the way to a get is a queue manager's alias, which has no GET.
+        if (selector == MQIA_INHIBIT_PUT && queue->definition.integer(selector) != 0) {
             return inhibited(*queue, selector);
         }
     }

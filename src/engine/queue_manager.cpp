@@ -116,7 +116,9 @@ Vouchers& QueueManager::vouchers() const {
 
 security::Request QueueManager::identify(std::string user,
                                          Callback<security::Identity> done) const {
-    if (accounts_ != nullptr && user == accounts_->owner()) {
+    if (accounts_ != nullptr &&
+        // A message holds only the start of a long name.
+        (user == accounts_->owner() || user == UserName{accounts_->owner()}.view())) {
         done({.user = std::move(user), .is_administrator = true});
         return {};
     }

@@ -17,6 +17,8 @@ using http::Json;
 using http::Status;
 
 constexpr std::string_view cookie_name = "LtpaToken2";
+/// Well under the limit on connections, so that wrong passwords leave room for probes and tokens.
+constexpr long most_waiting = 128;
 constexpr std::size_t longest_login_body = 8 * 1024;
 
 void log_denial(const Call& call, const security::Denial& denial) {
@@ -66,10 +68,16 @@ void check_password(Call& call, security::Credentials credentials, Job done) {
         turn_away(call, early->error().refusal);
         return;
     }
+    if (surroundings.waiting_room.use_count() > most_waiting) {
+        turn_away(call, {Reason::max_conns_limit_reached,
+                         "too many passwords are waiting to be checked: try again"});
+        return;
+    }
     call.login = std::make_shared<security::Login>(
         std::move(rules), std::move(applicant), surroundings.passwords, surroundings.runtime,
         [&call](const security::Denial& denial) { log_denial(call, denial); },
-        [&call, done = std::move(done)](const security::Admission& admission) mutable {
+        [&call, place = surroundings.waiting_room,
+         done = std::move(done)](const security::Admission& admission) mutable {
             if (admission) {
                 identify(call, admission->user, admission->proven, std::move(done));
             } else {

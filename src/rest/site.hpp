@@ -2,6 +2,7 @@
 // The server owns it, and it outlives its exchanges. Engine thread only.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -38,6 +39,8 @@ struct Surroundings {
     /// The user `admin` is then an administrator, as it is on DEV.ADMIN.SVRCONN.
     bool is_for_developers = false;
     Tokens tokens = {};
+    /// Each request that is waiting for the verdict on its password holds a share.
+    std::shared_ptr<const bool> waiting_room = std::make_shared<bool>();
 };
 
 class Site final : public http::Site {

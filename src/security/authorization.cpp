@@ -121,8 +121,11 @@ std::string remedy(const AuthorityTable& table, const Need& need, Authorities la
         return grant(table, user, need.object, lacked);
     }
     const TopicPlace& topic = *need.topic;
-    if (topic.has_own_object || !can_be_quoted(topic.text)) {
+    if (topic.has_own_object) {
         return grant(table, user, {ObjectType::topic, topic.objects.front()}, lacked);
+    }
+    if (!can_be_quoted(topic.text)) {
+        return "use a topic string that a topic object can hold";
     }
     // Authority on an object further up would open the topics beside this one too.
     const Profile object{ObjectType::topic, object_name_for(topic.text)};

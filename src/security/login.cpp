@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/invariant.hpp"
+#include "security/claims.hpp"
 
 namespace quoin::security {
 namespace {
@@ -86,12 +87,12 @@ void Login::conclude(PasswordChecker::Answer answer) {
         finish(identity_);
         return;
     }
-    Admission denial =
-        answer.finding == PasswordChecker::Finding::too_busy
-            ? deny("too many passwords are waiting to be checked: try again",
-                   std::move(answer.cause), Reason::max_conns_limit_reached)
-            : deny(fmt::format("AMQ5534E: user '{}' failed authentication", identity_.proven),
-                   std::move(answer.cause));
+    Admission denial = answer.finding == PasswordChecker::Finding::too_busy
+                           ? deny("too many passwords are waiting to be checked: try again",
+                                  std::move(answer.cause), Reason::max_conns_limit_reached)
+                           : deny(fmt::format("AMQ5534E: user '{}' failed authentication",
+                                              as_claimed(identity_.proven)),
+                                  std::move(answer.cause));
     denied_(denial.error());
     timer_ = runtime_.at(earliest_denial_, [this, denial = std::move(denial)] { finish(denial); });
 }

@@ -7,6 +7,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "security/claims.hpp"
 #include "security/rule_advice.hpp"
 #include "security/rule_book.hpp"
 
@@ -23,8 +24,8 @@ tl::unexpected<Denial> deny(std::string explanation, std::string cause) {
 
 std::string describe(const Partner& partner) {
     std::string text = partner.queue_manager
-                           ? fmt::format("queue manager '{}'", *partner.queue_manager)
-                           : fmt::format("user '{}'", partner.user.value_or(""));
+                           ? fmt::format("queue manager '{}'", as_claimed(*partner.queue_manager))
+                           : fmt::format("user '{}'", as_claimed(partner.user.value_or("")));
     text += " at " + partner.address;
     if (!partner.host_name.empty()) {
         text += fmt::format(" ({})", partner.host_name);

@@ -24,7 +24,7 @@ public:
 
     /// Until this, a start takes the address, and connections to it are refused.
     void open();
-    
+
     /// For good: what is started afterwards accepts nobody.
     void close_all();
 

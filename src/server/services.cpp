@@ -122,7 +122,9 @@ Attempt<void> Services::start(const Definition& service) {
     }
     if (is_open_) {
         run_start_command(service, request);
-    } else if (!std::ranges::count(postponed_, name, &Definition::name)) {
+    } else if (service.integer(MQIA_SERVICE_CONTROL) == MQSVC_CONTROL_MANUAL ||
+               std::ranges::count(postponed_, service) == 0) {
+        // One that starts with the queue manager may have been started by a script as well.
         postponed_.push_back(service);
     }
     return {};

@@ -159,6 +159,8 @@ TEST(Syntax, AnErrorNeverRepeatsASecret) {
         EXPECT_EQ(response.outcome, CommandOutcome::syntax_error) << text;
         EXPECT_THAT(response.text, Not(testing::ContainsRegex("hunter|HUNTER")));
     }
+    const std::string feint = "ALTER QMGR DESCR('PASSWORD(') CHLAUTH(DISABLED)";
+    EXPECT_EQ(without_secrets(feint), feint);
     EXPECT_EQ(without_secrets("ALTER QMGR KEYRPWD('abc') DESCR('d')"),
               "ALTER QMGR KEYRPWD('***') DESCR('d')");
 }

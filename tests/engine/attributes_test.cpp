@@ -253,6 +253,12 @@ TEST_F(Effects, ARemoteQueueMayLeadBackHere) {
     EXPECT_EQ(got.reply_queue_manager.view(), "OLD.QM");
     must(app->open({.name = got.reply_queue, .queue_manager = got.reply_queue_manager},
                    MQOO_OUTPUT));
+    put("by its old name");
+    const Opened input =
+        app->open({.name = QueueName{"Q"}, .queue_manager = QueueManagerName{"OLD.QM"}},
+                  MQOO_INPUT_SHARED)
+            .value();
+    EXPECT_EQ(shown(app->get(input.handle, with(MQGMO_NONE))), "by its old name");
 
     alter("OLD.QM", {{MQIA_INHIBIT_PUT, MQQA_PUT_INHIBITED}});
     EXPECT_EQ(reason_of(app->put(remote.handle, text("m"))), Reason::put_inhibited);

@@ -104,6 +104,9 @@ static void act(const char* action, char* target) {
     } else if (strcmp(action, "reports") == 0) {
         queue = queue_named("APP.IN");
         put_one(&queue, MQRO_COA | MQRO_COD, target);
+    } else if (strcmp(action, "news-with-report") == 0) {
+        queue = queue_named("APP.NEWS");
+        put_one(&queue, MQRO_COD, target);
     } else if (strcmp(action, "alternate") == 0) {
         queue = queue_named("APP.OUT");
         memcpy(queue.AlternateUserId, target, strnlen(target, sizeof queue.AlternateUserId));

@@ -202,3 +202,31 @@ def test_a_generic_display_shows_what_it_may_and_owns_up_to_the_rest(qm):
     result = mqsc_as(qm, "alice", "DISPLAY QLOCAL(APP.*)")
     assert re.findall(r"  QUEUE\((\S+)\)", result.stdout) == ["APP.IN", "APP.OUT"]
     assert result.stdout.count("AMQ8135E") == 2 and result.returncode == 10
+
+
+def test_a_filter_tells_nothing_of_what_may_not_be_displayed(qm):
+    qm.mqsc("ALTER QLOCAL(APP.SECRET) DESCR('payroll')")
+    for display in [
+        "QLOCAL(APP.SECRET) WHERE(DESCR LK '{}*')",
+        "QS(APP.SECRET) WHERE(IPPROCS EQ {})",
+    ]:
+        right, wrong = ("pay", "x") if "DESCR" in display else (0, 1)
+        answers = [mqsc_as(qm, "alice", f"DIS {display.format(guess)}") for guess in (right, wrong)]
+        assert answers[0].stdout == answers[1].stdout
+
+
+def test_a_subscription_lends_neither_a_name_nor_a_queue(qm):
+    qm.mqsc("SET AUTHREC PROFILE(NEWS) OBJTYPE(TOPIC) PRINCIPAL('alice') AUTHADD(CTRL)")
+    for parameters, expected in [
+        ("DEST(APP.IN) SUBUSER('mqm')", "lacks ALTUSR"),
+        ("DEST(PAY.LATER)", "lacks PUT on queue 'PAY.LATER'"),
+        ("DEST(APP.IN) SUBUSER('alice')", "AMQ8094I"),
+    ]:
+        assert expected in mqsc_as(qm, "alice", f"DEFINE SUB(S) TOPICOBJ(NEWS) {parameters}").stdout
+
+
+def test_a_publisher_does_not_borrow_a_subscribers_authority_for_reports(qm, reason):
+    qm.mqsc("DEFINE SUB(S) TOPICOBJ(NEWS) DEST(PAY.1) SUBUSER('mqm')")
+    assert [reason("alice", "news-with-report", name) for name in ("APP.IN", "PAY.10")] == [0, 0]
+    qm.quoin("get", "-m", "QM1", "PAY.1", "--all")
+    assert [qm.depth(name) for name in ("APP.IN", "PAY.10")] == [1, 0]

@@ -25,6 +25,7 @@ DEFINE CHANNEL(BOTH) CHLTYPE(SVRCONN) COMPMSG(RLE, NONE)
 DEFINE CHANNEL(BOTH) CHLTYPE(CLNTCONN) CONNAME('localhost(1414)') QMNAME('*GROUP')
 DEFINE CHANNEL(OURS) CHLTYPE(SVRCONN) SEGMENT(YES)
 DEFINE CHANNEL(OUT) CHLTYPE(SDR) CONNAME('localhost') XMITQ('lower.case') MSGDATA(' ', 'two')
+DEFINE CHANNEL(NOWHERE) CHLTYPE(SDR) CONNAME(' ') XMITQ(' ')
 DEFINE CHANNEL(IN) CHLTYPE(RCVR)
 DEFINE CHANNEL(SERVES) CHLTYPE(SVR) XMITQ(X)
 DEFINE CHANNEL(ASKS) CHLTYPE(RQSTR) CONNAME('localhost')
@@ -127,6 +128,11 @@ def test_commands_on_the_other_types_answer_as_scripts_expect(make_plain):
         ("SET POLICY(SECRET) SIGNER('CN=d') ACTION(ADD)", "AMQ9084I"),
         ("SET POLICY(SECRET) SIGNER('CN=c') ACTION(REMOVE)", "AMQ9084I"),
         ("DISPLAY POLICY(SECRET) SIGNER", r"SIGNER\(CN=a, O=b,CN=d\)"),
+        ("SET POLICY(NEW) SIGNALG(SHA1) SIGNER('CN=d') ACTION(ADD)", "AMQ9084I"),
+        ("DEFINE NAMELIST(NONE) NAMES()", "AMQ8552I"),
+        ("SET AUTHREC PROFILE(@class) OBJTYPE(QUEUE) GROUP(G) AUTHADD(CRT)", "AMQ8862I"),
+        ("DISPLAY TPSTATUS('prices') CLROUTE", "AMQ8754I"),
+        ("START SERVICE(SYSTEM.DEFAULT.SERVICE)", "blank STARTCMD"),
         ("REFRESH QMGR TYPE(CONFIGEV) OBJECT(AUTHINFO)", "AMQ8648I"),
         ("RESET QMGR", "needs TYPE"),
         ("STOP CHANNEL(OUT) MODE(FOURCE)", "Did you mean FORCE"),
@@ -183,7 +189,8 @@ def test_check_says_line_by_line_what_would_fail_or_do_nothing(installation, tmp
         "DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SCYEXIT('exit')\n"
         "DEFINE CHANNEL(D) CHLTYPE(AMQP) PORT(1)\n"
         f"DEFINE SERVICE(S) STARTCMD('/usr/bin/touch') STARTARG('{tmp_path}/ran')\n"
-        "START SERVICE(S)\n",
+        "START SERVICE(S)\n"
+        "DEFINE LISTENER(L) TRPTYPE(TCP) IPADDR('localhost')\n",
     )
     assert re.findall(r"^site.mqsc:(\d+): (\w+): (\w+)", report, re.MULTILINE) == [
         ("2", "warning", "ACCTQ"),
@@ -191,9 +198,10 @@ def test_check_says_line_by_line_what_would_fail_or_do_nothing(installation, tmp
         ("4", "error", "AMQ8405I"),
         ("5", "warning", "SCYEXIT"),
         ("6", "warning", "D"),
+        ("9", "warning", "IPADDR"),
     ]
     assert "Did you mean MAXDEPTH?" in report
-    assert report.endswith("Commands: 7. Errors: 2. Warnings: 3.\n")
+    assert report.endswith("Commands: 8. Errors: 2. Warnings: 4.\n")
     assert code == 1 and not (tmp_path / "ran").exists()
 
 

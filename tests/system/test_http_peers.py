@@ -4,7 +4,7 @@ import contextlib
 import socket
 
 import pytest
-from support.web import Web, free_port, message_path, read_reply
+from support.web import Web, basic, free_port, message_path, read_reply
 
 PROBE = b"GET /health/ready HTTP/1.1\r\n\r\n"
 PATH = message_path("DEV.QUEUE.1")
@@ -119,3 +119,16 @@ def test_slow_peers_lose_their_places_and_then_their_connections(web):
             with contextlib.suppress(TimeoutError):
                 assert slow.recv(12) == b"HTTP/1.1 408"
                 break
+
+
+def test_wrong_passwords_leave_room_for_a_probe(web):
+    web.qm.mqsc(
+        "ALTER AUTHINFO(DEV.AUTHINFO) AUTHTYPE(IDPWOS) FAILDLAY(60)\nREFRESH SECURITY TYPE(CONNAUTH)"
+    )
+    guess = f"GET /metrics HTTP/1.1\r\nAuthorization: {basic('app', 'x')['Authorization']}\r\n\r\n"
+    with contextlib.ExitStack() as held:
+        for _ in range(600):
+            last = held.enter_context(web.connect())
+            last.sendall(guess.encode())
+        assert read_reply(last).status == 503
+        assert web.send("GET", "/health/healthy").status == 200

@@ -78,10 +78,11 @@ def test_odd_names_and_passwords_are_refused(qm, start):
         (b"app", b"right\0"),
         (b"", b""),
         (b"a\nforged line", b"right"),
+        (b"a'; to allow it: SET AUTHREC OBJTYPE(QMGR)", b"right"),
         (b"app", bytes(30_000)),
     ]:
         assert log_in(start(), credentials(user, password)) == 2035
-    assert "\nforged" not in qm.log()
+    assert "\nforged" not in qm.log() and "OBJTYPE(QMGR)" not in qm.log()
 
 
 def test_a_login_serves_one_connect_of_one_conversation(start):

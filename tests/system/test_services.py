@@ -183,3 +183,12 @@ def test_a_trigger_monitor_runs_as_a_service(make_queue_manager, tmp_path, endin
     qm.run("endmqm", ending, "QM1")
     assert qm.wait_for_exit() == 0
     assert not is_running(monitor)
+
+
+def test_a_start_up_script_may_start_a_command_again(make_queue_manager, tmp_path):
+    (script := tmp_path / "twice.mqsc").write_text(
+        f"DEFINE SERVICE(S) STARTCMD('touch') STARTARG('{tmp_path}/one')\nSTART SERVICE(S)\n"
+        f"ALTER SERVICE(S) STARTARG('{tmp_path}/two')\nSTART SERVICE(S)"
+    )
+    make_queue_manager(arguments=["--mqsc", script])
+    wait_until(lambda: (tmp_path / "one").exists() and (tmp_path / "two").exists(), "both runs")

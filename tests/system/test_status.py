@@ -102,7 +102,7 @@ def test_each_display_has_ibms_id_and_fields(qm):
     failures = {
         "DIS QS(MISSING)": "AMQ8147E",
         "DIS QS(SYSTEM.DEFAULT.ALIAS.QUEUE)": "AMQ8147E",
-        f"DIS QS({QUEUE}) TYPE(HANDLE)": "AMQ8147E",
+        f"DIS QS({QUEUE}) TYPE(HANDLE)": "AMQ8565E",
         "DIS QS(*) OPENTYPE(INPUT)": "AMQ8405I",
         "DIS QS(*) WHERE(CURDEPTH LK 1)": "AMQ8569E",
         "DIS CHS(*)": "AMQ8420I",

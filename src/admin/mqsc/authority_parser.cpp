@@ -117,7 +117,9 @@ private:
         if (type != ObjectType::queue_manager) {
             require(keyword);
         }
-        return {type, parameters_.take_name(keyword).value_or("")};
+        std::string name = parameters_.take_name(keyword).value_or("");
+        // IBM MQ on Windows dumps it so.
+        return {type, name == "@CLASS" ? std::string{security::class_profile} : std::move(name)};
     }
 
     std::optional<Entity> take_entity() {

@@ -144,8 +144,11 @@ private:
             attribute.keyword.starts_with("DEST") && attribute.keyword != "DESTCLAS") {
             return false;
         }
-        // A subscription's DESTCORL is made up if it is not given, and a rule has no template.
-        if (attribute.selector == MQBACF_DESTINATION_CORREL_ID || kind_ == Kind::channel_rule) {
+        // A subscription's DESTCORL is made up if it is not given, a channel may have to be given
+        // the next two, and a rule has no template.
+        if (attribute.selector == MQBACF_DESTINATION_CORREL_ID ||
+            attribute.selector == MQCACH_CONNECTION_NAME ||
+            attribute.selector == MQCACH_XMIT_Q_NAME || kind_ == Kind::channel_rule) {
             return true;
         }
         return (form_ == Form::full_script && !objects::is_quoins_own(attribute)) ||

@@ -112,7 +112,9 @@ private:
             }
             found.items.push_back(std::move(*next));
         }
-        if (found.items.empty()) {
+        if (found.items.empty() && found.keyword == "NAMES") {
+            found.items.push_back({.span = opening});  // The one list that may be written empty.
+        } else if (found.items.empty()) {
             return malformed({opening.begin, offset_},
                              "The parentheses are empty. A blank value is written (' ').");
         }

@@ -73,7 +73,7 @@ constexpr std::string_view cluster_queue_attributes = "CLUSDATE CLUSQMGR CLUSQT 
 
 constexpr std::string_view cluster_topic_attributes = "CLSTATE CLUSDATE CLUSQMGR CLUSTIME QMID";
 
-constexpr std::string_view multicast_status_attributes = "MCASTREL";
+constexpr std::string_view other_status_attributes = "CAPEXPRY CLROUTE MCASTREL";
 
 constexpr std::string_view message_channel_status_attributes =
     "BATCHES BATCHSZ CURLUWID CURMSGS CURSEQNO INDOUBT KAINT LONGRTS LSTLUWID LSTSEQNO MAXMSGL "
@@ -137,7 +137,7 @@ Words foreign_attributes(objects::Family family) {
             return split(cluster_topic_attributes);
         case objects::Family::topic_status:
         case objects::Family::subscription_status:
-            return split(multicast_status_attributes);
+            return split(other_status_attributes);
         case objects::Family::channel_status:
             return split(message_channel_status_attributes);
         case objects::Family::queue_manager_status:

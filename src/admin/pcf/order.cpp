@@ -128,7 +128,7 @@ void carry_out(const Context& context, const Order& order, Callback<Attempt<Show
     const Command& command = order.request.command;
     if (order.request.shape == Shape::statistics) {
         reset_statistics(context, std::get<Display>(command), std::move(done));
-    } else if (order.request.shape != Shape::names) {
+    } else if (order.request.shape != Shape::names || !std::get<Display>(command).filters.empty()) {
         execute(context, command, std::move(done));
     } else if (const Attempt<void> allowed = authorize(context, command); !allowed) {
         done(failure_of(allowed));

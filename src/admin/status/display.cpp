@@ -173,10 +173,13 @@ Attempt<Shown> show_status(const Context& context, const Display& display) {
     const Subject& subject = display.subject;
     Shown shown = subject.family == Family::connection ? show_connections(context, display)
                                                        : show_records(context, display);
-    if (shown.objects.empty()) {
-        return failure(cause_of_absence(subject.family), subject.name);
-    }
     withhold_forbidden(context, display, shown);
+    if (shown.objects.empty() && shown.withheld.empty()) {
+        const bool is_idle = subject.kind == Kind::handle_status &&
+                             context.queue_manager.stored(Family::queue, subject.name) != nullptr;
+        return failure(is_idle ? Cause::no_queue_status : cause_of_absence(subject.family),
+                       subject.name);
+    }
     return shown;
 }
 

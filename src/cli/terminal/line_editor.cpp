@@ -45,7 +45,7 @@ char** complete(const char* begun, int /*start*/, int end) {
     // Otherwise it goes on to offer the names of files.
     QUOIN_EDITLINE(rl_attempted_completion_over) = 1;
     QUOIN_EDITLINE(rl_completion_append_character) =
-        words.size() == 1 && words.front().ends_with('(') ? '\0' : ' ';
+        words.size() == 1 && words.front().ends_with('(') ? 0 : int{' '};
     return QUOIN_EDITLINE(rl_completion_matches)(begun, next_word);
 }
 

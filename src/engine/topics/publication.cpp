@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/authority/checks.hpp"
+#include "engine/authority/service.hpp"
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
@@ -14,6 +16,22 @@ namespace quoin::engine {
 namespace {
 
 using message::Descriptor;
+
+constexpr std::int32_t later_reports = MQRO_COD_WITH_FULL_DATA | MQRO_EXPIRATION_WITH_FULL_DATA;
+
+/// They are put with the authority of the subscriber, whose name a copy bears. The publisher chose
+/// the queue, and must not borrow that.
+bool may_ask_for_later_reports(const Staging& staging, const Descriptor& published) {
+    if ((published.report & later_reports) == 0) {
+        return true;
+    }
+    const Core& core = staging.core();
+    const security::Identity publisher =
+        staging.sender() != nullptr
+            ? *staging.sender()
+            : core.authority->users().identity_of(published.identity.user.view());
+    return authorize_own_put(core, publisher, published.reply_queue).has_value();
+}
 using message::PropertySet;
 using message::Representation;
 
@@ -123,6 +141,9 @@ Descriptor Publication::descriptor_for(const Staging& staging,
         copy.correlation_id = subscription.correlation_id;
     }
     copy.identity = subscription.identity;
+    if (!may_ask_for_later_reports(staging, descriptor_)) {
+        copy.report &= ~later_reports;
+    }
     copy.origin = own_origin(staging.core(), staging.now());
     copy.origin.application_type = MQAT_BROKER;
     if (const std::int32_t priority = subscription.definition.integer(MQIACF_PUB_PRIORITY);
