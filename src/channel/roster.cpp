@@ -145,7 +145,10 @@ bool Roster::stop_connection(std::string_view digits) {
 }
 
 Outcome<void> Roster::check_not_stopping(const Outlet& outlet) const {
-    if (environment_.links.at(&outlet)->is_stopping_) {
+    // IBM's client adds connections to the socket that it has, even after START CHANNEL.
+    if (environment_.links.at(&outlet)->is_stopping_ &&
+        environment_.queue_manager.stored(objects::Family::channel_status,
+                                          outlet.terms().channel.view()) != nullptr) {
         return refuse(Reason::channel_not_available,
                       "STOP CHANNEL has asked the applications on its socket to finish");
     }

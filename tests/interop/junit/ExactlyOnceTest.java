@@ -254,7 +254,8 @@ class ExactlyOnceTest extends Consuming {
             int number = Integer.parseInt(text);
             progress.accumulateAndGet(number, Math::max);
             // A commit that a kill undid whole would leave no trace on the queues.
-            if (confirmed.contains(number)) {
+            // What had reached a connection before it was dropped is rightly moved by another.
+            if (confirmed.contains(number) && !isDoomed.get()) {
                 surprises.add(number + " was delivered after its commit had been confirmed");
             }
             if (message.getJMSRedelivered()) {
