@@ -43,5 +43,6 @@ def test_every_code_that_the_source_uses_has_notes():
     source = "".join(path.read_text() for path in (SOURCE_ROOT / "src").rglob("*.[ch]pp"))
     used = {name.upper() for name in re.findall(r"\b(?:Reason::|MQRC_)(\w+)", source)}
     table = (SOURCE_ROOT / "spec/reason-advice.tsv").read_text()
+    used.discard("STR")  # The function that names a code.
     assert len(used) > 50
     assert used - set(re.findall(r"^MQRC_(\w+)\t", table, re.MULTILINE)) == set()

@@ -24,6 +24,7 @@ def saved(make_queue_manager, data_folder):
 def qm(make_queue_manager):
     """Stopped, with segments of 64 KiB. Q has had `gone`, and has a, then b, c and d together."""
     qm = start_from_archive(make_queue_manager, "format-1")
+    move_to_a_new_segment(qm)
     qm.mqsc("DEFINE QLOCAL(Q) DEFPSIST(YES)")
     qm.quoin("put", "Q", body("gone"), body("a"))
     qm.quoin("put", "Q", "--group", body("b"), body("c"), body("d"))
@@ -37,6 +38,18 @@ def find(qm, text):
     """The file and offset of the last place that has these bytes."""
     files = [f for f in sorted(qm.folder.glob("store/*.log")) if text in f.read_bytes()]
     return files[-1], files[-1].read_bytes().rindex(text)
+
+
+def move_to_a_new_segment(qm):
+    """So that what follows lies in one file, however much a start has written."""
+
+    def pad():
+        qm.mqsc("DEFINE NAMELIST(PADDING) REPLACE")
+        return find(qm, b"/PADDING")[0]
+
+    first = pad()
+    while pad() == first:
+        pass
 
 
 def blank(file, offset, size=SECTOR):
