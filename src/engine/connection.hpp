@@ -25,6 +25,10 @@ struct ResolveRequest;
 struct XaAnswer;
 struct XaRequest;
 
+// These are in engine/transit/.
+struct Arrival;
+struct SavedChannel;
+
 class Watch;
 // This is in engine/status.hpp.
 struct ConnectionStatus;
@@ -69,6 +73,17 @@ public:
     void xa(const XaRequest& request, Completion<XaAnswer> done);
     void list_branches(Completion<XaAnswer> done);
     void resolve(const ResolveRequest& request, Completion<XaAnswer> done);
+
+    // A message channel's calls. See engine/transit/.
+
+    /// Puts a message from another queue manager, as it is, to its queue or on the way there.
+    void deliver(const Arrival& arrival, Completion<void> done);
+    /// Dead-letters or discards it, as its report options ask, and sends any exception report.
+    void give_up_on(const Arrival& arrival, Reason reason, Completion<void> done);
+    /// Commits the unit of work and the receiver's record together.
+    void commit_batch(const SavedChannel& receiver, Completion<void> done);
+    /// Hands the unit of work to the ledger, as the batch that the sender's record has in doubt.
+    void prepare_batch(const SavedChannel& sender, Completion<void> done);
 
     /// Refuses a get whose handle or options are at fault. This is not a call, nor is `watch`.
     [[nodiscard]] Outcome<void> check_get(HandleId handle, const GetRequest& request) const;

@@ -20,6 +20,7 @@ namespace quoin::engine {
 class AuthorityService;
 class Branches;
 class Events;
+class Ledger;
 struct Topics;
 class Vouchers;
 
@@ -39,6 +40,7 @@ struct Core {
     /// Made once the directory has loaded.
     std::unique_ptr<Topics> topics;
     std::unique_ptr<Branches> branches;
+    std::shared_ptr<Ledger> ledger;
     std::unique_ptr<AuthorityService> authority;
     std::shared_ptr<Events> events;
     std::shared_ptr<Vouchers> vouchers;

@@ -38,6 +38,8 @@ class AuthorityService;
 class Monitor;
 // This is in engine/events/events.hpp.
 class Events;
+// This is in engine/transit/ledger.hpp.
+class Ledger;
 // This is in engine/vouchers.hpp.
 class Vouchers;
 
@@ -92,6 +94,7 @@ public:
 
     [[nodiscard]] AuthorityService& authority() const;
     [[nodiscard]] Events& events() const;
+    [[nodiscard]] Ledger& ledger() const;
     [[nodiscard]] Vouchers& vouchers() const;
 
     /// The caller has checked that this is the queue manager that the application asked for.

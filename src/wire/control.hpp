@@ -33,10 +33,14 @@ constexpr bool is_quoin(const Product& product) {
 using Capabilities = std::uint32_t;
 
 namespace capability {
+inline constexpr Capabilities sequence_numbers = 0x01;
 inline constexpr Capabilities conversion = 0x02;
 inline constexpr Capabilities splitting = 0x04;
+/// A requester's: it asks the other end to send.
+inline constexpr Capabilities requests_messages = 0x08;
 inline constexpr Capabilities mqi_calls = 0x20;
 inline constexpr Capabilities distribution_lists = 0x01'00;
+inline constexpr Capabilities fast_messages = 0x02'00;
 inline constexpr Capabilities xa_calls = 0x10'00;
 inline constexpr Capabilities private_calls = 0x40'00;
 /// MQGET may be sent on a shared socket.
@@ -51,6 +55,7 @@ namespace objection {
 inline constexpr Objections segment_limit = 0x04;
 inline constexpr Objections level = 0x08;
 inline constexpr Objections message_limit = 0x10;
+inline constexpr Objections batch_size = 0x20;
 inline constexpr Objections heartbeat = 0x80;
 inline constexpr Objections header_compression = 0x01'00;
 inline constexpr Objections message_compression = 0x02'00;
@@ -80,8 +85,11 @@ struct InitialData {
     Capabilities capabilities = 0;
     Capabilities refused = 0;
     Objections objections = 0;
+    /// Zero on a client channel, as is the number after which sequence numbers start again.
+    std::uint16_t batch_size = 0;
     std::uint32_t segment_limit = largest_segment;
     std::uint32_t message_limit = largest_message;
+    std::int32_t sequence_wrap = 0;
     ChannelName channel;
     std::uint16_t ccsid = 1208;
     QueueManagerName queue_manager;
@@ -103,9 +111,8 @@ struct InitialData {
         transfer_byte(codec, self.capabilities, 0);
         transfer_byte(codec, self.refused, 0);
         transfer_byte(codec, self.objections, 0);
-        codec.unused(4);  // Reserved, and the batch size.
-        codec(self.segment_limit, self.message_limit);
-        codec.unused(4);  // Where sequence numbers wrap.
+        codec.unused(2);
+        codec(self.batch_size, self.segment_limit, self.message_limit, self.sequence_wrap);
         codec(self.channel);
         if (self.level < oldest_level) {
             return;  // This much is enough to refuse it by.
@@ -156,10 +163,15 @@ enum class StatusCode : std::int32_t {
     unknown_channel = 1,
     wrong_channel_type = 2,
     queue_manager_unavailable = 3,
+    sequence_error = 4,
     queue_manager_ending = 5,
+    cannot_store = 6,
     closed = 7,
     timed_out = 8,
     protocol_error = 16,
+    batch_failure = 17,
+    security_failure = 20,
+    wrap_mismatch = 21,
     channel_unavailable = 22,
     cipher_mismatch = 24,
     peer_name_mismatch = 25,

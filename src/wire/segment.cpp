@@ -27,7 +27,14 @@ void transfer_conversation(auto& codec, auto& header) {
 
 void transfer_description(auto& codec, auto& header) {
     codec(header.type, header.flags, header.compression);
-    codec.unused(8);  // The unit of work, which only message channels have.
+    // It is a string of bytes, which reads the same whatever the order of the rest.
+    auto high = static_cast<std::uint32_t>(header.batch >> 32U);
+    auto low = static_cast<std::uint32_t>(header.batch);
+    codec.big_endian(high);
+    codec.big_endian(low);
+    if constexpr (!std::is_const_v<std::remove_reference_t<decltype(header)>>) {
+        header.batch = (std::uint64_t{high} << 32U) | low;
+    }
     codec(header.encoding, header.ccsid);
     codec.unused(2);
 }

@@ -37,7 +37,11 @@ constexpr std::size_t header_size(HeaderKind kind) {
 
 enum class SegmentType : std::uint8_t {
     initial_data = 0x01,
+    resynchronise = 0x02,
+    reset = 0x03,
+    message = 0x04,
     status = 0x05,
+    ping = 0x07,
     user_data = 0x08,
     heartbeat = 0x09,
     credentials = 0x0A,
@@ -87,6 +91,7 @@ constexpr SegmentType reply_to(SegmentType call) {
 namespace flag {
 inline constexpr std::uint8_t confirm = 0x01;
 inline constexpr std::uint8_t error = 0x02;
+inline constexpr std::uint8_t close_requested = 0x04;
 inline constexpr std::uint8_t close_channel = 0x08;
 inline constexpr std::uint8_t first = 0x10;
 inline constexpr std::uint8_t last = 0x20;
@@ -105,6 +110,8 @@ struct SegmentHeader {
     std::uint8_t flags = flag::whole;
     /// Flags that say how the segment is compressed.
     std::uint8_t compression = 0;
+    /// Only message channels have batches.
+    std::uint64_t batch = 0;
     std::int32_t encoding = MQENC_NATIVE;
     std::uint16_t ccsid = 1208;
 

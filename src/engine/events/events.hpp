@@ -38,6 +38,14 @@ struct Caller {
     std::int32_t application_type = MQAT_UNKNOWN;
 };
 
+/// One run of a channel to another queue manager.
+struct ChannelRun {
+    std::string_view channel;
+    std::string_view connection_name;
+    /// Blank at the receiving end.
+    std::string_view transmission_queue;
+};
+
 class Events {
 public:
     explicit Events(Core& core);
@@ -67,6 +75,10 @@ public:
 
     void note_blocked_channel(const Caller& caller, std::int32_t qualifier, bool only_warns);
     void note_stopped_channel(std::string_view channel);
+    void note_started_channel(const ChannelRun& run);
+    /// `error` is the number of an AMQ message, or 0.
+    void note_ended_channel(const ChannelRun& run, std::int32_t qualifier, std::int32_t error);
+    void note_failed_conversion(const ChannelRun& run, std::string_view format, Reason reason);
 
     // depth_events.cpp: PERFMEV. Call the first two only if the queue reports that depth.
 

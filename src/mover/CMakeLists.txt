@@ -1,0 +1,1 @@
+quoin_library(mover USES channel convert engine wire LINKS fmt::fmt)
