@@ -45,8 +45,13 @@ TEXT_TYPES = {"string", "name", "secret", "string-list", "name-list", "hex"}
 
 Constants = dict[str, int]
 
-# For the attributes that IBM MQ does not have. objects/attribute.hpp has the selectors too.
-OWN_CONSTANTS: Constants = {"QUOIN_SEGMENT": 1990, "QUOIN_NO": 0, "QUOIN_YES": 1}
+# For the attributes that IBM MQ does not have. The C++ that uses a selector has it too.
+OWN_CONSTANTS: Constants = {
+    "QUOIN_SEGMENT": 1990,
+    "QUOIN_LAST_ERROR": 3990,
+    "QUOIN_NO": 0,
+    "QUOIN_YES": 1,
+}
 
 
 def words_of(row: Row, constants: Constants) -> dict[str, int]:

@@ -72,6 +72,8 @@ struct ExplainAccess {
     /// For a topic, what follows the topic string of the object, whose name may then be blank.
     std::string topic_string;
     std::vector<security::Authority> wanted;
+    /// If not blank, it is this queue manager that calls, and there is no `user`.
+    std::string queue_manager = {};
 };
 
 using AuthorityCommand =

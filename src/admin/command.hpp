@@ -131,9 +131,11 @@ struct Control {
     std::int32_t sequence_number = 1;
     /// RESOLVE's ACTION(COMMIT).
     bool commits = false;
+    /// PING's DATALEN.
+    std::int32_t data_length = 16;
 };
 
-/// Housekeeping that scripts ask of IBM MQ. Quoin has none of it to do, so it always succeeds.
+/// Housekeeping that scripts ask of IBM MQ. Of it, Quoin has only a channel initiator to start.
 struct Maintain {
     enum class Task : std::uint8_t {
         refresh_configuration_events,
@@ -143,6 +145,8 @@ struct Maintain {
     };
 
     Task task;
+    /// The channel initiator's. Blank for the usual one.
+    std::string initiation_queue = {};
 };
 
 /// Changes the channel authentication records.
@@ -222,6 +226,8 @@ enum class Cause : std::uint8_t {
     no_stop_command,
     program_failed,
     channel_inactive,
+    /// What a message channel says for itself: see Failure::message_number.
+    message_channel,
     no_channel_status,
     no_queue_status,
     no_connection,
@@ -247,6 +253,8 @@ struct Failure {
     std::string about;
     /// Which rule applied, and what would get past it. It may be empty.
     std::string explanation;
+    /// For Cause::message_channel, IBM's: 9514 for AMQ9514E. `about` is then the message's text.
+    int message_number = 0;
 };
 
 template <typename T>

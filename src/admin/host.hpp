@@ -16,6 +16,10 @@ namespace quoin::channel {
 class Service;
 }
 
+namespace quoin::mover {
+class Service;
+}
+
 namespace quoin::admin {
 
 /// One object, as it was defined when it was started.
@@ -86,6 +90,7 @@ public:
 
     /// Null until applications can connect.
     virtual channel::Service* channels() = 0;
+    virtual mover::Service* message_channels() = 0;
 
     [[nodiscard]] virtual ProcessFacts facts() const = 0;
     virtual void measure_disks(Job done) = 0;

@@ -88,8 +88,11 @@ std::optional<std::string_view> Attribute::word_of(std::int32_t number) const {
 
 bool is_quoins_own(const Attribute& attribute) {
     constexpr Selector room_for_own = 90;
-    return attribute.selector <= segment_selector &&
-           attribute.selector >= segment_selector - room_for_own;
+    // The MQI numbers texts from 2001, as it does integers from 1.
+    constexpr Selector texts = 2000;
+    const Selector distance = segment_selector - attribute.selector;
+    return (distance >= 0 && distance <= room_for_own) ||
+           (distance + texts >= 0 && distance + texts <= room_for_own);
 }
 
 std::span<const Attribute> attributes_of(Kind kind) {

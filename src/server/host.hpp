@@ -24,6 +24,7 @@ public:
     Services& services() override { return services_; }
     CommandServer& command_server() override { return command_server_; }
     channel::Service* channels() override;
+    mover::Service* message_channels() override { return nullptr; }
     [[nodiscard]] admin::ProcessFacts facts() const override;
     void measure_disks(Job done) override;
 

@@ -172,6 +172,9 @@ std::string message_of(const Failure& failure) {
             return "AMQ8740E: Start cannot be executed for service with blank STARTCMD.";
         case Cause::channel_inactive:
             return fmt::format("AMQ9533W: Channel '{}' is not currently active.", failure.about);
+        case Cause::message_channel:
+            return fmt::format("AMQ{}E: {}", failure.message_number,
+                               without_controls(failure.about, '.'));
         case Cause::no_queue_status:
             return "AMQ8565E: Queue Status not found.";
         case Cause::no_channel_status:

@@ -97,6 +97,7 @@ std::int32_t reason_for(const Command& command, const Failure& failure) {
         case Cause::no_stop_command:     return MQRCCF_NO_STOP_CMD;
         case Cause::program_failed:      return MQRCCF_PROGRAM_NOT_AVAILABLE;
         case Cause::channel_inactive:    return MQRCCF_CHANNEL_NOT_ACTIVE;
+        case Cause::message_channel:     return MQRCCF_CHANNEL_ERROR;
         case Cause::no_queue_status:     return MQRCCF_Q_STATUS_NOT_FOUND;
         case Cause::no_channel_status:   return MQRCCF_CHL_STATUS_NOT_FOUND;
         case Cause::no_connection:       return MQRCCF_CONNECTION_ID_ERROR;
