@@ -5,6 +5,7 @@
 #include <string>
 
 #include "channel/environment.hpp"
+#include "wire/compression/methods.hpp"
 #include "wire/control.hpp"
 
 namespace quoin::channel {
@@ -21,6 +22,7 @@ struct ChannelRules {
     bool segments = true;
     /// MCAUSER. If it is blank, the client's own word is taken.
     UserName user;
+    wire::CompressionLists compression = {};
 };
 
 /// Why a channel ends: the code for the peer, and the words for the log.

@@ -44,6 +44,7 @@ struct SocketStatus {
     /// Who its applications would be, before any has connected.
     UserName user;
     SocketTraffic traffic;
+    wire::CompressionStatus compression = {};
     WallTime started;
     std::optional<WallTime> last_call;
     bool is_stopping = false;

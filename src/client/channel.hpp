@@ -64,6 +64,7 @@ struct Pushed {
 /// What a server that is ending has told a reconnectable client. It performs no call after that.
 enum class Dismissal : std::uint8_t { none, come_back, stay_away };
 
+class Compressor;
 class Reconnector;
 
 class Channel {
@@ -176,6 +177,8 @@ private:
         return outcome;
     }
 
+    /// Sends the write, compressed if that was agreed.
+    Outcome<void> send_write();
     Outcome<void> send_only();
     Outcome<Arrival> send_and_await(wire::SegmentType type);
     Outcome<Arrival> await_reply(wire::SegmentType type);
@@ -208,6 +211,8 @@ private:
     MessageHandleTable message_handles_;
     AsynchronousPuts asynchronous_puts_;
     std::shared_ptr<Reconnector> reconnector_;
+    /// Null unless compression was agreed.
+    std::shared_ptr<Compressor> compressor_;
     /// The bytes of the segment in hand that are still in the socket.
     std::size_t unread_ = 0;
     Bytes joined_fields_;

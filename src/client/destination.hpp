@@ -12,6 +12,7 @@
 #include "client/reconnection/policy.hpp"
 #include "client/tls_settings.hpp"
 #include "client/versioned.hpp"
+#include "wire/compression/methods.hpp"
 #include "wire/segment.hpp"
 
 namespace quoin::client {
@@ -40,6 +41,7 @@ struct ClientChannel {
     QueueManagerName group;
     std::uint32_t weight = 0;
     bool has_affinity = true;
+    wire::CompressionLists compression = {};
 
     friend bool operator==(const ClientChannel&, const ClientChannel&) = default;
 };

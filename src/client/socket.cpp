@@ -159,6 +159,7 @@ Socket::~Socket() {
 
 void Socket::attach(int descriptor) {
     start_ = end_ = 0;
+    put_back_ = {};
     encryption_.reset();
     if (descriptor_ < 0) {
         descriptor_ = descriptor;
@@ -227,6 +228,9 @@ Outcome<void> Socket::send(std::span<const wire::Outgoing::Part> parts) {
 }
 
 Outcome<bool> Socket::await_input(const Waker& waker) {
+    if (has_put_back()) {
+        return true;
+    }
     // A TLS record may have been read already, or may turn out to hold nothing for us.
     while (start_ == end_ && encryption_) {
         const Outcome<std::size_t> size = encryption_->decrypt({buffer_.get(), buffer_size});
@@ -259,6 +263,9 @@ Outcome<bool> Socket::await_descriptor(const Waker& waker) const {
 }
 
 Outcome<ByteView> Socket::peek(std::size_t size) {
+    if (has_put_back()) {
+        return put_back_.first(size);
+    }
     if (end_ - start_ < size) {
         std::memmove(buffer_.get(), buffer_.get() + start_, end_ - start_);
         end_ -= std::exchange(start_, 0);
@@ -274,7 +281,20 @@ Outcome<ByteView> Socket::peek(std::size_t size) {
     return ByteView{buffer_.get() + start_, size};
 }
 
+void Socket::skip(std::size_t size) {
+    if (has_put_back()) {
+        put_back_ = put_back_.subspan(size);
+    } else {
+        start_ += size;
+    }
+}
+
 Outcome<void> Socket::read(MutableByteView destination) {
+    if (has_put_back()) {
+        copy_bytes(put_back_.first(destination.size()), destination);
+        skip(destination.size());
+        return {};
+    }
     const std::size_t buffered = std::min(destination.size(), end_ - start_);
     std::copy_n(buffer_.get() + start_, buffered, destination.data());
     start_ += buffered;

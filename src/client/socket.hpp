@@ -68,7 +68,12 @@ public:
     Outcome<ByteView> peek(std::size_t size);
 
     /// Passes over bytes that `peek` has shown.
-    void skip(std::size_t size) { start_ += size; }
+    void skip(std::size_t size);
+
+    /// Has `bytes` read before anything else, in place of a compressed segment. They must stay
+    /// valid until then, and no `peek` or `read` may pass their end.
+    void put_back(ByteView bytes) { put_back_ = bytes; }
+    [[nodiscard]] bool has_put_back() const { return !put_back_.empty(); }
 
     /// Fills `destination`, straight from the kernel where the buffer does not have the bytes.
     Outcome<void> read(MutableByteView destination);
@@ -100,6 +105,7 @@ private:
     std::unique_ptr<std::byte[]> buffer_;
     std::size_t start_ = 0;
     std::size_t end_ = 0;
+    ByteView put_back_;
     std::vector<iovec> vectors_;
     /// Null without TLS.
     std::unique_ptr<Encryption> encryption_;

@@ -9,6 +9,7 @@
 #include "channel/service.hpp"
 #include "engine/transit/saved_channel.hpp"
 #include "objects/attribute.hpp"
+#include "wire/compression/methods.hpp"
 #include "wire/control.hpp"
 
 namespace quoin::mover {
@@ -72,6 +73,7 @@ struct Status {
     std::optional<WallTime> started;
     std::optional<WallTime> last_message;
     Counts counts;
+    wire::CompressionStatus compression = {};
 
     /// Set while there is a socket.
     std::optional<channel::Peer> peer;

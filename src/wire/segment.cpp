@@ -44,6 +44,9 @@ bool starts_tls_handshake(ByteView prefix) {
 }
 
 Result<std::optional<Segment>> found(ByteView bytes) {
+    if (bytes.empty()) {
+        return std::nullopt;
+    }
     return decode_segment(bytes).map([](Segment segment) { return std::optional{segment}; });
 }
 
@@ -93,26 +96,30 @@ void encode_header(Writer& output, const SegmentHeader& header, std::size_t payl
 }
 
 Result<std::optional<Segment>> SegmentScanner::next(ByteView& input, std::size_t limit) {
+    return next_bytes(input, limit).and_then(found);
+}
+
+Result<ByteView> SegmentScanner::next_bytes(ByteView& input, std::size_t limit) {
     if (std::exchange(delivered_, false)) {
         pieces_.clear();
     }
     const bool in_place = pieces_.empty() && input.size() >= segment_prefix_size;
     if (!in_place && !gather(input, segment_prefix_size)) {
-        return std::nullopt;
+        return ByteView{};
     }
     const Result<std::size_t> length = segment_length(in_place ? input : pieces_, limit);
     if (!length) {
         return failure_of(length);
     }
     if (in_place && *length <= input.size()) {
-        return found(std::exchange(input, input.subspan(*length)).first(*length));
+        return std::exchange(input, input.subspan(*length)).first(*length);
     }
     pieces_.reserve(*length);
     if (!gather(input, *length)) {
-        return std::nullopt;
+        return ByteView{};
     }
     delivered_ = true;
-    return found(pieces_);
+    return ByteView{pieces_};
 }
 
 bool SegmentScanner::gather(ByteView& input, std::size_t size) {

@@ -147,6 +147,9 @@ public:
     /// valid until the next call. After an error the stream is beyond repair.
     Result<std::optional<Segment>> next(ByteView& input, std::size_t limit);
 
+    /// The same, undecoded, for a stream whose segments may be compressed. Empty if there is none.
+    Result<ByteView> next_bytes(ByteView& input, std::size_t limit);
+
     [[nodiscard]] bool is_within_segment() const { return !pieces_.empty() && !delivered_; }
 
 private:
