@@ -15,6 +15,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.installation import Installation  # noqa: E402
+from support.network import Network  # noqa: E402
 from support.queue_manager import QueueManager  # noqa: E402
 
 
@@ -57,6 +58,13 @@ def make_queue_manager(installation, data_folder, tmp_path_factory):
 def qm(make_queue_manager):
     """QM1, running with the developer objects: DEV.QUEUE.1 to 3, DEV.APP.SVRCONN and the rest."""
     return make_queue_manager()
+
+
+@pytest.fixture
+def network(make_queue_manager):
+    """Makes queue managers, and links them with message channels."""
+    with contextlib.ExitStack() as cleanup:
+        yield Network(make_queue_manager, cleanup)
 
 
 @pytest.fixture(params=["local", "tcp"])
