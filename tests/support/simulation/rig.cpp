@@ -23,8 +23,7 @@ Result<void> Rig::start() {
     return store::Store::open(disk, runtime, diagnostics, settings)
         .and_then([this](std::unique_ptr<store::Store> opened) {
             store = std::move(opened);
-            return engine::QueueManager::start(QueueManagerName{"QM1"}, *store, runtime,
-                                               diagnostics);
+            return engine::QueueManager::start(manager_name, *store, runtime, diagnostics);
         })
         .map([this](std::unique_ptr<engine::QueueManager> started) {
             queue_manager = std::move(started);

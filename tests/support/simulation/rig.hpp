@@ -58,7 +58,7 @@ public:
     Rig(const Rig&) = delete;
     Rig& operator=(const Rig&) = delete;
 
-    /// Makes or recovers the queue manager QM1, and runs until applications could connect.
+    /// Makes or recovers the queue manager, and runs until applications could connect.
     Result<void> start();
 
     /// Ends the process at once. What it wrote stays as durable, or not, as it was.
@@ -86,6 +86,7 @@ public:
 
     void await_durable();
 
+    QueueManagerName manager_name{"QM1"};
     Random random;
     SimulatedDisk disk{random};
     SimulatedRuntime runtime{random};

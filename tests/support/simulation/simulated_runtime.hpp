@@ -43,6 +43,9 @@ public:
     /// The lane whose work is running.
     [[nodiscard]] std::optional<Lane> current_lane() const { return current_lane_; }
     [[nodiscard]] std::size_t timer_count() const { return timers_.size(); }
+    [[nodiscard]] SteadyTime next_deadline() const {
+        return timers_.empty() ? SteadyTime::max() : timers_.begin()->first.deadline;
+    }
 
     /// Destroys every job unrun, as the end of a process does.
     void drop_everything();
