@@ -14,6 +14,8 @@ dev_test() {
         build release
         run_ctest release
         cd "$root" || exit
+        # One more than the cores, because the tests spend much of their time waiting.
+        set -- --numprocesses="$((jobs + 1))" --durations=10
     fi
     stage release
     "$venv/bin/pytest" "$@"

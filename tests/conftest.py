@@ -18,6 +18,27 @@ from support.installation import Installation  # noqa: E402
 from support.network import Network  # noqa: E402
 from support.queue_manager import QueueManager  # noqa: E402
 
+# Each file stays on one worker, so a long one that began last would keep the others waiting.
+SLOW_FILES = [
+    "test_junit",
+    "test_bindings",
+    "test_channel_crashes",
+    "test_narayana",
+    "test_crashes",
+    "test_db_load",
+    "test_disk_faults",
+    "test_spring",
+    "test_backup",
+    "test_worker",
+    "test_wireshark",
+]
+
+
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        places = {name: place for place, name in enumerate(SLOW_FILES)}
+        items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
 
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory):
@@ -61,10 +82,10 @@ def qm(make_queue_manager):
 
 
 @pytest.fixture
-def network(make_queue_manager):
+def network(make_queue_manager, data_folder):
     """Makes queue managers, and links them with message channels."""
     with contextlib.ExitStack() as cleanup:
-        yield Network(make_queue_manager, cleanup)
+        yield Network(make_queue_manager, data_folder, cleanup)
 
 
 @pytest.fixture(params=["local", "tcp"])

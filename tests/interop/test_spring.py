@@ -6,6 +6,7 @@ import subprocess
 
 from support.installation import SOURCE_ROOT, clean_environment
 from support.java import QUICK_START
+from support.locks import sole_use_of
 
 EXAMPLE = SOURCE_ROOT / "examples/spring"
 
@@ -22,7 +23,8 @@ def test_a_template_and_a_listener_container_exchange_orders(make_queue_manager,
         "JAVA_TOOL_OPTIONS": " ".join(QUICK_START),
     }
     command = ["mvn", "-B", "-q", "spring-boot:run"]
-    run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    with sole_use_of((qm.installation.build or tmp_path) / "jars"):
+        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
 
     promised = shipments((EXAMPLE / "README.md").read_text())

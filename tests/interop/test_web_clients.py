@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.ports import reserve_port
 from support.segments import Peer
-from support.web import PASSWORD, Web, free_port, message_path
+from support.web import PASSWORD, Web, message_path
 
 PINS = Path(__file__).parent / "python/web-requirements.txt"
 
@@ -53,7 +54,7 @@ def test_pymqrest_administers_a_queue_manager(packages, web, login):
     assert session.display_qmgr()["queue_manager_name"] == "QM1"
     assert session.display_qmstatus()["ha_status"] == "RUNNING"
 
-    port = free_port()
+    port = reserve_port()
     objects = {
         "qlocal": {"max_queue_depth": 50, "default_persistence": "yes"},
         "qalias": {"target_queue_name": "DEV.QUEUE.1"},

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 from support.installation import SOURCE_ROOT, clean_environment
+from support.locks import sole_use_of
 
 INTEROP = SOURCE_ROOT / "tests/interop"
 PINS = INTEROP / "python/requirements.txt"
@@ -37,7 +38,9 @@ class Builds:
         """The folder that holds it. pymqi links with libmqic unless it is built for a `server`."""
         for_server = package == "pymqi" and local
         folder = self._folder / (package + ("-server" if for_server else ""))
-        if not folder.exists():
+        with sole_use_of(folder):
+            if folder.exists():
+                return folder
             unfinished = folder.with_suffix(".unfinished")
             shutil.rmtree(unfinished, ignore_errors=True)
             install = [sys.executable, "-m", "pip", "install", package, "--constraint", PINS]
@@ -55,5 +58,6 @@ class Builds:
         # Go's own cache looks at the flags, but not into the headers.
         flags = f"-O0 -I{self._prefix / 'inc'} -DQUOIN_HEADERS_{self._digest}"
         build = ["env", "-C", INTEROP / "go", "go", "build", "-buildvcs=false", "-o", program]
-        self._run(build, CGO_ENABLED="1", CGO_CFLAGS=flags, CGO_LDFLAGS=self._link)
+        with sole_use_of(program):
+            self._run(build, CGO_ENABLED="1", CGO_CFLAGS=flags, CGO_LDFLAGS=self._link)
         return program

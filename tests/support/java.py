@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.locks import sole_use_of
+
 # These programs are short-lived, and share the cores with the server.
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
@@ -51,9 +53,13 @@ def jars_of(pom: Path, properties: Mapping[str, str], cache: Path) -> str:
     settings = [f"-D{name}={value}" for name, value in properties.items()]
     listing = cache / hashlib.sha256(pom.read_bytes() + str(settings).encode()).hexdigest()
     if not (listing.exists() and all(Path(j).exists() for j in listing.read_text().split(":"))):
-        cache.mkdir(parents=True, exist_ok=True)
-        output = f"-Dmdep.outputFile={listing}"
-        subprocess.run(["mvn", "-B", "-q", "-f", pom, _LIST_JARS, output, *settings], check=True)
+        unfinished = listing.with_suffix(".unfinished")
+        command = ["mvn", "-B", "-q", "-f", pom, _LIST_JARS, f"-Dmdep.outputFile={unfinished}"]
+        # Two Mavens that fetch the same file at once can spoil it.
+        with sole_use_of(cache):
+            cache.mkdir(exist_ok=True)
+            subprocess.run([*command, *settings], check=True)
+            unfinished.replace(listing)
     return listing.read_text()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from support.displays import records
@@ -70,13 +71,21 @@ class Link:
 
 
 class Network:
-    def __init__(self, make_queue_manager: Callable[..., QueueManager], cleanup: ExitStack) -> None:
+    def __init__(
+        self, make_queue_manager: Callable[..., QueueManager], data: Path, cleanup: ExitStack
+    ) -> None:
         self._make_queue_manager = make_queue_manager
+        self._data = data
         self._cleanup = cleanup
 
     def manager(self, name: str, script: str = "", **options: Any) -> QueueManager:
-        """Starts one without the developer objects, and so with no dead-letter queue."""
-        qm = self._make_queue_manager(name=name, **{"arguments": ()} | options)
+        """Starts one without the developer objects, and so with no dead-letter queue.
+
+        It is alone in its QUOIN_DATA, and so is the default queue manager there.
+        """
+        usual = {"arguments": (), "data": self._data / name}
+        usual["data"].mkdir(exist_ok=True)
+        qm = self._make_queue_manager(name=name, **usual | options)
         if script:
             qm.mqsc(script)
         return qm

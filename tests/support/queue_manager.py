@@ -1,5 +1,6 @@
 """A private queue manager: `quoin serve` with its own data folder and a free loopback port."""
 
+import contextlib
 import re
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from support.installation import Installation, assert_no_sanitizer_report, clean_environment
+from support.ports import reserve_port
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 READY = "Started queue manager"
@@ -41,6 +43,7 @@ class QueueManager:
         self.port: int | None = 0  # None leaves --port out.
         self.http_port = http_port  # 0 is no port, and None leaves --http-port out.
         self._log_file = log_file
+        self._has_free_port = False
         self._log_start = 0
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -90,6 +93,7 @@ class QueueManager:
     def launch(self) -> None:
         """Starts the process and does not wait. After the first start, the port stays the same."""
         assert self._process is None, "already running"
+        self._has_free_port |= self.port == 0
         command: list[object] = [self.installation.program("quoin"), "serve", self.name]
         command += [] if self.port is None else ["--port", self.port]
         command += [] if self.http_port is None else ["--http-port", self.http_port]
@@ -119,6 +123,10 @@ class QueueManager:
             return process.wait(PATIENCE_SECONDS)
         finally:
             process.kill()
+            # It may start again. If the port is not free, that is why it has ended.
+            with contextlib.suppress(OSError):
+                if self.port and self._has_free_port:
+                    reserve_port(self.port)
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
         self.send_signal(how)

@@ -11,6 +11,7 @@ from email.message import Message
 from typing import Any
 from urllib.parse import quote
 
+from support.ports import reserve_port
 from support.queue_manager import QueueManager
 from support.waiting import PATIENCE_SECONDS
 
@@ -18,11 +19,6 @@ PASSWORD = "passw0rd"
 CSRF = {"ibm-mq-rest-csrf-token": ""}
 JSON = {"Content-Type": "application/json"}
 TEXT = {"Content-Type": "text/plain;charset=utf-8"}
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return int(taken.getsockname()[1])
 
 
 def basic(user: str, password: str = PASSWORD) -> dict[str, str]:
@@ -67,7 +63,7 @@ class Web:
     def start(
         cls, make_queue_manager: Callable[..., QueueManager], *arguments: str, **options: Any
     ) -> "Web":
-        port = free_port()
+        port = reserve_port()
         qm = make_queue_manager(
             arguments=["--dev", *arguments],
             http_port=port,

@@ -4,7 +4,8 @@ import contextlib
 import socket
 
 import pytest
-from support.web import Web, basic, free_port, message_path, read_reply
+from support.ports import reserve_port
+from support.web import Web, basic, message_path, read_reply
 
 PROBE = b"GET /health/ready HTTP/1.1\r\n\r\n"
 PATH = message_path("DEV.QUEUE.1")
@@ -40,7 +41,7 @@ def test_only_a_port_that_was_asked_for_must_be_free(make_queue_manager, own_net
 
 def test_strmqm_takes_the_port_and_the_log_format_from_the_settings(make_queue_manager):
     qm = make_queue_manager(start=False)
-    web = Web(qm, free_port())
+    web = Web(qm, reserve_port())
     qm.run("crtmqm", "QM1")
     with (qm.folder / "settings").open("a") as settings:
         settings.write(f"HTTP-Port = {web.port}\r\nlog-format = JSON\r\n")
@@ -123,7 +124,8 @@ def test_slow_peers_lose_their_places_and_then_their_connections(web):
 
 def test_wrong_passwords_leave_room_for_a_probe(web):
     web.qm.mqsc(
-        "ALTER AUTHINFO(DEV.AUTHINFO) AUTHTYPE(IDPWOS) FAILDLAY(60)\nREFRESH SECURITY TYPE(CONNAUTH)"
+        "ALTER AUTHINFO(DEV.AUTHINFO) AUTHTYPE(IDPWOS) FAILDLAY(60)\n"
+        "REFRESH SECURITY TYPE(CONNAUTH)"
     )
     guess = f"GET /metrics HTTP/1.1\r\nAuthorization: {basic('app', 'x')['Authorization']}\r\n\r\n"
     with contextlib.ExitStack() as held:

@@ -4,23 +4,8 @@ import socket
 
 import pytest
 from support.displays import message_ids, records
+from support.ports import reserve_port
 from support.waiting import PATIENCE_SECONDS, wait_until
-
-
-@pytest.fixture
-def reserve():
-    """Gives ports that no other program can take, but on which a listener of ours can start."""
-    sockets = []
-
-    def port():
-        sockets.append(holder := socket.socket())
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        return holder.getsockname()[1]
-
-    yield port
-    for holder in sockets:
-        holder.close()
 
 
 def is_open(port):
@@ -36,8 +21,8 @@ def running(qm):
     return [each["LISTENER"] for each in records(qm, "DISPLAY LSSTATUS(*)")]
 
 
-def test_a_listener_serves_clients_between_its_start_and_stop(qm, reserve):
-    port = reserve()
+def test_a_listener_serves_clients_between_its_start_and_stop(qm):
+    port = reserve_port()
     start, stop = "START LISTENER(L)", "STOP LISTENER(L)"
     qm.mqsc(define("L", port, "BACKLOG(7) DESCR('first')"))
     assert not is_open(port)
@@ -69,14 +54,14 @@ def test_a_listener_on_the_servers_own_port_shares_it(qm):
         assert is_open(qm.port)
 
 
-def test_a_listener_that_cannot_start_says_why(qm, reserve):
-    taken = reserve()
+def test_a_listener_that_cannot_start_says_why(qm):
+    taken = reserve_port()
     qm.mqsc(define("FIRST", taken) + "\nSTART LISTENER(FIRST)")
     with socket.create_server(("127.0.0.1", 0)) as busy:
         for port, address, words in (
             (busy.getsockname()[1], " ", "Address already in use"),
             (taken, " ", "listener FIRST has"),
-            (reserve(), "not an address", "not an address"),
+            (reserve_port(), "not an address", "not an address"),
         ):
             qm.mqsc(define("L", port, f"IPADDR('{address}')"))
             answer = qm.mqsc("START LISTENER(L)", check=False).partition("AMQ8734W")[2]
@@ -84,8 +69,8 @@ def test_a_listener_that_cannot_start_says_why(qm, reserve):
     assert running(qm) == ["FIRST"]
 
 
-def test_control_and_scripts_decide_what_starts(make_queue_manager, reserve, tmp_path):
-    ports = {name: reserve() for name in ("MANUAL", "QMGR", "STARTONLY", "SCRIPTED")}
+def test_control_and_scripts_decide_what_starts(make_queue_manager, tmp_path):
+    ports = {name: reserve_port() for name in ("MANUAL", "QMGR", "STARTONLY", "SCRIPTED")}
     script = tmp_path / "listeners.mqsc"
     with socket.create_server(("127.0.0.1", 0)) as busy:
         script.write_text(
@@ -108,8 +93,8 @@ def test_control_and_scripts_decide_what_starts(make_queue_manager, reserve, tmp
         assert f"Held back {what}" in qm.log()
 
 
-def test_crtmqm_makes_a_listener_that_can_be_moved(make_queue_manager, reserve):
-    name, first, second = "SYSTEM.LISTENER.TCP.1", reserve(), reserve()
+def test_crtmqm_makes_a_listener_that_can_be_moved(make_queue_manager):
+    name, first, second = "SYSTEM.LISTENER.TCP.1", reserve_port(), reserve_port()
     qm = make_queue_manager(start=False)
     qm.run("crtmqm", "-p", first, "QM1")
     qm.port = None
@@ -123,8 +108,8 @@ def test_crtmqm_makes_a_listener_that_can_be_moved(make_queue_manager, reserve):
 
 
 @pytest.mark.parametrize("ending", ["signal", "endmqlsr"])
-def test_runmqlsr_listens_for_as_long_as_it_runs(qm, reserve, ending):
-    port = reserve()
+def test_runmqlsr_listens_for_as_long_as_it_runs(qm, ending):
+    port = reserve_port()
     command = ("runmqlsr", "-t", "tcp", "-p", port, "-m", "QM1")
     with qm.launch_quoin(*command) as listener:
         try:
