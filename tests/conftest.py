@@ -6,6 +6,7 @@ both.
 
 import contextlib
 import os
+import random
 import subprocess
 import tempfile
 from pathlib import Path
@@ -92,6 +93,13 @@ def network(make_queue_manager, data_folder):
 def connection_env(request, qm):
     """Runs a test twice: gives the environment for each way of connecting to `qm`."""
     return qm.local_env if request.param == "local" else qm.client_env()
+
+
+@pytest.fixture
+def chance():
+    seed = int(os.environ.get("QUOIN_SEED") or random.getrandbits(32))
+    print(f"QUOIN_SEED={seed} repeats the workload, though not the timing")
+    return random.Random(seed)
 
 
 @pytest.fixture

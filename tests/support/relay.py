@@ -33,7 +33,7 @@ class Relay(socketserver.ThreadingTCPServer):
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
-        """New callers wait, unanswered, until the block ends."""
+        """Nothing passes, and new callers wait, until the block ends."""
         self._hold(True)
         try:
             yield
@@ -81,12 +81,13 @@ class Relay(socketserver.ThreadingTCPServer):
         with contextlib.suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(1 << 18):
-                self._count(len(data), is_answer)
+                self._admit(len(data), is_answer)
                 sink.sendall(data)
         _shut(sink)
 
-    def _count(self, size: int, is_answer: bool) -> None:
+    def _admit(self, size: int, is_answer: bool) -> None:
         with self._changed:
+            self._changed.wait_for(lambda: not self._is_held)
             if is_answer:
                 self.bytes_answered += size
                 self.answers += 1

@@ -1,7 +1,6 @@
 """kill -9 and power cuts under transactional load. QUOIN_KILLS sets the number of kills."""
 
 import os
-import random
 import subprocess
 import time
 from collections import Counter
@@ -16,13 +15,6 @@ from support.queue_manager import READY
 from support.volumes import MIB
 
 KILLS = int(os.environ.get("QUOIN_KILLS", "20"))
-
-
-@pytest.fixture
-def chance():
-    seed = int(os.environ.get("QUOIN_SEED") or random.getrandbits(32))
-    print(f"QUOIN_SEED={seed} repeats the workload, though not the timing")
-    return random.Random(seed)
 
 
 def kill_while_starting(qm, chance, usual_seconds):
