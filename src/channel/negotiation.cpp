@@ -9,6 +9,7 @@
 
 #include "channel/instance_limits.hpp"
 #include "channel/outlet.hpp"
+#include "channel/protection.hpp"
 #include "channel/tls_rules.hpp"
 
 namespace quoin::channel {
@@ -39,32 +40,12 @@ tl::expected<void, Ending> check_offer(const wire::InitialData& offer) {
     }
     if ((offer.capabilities & capability::mqi_calls) == 0) {
         return end_with(StatusCode::wrong_channel_type,
-                        "the peer is a queue manager, and only client channels are supported");
+                        "the peer is a queue manager, and this socket serves only applications");
     }
     if (offer.segment_limit < wire::smallest_segment_limit) {
         return end_with(StatusCode::negotiation_failed,
                         fmt::format("the client's largest segment is {} bytes, and {} are needed",
                                     offer.segment_limit, wire::smallest_segment_limit));
-    }
-    return {};
-}
-
-bool is_set(const objects::Value& value) {
-    return std::visit(
-        [](const auto& content) { return content != std::decay_t<decltype(content)>{}; }, value);
-}
-
-/// To start without a protection that the administrator has asked for would hide its absence.
-tl::expected<void, Ending> check_protection(const objects::Definition& channel) {
-    for (const objects::Attribute& attribute : objects::attributes_of(channel.kind())) {
-        if (attribute.effect == objects::Effect::refuses &&
-            is_set(channel.value(attribute.selector))) {
-            return end_with(StatusCode::channel_unavailable,
-                            fmt::format("the channel has {0} set, which is not supported, so it "
-                                        "does not start; to run it without that protection: ALTER "
-                                        "CHANNEL('{1}') CHLTYPE(SVRCONN) {0}(' ')",
-                                        attribute.keyword, channel.name()));
-        }
     }
     return {};
 }

@@ -22,7 +22,19 @@ tl::unexpected<Ending> end_with(StatusCode code, std::string explanation) {
 }
 
 std::string alter(const Definition& channel, std::string_view change) {
-    return fmt::format("ALTER CHANNEL('{}') CHLTYPE(SVRCONN) {}", channel.name(), change);
+    return fmt::format("ALTER CHANNEL('{}') CHLTYPE({}) {}", channel.name(),
+                       objects::keyword_of(channel.kind()), change);
+}
+
+/// What the other end is called.
+std::string_view other_end(const Definition& channel) {
+    return channel.kind() == objects::Kind::server_connection_channel ? "client" : "partner";
+}
+
+/// A sender has no SSLCAUTH, and demands a certificate of a requester that calls it.
+bool has_optional_certificate(const Definition& channel) {
+    return objects::find_attribute(channel.kind(), MQIACH_SSL_CLIENT_AUTH) != nullptr &&
+           channel.integer(MQIACH_SSL_CLIENT_AUTH) == MQSCA_OPTIONAL;
 }
 
 /// To start without a protection that the administrator has asked for would hide its absence.
@@ -58,16 +70,18 @@ Verdict check_cipher(const Peer& peer, const Definition& channel) {
                         "the channel's SSLCIPH is unusable: " + allowed.error().message);
     }
     if (!peer.tls) {
-        return end_with(StatusCode::cipher_mismatch,
-                        fmt::format("the channel has SSLCIPH({}), and the client did not use TLS; "
-                                    "give the client a CipherSpec, or in Java a cipher suite",
-                                    spec));
+        return end_with(
+            StatusCode::cipher_mismatch,
+            fmt::format("the channel has SSLCIPH({0}), and the {1} did not use TLS; "
+                        "give the {1} a CipherSpec{2}",
+                        spec, other_end(channel),
+                        other_end(channel) == "client" ? ", or in Java a cipher suite" : ""));
     }
     if (std::ranges::count(*allowed, peer.tls->cipher, &trust::Cipher::name) == 0) {
         return end_with(StatusCode::cipher_mismatch,
-                        fmt::format("the channel has SSLCIPH({}), and the client uses {} in {}; to "
+                        fmt::format("the channel has SSLCIPH({}), and the {} uses {} in {}; to "
                                     "allow both: {}",
-                                    spec, peer.tls->cipher, peer.tls->protocol,
+                                    spec, other_end(channel), peer.tls->cipher, peer.tls->protocol,
                                     alter(channel, "SSLCIPH(ANY_TLS12_OR_HIGHER)")));
     }
     return {};
@@ -79,23 +93,24 @@ Verdict check_own_certificate(const trust::Handshake& handshake, const Definitio
         return {};
     }
     return end_with(StatusCode::certificate_problem,
-                    fmt::format("the channel has CERTLABL('{}'), but the client was shown '{}', "
-                                "because its handshake did not name the channel; set the client's "
-                                "OutboundSNI to CHANNEL, or: {}",
-                                label, handshake.own_label, alter(channel, "CERTLABL(' ')")));
+                    fmt::format("the channel has CERTLABL('{0}'), but the {1} was shown '{2}', "
+                                "because its handshake did not name the channel; set the {1}'s "
+                                "OutboundSNI to CHANNEL, or: {3}",
+                                label, other_end(channel), handshake.own_label,
+                                alter(channel, "CERTLABL(' ')")));
 }
 
-Verdict check_client(const trust::Handshake& handshake, const Definition& channel) {
+Verdict check_other_end(const trust::Handshake& handshake, const Definition& channel) {
     const std::string_view pattern = channel.text(MQCACH_SSL_PEER_NAME);
     if (!handshake.peer) {
-        if (pattern.empty() && channel.integer(MQIACH_SSL_CLIENT_AUTH) == MQSCA_OPTIONAL) {
+        if (pattern.empty() && has_optional_certificate(channel)) {
             return {};
         }
         return end_with(
             StatusCode::certificate_problem,
-            fmt::format("the channel has {}, and the client showed no certificate; give it one "
+            fmt::format("the channel has {}, and the {} showed no certificate; give it one "
                         "from an issuer in the queue manager's key repository, or: {}",
-                        pattern.empty() ? "SSLCAUTH(REQUIRED)" : "SSLPEER set",
+                        pattern.empty() ? "SSLCAUTH(REQUIRED)" : "SSLPEER set", other_end(channel),
                         alter(channel, "SSLCAUTH(OPTIONAL) SSLPEER(' ')")));
     }
     const Result<trust::PeerName> wanted = trust::PeerName::parse(pattern);
@@ -105,9 +120,9 @@ Verdict check_client(const trust::Handshake& handshake, const Definition& channe
     }
     if (!wanted->matches(*handshake.peer)) {
         return end_with(StatusCode::peer_name_mismatch,
-                        fmt::format("the client's certificate, '{}' with serial number {}, does "
+                        fmt::format("the {}'s certificate, '{}' with serial number {}, does "
                                     "not match the channel's SSLPEER('{}')",
-                                    trust::to_text(handshake.peer->subject),
+                                    other_end(channel), trust::to_text(handshake.peer->subject),
                                     handshake.peer->serial_number, pattern));
     }
     return {};
@@ -120,14 +135,25 @@ Verdict check_tls(const Peer& peer, const Definition& channel, const Definition&
         return check_promises(manager)
             .and_then([&] { return check_cipher(peer, channel); })
             .and_then([&] { return check_own_certificate(*peer.tls, channel); })
-            .and_then([&] { return check_client(*peer.tls, channel); });
+            .and_then([&] { return check_other_end(*peer.tls, channel); });
     }
     if (peer.tls) {
-        return end_with(StatusCode::cipher_mismatch,
-                        "the client uses TLS, and the channel has no SSLCIPH; to give it one: " +
-                            alter(channel, "SSLCIPH(ANY_TLS12_OR_HIGHER)"));
+        return end_with(
+            StatusCode::cipher_mismatch,
+            fmt::format("the {} uses TLS, and the channel has no SSLCIPH; to give it one: {}",
+                        other_end(channel), alter(channel, "SSLCIPH(ANY_TLS12_OR_HIGHER)")));
     }
     return {};
+}
+
+Verdict check_tls_of_called(const Peer& peer, const Definition& channel,
+                            const Definition& manager) {
+    if (channel.text(MQCACH_SSL_CIPHER_SPEC).empty()) {
+        return {};
+    }
+    return check_promises(manager)
+        .and_then([&] { return check_cipher(peer, channel); })
+        .and_then([&] { return check_other_end(*peer.tls, channel); });
 }
 
 Verdict check_key_reset(const Peer& peer, std::uint32_t reset_count) {

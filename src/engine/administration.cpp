@@ -7,6 +7,7 @@
 #include "engine/streaming.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
+#include "engine/transit/ledger.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -135,6 +136,11 @@ Outcome<void> remove_object(Core& core, Family family, std::string_view name, Pu
     }
     if (family != Family::queue) {
         store::Transaction deletion;
+        if (family == Family::channel) {
+            if (auto forgotten = core.ledger->forget(ChannelName{name}, deletion); !forgotten) {
+                return forgotten;
+            }
+        }
         if (const auto type = object_type_of(family); type && records == AuthorityRecords::remove) {
             core.authority->forget({*type, std::string{name}}, deletion);
         }

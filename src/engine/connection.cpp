@@ -12,6 +12,7 @@
 #include "engine/opening.hpp"
 #include "engine/putting.hpp"
 #include "engine/topics/subscribing.hpp"
+#include "engine/transit/ledger.hpp"
 #include "engine/watch.hpp"
 #include "engine/xa/resolving.hpp"
 #include "engine/xa/verbs.hpp"
@@ -213,6 +214,20 @@ void Connection::list_branches(Completion<XaAnswer> done) {
 void Connection::resolve(const ResolveRequest& request, Completion<XaAnswer> done) {
     if (auto call = begin(state_, std::move(done))) {
         resolve_branch(std::move(*call), request);
+    }
+}
+
+void Connection::commit_batch(const SavedChannel& receiver, Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        ++state_->core.totals.commits;
+        state_->core.ledger->commit(state_->unit_of_work, receiver, call->answer_later({}));
+    }
+}
+
+void Connection::prepare_batch(const SavedChannel& sender, Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        state_->handles.commit();
+        state_->core.ledger->prepare(state_->unit_of_work, sender, call->answer_later({}));
     }
 }
 

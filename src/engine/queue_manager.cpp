@@ -15,6 +15,7 @@
 #include "engine/keeping.hpp"
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
+#include "engine/transit/ledger.hpp"
 #include "engine/trigger_conditions.hpp"
 #include "engine/vouchers.hpp"
 #include "engine/xa/branches.hpp"
@@ -33,7 +34,12 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
     if (const Result<void> loaded = core->authority->load(); !loaded) {
         return failure_of(loaded);
     }
-    // Before the topics, which would tidy away a queue or a record that only a branch still needs.
+    // These two come before the topics, which would tidy away a queue or a record that only work in
+    // doubt still needs.
+    core->ledger = std::make_shared<Ledger>(*core);
+    if (const Result<void> loaded = core->ledger->load(); !loaded) {
+        return failure_of(loaded);
+    }
     core->branches = std::make_unique<Branches>(*core);
     if (const Result<void> loaded = core->branches->load(); !loaded) {
         return failure_of(loaded);
@@ -108,6 +114,10 @@ AuthorityService& QueueManager::authority() const {
 
 Events& QueueManager::events() const {
     return *core_->events;
+}
+
+Ledger& QueueManager::ledger() const {
+    return *core_->ledger;
 }
 
 Vouchers& QueueManager::vouchers() const {

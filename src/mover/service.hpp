@@ -44,8 +44,6 @@ struct StopOrder {
     std::string queue_manager = {};
 };
 
-class Switchboard;
-
 class Service {
 public:
     /// `clients` serves the accepted sockets that are not another queue manager's.
@@ -83,12 +81,15 @@ public:
     /// doubt.
     [[nodiscard]] std::vector<Status> statuses() const;
 
-    /// For the end of the queue manager: each channel finishes its batch and closes, and none starts.
+    /// For the end of the queue manager: each channel finishes its batch and closes, and none
+    /// starts.
     void quiesce();
     [[nodiscard]] bool is_quiet() const;
 
 private:
-    std::unique_ptr<Switchboard> switchboard_;
+    struct Parts;
+
+    std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace quoin::mover

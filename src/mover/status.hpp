@@ -8,23 +8,12 @@
 
 #include "channel/service.hpp"
 #include "engine/transit/saved_channel.hpp"
+#include "mover/trouble.hpp"
 #include "objects/attribute.hpp"
 #include "wire/compression/methods.hpp"
 #include "wire/control.hpp"
 
 namespace quoin::mover {
-
-/// Why a channel has ended, or could not start.
-struct Trouble {
-    /// Of IBM's message: 9526 for AMQ9526E.
-    int number = 0;
-    std::string text;
-    /// What the partner is told.
-    wire::StatusCode code = wire::StatusCode::channel_unavailable;
-
-    /// `AMQ9526E: `, then the text.
-    [[nodiscard]] std::string in_full() const;
-};
 
 enum class State : std::uint8_t {
     inactive,

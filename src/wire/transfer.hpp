@@ -36,6 +36,20 @@ struct SequenceNumber {
     }
 };
 
+struct PingData {
+    Bytes bytes;
+
+    static void layout(Reader& reader, PingData& self) {
+        const ByteView bytes = reader.raw(reader.read<std::uint32_t>());
+        self.bytes.assign(bytes.begin(), bytes.end());
+    }
+
+    static void layout(Writer& writer, const PingData& self) {
+        writer(static_cast<std::uint32_t>(self.bytes.size()));
+        writer.raw(self.bytes);
+    }
+};
+
 /// The body of a status that gives up a batch, and leaves the channel running.
 struct BatchFailure {
     StatusCode code = StatusCode::batch_failure;

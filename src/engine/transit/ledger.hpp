@@ -54,20 +54,22 @@ public:
     // These take effect at once, and run `done` when that is durable.
 
     void commit(UnitOfWork& work, const SavedChannel& receiver, Job done);
-    void prepare(UnitOfWork& work, SavedChannel sender, Job done);
+    void prepare(UnitOfWork& work, const SavedChannel& sender, Job done);
     /// These two require that the channel is in doubt.
     void commit_doubt(const ChannelName& channel, Job done);
     void back_out_doubt(const ChannelName& channel, Job done);
 
-    /// Adds the removal of a channel's records to that of the channel, which is not in doubt.
-    void forget(const ChannelName& channel, store::Transaction& transaction);
+    /// Adds the removal of a channel's records to that of the channel.
+    /// Refusal: `object_in_use`, if it is in doubt.
+    Outcome<void> forget(const ChannelName& channel, store::Transaction& transaction);
 
 private:
     struct Tables;
 
-    Result<void> load_messages();
+    void load_messages();
     void write(const SavedChannel& saved, store::Transaction& transaction);
-    UnitOfWork end_doubt(SavedChannel& sender, store::Transaction& transaction);
+    void erase(const SavedChannel& saved, store::Transaction& transaction);
+    UnitOfWork take_work(const Doubt& doubt);
 
     Core& core_;
     std::unique_ptr<Tables> tables_;

@@ -23,12 +23,11 @@ struct BatchMark {
     friend bool operator==(const BatchMark&, const BatchMark&) = default;
 };
 
-/// A batch that the receiver has been asked to commit, and may or may not have.
+/// A batch that the receiver has been asked to commit, and may or may not have. The store holds
+/// its messages under its id, which no XA branch has for its number.
 struct Doubt {
     BatchMark mark;
     std::int32_t message_count = 0;
-    /// Under which the store holds its messages. The ledger chooses it.
-    std::uint64_t holder = 0;
 
     friend bool operator==(const Doubt&, const Doubt&) = default;
 };

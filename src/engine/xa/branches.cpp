@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/codec.hpp"
+#include "engine/transit/ledger.hpp"
 #include "engine/xa/held_work.hpp"
 
 namespace quoin::engine {
@@ -88,7 +89,7 @@ Result<void> Branches::load_messages() {
         if (const auto found = holders.find(holder); found != holders.end()) {
             // The directory has refused any message that has no queue.
             add_recovered(found->second->work, queues.at(message.summary.queue), message);
-        } else {
+        } else if (!core_.ledger->holds(holder)) {
             ++strays;
         }
     });

@@ -1,0 +1,63 @@
+// A message channel's definition, as one start of the channel reads it.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "mover/dialer.hpp"
+#include "mover/status.hpp"
+#include "mover/trouble.hpp"
+#include "objects/definition.hpp"
+
+namespace quoin::mover {
+
+/// A number of tries, and the pause before each.
+struct Retries {
+    std::int32_t count = 0;
+    std::chrono::milliseconds pause{};
+};
+
+struct Settings {
+    ChannelName channel;
+    objects::Kind kind{};
+    Dialing dialing;
+    /// MCAUSER.
+    std::string user;
+    bool uses_dead_letter_queue = true;
+
+    // Only for sending.
+    QueueName transmission_queue;
+    std::chrono::milliseconds batch_interval{};
+    /// Zero turns off each of these three.
+    std::size_t batch_bytes = 0;
+    std::chrono::milliseconds batch_heartbeat{};
+    std::chrono::seconds disconnect_interval{};
+    bool converts = false;
+    Retries short_retries;
+    Retries long_retries;
+
+    // Only for receiving.
+    Retries message_retries;
+    bool checks_context_user = false;
+};
+
+constexpr bool sends(objects::Kind kind) {
+    return kind == objects::Kind::sender_channel || kind == objects::Kind::server_channel;
+}
+
+constexpr bool receives(objects::Kind kind) {
+    return kind == objects::Kind::receiver_channel || kind == objects::Kind::requester_channel;
+}
+
+/// The channel sends or receives.
+Settings settings_of(const objects::Definition& channel);
+
+/// Of an instance that has not begun.
+Status status_at_rest(const Settings& settings);
+
+/// Refuses a channel that asks for what Quoin lacks.
+Checked<void> check_usable(const objects::Definition& channel);
+
+}  // namespace quoin::mover

@@ -1,0 +1,200 @@
+#include "mover/switchboard.hpp"
+
+#include <algorithm>
+
+#include <cmqcfc.h>
+#include <fmt/core.h>
+
+#include "channel/outlet.hpp"
+#include "engine/events/events.hpp"
+#include "engine/queue_manager.hpp"
+#include "engine/transit/ledger.hpp"
+#include "mover/run.hpp"
+
+namespace quoin::mover {
+namespace {
+
+using objects::Definition;
+using objects::Family;
+
+/// Such as `Channel A.B to B at 127.0.0.1(1414)`.
+std::string title_of(const Status& status) {
+    if (status.channel.empty()) {
+        return fmt::format("A channel from {}", status.connection_name);
+    }
+    return fmt::format("Channel {} {} {}{}{}", status.channel.view(),
+                       sends(status.kind) ? "to" : "from",
+                       status.terms ? status.terms->queue_manager.view() : "",
+                       status.terms ? " at " : "", status.connection_name);
+}
+
+std::string sequel_of(const Status& status, std::int32_t qualifier) {
+    if (qualifier == MQRQ_CHANNEL_STOPPED_DISABLED) {
+        return fmt::format(". It is now stopped; to start it again: START CHANNEL('{}')",
+                           status.channel.view());
+    }
+    return qualifier == MQRQ_CHANNEL_STOPPED_RETRY ? ". It will try again" : "";
+}
+
+}  // namespace
+
+engine::ChannelRun for_events(const Status& status) {
+    return {status.channel.view(), status.connection_name, status.transmission_queue.view()};
+}
+
+const Definition* Switchboard::find(const ChannelName& channel) const {
+    const Definition* found = surroundings_.queue_manager.stored(Family::channel, channel.view());
+    return found != nullptr && (sends(found->kind()) || receives(found->kind())) ? found : nullptr;
+}
+
+std::vector<Run*> Switchboard::runs_of(const ChannelName& channel) const {
+    std::vector<Run*> found = runs_;
+    std::erase_if(found, [&](const Run* run) { return run->settings().channel != channel; });
+    return found;
+}
+
+bool Switchboard::is_stopped(const ChannelName& channel) const {
+    return surroundings_.queue_manager.stored(Family::channel_status, channel.view()) != nullptr;
+}
+
+bool Switchboard::has_run(const ChannelName& channel) const {
+    return !runs_of(channel).empty();
+}
+
+bool Switchboard::is_active(const ChannelName& channel) const {
+    return started_.contains(channel) || has_run(channel);
+}
+
+Checked<void> Switchboard::make_way_for(const Run& run) {
+    for (Run* other : runs_of(run.settings().channel)) {
+        if (other == &run || !other->is_connected()) {
+            continue;
+        }
+        if (other->terms().queue_manager == run.terms().queue_manager) {
+            other->end({amq::in_use, fmt::format("a new connection with {} has taken its place",
+                                                 run.peer().address)});
+        } else if (sends(run.settings().kind)) {
+            return trouble(amq::in_use, "the channel is already sending to another queue manager");
+        }
+    }
+    return {};
+}
+
+void Switchboard::note_running(const Run& run) {
+    failures_.erase(run.settings().channel);
+    surroundings_.diagnostics.information(
+        channel::printable(fmt::format("AMQ9002I: {} is running", title_of(run.status()))));
+    surroundings_.queue_manager.events().note_started_channel(for_events(run.status()));
+}
+
+std::int32_t Switchboard::decide_what_follows(const Ending& ending) {
+    const Status& status = ending.status;
+    const auto started = ending.was_dialed ? started_.find(status.channel) : started_.end();
+    if (started != started_.end() && ending.trouble && sends(status.kind)) {
+        if (started->second.retry(status.counts.batches > 0)) {
+            return MQRQ_CHANNEL_STOPPED_RETRY;
+        }
+        retire(status.channel);
+        return set_stopped(status.channel, true) ? MQRQ_CHANNEL_STOPPED_DISABLED
+                                                 : MQRQ_CHANNEL_STOPPED_ERROR;
+    }
+    if (started != started_.end()) {
+        retire(status.channel);
+    }
+    return ending.trouble ? MQRQ_CHANNEL_STOPPED_ERROR : MQRQ_CHANNEL_STOPPED_OK;
+}
+
+void Switchboard::note_end(const Ending& ending) {
+    const Status& status = ending.status;
+    const std::int32_t qualifier = decide_what_follows(ending);
+    if (ending.trouble) {
+        surroundings_.diagnostics.warning(channel::printable(
+            fmt::format("AMQ{:04}E: {} {}: {}{}", ending.trouble->number, title_of(status),
+                        ending.has_run ? "has ended" : "did not start", ending.trouble->text,
+                        sequel_of(status, qualifier))));
+    } else if (ending.has_run) {
+        surroundings_.diagnostics.information(
+            channel::printable(fmt::format("AMQ9001I: {} has ended normally, after {} messages",
+                                           title_of(status), status.counts.messages)));
+    }
+    if (status.channel.empty() || (!ending.trouble && !ending.has_run)) {
+        return;
+    }
+    surroundings_.queue_manager.events().note_ended_channel(
+        for_events(status), qualifier, ending.trouble ? ending.trouble->number : 0);
+    if (ending.trouble) {
+        Status& failure = failures_[status.channel] = status;
+        failure.last_error = ending.trouble;
+        failure.last_error->text = channel::printable(ending.trouble->text);
+    } else {
+        failures_.erase(status.channel);
+    }
+}
+
+void Switchboard::add_saved_state(Status& status) const {
+    if (const auto started = started_.find(status.channel); started != started_.end()) {
+        status.short_retries_left = started->second.status().short_retries_left;
+        status.long_retries_left = started->second.status().long_retries_left;
+    }
+    if (const auto failure = failures_.find(status.channel);
+        failure != failures_.end() && status.state != State::running) {
+        status.last_error = failure->second.last_error;
+    }
+    if (!sends(status.kind)) {
+        return;
+    }
+    const engine::SavedChannel saved = surroundings_.queue_manager.ledger().sender(status.channel);
+    if (status.state != State::running && status.state != State::stopping) {
+        status.committed = status.current = saved.committed;
+        status.current_count = 0;
+    }
+    if (saved.doubt) {
+        status.is_in_doubt = true;
+        status.current = saved.doubt->mark;
+        status.current_count = saved.doubt->message_count;
+    }
+}
+
+std::optional<Status> Switchboard::status_without_run(const Definition& channel) const {
+    const ChannelName name{channel.name()};
+    if (const auto started = started_.find(name); started != started_.end()) {
+        return started->second.status();
+    }
+    const auto failure = failures_.find(name);
+    if (failure == failures_.end() && !is_stopped(name) &&
+        !surroundings_.queue_manager.ledger().sender(name).doubt) {
+        return std::nullopt;
+    }
+    Status status =
+        failure != failures_.end() ? failure->second : status_at_rest(settings_of(channel));
+    status.state = is_stopped(name) ? State::stopped : State::inactive;
+    status.activity = Activity::other;
+    status.peer.reset();
+    status.current = status.committed;
+    status.current_count = 0;
+    return status;
+}
+
+std::vector<Status> Switchboard::statuses() const {
+    std::vector<Status> found;
+    for (const Definition& channel :
+         surroundings_.queue_manager.describe_all(Family::channel, {})) {
+        if (!sends(channel.kind()) && !receives(channel.kind())) {
+            continue;
+        }
+        const std::vector<Run*> runs = runs_of(ChannelName{channel.name()});
+        for (const Run* run : runs) {
+            found.push_back(run->status());
+            if (run->is_winding_down()) {
+                found.back().state = State::stopping;
+            }
+        }
+        if (auto status = runs.empty() ? status_without_run(channel) : std::nullopt) {
+            found.push_back(std::move(*status));
+        }
+    }
+    std::ranges::for_each(found, [this](Status& status) { add_saved_state(status); });
+    return found;
+}
+
+}  // namespace quoin::mover

@@ -1,0 +1,92 @@
+// Knows every instance of every message channel: which are started, which have a socket, and how
+// the last of each ended. Engine thread only.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "mover/service.hpp"
+#include "mover/started_channel.hpp"
+
+namespace quoin::engine {
+struct ChannelRun;
+}
+
+namespace quoin::mover {
+
+class Run;
+
+/// How a run, or a call that came to nothing, has ended.
+struct Ending {
+    Status status;
+    bool was_dialed = false;
+    bool has_run = false;
+    std::optional<Trouble> trouble;
+};
+
+engine::ChannelRun for_events(const Status& status);
+
+class Switchboard {
+public:
+    Switchboard(const Surroundings& surroundings, Dialer& dialer)
+        : surroundings_(surroundings), dialer_(dialer) {}
+
+    [[nodiscard]] const Surroundings& surroundings() const { return surroundings_; }
+    [[nodiscard]] Dialer& dialer() const { return dialer_; }
+    [[nodiscard]] bool is_quiescing() const { return is_quiescing_; }
+    [[nodiscard]] bool is_quiet() const { return runs_.empty(); }
+    [[nodiscard]] bool is_stopped(const ChannelName& channel) const;
+    [[nodiscard]] bool has_run(const ChannelName& channel) const;
+    [[nodiscard]] bool is_active(const ChannelName& channel) const;
+    [[nodiscard]] std::vector<Status> statuses() const;
+
+    // What runs tell and ask.
+
+    void enrol(Run& run) { runs_.push_back(&run); }
+    void strike_off(Run& run) { std::erase(runs_, &run); }
+    /// Ends the instance whose place this one takes. An older one's socket may be dead without its
+    /// knowing, and it must commit nothing after this one has begun.
+    Checked<void> make_way_for(const Run& run);
+    void note_running(const Run& run);
+    void note_end(const Ending& ending);
+    void call_back(const ChannelName& channel);
+
+    // commands.cpp. See Service.
+
+    void resume();
+    /// As START CHANNEL, but not for a channel that is stopped or active.
+    void trigger(const ChannelName& channel);
+    Obeyed start(const ChannelName& channel);
+    Obeyed stop(const ChannelName& channel, const StopOrder& order);
+    Obeyed reset(const ChannelName& channel, std::int32_t sequence_number);
+    Obeyed resolve(const ChannelName& channel, bool commits);
+    void quiesce();
+
+private:
+    /// Null unless it is a channel between queue managers.
+    [[nodiscard]] const objects::Definition* find(const ChannelName& channel) const;
+    [[nodiscard]] std::vector<Run*> runs_of(const ChannelName& channel) const;
+    [[nodiscard]] std::optional<Status> status_without_run(
+        const objects::Definition& channel) const;
+    void add_saved_state(Status& status) const;
+    void begin(const objects::Definition& channel);
+    /// Says whether it had been started.
+    bool retire(const ChannelName& channel);
+    /// Says whether that is a change.
+    Outcome<bool> set_stopped(const ChannelName& channel, bool is_stopped);
+    void set_resumes(const ChannelName& channel, bool resumes);
+    /// Gives the MQRQ_ qualifier of its event.
+    std::int32_t decide_what_follows(const Ending& ending);
+
+    Surroundings surroundings_;
+    Dialer& dialer_;
+    /// In the order in which they came.
+    std::vector<Run*> runs_;
+    std::map<ChannelName, StartedChannel> started_;
+    /// Of each channel whose last instance ended with an error.
+    std::map<ChannelName, Status> failures_;
+    bool is_quiescing_ = false;
+};
+
+}  // namespace quoin::mover
