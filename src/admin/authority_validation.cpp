@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "admin/authority.hpp"
+#include "base/names.hpp"
 #include "security/address_pattern.hpp"
 #include "security/profile.hpp"
 
@@ -87,7 +88,14 @@ struct Validator {
             (!address || !address->is_single() || address->is_host_name())) {
             return failure(Cause::bad_value, {}, "ADDRESS takes one IP address.");
         }
-        const Entity user{Entity::Type::principal, explain.user};
+        const bool is_of_partner = !explain.queue_manager.empty();
+        if (is_of_partner && (explain.channel.empty() || !is_valid_name(explain.queue_manager) ||
+                              !QueueManagerName::if_fits(explain.queue_manager))) {
+            return failure(Cause::bad_name, {},
+                           "It needs a queue manager's name, and a channel's.");
+        }
+        const Entity user{Entity::Type::principal,
+                          is_of_partner ? explain.queue_manager : explain.user};
         return check_entities({&user, 1}).and_then([&] {
             return explain.object ? check_applicable(explain.wanted, explain.object->type)
                                   : Attempt<void>{};

@@ -4,9 +4,13 @@
 #include <span>
 
 #include <cmqcfc.h>
+#include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "admin/message_channels.hpp"
 #include "admin/mqsc/parser.hpp"
+#include "base/connection_name.hpp"
+#include "base/names.hpp"
 
 namespace quoin::admin {
 namespace {
@@ -40,6 +44,20 @@ std::string_view consequence_of(Effect effect) {
     }
 }
 
+/// A definition may have any of these, as in IBM MQ, and is found out only when it is started.
+Result<void> check_for_mover(objects::Selector selector, const objects::Value& value) {
+    const auto ignore = [](const auto& /*parsed*/) {};
+    if (selector == MQIACH_XMIT_PROTOCOL_TYPE && value != objects::Value{MQXPT_TCP}) {
+        return fail("Quoin has only TCP");
+    }
+    if (selector == MQCACH_CONNECTION_NAME && !unpadded(std::get<std::string>(value)).empty()) {
+        return parse_endpoints(std::get<std::string>(value)).map(ignore);
+    }
+    return selector == MQCACH_LOCAL_ADDRESS
+               ? parse_outsets(std::get<std::string>(value)).map(ignore)
+               : Result<void>{};
+}
+
 Cautions about(const Subject& subject, std::span<const Assignment> assignments) {
     const objects::Kind kind = subject.kind.value_or(objects::Kind::queue_manager);
     if (is_dormant(kind)) {
@@ -57,6 +75,12 @@ Cautions about(const Subject& subject, std::span<const Assignment> assignments) 
         if (!consequence.empty() && value != objects::value_of(attribute, attribute.initial)) {
             cautions.push_back(
                 {attribute.keyword, fmt::format("{} {}", attribute.keyword, consequence)});
+        }
+        if (const Result<void> usable = check_for_mover(selector, value);
+            !usable && is_message_channel(kind)) {
+            cautions.push_back(
+                {attribute.keyword, fmt::format("{} keeps the channel from starting: {}",
+                                                attribute.keyword, usable.error().message)});
         }
         if (selector == MQCACH_IP_ADDRESS && is_host_name(std::get<std::string>(value))) {
             cautions.push_back(
@@ -79,11 +103,8 @@ Cautions cautions_for(std::string_view command) {
     if (const auto* alter = std::get_if<Alter>(&*parsed)) {
         return about(alter->subject, alter->assignments);
     }
-    if (const auto* control = std::get_if<Control>(&*parsed);
-        control != nullptr && control->subject.family == objects::Family::channel) {
-        return {{.text = "Quoin runs only SVRCONN channels yet, so for any other this would fail"}};
-    }
-    return std::holds_alternative<Maintain>(*parsed)
+    const auto* maintain = std::get_if<Maintain>(&*parsed);
+    return maintain != nullptr && maintain->task != Maintain::Task::start_channel_initiator
                ? Cautions{{.text = "This succeeds, but Quoin has nothing for it to act on"}}
                : Cautions{};
 }

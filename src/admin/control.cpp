@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "admin/host.hpp"
+#include "admin/message_channels.hpp"
 #include "channel/roster.hpp"
 #include "engine/events/events.hpp"
 
@@ -140,6 +141,15 @@ Attempt<void> control_command_server(CommandServer& server, Action action) {
     return {};
 }
 
+bool is_for_mover(const Context& context, const Subject& subject) {
+    if (subject.family != Family::channel || context.host == nullptr ||
+        context.host->is_isolated()) {
+        return false;
+    }
+    const Definition* channel = context.queue_manager.stored(subject.family, subject.name);
+    return channel != nullptr && is_message_channel(channel->kind());
+}
+
 Attempt<void> begin(const Context& context, const Control& control) {
     if (context.host == nullptr) {
         return failure(Cause::queue_manager, {},
@@ -164,6 +174,10 @@ void carry_out(const Context& context, const Control& control, Callback<Attempt<
     auto report = [done = std::move(done)](const Attempt<void>& outcome) mutable {
         done(outcome.map([] { return Shown{}; }));
     };
+    if (is_for_mover(context, control.subject)) {
+        control_message_channel(*context.host->message_channels(), control, std::move(report));
+        return;
+    }
     const Attempt<void> begun = begin(context, control);
     if (begun && control.subject.family == Family::service) {
         context.host->services().when_settled(std::move(report));
@@ -173,6 +187,9 @@ void carry_out(const Context& context, const Control& control, Callback<Attempt<
 }
 
 Attempt<void> check_not_running(const Context& context, const Subject& subject) {
+    if (subject.family == Family::channel) {
+        return check_channel_inactive(context, subject.name);
+    }
     if (context.host == nullptr ||
         (subject.family != Family::listener && subject.family != Family::service)) {
         return {};

@@ -14,6 +14,7 @@
 #include "admin/channel_rules.hpp"
 #include "admin/control.hpp"
 #include "admin/filter.hpp"
+#include "admin/message_channels.hpp"
 #include "admin/status/display.hpp"
 #include "admin/validate.hpp"
 #include "base/invariant.hpp"
@@ -178,6 +179,7 @@ public:
     Report operator()(const Display& display) const {
         Shown shown;
         std::vector<Definition> definitions = candidates(display.subject);
+        show_pending_resets(context_, definitions);
         if (display.subject.family == Family::channel && !display.subject.kind) {
             add_client_channels(definitions, display.subject.name);
         }
@@ -210,7 +212,12 @@ public:
         invariant_broken("a command that may have to wait is started elsewhere");
     }
 
-    Report operator()(const Maintain&) const { return {}; }
+    Report operator()(const Maintain& maintain) const {
+        if (maintain.task != Maintain::Task::start_channel_initiator) {
+            return {};
+        }
+        return start_initiator(context_, maintain.initiation_queue).map([] { return Shown{}; });
+    }
 
     Report operator()(const SetChannelRule& set) const { return set_rule(queue_manager_, set); }
     Report operator()(const DisplayChannelRules& display) const {

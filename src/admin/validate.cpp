@@ -128,7 +128,11 @@ struct Validator {
         return check_name(explain.subject);
     }
     Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
-    Attempt<void> operator()(const Maintain&) const { return {}; }
+    Attempt<void> operator()(const Maintain& maintain) const {
+        return maintain.initiation_queue.empty()
+                   ? Attempt<void>{}
+                   : check_name(Family::queue, maintain.initiation_queue);
+    }
     Attempt<void> operator()(const AuthorityCommand& command) const {
         return validate_authority_command(command);
     }

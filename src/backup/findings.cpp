@@ -40,6 +40,7 @@ public:
         describe_broken_units();
         describe_moved_messages();
         describe_repeats();
+        describe_channels();
         return std::move(lines_);
     }
 
@@ -191,6 +192,19 @@ private:
         }
     }
 
+    void describe_channels() {
+        for (const engine::SavedChannel& saved : mending_.channels) {
+            if (!survey_.losses.gaps.empty()) {
+                add("again: a lost commit may have taken channel {} with {} past sequence number "
+                    "{}. If so, it will not run until it is reset",
+                    saved.channel.view(), saved.partner.view(), saved.committed.sequence_number);
+            }
+            if (saved.doubt) {
+                add("note: {}", describe_doubt(saved));
+            }
+        }
+    }
+
     const store::Survey& survey_;
     const store::Catalog& catalog_;
     const Mending& mending_;
@@ -203,6 +217,14 @@ private:
 std::vector<std::string> describe_findings(const store::Survey& survey, const Mending& mending,
                                            const store::Disk& disk) {
     return Writer{survey, mending, disk}.run();
+}
+
+std::string describe_doubt(const engine::SavedChannel& sender) {
+    return fmt::format(
+        "the last {} messages that channel {} took from {} are in doubt, as batch "
+        "{:016X}",
+        sender.doubt->message_count, sender.channel.view(), sender.queue.view(),
+        sender.doubt->mark.id);
 }
 
 }  // namespace quoin::backup

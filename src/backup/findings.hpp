@@ -13,4 +13,7 @@ namespace quoin::backup {
 std::vector<std::string> describe_findings(const store::Survey& survey, const Mending& mending,
                                            const store::Disk& disk);
 
+/// The channel has a batch in doubt.
+std::string describe_doubt(const engine::SavedChannel& sender);
+
 }  // namespace quoin::backup

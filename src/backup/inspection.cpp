@@ -48,6 +48,12 @@ Tally tally_of(const store::Catalog& catalog, const Mending& mending) {
     for (const BranchRecord& record : mending.prepared) {
         tally.prepared_transactions.push_back(transaction_name(record.number));
     }
+    tally.has_channels = !mending.channels.empty();
+    for (const engine::SavedChannel& saved : mending.channels) {
+        if (saved.doubt) {
+            tally.batches_in_doubt.push_back(describe_doubt(saved));
+        }
+    }
     return tally;
 }
 

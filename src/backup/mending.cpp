@@ -72,6 +72,14 @@ private:
         if (key.starts_with("subscription/")) {
             return engine::Subscription::decode(value).map([](const engine::Subscription&) {});
         }
+        if (key.starts_with(engine::saved_channel_prefix)) {
+            return engine::decode_saved_channel(value).map([&](const engine::SavedChannel& saved) {
+                mending_.channels.push_back(saved);
+                if (saved.doubt) {
+                    holders_.insert(store::Holder{saved.doubt->mark.id});
+                }
+            });
+        }
         if (key.starts_with("transaction/")) {
             const BranchRecord record = decode_branch_record(decoder);
             // The same XID comes twice only if the end of its first use is lost.

@@ -9,6 +9,7 @@
 
 #include "base/time.hpp"
 #include "base/xa.hpp"
+#include "engine/transit/saved_channel.hpp"
 #include "store/offline/survey.hpp"
 
 namespace quoin::backup {
@@ -30,6 +31,7 @@ struct Mending {
     /// The local queues, with those that were made for moved messages.
     std::map<store::QueueId, std::string> queues;
     std::vector<BranchRecord> prepared;
+    std::vector<engine::SavedChannel> channels;
     std::vector<DroppedDefinition> dropped;
     std::vector<MovedMessage> moved;
 };

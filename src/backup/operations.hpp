@@ -22,6 +22,10 @@ struct Tally {
     std::uint64_t body_bytes = 0;
     /// As dspmqtrn names them.
     std::vector<std::string> prepared_transactions;
+    /// Whether any message channel has saved state, which its partner's must match.
+    bool has_channels = false;
+    /// As a finding describes them.
+    std::vector<std::string> batches_in_doubt;
 };
 
 struct Summary {

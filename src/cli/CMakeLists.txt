@@ -37,6 +37,6 @@ endfunction()
 
 set(samples amqsbcg amqsbcgc amqsget amqsgetc amqsput amqsputc)
 quoin_link(bin quoin crtmqm dltmqm dmpmqcfg dspmq dspmqtrn endmqm rsvmqtrn runmqdlq runmqsc runmqtmc runmqtrm strmqm
-    dmpmqaut dspmqaut setmqaut endmqlsr runmqlsr
+    dmpmqaut dspmqaut setmqaut endmqlsr runmqlsr runmqchi runmqchl
     chkmqhealthy chkmqready chkmqstarted dspmqcsv endmqcsv strmqcsv ${samples})
 quoin_link(samp/bin ../../bin/quoin ${samples})

@@ -42,6 +42,22 @@ std::string describe_transactions(const backup::Tally& tally) {
     return text;
 }
 
+std::string describe_channels(const backup::Tally& tally) {
+    if (!tally.has_channels) {
+        return {};
+    }
+    std::string text =
+        "- A message channel that has moved messages since then is out of step with its partner, "
+        "and will not run until RESET CHANNEL. What it had sent is then sent again.\n";
+    for (const std::string& batch : tally.batches_in_doubt) {
+        text += fmt::format(
+            "- In the backup, {}. If the channel cannot settle that with its partner, use RESOLVE "
+            "CHANNEL.\n",
+            batch);
+    }
+    return text;
+}
+
 /// `output` is made before the work, so that a file at its size limit is an error like any other.
 int conclude(std::string_view subcommand, const Output& output, const Result<std::string>& text) {
     const Result<void> done = text.and_then([&](const auto& lines) { return output.write(lines); });
@@ -125,9 +141,9 @@ private:
                     "- Messages that were got since then will be delivered again.\n"
                     "- Messages that were put since then are gone, as are changes to definitions, "
                     "authorities and passwords.\n"
-                    "- New message identifiers start beyond those that were issued since.\n{}",
+                    "- New message identifiers start beyond those that were issued since.\n{}{}",
                     describe(summary), describe_links(summary),
-                    describe_transactions(summary.tally));
+                    describe_transactions(summary.tally), describe_channels(summary.tally));
             });
     }
 

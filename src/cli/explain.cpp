@@ -24,8 +24,9 @@ public:
         return {
             .name = "explain",
             .summary = "Say whether a user would be let in and could use an object, and why",
-            .options = {{"--user", &user_, "Who it claims to be, or logs in as", "NAME",
-                         Presence::required},
+            .options = {{"--user", &user_, "Who it claims to be, or logs in as", "NAME"},
+                        {"--partner", &partner_, "In place of a user, the queue manager that calls",
+                         "NAME"},
                         {"--channel", &channel_, "Its channel. Without one, it is a local program",
                          "NAME"},
                         {"--address", &address_, "Its IP address (default 127.0.0.1)", "ADDRESS"},
@@ -37,7 +38,9 @@ public:
                         manager_option(destination_)},
             .details =
                 "  quoin explain --user app --channel DEV.APP.SVRCONN --object ORDERS --for put\n"
-                "  quoin explain --user app --topic prices/eu --for sub\n\n"
+                "  quoin explain --user app --topic prices/eu --for sub\n"
+                "  quoin explain --partner QM2 --channel QM2.QM1 --object ORDERS --for "
+                "put,setall\n\n"
                 "Exit codes: 0 allowed, 3 refused, 1 failed or not running, 2 bad command line."};
     }
 
@@ -62,11 +65,19 @@ public:
 
 private:
     [[nodiscard]] Result<std::string> question() const {
+        if (user_.has_value() == partner_.has_value()) {
+            return fail("say who it is, with either --user or --partner");
+        }
+        if (partner_ && !channel_) {
+            return fail("--partner needs --channel");
+        }
         if (address_ && !channel_) {
             return fail("--address needs --channel, since a local program has none");
         }
-        std::string text = fmt::format("DISPLAY ACCESS PRINCIPAL({})", in_quotes(user_));
-        for (const auto& [keyword, value] : {std::pair{"CHANNEL", &channel_},
+        std::string text = "DISPLAY ACCESS";
+        for (const auto& [keyword, value] : {std::pair{"PRINCIPAL", &user_},
+                                             {"QMNAME", &partner_},
+                                             {"CHANNEL", &channel_},
                                              {"ADDRESS", &address_},
                                              {"OBJNAME", &object_},
                                              {"TOPICSTR", &topic_}}) {
@@ -121,7 +132,8 @@ private:
     }
 
     Destination destination_;
-    std::string user_;
+    std::optional<std::string> user_;
+    std::optional<std::string> partner_;
     std::optional<std::string> channel_;
     std::optional<std::string> address_;
     std::optional<std::string> object_;

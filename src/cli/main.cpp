@@ -27,6 +27,8 @@ std::vector<Entry> all_subcommands() {
         make_dltmqm,
         make_runmqlsr,
         make_endmqlsr,
+        make_runmqchl,
+        make_runmqchi,
         make_dspmq,
         make_chkmqstarted,
         make_chkmqready,

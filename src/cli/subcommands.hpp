@@ -15,6 +15,8 @@ std::unique_ptr<Subcommand> make_endmqm();
 std::unique_ptr<Subcommand> make_dltmqm();
 std::unique_ptr<Subcommand> make_runmqlsr();
 std::unique_ptr<Subcommand> make_endmqlsr();
+std::unique_ptr<Subcommand> make_runmqchl();
+std::unique_ptr<Subcommand> make_runmqchi();
 std::unique_ptr<Subcommand> make_dspmq();
 std::unique_ptr<Subcommand> make_chkmqstarted();
 std::unique_ptr<Subcommand> make_chkmqready();

@@ -1,8 +1,12 @@
 #include "net/address.hpp"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
+#include <memory>
 
 #include <fmt/core.h>
 
@@ -25,6 +29,33 @@ Result<Address> Address::parse(std::string_view host, std::uint16_t port) {
         return address;
     }
     return fail(fmt::format("'{}' is not an IP address, such as 127.0.0.1 or ::1", host));
+}
+
+Result<std::vector<Address>> Address::look_up(const std::string& host, std::uint16_t port) {
+    // Here `localhost` is a name like any other, and so may have an address of each version.
+    if (const Result<Address> plain = parse(host, port); plain && host != "localhost") {
+        return std::vector{*plain};
+    }
+    const addrinfo hints{.ai_socktype = SOCK_STREAM};
+    addrinfo* first = nullptr;
+    if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &first); error != 0) {
+        return fail(fmt::format("cannot look up {}: {}", host, gai_strerror(error)));
+    }
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner{first, freeaddrinfo};
+    std::vector<Address> found;
+    for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
+        Address address;
+        std::memcpy(&address.storage_, each->ai_addr, std::min(each->ai_addrlen, address.size()));
+        found.push_back(address.with_port(port));
+    }
+    return found;
+}
+
+Address Address::with_port(std::uint16_t port) const {
+    Address other = *this;
+    (is_version_6() ? other.storage_.version_6.sin6_port : other.storage_.version_4.sin_port) =
+        htons(port);
+    return other;
 }
 
 Address Address::local_end_of(int socket) {

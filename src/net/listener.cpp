@@ -1,10 +1,11 @@
 #include "net/listener.hpp"
 
 #include <fcntl.h>
-#include <netinet/tcp.h>
 #include <sys/resource.h>
 
 #include <chrono>
+
+#include "net/socket_options.hpp"
 
 namespace quoin::net {
 namespace {
@@ -13,24 +14,12 @@ namespace {
 constexpr int accepts_in_a_turn = 32;
 constexpr std::chrono::milliseconds rest_time{100};
 
-bool set(const Descriptor& socket, int level, int option, int value) {
-    return setsockopt(socket.get(), level, option, &value, sizeof value) == 0;
-}
-
-/// An idle C client answers no heartbeat, so only the kernel can find that its machine has gone.
-/// That takes two minutes.
-bool keep_alive(const Descriptor& socket) {
-    return set(socket, SOL_SOCKET, SO_KEEPALIVE, 1) && set(socket, IPPROTO_TCP, TCP_KEEPIDLE, 60) &&
-           set(socket, IPPROTO_TCP, TCP_KEEPINTVL, 10) && set(socket, IPPROTO_TCP, TCP_KEEPCNT, 6);
-}
-
 }  // namespace
 
 Result<Descriptor> bind_tcp(const Address& address) {
     Descriptor bound{socket(address.get()->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
     // Accepted sockets inherit these options.
-    if (!bound.valid() || !set(bound, SOL_SOCKET, SO_REUSEADDR, 1) ||
-        !set(bound, IPPROTO_TCP, TCP_NODELAY, 1) || !keep_alive(bound) ||
+    if (!bound.valid() || !set_channel_options(bound) ||
         bind(bound.get(), address.get(), address.size()) != 0) {
         const int error = errno;
         return cannot("listen on", address.text(), error);

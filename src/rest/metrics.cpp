@@ -1,14 +1,18 @@
 // GET /metrics, in Prometheus's text format. A name that starts with `ibmmq_` means what it does in
 // IBM's container or its mq_prometheus exporter. docs/monitoring.md lists them all.
 #include <map>
+#include <set>
 
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
 #include "admin/host.hpp"
+#include "admin/message_channels.hpp"
+#include "admin/status/channel_fields.hpp"
 #include "channel/roster.hpp"
 #include "channel/service.hpp"
 #include "engine/status.hpp"
+#include "mover/service.hpp"
 #include "rest/display_authority.hpp"
 #include "rest/resources.hpp"
 
@@ -29,6 +33,11 @@ public:
     /// The samples that follow are of this object.
     void turn_to(std::string_view label, std::string_view name) {
         labels_ = fmt::format(R"({},{}="{}")", own_label_, label, name);
+    }
+
+    /// And of this part of it.
+    void narrow_to(std::string_view label, std::string_view name) {
+        labels_ += fmt::format(R"(,{}="{}")", label, name);
     }
 
     // The name and the help must be literals. An unknown value is left out.
@@ -158,18 +167,60 @@ struct ChannelUse {
     std::int64_t connections = 0;
 };
 
-void add_channel(Exposition& out, const objects::Definition& channel, ChannelUse use,
-                 bool is_stopped) {
-    const bool is_running = use.instances > 0;
-    const std::int32_t idle_status = is_stopped ? MQCHS_STOPPED : MQCHS_INACTIVE;
-    out.turn_to("channel", channel.name());
-    out.gauge("ibmmq_channel_status", is_running ? MQCHS_RUNNING : idle_status,
-              "0 inactive, 3 running, 6 stopped.");
-    out.gauge("ibmmq_channel_status_squash", is_running ? 2 : 0, "2 running, otherwise 0.");
-    out.gauge("ibmmq_channel_cur_inst", use.instances, "Sockets.");
+void add_channel_status(Exposition& out, std::string_view name, std::int32_t status,
+                        std::int64_t instances) {
+    const bool is_at_rest = status == MQCHS_INACTIVE || status == MQCHS_STOPPED;
+    const std::int64_t unless_running = is_at_rest ? 0 : 1;
+    out.turn_to("channel", name);
+    out.gauge("ibmmq_channel_status", status,
+              "0 inactive, 1 binding, 3 running, 4 stopping, 5 retrying, 6 stopped, 7 requesting, "
+              "8 paused.");
+    out.gauge("ibmmq_channel_status_squash", status == MQCHS_RUNNING ? 2 : unless_running,
+              "2 running, 0 inactive or stopped, otherwise 1.");
+    out.gauge("ibmmq_channel_cur_inst", instances, "Sockets.");
+}
+
+void add_client_channel(Exposition& out, const objects::Definition& channel, ChannelUse use,
+                        std::int32_t idle_status) {
+    add_channel_status(out, channel.name(), use.instances > 0 ? MQCHS_RUNNING : idle_status,
+                       use.instances);
     out.gauge("ibmmq_channel_attribute_max_inst", channel.integer(MQIACH_MAX_INSTANCES),
               "MAXINST.");
     out.gauge("quoin_channel_connections", use.connections, "Connections of applications.");
+}
+
+void add_traffic(Exposition& out, const mover::Status& instance, WallTime now) {
+    const mover::Counts& counts = instance.counts;
+    out.turn_to("channel", instance.channel.view());
+    out.narrow_to("rqmname", instance.terms->queue_manager.view());
+    out.counter("ibmmq_channel_messages", counts.messages, "MSGS.");
+    out.counter("ibmmq_channel_batches", counts.batches, "BATCHES.");
+    out.counter("ibmmq_channel_bytes_sent", counts.bytes_sent, "BYTSSENT.");
+    out.counter("ibmmq_channel_bytes_rcvd", counts.bytes_received, "BYTSRCVD.");
+    out.gauge("ibmmq_channel_time_since_msg", seconds_since(instance.last_message, now),
+              "In seconds.");
+}
+
+/// A receiver has an instance for each partner. It counts as running if any of them is.
+void add_message_channel(Exposition& out, std::string_view name,
+                         const std::vector<mover::Status>& instances, std::int32_t status,
+                         WallTime now) {
+    std::int64_t sockets = 0;
+    bool is_in_doubt = false;
+    std::set<QueueManagerName> partners;
+    for (const mover::Status& instance : instances) {
+        status = status == MQCHS_RUNNING ? status : admin::status::status_of(instance.state);
+        sockets += instance.peer ? 1 : 0;
+        is_in_doubt = is_in_doubt || instance.is_in_doubt;
+        // The name is the partner's own word, and no two series may have the same labels.
+        if (instance.peer && instance.terms &&
+            is_valid_name(instance.terms->queue_manager.view()) &&
+            partners.insert(instance.terms->queue_manager).second) {
+            add_traffic(out, instance, now);
+        }
+    }
+    add_channel_status(out, name, status, sockets);
+    out.gauge("quoin_channel_in_doubt", is_in_doubt ? 1 : 0, "1 while a batch is in doubt.");
 }
 
 void add_channels(Exposition& out, const Call& call) {
@@ -182,11 +233,23 @@ void add_channels(Exposition& out, const Call& call) {
             use.connections += std::ssize(socket.applications);
         }
     }
+    std::map<ChannelName, std::vector<mover::Status>> instances;
+    for (const mover::Status& instance : call.surroundings.host.message_channels()->statuses()) {
+        instances[instance.channel].push_back(instance);
+    }
     for (const objects::Definition& channel : queue_manager.describe_all(Family::channel, {})) {
-        if (channel.kind() == objects::Kind::server_connection_channel &&
-            may_display(call, ObjectType::channel, channel.name())) {
-            add_channel(out, channel, uses[ChannelName{channel.name()}],
-                        queue_manager.stored(Family::channel_status, channel.name()) != nullptr);
+        if (!may_display(call, ObjectType::channel, channel.name())) {
+            continue;
+        }
+        const ChannelName name{channel.name()};
+        const std::int32_t idle_status =
+            queue_manager.stored(Family::channel_status, name.view()) != nullptr ? MQCHS_STOPPED
+                                                                                 : MQCHS_INACTIVE;
+        if (channel.kind() == objects::Kind::server_connection_channel) {
+            add_client_channel(out, channel, uses[name], idle_status);
+        } else if (admin::is_message_channel(channel.kind())) {
+            add_message_channel(out, name.view(), instances[name], idle_status,
+                                call.surroundings.runtime.wall_time());
         }
     }
 }

@@ -9,6 +9,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "admin/message_channels.hpp"
 #include "engine/queue_manager.hpp"
 #include "server/parts.hpp"
 
@@ -71,6 +72,10 @@ channel::Service* Host::channels() {
     return parts_.service ? &*parts_.service : nullptr;
 }
 
+mover::Service* Host::message_channels() {
+    return parts_.message_channels ? &*parts_.message_channels : nullptr;
+}
+
 admin::ProcessFacts Host::facts() const {
     return {.process = getpid(),
             .status = status_in(parts_.phase),
@@ -110,7 +115,21 @@ Result<void> Host::start_objects() {
                 // A failure is in the log, and is no reason to keep applications out.
                 static_cast<void>(command_server_.start());
             }
+            start_channels();
         });
+}
+
+void Host::start_channels() {
+    if (is_isolated() || !parts_.launch.obeys_control) {
+        return;
+    }
+    parts_.message_channels->resume();
+    if (parts_.queue_manager().definition().integer(MQIA_CHINIT_CONTROL) != MQSVC_CONTROL_Q_MGR) {
+        return;
+    }
+    if (const auto started = admin::start_initiator({parts_.queue_manager(), this}, {}); !started) {
+        log().warning("Cannot start the channel initiator: " + started.error().about);
+    }
 }
 
 Result<void> Host::start_controlled(Family family, objects::Selector control,

@@ -24,18 +24,19 @@ public:
     Services& services() override { return services_; }
     CommandServer& command_server() override { return command_server_; }
     channel::Service* channels() override;
-    mover::Service* message_channels() override { return nullptr; }
+    mover::Service* message_channels() override;
     [[nodiscard]] admin::ProcessFacts facts() const override;
     void measure_disks(Job done) override;
 
-    /// Once applications can connect: starts what scripts have asked for, and what CONTROL does.
-    /// Fails only for Launch::essential_listener.
+    /// Once applications can connect: starts what scripts have asked for, what CONTROL does, and
+    /// the message channels that were running. Fails only for Launch::essential_listener.
     Result<void> start_objects();
 
     /// Stops the services of CONTROL(QMGR). It may be called again.
     void stop_services();
 
 private:
+    void start_channels();
     Result<void> start_controlled(objects::Family family, objects::Selector control,
                                   admin::Runner& runner);
 

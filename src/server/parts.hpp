@@ -7,7 +7,9 @@
 
 #include "channel/service.hpp"
 #include "login/account_finder.hpp"
+#include "mover/service.hpp"
 #include "server/claim.hpp"
+#include "server/dialer.hpp"
 #include "server/instance.hpp"
 #include "server/server.hpp"
 #include "server/sockets.hpp"
@@ -29,10 +31,12 @@ struct Parts {
     login::AccountFinder accounts{loop, throttled_log,
                                   password_sources(claim.folder, launch.is_isolated)};
     Instance instance{loop, throttled_log};
+    Dialer dialer{*this};
 
-    // These are made once the scripts have been applied.
+    // These are made once the store is open, because a script may start a channel.
     std::optional<channel::Service> service;
     std::optional<TlsService> tls;
+    std::optional<mover::Service> message_channels;
     std::optional<Sockets> sockets;
 
     WallTime started = loop.wall_time();

@@ -27,6 +27,9 @@ namespace fs = std::filesystem;
 /// How long a stop waits for clients to take the answers that they are owed.
 constexpr std::chrono::seconds time_to_send{4};
 
+/// And for message channels to finish their batches. One that is cut off loses nothing.
+constexpr std::chrono::seconds time_for_channels{4};
+
 class Server final : private Parts {
 public:
     using Parts::Parts;
@@ -35,6 +38,7 @@ public:
     ~Server() {
         web_.reset();
         sockets.reset();
+        message_channels.reset();
         service.reset();
     }
 
@@ -44,14 +48,16 @@ private:
     Result<void> prepare();
     Result<void> mark_as_running();
     Result<void> keep_passwords();
+    void make_channels();
     void open_for_applications();
     Result<void> listen();
     Result<void> open_web_port();
 
     void on_signal(int number);
     void enter(Phase next);
+    void quiesce_channels();
     void end_when_deserted();
-    void expect_end(channel::Afterwards afterwards);
+    void end_after_channels();
     void end(Ending ending);
     void close_when_sent(SteadyTime deadline);
 
@@ -66,6 +72,8 @@ private:
     std::size_t descriptor_limit_ = net::raise_descriptor_limit();
     std::size_t web_descriptors_ = launch.web ? WebPort::share_of(descriptor_limit_) : 0;
     std::optional<WebPort> web_;
+    /// Set once message channels have been asked to end.
+    std::optional<SteadyTime> channels_deadline_;
     Result<Ending> outcome_;
 };
 
@@ -92,6 +100,7 @@ Result<void> Server::run() {
         if (launch.is_isolated) {
             queue_manager().isolate();
         }
+        make_channels();
         scripts_.emplace(administrator_.context(), loop, log);
         scripts_->run(std::move(launch.scripts), [this] { open_for_applications(); });
         loop.run();
@@ -149,6 +158,15 @@ Result<void> Server::keep_passwords() {
     return store_passwords(claim.folder, std::exchange(launch.passwords, {}));
 }
 
+void Server::make_channels() {
+    service.emplace(queue_manager(), loop, throttled_log, administrator_, &passwords);
+    tls.emplace(queue_manager(), loop, claim.folder);
+    message_channels.emplace(queue_manager(), loop, throttled_log, dialer, *service);
+    // A requester that reached an isolated queue manager would take messages away from it.
+    sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_, &*tls,
+                    launch.is_isolated ? nullptr : &*message_channels);
+}
+
 void Server::open_for_applications() {
     if (phase != Phase::starting) {
         return;
@@ -171,9 +189,6 @@ void Server::open_for_applications() {
 }
 
 Result<void> Server::listen() {
-    service.emplace(queue_manager(), loop, throttled_log, administrator_, &passwords);
-    tls.emplace(queue_manager(), loop, claim.folder);
-    sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_, &*tls);
     const auto local = installation::listen_locally(claim.folder);
     if (!local) {
         return net::cannot("listen on", installation::socket_path(claim.folder).native(),
@@ -204,10 +219,15 @@ void Server::on_signal(int number) {
     } else if (phase != Phase::ending) {
         log.information(fmt::format("Stopping on SIG{}", sigabbrev_np(number)));
         if (number == stop_for_good_signal) {
-            expect_end(channel::Afterwards::stay_away);
+            service->expect_end(channel::Afterwards::stay_away);
         }
-        // A signal is the normal way to stop, unless it cuts short a wait for applications.
-        end(phase == Phase::quiescing ? Ending::immediately : Ending::normally);
+        // A signal is the normal way to stop, unless it cuts short a wait.
+        if (channels_deadline_) {
+            end(Ending::immediately);
+        } else {
+            quiesce_channels();
+            end_after_channels();
+        }
     }
 }
 
@@ -218,23 +238,18 @@ void Server::stop(wire::StopMode mode, std::string_view requester) {
                                 : channel::Afterwards::stay_away;
     if (mode == immediate || mode == immediate_and_reconnect) {
         log.information(fmt::format("Stopping at once, as {} asked", requester));
-        expect_end(afterwards);
+        service->expect_end(afterwards);
         end(Ending::immediately);
     } else if (phase == Phase::running) {
         log.information(fmt::format("Stopping when all applications have disconnected, as {} asked",
                                     requester));
         enter(Phase::quiescing);
-        expect_end(afterwards);
+        service->expect_end(afterwards);
         service->announce_quiescing();
+        quiesce_channels();
         queue_manager().quiesce();
         host().stop_services();
         end_when_deserted();
-    }
-}
-
-void Server::expect_end(channel::Afterwards afterwards) {
-    if (service) {
-        service->expect_end(afterwards);
     }
 }
 
@@ -247,10 +262,26 @@ void Server::enter(Phase next) {
     claim.lock.enter(next);
 }
 
+void Server::quiesce_channels() {
+    if (!channels_deadline_) {
+        channels_deadline_ = loop.steady_time() + time_for_channels;
+        message_channels->quiesce();
+    }
+}
+
+void Server::end_after_channels() {
+    if (message_channels->is_quiet() || loop.steady_time() >= *channels_deadline_) {
+        end(Ending::normally);
+    } else {
+        loop.at(loop.steady_time() + std::chrono::milliseconds{1},
+                [this] { end_after_channels(); });
+    }
+}
+
 void Server::end_when_deserted() {
     loop.at(loop.steady_time() + std::chrono::milliseconds{10}, [this] {
         service->dismiss_those_at_rest();
-        queue_manager().connection_count() > 0 ? end_when_deserted() : end(Ending::normally);
+        queue_manager().connection_count() > 0 ? end_when_deserted() : end_after_channels();
     });
 }
 
@@ -261,9 +292,8 @@ void Server::end(Ending ending) {
     enter(Phase::ending);
     outcome_ = ending;
     unlink(installation::socket_path(claim.folder).c_str());
-    if (sockets) {
-        sockets->stop_receiving();
-    }
+    quiesce_channels();
+    sockets->stop_receiving();
     host().listeners().close_all();
     host().stop_services();
     if (web_) {
@@ -280,17 +310,14 @@ void Server::end(Ending ending) {
 
 void Server::close_when_sent(SteadyTime deadline) {
     loop.at(loop.steady_time() + std::chrono::milliseconds{1}, [this, deadline] {
-        if (service) {
-            service->dismiss_all();
-        }
-        const bool is_owed =
-            (sockets && (sockets->has_backlog() || service->awaits_a_departure())) ||
-            (web_ && web_->has_backlog());
+        service->dismiss_all();
+        const bool is_owed = sockets->has_backlog() || service->awaits_a_departure() ||
+                             (web_ && web_->has_backlog());
         if (is_owed && loop.steady_time() < deadline) {
             close_when_sent(deadline);
             return;
         }
-        if (sockets && sockets->has_backlog()) {
+        if (sockets->has_backlog()) {
             log.warning(
                 "An application has not read its answer, which is dropped. If that was to a get "
                 "outside syncpoint, the message is lost");

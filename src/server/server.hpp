@@ -46,7 +46,8 @@ struct Launch {
     std::string default_host = "127.0.0.1";
     /// If CONTROL would start this listener and it cannot, the queue manager does not start.
     std::optional<std::string> essential_listener;
-    /// Whether CONTROL starts listeners and services.
+    /// Whether CONTROL starts listeners and services, and whether message channels start by
+    /// themselves.
     bool obeys_control = true;
     std::vector<Script> scripts;
     std::vector<Password> passwords;

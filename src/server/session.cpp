@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "mover/service.hpp"
 #include "server/tls_service.hpp"
 
 namespace quoin::server {
@@ -11,17 +12,49 @@ namespace quoin::server {
 Session::Session(Surroundings& surroundings, net::Descriptor socket, channel::Peer peer)
     : surroundings_(surroundings),
       peer_(std::move(peer)),
-      stream_(surroundings.loop, std::move(socket), *this),
-      may_start_tls_(surroundings.tls != nullptr && peer_.kind == channel::Peer::Kind::tcp) {}
+      stream_(surroundings.loop, std::move(socket), *this) {}
 
 Result<void> Session::start() {
-    return stream_.start().map([&] { link_ = surroundings_.service.accept(*this, peer_); });
+    may_start_tls_ = surroundings_.tls != nullptr && peer_.kind == channel::Peer::Kind::tcp;
+    return stream_.start().map([&] { make_link(); });
+}
+
+Result<void> Session::start(std::weak_ptr<Opener> opener, std::optional<HandshakePlan> plan) {
+    opening_ = std::make_unique<Opening>(Opening{std::move(opener), std::move(plan)});
+    return stream_.start().map([&] {
+        if (!opening_->plan) {
+            make_link();
+            return;
+        }
+        start_handshake(tls::Role::client);
+        handshaker_->receive({});
+    });
+}
+
+void Session::make_link() {
+    if (opening_) {
+        const std::shared_ptr<Opener> opener = std::exchange(opening_, nullptr)->opener.lock();
+        link_ = opener ? opener->on_opened(*this, peer_) : nullptr;
+    } else if (peer_.kind == channel::Peer::Kind::tcp &&
+               surroundings_.message_channels != nullptr) {
+        link_ = surroundings_.message_channels->accept(*this, peer_);
+    } else {
+        link_ = surroundings_.service.accept(*this, peer_);
+    }
+    if (!link_) {
+        close();
+    }
+}
+
+void Session::start_handshake(tls::Role role) {
+    handshaker_ = std::make_unique<Handshaker>(surroundings_.tls->handshakes(), stream_,
+                                               static_cast<Handshaker::Handler&>(*this), role);
 }
 
 void Session::end_if_encrypted() {
     if (handshaker_) {
         handshaker_->give_up("REFRESH SECURITY TYPE(SSL) came in the middle of it");
-    } else if (encrypted_) {
+    } else if (encrypted_ && link_) {
         link_->end_for_tls_refresh();
     }
 }
@@ -36,9 +69,7 @@ void Session::on_bytes(ByteView bytes) {
     }
     if (std::exchange(may_start_tls_, false) && bytes.front() == tls::handshake_record) {
         link_.reset();
-        handshaker_ = std::make_unique<Handshaker>(surroundings_.tls->handshakes(), stream_,
-                                                   static_cast<Handshaker::Handler&>(*this),
-                                                   tls::Role::server);
+        start_handshake(tls::Role::server);
     }
     if (handshaker_) {
         handshaker_->receive(bytes);
@@ -74,24 +105,31 @@ void Session::on_closed() {
 }
 
 HandshakePlan Session::plan_for(std::string_view requested_name) {
-    return surroundings_.tls->plan_for(requested_name);
+    return opening_ ? *opening_->plan : surroundings_.tls->plan_for(requested_name);
 }
 
 void Session::on_secured(tls::Session session, ByteView unread) {
     peer_.tls = session.handshake();
     encrypted_ = std::make_unique<EncryptedStream>(stream_, std::move(session),
                                                    surroundings_.tls->buffers());
-    link_ = surroundings_.service.accept(*this, peer_);
     // The bytes are the handshaker's.
     const std::unique_ptr<Handshaker> finished = std::move(handshaker_);
-    on_bytes(unread);
+    make_link();
+    if (link_) {
+        on_bytes(unread);
+    }
 }
 
 void Session::on_failed(const Refusal& refusal) {
     const bool is_about_files = refusal.reason == Reason::key_repository_error;
-    surroundings_.diagnostics.warning(fmt::format(
-        "The TLS handshake with {} failed: {}{}", peer_.address, refusal.explanation,
-        is_about_files ? "; to change it: ALTER QMGR SSLKEYR('path') KEYRPWD('password')" : ""));
+    const std::string account = fmt::format(
+        "TLS handshake with {} failed: {}{}", peer_.address, refusal.explanation,
+        is_about_files ? "; to change it: ALTER QMGR SSLKEYR('path') KEYRPWD('password')" : "");
+    if (!opening_) {
+        surroundings_.diagnostics.warning("The " + account);
+    } else if (const std::shared_ptr<Opener> opener = opening_->opener.lock()) {
+        opener->on_failed(refusal.reason, "the " + account);
+    }
 }
 
 void Session::send(std::span<const channel::Piece> pieces) {

@@ -1,13 +1,19 @@
-// One accepted socket, joined to its channel link. If the first byte on a TCP socket begins a TLS
+// One socket, joined to its channel link. If the first byte on an accepted TCP socket begins a TLS
 // handshake, the link is made afresh when that is over. Engine thread only.
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "channel/service.hpp"
 #include "net/stream.hpp"
 #include "server/encrypted_stream.hpp"
 #include "server/handshaker.hpp"
+
+namespace quoin::mover {
+class Service;
+}
 
 namespace quoin::server {
 
@@ -22,6 +28,8 @@ public:
         net::EventLoop& loop;
         Diagnostics& diagnostics;
         channel::Service& service;
+        /// Without it, no other queue manager is served.
+        mover::Service* message_channels;
         TlsService* tls;
         /// Destroys a session whose socket has ended.
         Callback<const Session*> remove;
@@ -30,7 +38,25 @@ public:
 
     Session(Surroundings& surroundings, net::Descriptor socket, channel::Peer peer);
 
+    /// Whoever has opened a socket from this end. It hears one of the two, once.
+    class Opener {
+    public:
+        virtual std::unique_ptr<channel::Link> on_opened(channel::Transport& transport,
+                                                         channel::Peer peer) = 0;
+        /// The TLS handshake has failed.
+        virtual void on_failed(Reason reason, std::string cause) = 0;
+
+    protected:
+        ~Opener() = default;
+    };
+
+    /// Starts to serve a socket that was accepted.
     Result<void> start();
+
+    /// Starts one that was opened, with a handshake if there is a plan for one. If the opener has
+    /// gone by the end of that, the socket is closed.
+    Result<void> start(std::weak_ptr<Opener> opener, std::optional<HandshakePlan> plan);
+
     void end_if_encrypted();
 
     [[nodiscard]] std::size_t backlog() const override;
@@ -49,6 +75,8 @@ private:
     void resume_reading() override { stream_.resume_reading(); }
     void close() override { encrypted_ ? encrypted_->close() : stream_.close(); }
 
+    void make_link();
+    void start_handshake(tls::Role role);
     void decrypt(ByteView bytes);
 
     Surroundings& surroundings_;
@@ -58,7 +86,14 @@ private:
     std::unique_ptr<Handshaker> handshaker_;
     std::unique_ptr<EncryptedStream> encrypted_;
     std::unique_ptr<channel::Link> link_;
-    bool may_start_tls_;
+    bool may_start_tls_ = false;
+
+    struct Opening {
+        std::weak_ptr<Opener> opener;
+        std::optional<HandshakePlan> plan;
+    };
+    /// Set until a socket that was opened from this end has its link.
+    std::unique_ptr<Opening> opening_;
 };
 
 }  // namespace quoin::server

@@ -34,9 +34,10 @@ std::string name_of(uid_t user) {
 }  // namespace
 
 Sockets::Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
-                 std::size_t descriptor_limit, TlsService* tls)
-    : surroundings_{loop, diagnostics, service, tls,
-                    [this](const Session* session) { sessions_.erase(session); }},
+                 std::size_t descriptor_limit, TlsService* tls, mover::Service* message_channels)
+    : surroundings_{loop,    diagnostics,
+                    service, message_channels,
+                    tls,     [this](const Session* session) { sessions_.erase(session); }},
       limit_(std::min(max_sockets, less_reserve(descriptor_limit, kept_for_files))) {}
 
 Sockets::~Sockets() = default;
@@ -76,19 +77,37 @@ Result<void> Sockets::admit(net::Descriptor socket, Kind kind) {
     if (!peer) {
         return failure_of(peer);
     }
-    if (Result<void> allowed = surroundings_.service.check_address(*peer); !allowed) {
-        return allowed;
-    }
-    if (count() >= (kind == Kind::local ? limit_ : less_reserve(limit_, kept_for_local))) {
-        return fail(fmt::format("{} came when {} sockets were open, which is the limit{}",
-                                peer->address, count(),
-                                limit_ < max_sockets ? " that ulimit -Hn allows" : ""));
-    }
-    auto session = std::make_unique<Session>(surroundings_, std::move(socket), std::move(*peer));
-    return session->start().map([&] {
-        const Session* key = session.get();
-        sessions_.emplace(key, std::move(session));
+    return surroundings_.service.check_address(*peer)
+        .and_then([&] { return check_room(*peer); })
+        .and_then([&] {
+            auto session = std::make_unique<Session>(surroundings_, std::move(socket), *peer);
+            return session->start().map([&] { keep(std::move(session)); });
+        });
+}
+
+Result<void> Sockets::adopt(net::Descriptor socket, std::weak_ptr<Session::Opener> opener,
+                            std::optional<HandshakePlan> plan) {
+    return identify(socket, Kind::tcp).and_then([&](const channel::Peer& peer) {
+        return check_room(peer).and_then([&] {
+            auto session = std::make_unique<Session>(surroundings_, std::move(socket), peer);
+            return session->start(std::move(opener), std::move(plan)).map([&] {
+                keep(std::move(session));
+            });
+        });
     });
+}
+
+Result<void> Sockets::check_room(const channel::Peer& peer) const {
+    if (count() < (peer.kind == Kind::local ? limit_ : less_reserve(limit_, kept_for_local))) {
+        return {};
+    }
+    return fail(fmt::format("{} came when {} sockets were open, which is the limit{}", peer.address,
+                            count(), limit_ < max_sockets ? " that ulimit -Hn allows" : ""));
+}
+
+void Sockets::keep(std::unique_ptr<Session> session) {
+    const Session* key = session.get();
+    sessions_.emplace(key, std::move(session));
 }
 
 Result<channel::Peer> Sockets::identify(const net::Descriptor& socket, Kind kind) {

@@ -1,4 +1,5 @@
-// The listeners, and every socket that they have accepted, each joined to its channel link.
+// The listeners, and every socket that they have accepted or that a channel has opened, each joined
+// to its channel link.
 //
 // The server owns it, and its arguments outlive it. Destroying it breaks every connection. Engine
 // thread only.
@@ -23,9 +24,10 @@ inline constexpr std::size_t max_sockets = 10'000;
 
 class Sockets {
 public:
-    /// Without `tls`, only plain clients are understood.
+    /// Without `tls`, only plain peers are understood, and without `message_channels` only clients.
     Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
-            std::size_t descriptor_limit, TlsService* tls = nullptr);
+            std::size_t descriptor_limit, TlsService* tls = nullptr,
+            mover::Service* message_channels = nullptr);
     ~Sockets();
 
     Sockets(const Sockets&) = delete;
@@ -36,11 +38,15 @@ public:
     /// Serves a socket that another listener has accepted, or logs why not.
     void accept(net::Descriptor socket, channel::Peer::Kind kind);
 
+    /// Serves a TCP socket that this end has opened. See Session::start.
+    Result<void> adopt(net::Descriptor socket, std::weak_ptr<Session::Opener> opener,
+                       std::optional<HandshakePlan> plan);
+
     /// Takes no more connections or requests. Answers are still sent.
     void stop_receiving();
     [[nodiscard]] bool has_backlog() const;
 
-    /// Has every TLS client start again, with the keys as they now are.
+    /// Has every TLS peer start again, with the keys as they now are.
     void end_encrypted();
 
     [[nodiscard]] std::size_t count() const { return sessions_.size(); }
@@ -48,6 +54,8 @@ public:
 
 private:
     Result<void> admit(net::Descriptor socket, channel::Peer::Kind kind);
+    [[nodiscard]] Result<void> check_room(const channel::Peer& peer) const;
+    void keep(std::unique_ptr<Session> session);
     Result<channel::Peer> identify(const net::Descriptor& socket, channel::Peer::Kind kind);
 
     Session::Surroundings surroundings_;

@@ -3,7 +3,9 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "admin/message_channels.hpp"
 #include "engine/queue_manager.hpp"
+#include "mover/dialer.hpp"
 #include "tls/key_files.hpp"
 #include "trust/letters.hpp"
 #include "trust/server_name.hpp"
@@ -14,8 +16,15 @@ namespace {
 using objects::Definition;
 
 bool uses_tls(const Definition& channel) {
-    return channel.kind() == objects::Kind::server_connection_channel &&
+    return (channel.kind() == objects::Kind::server_connection_channel ||
+            admin::is_message_channel(channel.kind())) &&
            !channel.text(MQCACH_SSL_CIPHER_SPEC).empty();
+}
+
+/// Any other may be the one that calls, which needs no certificate unless it names one.
+bool only_answers(const Definition& channel) {
+    return channel.kind() == objects::Kind::server_connection_channel ||
+           channel.kind() == objects::Kind::receiver_channel;
 }
 
 }  // namespace
@@ -28,10 +37,19 @@ HandshakePlan TlsService::plan_for(std::string_view requested_name) const {
     const std::string_view cipher_spec =
         channel != nullptr ? channel->text(MQCACH_SSL_CIPHER_SPEC) : "ANY";
     return {key_source(),
-            {.label = label_for(channel),
+            {.label = label_for(channel != nullptr ? channel->text(MQCA_CERT_LABEL) : ""),
              .ciphers = trust::parse_cipher_spec(cipher_spec).value_or(trust::all_ciphers()),
-             .is_strict = queue_manager_.definition().integer(MQIA_CERT_VAL_POLICY) ==
-                          MQ_CERT_VAL_POLICY_RFC5280}};
+             .is_strict = is_strict()}};
+}
+
+Result<HandshakePlan> TlsService::plan_to_call(const mover::Dialing& dialing) const {
+    return trust::parse_cipher_spec(dialing.cipher_spec).map([&](trust::Ciphers ciphers) {
+        return HandshakePlan{key_source(),
+                             {.label = label_for(dialing.certificate_label),
+                              .ciphers = std::move(ciphers),
+                              .server_name = trust::server_name_of(dialing.channel.view()),
+                              .is_strict = is_strict()}};
+    });
 }
 
 HandshakePlan TlsService::plan_for_web(bool may_sign_itself) const {
@@ -45,18 +63,24 @@ HandshakePlan TlsService::plan_for_web(bool may_sign_itself) const {
 
 void TlsService::refresh(Callback<Outcome<void>> done) {
     std::vector<tls::Label> labels;
+    bool is_used = false;
     for (const Definition& channel : queue_manager_.describe_all(objects::Family::channel, {})) {
         if (uses_tls(channel)) {
-            labels.push_back(label_for(&channel));
+            is_used = true;
+            tls::Label label = label_for(channel.text(MQCA_CERT_LABEL));
+            if (only_answers(channel) || !label.is_default) {
+                labels.push_back(std::move(label));
+            }
         }
     }
     const auto outcome = std::make_shared<Outcome<void>>();
     handshakes_.runtime.offload(
         Lane::handshakes,
-        [outcome, keys = handshakes_.keys, source = key_source(), labels = std::move(labels)] {
+        [outcome, is_used, keys = handshakes_.keys, source = key_source(),
+         labels = std::move(labels)] {
             // Scripts refresh out of habit, and that needs no keys while no channel does.
             // Nor is there anything to lose before the first keys have been put in place.
-            if (labels.empty() || (keys->is_empty() && !tls::has_files(source.repository))) {
+            if (!is_used || (keys->is_empty() && !tls::has_files(source.repository))) {
                 keys->forget();
             } else {
                 *outcome = keys->reload(source, labels);
@@ -77,12 +101,15 @@ trust::KeySource TlsService::key_source() const {
             .password = std::string{manager.text(MQCA_SSL_KEY_REPO_PASSWORD)}};
 }
 
-tls::Label TlsService::label_for(const Definition* channel) const {
+tls::Label TlsService::label_for(std::string_view own) const {
     const Definition& manager = queue_manager_.definition();
-    const bool has_own = channel != nullptr && !channel->text(MQCA_CERT_LABEL).empty();
-    const std::string_view text = (has_own ? *channel : manager).text(MQCA_CERT_LABEL);
+    const std::string_view text = own.empty() ? manager.text(MQCA_CERT_LABEL) : own;
     const std::string usual = "IBMWEBSPHEREMQ" + trust::upper_case(manager.name());
     return {std::string{text}, text.empty() || trust::upper_case(text) == usual};
+}
+
+bool TlsService::is_strict() const {
+    return queue_manager_.definition().integer(MQIA_CERT_VAL_POLICY) == MQ_CERT_VAL_POLICY_RFC5280;
 }
 
 }  // namespace quoin::server

@@ -9,6 +9,10 @@
 #include "server/encrypted_stream.hpp"
 #include "server/handshaker.hpp"
 
+namespace quoin::mover {
+struct Dialing;
+}
+
 namespace quoin::server {
 
 class TlsService {
@@ -19,6 +23,9 @@ public:
 
     /// For a client that has asked for this server name, which may stand for a channel.
     [[nodiscard]] HandshakePlan plan_for(std::string_view requested_name) const;
+
+    /// For a message channel that calls its partner.
+    [[nodiscard]] Result<HandshakePlan> plan_to_call(const mover::Dialing& dialing) const;
 
     /// For the HTTP port, which shows the queue manager's certificate and asks for none.
     [[nodiscard]] HandshakePlan plan_for_web(bool may_sign_itself) const;
@@ -31,8 +38,9 @@ public:
 
 private:
     [[nodiscard]] trust::KeySource key_source() const;
-    /// Null stands for a channel that is not known yet.
-    [[nodiscard]] tls::Label label_for(const objects::Definition* channel) const;
+    /// The queue manager's stands in for a channel's that is blank.
+    [[nodiscard]] tls::Label label_for(std::string_view own) const;
+    [[nodiscard]] bool is_strict() const;
 
     const engine::QueueManager& queue_manager_;
     std::filesystem::path folder_;

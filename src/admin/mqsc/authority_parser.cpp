@@ -69,9 +69,15 @@ private:
     }
 
     ExplainAccess read_access() {
-        require("PRINCIPAL");
-        ExplainAccess explain{parameters_.take_name("PRINCIPAL").value_or("")};
-        if (parameters_.peek("ADDRESS") != nullptr) {
+        ExplainAccess explain;
+        const bool is_of_partner = parameters_.peek("QMNAME") != nullptr;
+        if (is_of_partner) {
+            explain.queue_manager = parameters_.take_name("QMNAME").value_or("");
+        } else {
+            require("PRINCIPAL");
+            explain.user = parameters_.take_name("PRINCIPAL").value_or("");
+        }
+        if (is_of_partner || parameters_.peek("ADDRESS") != nullptr) {
             require("CHANNEL");
         }
         explain.channel = parameters_.take_name("CHANNEL").value_or("");

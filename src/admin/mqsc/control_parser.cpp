@@ -41,7 +41,7 @@ void take_channel_parameters(Control& control, Phrase& phrase) {
     Parameters& parameters = phrase.parameters;
     switch (control.action) {
         case Action::ping:
-            parameters.take_number("DATALEN", 16, 32'768);
+            control.data_length = parameters.take_number("DATALEN", 16, 32'768).value_or(16);
             return;
         case Action::reset:
             control.sequence_number = parameters.take_number("SEQNUM", 1, 999'999'999).value_or(1);
@@ -153,8 +153,8 @@ Command parse_maintenance(Phrase& phrase) {
     }
     phrase.parameters.expect_bare(phrase.noun);
     if (phrase.verb == "START") {
-        phrase.parameters.take_name("INITQ");
-        return Maintain{Maintain::Task::start_channel_initiator};
+        return Maintain{Maintain::Task::start_channel_initiator,
+                        phrase.parameters.take_name("INITQ").value_or("")};
     }
     if (phrase.verb == "PING") {
         return Ping{};

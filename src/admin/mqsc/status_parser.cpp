@@ -85,8 +85,8 @@ Filters take_channel_filters(Parameters& parameters) {
                            parameters.take_name("CONNAME").value_or("")});
     }
     if (has_value(parameters, "XMITQ")) {
-        parameters.take_name("XMITQ");
-        filters.emplace_back();  // No channel that runs has a transmission queue.
+        filters.push_back(
+            {MQCACH_XMIT_Q_NAME, Comparison::like, parameters.take_name("XMITQ").value_or("")});
     }
     if (has_value(parameters, "CHLTYPE")) {
         const objects::Attribute& type =
@@ -107,10 +107,12 @@ Display read_channel_status(Phrase& phrase) {
     display.is_saved = is_saved;
     display.all_attributes = asks_for_all;
     if (!parameters.take_flag({"MONITOR"}).empty()) {
-        add_group(display,
-                  {MQIACH_COMPRESSION_RATE, MQIACH_COMPRESSION_TIME, MQIACH_EXIT_TIME_INDICATOR,
-                   MQIA_MONITORING_CHANNEL},
-                  asks_for_all);
+        add_group(
+            display,
+            {MQIACH_COMPRESSION_RATE, MQIACH_COMPRESSION_TIME, MQIACH_EXIT_TIME_INDICATOR,
+             MQIA_MONITORING_CHANNEL, MQIACH_NETWORK_TIME_INDICATOR, MQIACH_BATCH_SIZE_INDICATOR,
+             MQIACH_XMITQ_MSGS_AVAILABLE, MQIACH_XMITQ_TIME_INDICATOR},
+            asks_for_all);
     }
     return display;
 }

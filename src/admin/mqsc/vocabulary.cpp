@@ -75,9 +75,7 @@ constexpr std::string_view cluster_topic_attributes = "CLSTATE CLUSDATE CLUSQMGR
 
 constexpr std::string_view other_status_attributes = "CAPEXPRY CLROUTE MCASTREL";
 
-constexpr std::string_view message_channel_status_attributes =
-    "BATCHES BATCHSZ CURLUWID CURMSGS CURSEQNO INDOUBT KAINT LONGRTS LSTLUWID LSTSEQNO MAXMSGL "
-    "NETTIME NPMSPEED RQMNAME SHORTRTS SSLCERTU STATCHL XBATCHSZ XMITQ XQMSGSA XQTIME";
+constexpr std::string_view other_channel_status_attributes = "KAINT MAXMSGL SSLCERTU STATCHL";
 
 constexpr std::string_view linear_log_attributes =
     "ARCHLOG ARCHSZ CURRLOG MEDIALOG MEDIASZ RECLOG RECSZ";
@@ -139,7 +137,7 @@ Words foreign_attributes(objects::Family family) {
         case objects::Family::subscription_status:
             return split(other_status_attributes);
         case objects::Family::channel_status:
-            return split(message_channel_status_attributes);
+            return split(other_channel_status_attributes);
         case objects::Family::queue_manager_status:
             return split(linear_log_attributes);
         default:

@@ -54,11 +54,17 @@ void take_channel_parameters(Control& control, Parameters& parameters) {
             take_channel_stop(control, parameters);
             break;
         case Action::ping:
-            parameters.take_integer(MQIACH_DATA_COUNT);
+            control.data_length = parameters.take_integer(MQIACH_DATA_COUNT).value_or(64);
+            if (control.data_length < 16 || control.data_length > 32'768) {
+                parameters.reject(MQRCCF_PING_DATA_COUNT_ERROR, MQIACH_DATA_COUNT);
+            }
             break;
         case Action::reset:
             control.sequence_number =
                 parameters.take_integer(MQIACH_MSG_SEQUENCE_NUMBER).value_or(1);
+            if (control.sequence_number < 1 || control.sequence_number > 999'999'999) {
+                parameters.reject(MQRCCF_MSG_SEQ_NUMBER_ERROR, MQIACH_MSG_SEQUENCE_NUMBER);
+            }
             break;
         case Action::resolve:
             parameters.require(MQIACH_IN_DOUBT);
@@ -150,8 +156,8 @@ std::optional<Command> read_control_command(std::int32_t number, Parameters& par
                                    MQRCCF_ACTION_VALUE_ERROR);
             return Maintain{Maintain::Task::reset_statistics};
         case MQCMD_START_CHANNEL_INIT:
-            parameters.take_text(MQCA_INITIATION_Q_NAME);
-            return Maintain{Maintain::Task::start_channel_initiator};
+            return Maintain{Maintain::Task::start_channel_initiator,
+                            parameters.take_text(MQCA_INITIATION_Q_NAME).value_or("")};
         default:
             break;
     }

@@ -63,6 +63,41 @@ std::int32_t reason_for_wrong_type(const Command& command, const Failure& failur
                                                          : MQRCCF_OBJECT_WRONG_TYPE;
 }
 
+/// The number of a message channel's message, and the reason that says the same.
+constexpr std::pair<int, std::int32_t> channel_reasons[] = {{9202, MQRCCF_HOST_NOT_AVAILABLE},
+                                                            {9203, MQRCCF_CONFIGURATION_ERROR},
+                                                            {9208, MQRCCF_RECEIVE_FAILED},
+                                                            {9209, MQRCCF_CONNECTION_CLOSED},
+                                                            {9507, MQRCCF_CHANNEL_INDOUBT},
+                                                            {9509, MQRCCF_MQOPEN_FAILED},
+                                                            {9514, MQRCCF_CHANNEL_IN_USE},
+                                                            {9520, MQRCCF_UNKNOWN_REMOTE_CHANNEL},
+                                                            {9524, MQRCCF_REMOTE_QM_UNAVAILABLE},
+                                                            {9525, MQRCCF_REMOTE_QM_TERMINATING},
+                                                            {9531, MQRCCF_NOT_XMIT_Q},
+                                                            {9535, MQRCCF_USER_EXIT_NOT_AVAILABLE},
+                                                            {9547, MQRCCF_REMOTE_CHL_TYPE_ERROR},
+                                                            {9558, MQRCCF_REMOTE_QM_UNAVAILABLE}};
+
+std::int32_t reason_for_channel(const Command& command, const Failure& failure) {
+    for (const auto& [number, reason] : channel_reasons) {
+        if (number == failure.message_number) {
+            return reason;
+        }
+    }
+    const auto* control = std::get_if<Control>(&command);
+    switch (control != nullptr ? control->action : Control::Action::start) {
+        case Control::Action::ping:
+            return MQRCCF_PING_ERROR;
+        case Control::Action::reset:
+            return MQRCCF_MSG_SEQ_NUMBER_ERROR;
+        case Control::Action::resolve:
+            return MQRCCF_INDOUBT_VALUE_ERROR;
+        default:
+            return MQRCCF_CHANNEL_ERROR;
+    }
+}
+
 std::int32_t reason_for(const Command& command, const Failure& failure) {
     const Family family = subject_of(command).family;
     const bool is_channel = family == Family::channel || family == Family::client_channel;
@@ -97,7 +132,7 @@ std::int32_t reason_for(const Command& command, const Failure& failure) {
         case Cause::no_stop_command:     return MQRCCF_NO_STOP_CMD;
         case Cause::program_failed:      return MQRCCF_PROGRAM_NOT_AVAILABLE;
         case Cause::channel_inactive:    return MQRCCF_CHANNEL_NOT_ACTIVE;
-        case Cause::message_channel:     return MQRCCF_CHANNEL_ERROR;
+        case Cause::message_channel:     return reason_for_channel(command, failure);
         case Cause::no_queue_status:     return MQRCCF_Q_STATUS_NOT_FOUND;
         case Cause::no_channel_status:   return MQRCCF_CHL_STATUS_NOT_FOUND;
         case Cause::no_connection:       return MQRCCF_CONNECTION_ID_ERROR;

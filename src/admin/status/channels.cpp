@@ -1,4 +1,4 @@
-// DISPLAY CHSTATUS. Each socket is an instance of its channel.
+// DISPLAY CHSTATUS. Each client's socket is an instance of its channel.
 #include <algorithm>
 #include <iterator>
 #include <map>
@@ -7,9 +7,9 @@
 #include <cmqcfc.h>
 #include <cmqxc.h>
 
+#include "admin/status/channel_fields.hpp"
 #include "admin/status/records.hpp"
 #include "channel/roster.hpp"
-#include "trust/peer_name.hpp"
 
 namespace quoin::admin::status {
 namespace {
@@ -18,29 +18,6 @@ using channel::ApplicationStatus;
 using channel::SocketStatus;
 using objects::Definition;
 using objects::Family;
-
-/// IBM's counters start again after nine digits.
-std::int32_t wrapped(std::int64_t count) {
-    return static_cast<std::int32_t>(count % 1'000'000'000);
-}
-
-/// The table's defaults are those of a stopped channel.
-Definition idle_record(const Context& context, std::string_view name) {
-    Definition record{objects::Kind::channel_status, name};
-    for (const objects::Selector pair :
-         {MQIACH_COMPRESSION_RATE, MQIACH_COMPRESSION_TIME, MQIACH_EXIT_TIME_INDICATOR}) {
-        record.set(pair, std::vector<std::int32_t>(2, MQMON_NOT_AVAILABLE));
-    }
-    for (const objects::Selector pair : {MQIACH_HDR_COMPRESSION, MQIACH_MSG_COMPRESSION}) {
-        record.set(pair, std::vector<std::int32_t>(2, MQCOMPRESS_NONE));
-    }
-    // A channel can be deleted while it runs.
-    const Definition* channel = context.queue_manager.stored(Family::channel, name);
-    if (channel != nullptr && channel->kind() == objects::Kind::server_connection_channel) {
-        set_monitoring(record, MQIA_MONITORING_CHANNEL, *channel, context);
-    }
-    return record;
-}
 
 std::int32_t substate_of(const SocketStatus& socket) {
     if (socket.terms.conversations > 1 || socket.applications.empty() ||
@@ -76,30 +53,17 @@ void set_traffic(Definition& record, const SocketStatus& socket) {
 }
 
 void set_terms(Definition& record, const SocketStatus& socket) {
-    constexpr std::size_t product_letters = 4;
     const wire::InitialData& terms = socket.terms;
-    const std::string product{terms.product.view()};
-    record.set(MQCACH_REMOTE_PRODUCT, product.substr(0, product_letters));
-    record.set(MQCACH_REMOTE_VERSION, product.substr(std::min(product_letters, product.size())));
-    record.set(MQIACH_HB_INTERVAL, capped(terms.heartbeat_seconds));
+    set_common_terms(record, terms);
     record.set(MQIACH_MAX_SHARING_CONVS, capped(terms.conversations));
     record.set(MQIACH_CURRENT_SHARING_CONVS,
                terms.conversations == 0 ? 0 : capped(std::ssize(socket.applications)));
 }
 
-void set_encryption(Definition& record, const trust::Handshake& tls) {
-    record.set(MQIACH_SECURITY_PROTOCOL,
-               tls.protocol.ends_with("1.3") ? MQSECPROT_TLSV13 : MQSECPROT_TLSV12);
-    record.set(MQCACH_SSL_CIPHER_SPEC, std::string{tls.cipher});
-    if (tls.peer) {
-        record.set(MQCACH_SSL_CERT_ISSUER_NAME, trust::to_text(tls.peer->issuer));
-        record.set(MQCACH_SSL_SHORT_PEER_NAME, "SERIALNUMBER=" + tls.peer->serial_number + "," +
-                                                   trust::to_text(tls.peer->subject));
-    }
-}
-
 Definition record_of(const Context& context, const SocketStatus& socket) {
     Definition record = idle_record(context, socket.terms.channel.view());
+    // A channel of another type may have taken the name of one that was deleted.
+    record.set(MQIACH_CHANNEL_TYPE, MQCHT_SVRCONN);
     record.set(MQIACH_CHANNEL_STATUS, socket.is_stopping ? MQCHS_STOPPING : MQCHS_RUNNING);
     record.set(MQIACH_STOP_REQUESTED,
                socket.is_stopping ? MQCHSR_STOP_REQUESTED : MQCHSR_STOP_NOT_REQUESTED);
@@ -120,28 +84,18 @@ Definition record_of(const Context& context, const SocketStatus& socket) {
     return record;
 }
 
-Records stopped_channels(const Context& context, std::string_view pattern) {
-    Records found;
+/// In order of name, and with a record for each stopped channel that has none. A channel is not
+/// shown as stopped until its last instance has gone.
+Records with_stopped(Records instances, const Context& context, std::string_view pattern) {
+    std::map<ChannelName, Records> by_channel;
+    for (Definition& instance : instances) {
+        by_channel[ChannelName{instance.name()}].push_back(std::move(instance));
+    }
     for (const Definition& saved : context.queue_manager.describe_all(Family::channel_status, {})) {
         if (matches(pattern, saved.name())) {
-            found.push_back(idle_record(context, saved.name()));
+            by_channel.try_emplace(ChannelName{saved.name()},
+                                   Records{idle_record(context, saved.name())});
         }
-    }
-    return found;
-}
-
-}  // namespace
-
-Records current_channels(const Context& context, std::string_view pattern) {
-    std::map<ChannelName, Records> by_channel;
-    for (const SocketStatus& socket : sockets(context)) {
-        if (!socket.is_local() && matches(pattern, socket.terms.channel.view())) {
-            by_channel[socket.terms.channel].push_back(record_of(context, socket));
-        }
-    }
-    // A channel is not shown as stopped until its last instance has gone.
-    for (const Definition& stopped : stopped_channels(context, pattern)) {
-        by_channel.try_emplace(ChannelName{stopped.name()}, Records{stopped});
     }
     Records found;
     for (auto& [name, records] : by_channel) {
@@ -150,8 +104,20 @@ Records current_channels(const Context& context, std::string_view pattern) {
     return found;
 }
 
+}  // namespace
+
+Records current_channels(const Context& context, std::string_view pattern) {
+    Records instances = current_message_channels(context, pattern);
+    for (const SocketStatus& socket : sockets(context)) {
+        if (!socket.is_local() && matches(pattern, socket.terms.channel.view())) {
+            instances.push_back(record_of(context, socket));
+        }
+    }
+    return with_stopped(std::move(instances), context, pattern);
+}
+
 Records saved_channels(const Context& context, std::string_view pattern) {
-    Records found = stopped_channels(context, pattern);
+    Records found = with_stopped(saved_message_channels(context, pattern), context, pattern);
     for (Definition& record : found) {
         record.set(MQIACH_CHANNEL_INSTANCE_TYPE, MQOT_SAVED_CHANNEL);
     }

@@ -9,6 +9,7 @@
 #include "admin/authorization.hpp"
 #include "admin/filter.hpp"
 #include "admin/host.hpp"
+#include "admin/status/channel_fields.hpp"
 #include "admin/status/records.hpp"
 #include "base/invariant.hpp"
 #include "engine/queue_manager.hpp"
@@ -32,6 +33,8 @@ constexpr Selector always_shown[] = {MQIA_CURRENT_Q_DEPTH,         MQIACH_CHANNE
 /// And these, of one kind that has them.
 constexpr std::pair<Kind, Selector> always_shown_for[] = {
     {Kind::channel_status, MQCACH_CONNECTION_NAME},
+    {Kind::channel_status, MQCA_REMOTE_Q_MGR_NAME},
+    {Kind::channel_status, MQCACH_XMIT_Q_NAME},
     {Kind::listener_status, MQIACF_PROCESS_ID},
     {Kind::service_status, MQIACF_PROCESS_ID}};
 
@@ -49,6 +52,12 @@ bool is_wanted(Selector selector, const Display& display) {
 
 bool is_shown(const Definition& record, const Attribute& attribute, const Display& display) {
     const Selector selector = attribute.selector;
+    if (!has_field(record, selector)) {
+        return false;
+    }
+    if (selector == last_error_selector) {
+        return !record.text(selector).empty() || has(display.attributes, selector);
+    }
     if (attribute.access != objects::Access::live || has(always_shown, selector) ||
         has(always_shown_for, std::pair{record.kind(), selector})) {
         return true;
@@ -71,7 +80,9 @@ ShownObject show(const Definition& record, const Display& display) {
 }
 
 bool passes_all(const Definition& record, std::span<const Filter> filters) {
-    return std::ranges::all_of(filters, [&](const Filter& each) { return passes(record, each); });
+    return std::ranges::all_of(filters, [&](const Filter& each) {
+        return passes(record, each) && has_field(record, *each.selector);
+    });
 }
 
 /// A filter on an attribute of handles chooses handles, and the connections that have them.

@@ -6,6 +6,7 @@
 #include "admin/host.hpp"
 #include "admin/status/records.hpp"
 #include "engine/queue_manager.hpp"
+#include "mover/service.hpp"
 
 namespace quoin::admin::status {
 namespace {
@@ -76,6 +77,9 @@ Definition queue_manager(const Context& context) {
     record.set(MQIACF_CMD_SERVER_STATUS, context.host->command_server().is_running()
                                              ? MQSVC_STATUS_RUNNING
                                              : MQSVC_STATUS_STOPPED);
+    record.set(MQIACF_CHINIT_STATUS, context.host->message_channels()->has_initiator()
+                                         ? MQSVC_STATUS_RUNNING
+                                         : MQSVC_STATUS_STOPPED);
     record.set(MQCACF_HOST_NAME, facts.host_name);
     record.set(MQCA_INSTALLATION_PATH, facts.installation_path);
     record.set(MQCACF_Q_MGR_DATA_PATH, facts.data_path);

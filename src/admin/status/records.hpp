@@ -37,6 +37,10 @@ Records applications(const Context& context, std::string_view pattern);
 Records current_channels(const Context& context, std::string_view pattern);
 Records saved_channels(const Context& context, std::string_view pattern);
 
+// message_channels.cpp has their share of those.
+Records current_message_channels(const Context& context, std::string_view pattern);
+Records saved_message_channels(const Context& context, std::string_view pattern);
+
 // process.cpp
 objects::Definition queue_manager(const Context& context);
 objects::Definition publishing(const Context& context);
