@@ -244,3 +244,36 @@ def test_changes_are_logged_without_their_secrets(qm, pcf, c):
         "ran MQCMD_CHANGE_Q_MGR MQCA_SSL_KEY_REPO_PASSWORD(********) MQCA_Q_MGR_DESC(" in qm.log()
     )
     assert "hunter2" not in qm.log() and "INQUIRE" not in qm.log() and "\ntwo" not in qm.log()
+
+
+def test_a_message_channel_is_driven_and_inquired(qm, network, pcf, c):
+    link = network.link(qm, network.manager("B"), sender="SHORTTMR(999)", start=False)
+    channel = {"MQCACH_CHANNEL_NAME": link.name}
+    pcf("PING_CHANNEL", **channel, MQIACH_DATA_COUNT=1000)
+    pcf("RESET_CHANNEL", **channel, MQIACH_MSG_SEQUENCE_NUMBER=8)
+    assert pcf("INQUIRE_CHANNEL", **channel)[0]["MQIACH_RESET_REQUESTED"] == 8
+    for command, parameter, value, reason in [
+        ("PING_CHANNEL", "MQIACH_DATA_COUNT", 15, c.MQRCCF_PING_DATA_COUNT_ERROR),
+        ("RESET_CHANNEL", "MQIACH_MSG_SEQUENCE_NUMBER", 0, c.MQRCCF_MSG_SEQ_NUMBER_ERROR),
+        ("RESOLVE_CHANNEL", "MQIACH_IN_DOUBT", c.MQIDO_COMMIT, c.MQRCCF_INDOUBT_VALUE_ERROR),
+        ("STOP_CHANNEL", "MQIACH_CHANNEL_STATUS", c.MQCHS_INACTIVE, c.MQRCCF_CHANNEL_NOT_ACTIVE),
+    ]:
+        assert pcf.reason(command, **channel, **{parameter: value}) == reason, command
+    assert pcf.reason("START_CHANNEL_INIT", MQCA_INITIATION_Q_NAME="NONE") == c.MQRCCF_MQOPEN_FAILED
+
+    pcf("START_CHANNEL", **channel)
+    link.wait_for("RUNNING")
+    assert pcf.reason("START_CHANNEL", **channel) == c.MQRCCF_CHANNEL_IN_USE
+    [status] = pcf("INQUIRE_CHANNEL_STATUS", MQCACH_CHANNEL_NAME="*", MQCACH_XMIT_Q_NAME="B")
+    assert (status["MQIACH_CHANNEL_TYPE"], status["MQCA_REMOTE_Q_MGR_NAME"]) == (c.MQCHT_SENDER, "B")
+    assert (status["MQIACH_CHANNEL_STATUS"], status["MQIACH_LAST_SEQ_NUMBER"]) == (c.MQCHS_RUNNING, 7)
+    assert "MQIACH_MAX_SHARING_CONVS" not in status
+
+    link.target.kill()
+    link.wait_for("RETRYING")
+    last_error = 3990
+    assert last_error not in pcf("INQUIRE_CHANNEL_STATUS", **channel)[0].fields
+    [named] = pcf("INQUIRE_CHANNEL_STATUS", **channel, MQIACH_CHANNEL_INSTANCE_ATTRS=[last_error])
+    assert named.fields[last_error].startswith("AMQ9209E")
+    pcf("STOP_CHANNEL", **channel)
+    assert pcf.reason("PING_CHANNEL", **channel) == c.MQRCCF_HOST_NOT_AVAILABLE

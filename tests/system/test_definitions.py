@@ -205,6 +205,25 @@ def test_check_says_line_by_line_what_would_fail_or_do_nothing(installation, tmp
     assert code == 1 and not (tmp_path / "ran").exists()
 
 
+def test_check_warns_only_of_a_message_channel_that_cannot_start(installation, tmp_path):
+    code, report = check(
+        installation,
+        tmp_path,
+        "DEFINE CHANNEL(A) CHLTYPE(SDR) CONNAME('localhost(1)') XMITQ(X) BATCHSZ(9) DISCINT(0)\n"
+        "START CHANNEL(A)\n"
+        "START CHINIT\n"
+        "ALTER CHANNEL(A) CHLTYPE(SDR) TRPTYPE(LU62)\n"
+        "ALTER CHANNEL(A) CHLTYPE(SDR) CONNAME('localhost:1')\n"
+        "ALTER CHANNEL(A) CHLTYPE(SDR) LOCLADDR('(2,1)')\n",
+    )
+    assert re.findall(r"^site.mqsc:(\d+): warning: (\w+) keeps", report, re.MULTILINE) == [
+        ("4", "TRPTYPE"),
+        ("5", "CONNAME"),
+        ("6", "LOCLADDR"),
+    ]
+    assert code == 0 and report.endswith("Warnings: 3.\n")
+
+
 def test_check_can_begin_with_the_developer_objects(installation, tmp_path):
     assert check(installation, tmp_path, "CLEAR QLOCAL(DEV.QUEUE.1)", "--dev") == (
         0,
