@@ -96,9 +96,13 @@ Attempt<void> start_initiator(const Context& context, std::string_view queue) {
             fmt::format("Held back START CHINIT INITQ({}): the queue manager is isolated", name));
         return {};
     }
-    return context.host->message_channels()
-        ->start_initiator(QueueName{name})
-        .map_error([&](const Objection& objection) { return failure_from(objection, name); });
+    const mover::Obeyed started =
+        context.host->message_channels()->start_initiator(QueueName{name});
+    // Scripts start it out of habit, and IBM MQ accepts that.
+    if (started || started.error().cause == Objection::Cause::in_use) {
+        return {};
+    }
+    return tl::unexpected{failure_from(started.error(), name)};
 }
 
 Attempt<void> check_channel_inactive(const Context& context, std::string_view name) {

@@ -195,9 +195,10 @@ private:
     void describe_channels() {
         for (const engine::SavedChannel& saved : mending_.channels) {
             if (!survey_.losses.gaps.empty()) {
-                add("again: a lost commit may have taken channel {} with {} past sequence number "
+                add("again: a lost commit may have taken channel {}{}{} past sequence number "
                     "{}. If so, it will not run until it is reset",
-                    saved.channel.view(), saved.partner.view(), saved.committed.sequence_number);
+                    saved.channel.view(), saved.partner.empty() ? "" : " with ",
+                    saved.partner.view(), saved.committed.sequence_number);
             }
             if (saved.doubt) {
                 add("note: {}", describe_doubt(saved));

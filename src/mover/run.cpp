@@ -29,11 +29,19 @@ Run::Run(Switchboard& switchboard, channel::Transport& transport, channel::Peer 
       timer_(surroundings_.runtime) {}
 
 Run::~Run() {
-    finish(is_closing_ ? cause_of_close_
-                       : Trouble{amq::connection_closed,
-                                 fmt::format("the connection with {} was closed without a word; "
-                                             "the partner has ended, or the network has failed",
-                                             peer().address)});
+    // In TLS 1.3 a caller's certificate is judged after the caller has finished its handshake.
+    const bool may_be_distrusted =
+        origin_ != Origin::accepted && peer().tls && status_.counts.bytes_received == 0;
+    finish(
+        is_closing_
+            ? cause_of_close_
+            : Trouble{
+                  amq::connection_closed,
+                  fmt::format(
+                      "the connection with {} was closed without a word; {}", peer().address,
+                      may_be_distrusted
+                          ? "if the partner does not trust this end's certificate, the log says so"
+                          : "the partner has ended, or the network has failed")});
 }
 
 void Run::drained() {

@@ -1,7 +1,13 @@
 #include "server/claim.hpp"
 
+#include <sys/stat.h>
+
+#include <fmt/core.h>
+
 #include "installation/locations.hpp"
 #include "net/listener.hpp"
+#include "server/files.hpp"
+#include "server/instance.hpp"
 
 namespace quoin::server {
 
@@ -41,6 +47,25 @@ Result<Claim> stake_claim(const Launch& launch) {
         return Claim{std::move(folder), std::move(lock), std::move(tcp_socket),
                      std::move(web_socket)};
     });
+}
+
+/// A queue manager that has ever run has a store. Starting with an empty one in its place, as when
+/// a volume is not mounted, would look to applications like the loss of their messages.
+Result<void> mark_as_running(Claim& claim) {
+    const std::filesystem::path store = store_path(claim.folder);
+    if (!claim.lock.recorded()) {
+        if (mkdir(store.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+            return net::cannot("create", store.native());
+        }
+        sync_path_to(store);
+    } else if (!may_exist(store)) {
+        return fail(fmt::format(
+            "{} is missing, and with it every message and definition. Put it back, or use dltmqm "
+            "to begin again with an empty queue manager",
+            store.native()));
+    }
+    claim.lock.record(Ending::unexpectedly);
+    return {};
 }
 
 }  // namespace quoin::server

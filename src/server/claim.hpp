@@ -21,6 +21,9 @@ struct Claim {
 
 Result<Claim> stake_claim(const Launch& launch);
 
+/// Records that the queue manager is running, and makes the folder of its store the first time.
+Result<void> mark_as_running(Claim& claim);
+
 /// Every TCP port is taken through this. An error says what to do about it.
 Result<net::Descriptor> bind_port(const net::Address& address);
 

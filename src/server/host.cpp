@@ -20,6 +20,9 @@ using admin::Cause;
 using objects::Definition;
 using objects::Family;
 
+/// How long an end waits for message channels. A batch that is cut off is settled later.
+constexpr std::chrono::seconds time_for_channels{4};
+
 struct Measure {
     std::optional<admin::FileSystem> disk;
     std::uint64_t identifier = 0;
@@ -167,6 +170,25 @@ void Host::stop_services() {
             services_.wind_down(service);
         }
     }
+}
+
+void Host::quiesce_channels() {
+    if (!channels_deadline_) {
+        channels_deadline_ = parts_.loop.steady_time() + time_for_channels;
+        parts_.message_channels->quiesce();
+    }
+}
+
+void Host::when_channels_quiet(Job done) {
+    quiesce_channels();
+    const SteadyTime now = parts_.loop.steady_time();
+    if (parts_.message_channels->is_quiet() || now >= *channels_deadline_) {
+        done();
+        return;
+    }
+    parts_.loop.at(now + std::chrono::milliseconds{1}, [this, done = std::move(done)]() mutable {
+        when_channels_quiet(std::move(done));
+    });
 }
 
 }  // namespace quoin::server

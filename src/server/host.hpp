@@ -35,6 +35,13 @@ public:
     /// Stops the services of CONTROL(QMGR). It may be called again.
     void stop_services();
 
+    /// Has each message channel finish its batch and end. It may be called again.
+    void quiesce_channels();
+    [[nodiscard]] bool is_ending_channels() const { return channels_deadline_.has_value(); }
+
+    /// Does that, and runs `done`, perhaps at once, when they have ended or had their time.
+    void when_channels_quiet(Job done);
+
 private:
     void start_channels();
     Result<void> start_controlled(objects::Family family, objects::Selector control,
@@ -46,6 +53,7 @@ private:
     CommandServer command_server_;
     std::optional<admin::FileSystem> data_disk_;
     std::optional<admin::FileSystem> store_disk_;
+    std::optional<SteadyTime> channels_deadline_;
 };
 
 }  // namespace quoin::server

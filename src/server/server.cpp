@@ -14,7 +14,6 @@
 #include "installation/locations.hpp"
 #include "net/signals.hpp"
 #include "server/administrator.hpp"
-#include "server/files.hpp"
 #include "server/log.hpp"
 #include "server/parts.hpp"
 #include "server/web/port.hpp"
@@ -22,13 +21,8 @@
 namespace quoin::server {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// How long a stop waits for clients to take the answers that they are owed.
 constexpr std::chrono::seconds time_to_send{4};
-
-/// And for message channels to finish their batches. One that is cut off loses nothing.
-constexpr std::chrono::seconds time_for_channels{4};
 
 class Server final : private Parts {
 public:
@@ -46,7 +40,6 @@ public:
 
 private:
     Result<void> prepare();
-    Result<void> mark_as_running();
     Result<void> keep_passwords();
     void make_channels();
     void open_for_applications();
@@ -55,7 +48,6 @@ private:
 
     void on_signal(int number);
     void enter(Phase next);
-    void quiesce_channels();
     void end_when_deserted();
     void end_after_channels();
     void end(Ending ending);
@@ -72,8 +64,6 @@ private:
     std::size_t descriptor_limit_ = net::raise_descriptor_limit();
     std::size_t web_descriptors_ = launch.web ? WebPort::share_of(descriptor_limit_) : 0;
     std::optional<WebPort> web_;
-    /// Set once message channels have been asked to end.
-    std::optional<SteadyTime> channels_deadline_;
     Result<Ending> outcome_;
 };
 
@@ -126,29 +116,10 @@ Result<void> Server::run() {
 
 Result<void> Server::prepare() {
     return signals_.start(handled_signals())
-        .and_then([&] { return mark_as_running(); })
+        .and_then([&] { return mark_as_running(claim); })
         .and_then([&] { return keep_passwords(); })
         .and_then([&] { return instance.open(claim.folder, launch.name); })
         .map([&] { queue_manager().use_accounts(accounts); });
-}
-
-/// A queue manager that has ever run has a store. Starting with an empty one in its place, as when
-/// a volume is not mounted, would look to applications like the loss of their messages.
-Result<void> Server::mark_as_running() {
-    const fs::path store = store_path(claim.folder);
-    if (!claim.lock.recorded()) {
-        if (mkdir(store.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-            return net::cannot("create", store.native());
-        }
-        sync_path_to(store);
-    } else if (!may_exist(store)) {
-        return fail(fmt::format(
-            "{} is missing, and with it every message and definition. Put it back, or use dltmqm "
-            "to begin again with an empty queue manager",
-            store.native()));
-    }
-    claim.lock.record(Ending::unexpectedly);
-    return {};
 }
 
 Result<void> Server::keep_passwords() {
@@ -222,12 +193,7 @@ void Server::on_signal(int number) {
             service->expect_end(channel::Afterwards::stay_away);
         }
         // A signal is the normal way to stop, unless it cuts short a wait.
-        if (channels_deadline_) {
-            end(Ending::immediately);
-        } else {
-            quiesce_channels();
-            end_after_channels();
-        }
+        host().is_ending_channels() ? end(Ending::immediately) : end_after_channels();
     }
 }
 
@@ -246,7 +212,7 @@ void Server::stop(wire::StopMode mode, std::string_view requester) {
         enter(Phase::quiescing);
         service->expect_end(afterwards);
         service->announce_quiescing();
-        quiesce_channels();
+        host().quiesce_channels();
         queue_manager().quiesce();
         host().stop_services();
         end_when_deserted();
@@ -262,20 +228,8 @@ void Server::enter(Phase next) {
     claim.lock.enter(next);
 }
 
-void Server::quiesce_channels() {
-    if (!channels_deadline_) {
-        channels_deadline_ = loop.steady_time() + time_for_channels;
-        message_channels->quiesce();
-    }
-}
-
 void Server::end_after_channels() {
-    if (message_channels->is_quiet() || loop.steady_time() >= *channels_deadline_) {
-        end(Ending::normally);
-    } else {
-        loop.at(loop.steady_time() + std::chrono::milliseconds{1},
-                [this] { end_after_channels(); });
-    }
+    host().when_channels_quiet([this] { end(Ending::normally); });
 }
 
 void Server::end_when_deserted() {
@@ -292,7 +246,7 @@ void Server::end(Ending ending) {
     enter(Phase::ending);
     outcome_ = ending;
     unlink(installation::socket_path(claim.folder).c_str());
-    quiesce_channels();
+    host().quiesce_channels();
     sockets->stop_receiving();
     host().listeners().close_all();
     host().stop_services();

@@ -15,6 +15,7 @@ Session::Session(Surroundings& surroundings, net::Descriptor socket, channel::Pe
       stream_(surroundings.loop, std::move(socket), *this) {}
 
 Result<void> Session::start() {
+    was_accepted_ = true;
     may_start_tls_ = surroundings_.tls != nullptr && peer_.kind == channel::Peer::Kind::tcp;
     return stream_.start().map([&] { make_link(); });
 }
@@ -83,8 +84,9 @@ void Session::on_bytes(ByteView bytes) {
 void Session::decrypt(ByteView bytes) {
     if (const Outcome<void> received = encrypted_->receive(bytes, *link_); !received) {
         if (!received.error().explanation.empty()) {
-            surroundings_.diagnostics.warning(fmt::format(
-                "Ended connection from {}: {}", peer_.address, received.error().explanation));
+            surroundings_.diagnostics.warning(
+                fmt::format("Ended connection {} {}: {}", was_accepted_ ? "from" : "to",
+                            peer_.address, received.error().explanation));
         }
         close();
     }

@@ -87,6 +87,7 @@ private:
     std::unique_ptr<EncryptedStream> encrypted_;
     std::unique_ptr<channel::Link> link_;
     bool may_start_tls_ = false;
+    bool was_accepted_ = false;
 
     struct Opening {
         std::weak_ptr<Opener> opener;

@@ -265,8 +265,14 @@ def test_a_message_channel_is_driven_and_inquired(qm, network, pcf, c):
     link.wait_for("RUNNING")
     assert pcf.reason("START_CHANNEL", **channel) == c.MQRCCF_CHANNEL_IN_USE
     [status] = pcf("INQUIRE_CHANNEL_STATUS", MQCACH_CHANNEL_NAME="*", MQCACH_XMIT_Q_NAME="B")
-    assert (status["MQIACH_CHANNEL_TYPE"], status["MQCA_REMOTE_Q_MGR_NAME"]) == (c.MQCHT_SENDER, "B")
-    assert (status["MQIACH_CHANNEL_STATUS"], status["MQIACH_LAST_SEQ_NUMBER"]) == (c.MQCHS_RUNNING, 7)
+    assert (status["MQIACH_CHANNEL_TYPE"], status["MQCA_REMOTE_Q_MGR_NAME"]) == (
+        c.MQCHT_SENDER,
+        "B",
+    )
+    assert (status["MQIACH_CHANNEL_STATUS"], status["MQIACH_LAST_SEQ_NUMBER"]) == (
+        c.MQCHS_RUNNING,
+        7,
+    )
     assert "MQIACH_MAX_SHARING_CONVS" not in status
 
     link.target.kill()

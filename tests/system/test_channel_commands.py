@@ -71,11 +71,13 @@ def test_each_command_has_ibms_answer(network, a, b):
         {
             "START CHANNEL(A.B)": "AMQ9514E",
             "START CHANNEL(A.B) IGNSTATE(YES)": "AMQ8018I",
-            "PING CHANNEL(A.B)": "AMQ9514E",
+            "PING CHANNEL(A.B)": "AMQ8020I",
+            "START CHINIT": "AMQ8024I",
             "RESOLVE CHANNEL(A.B) ACTION(COMMIT)": "AMQ9514E",
             "DELETE CHANNEL(A.B)": "AMQ8148E",
         },
     )
+    assert a.log().count("is running") == 1 and link.status()["STATUS"] == "RUNNING"
     answers(
         b,
         {

@@ -61,6 +61,9 @@ def test_each_end_refuses_what_it_has_not_asked_for(link, cast, tmp_path):
 
     use_keys(link.source, cast.bundle(cast.client, cast.make_issuer("/CN=Stranger").certificate))
     assert "AMQ9665E: the TLS handshake with 127.0.0.1" in ping(link)
+    use_keys(link.source, cast.bundle(cast.make("/CN=unknown"), cast.trust))
+    assert "does not trust this end's certificate" in ping(link)
+    link.source.wait_for_log("Ended connection to 127.0.0.1")
     use_keys(link.source, tmp_path / "missing")
     assert "AMQ9660E" in ping(link)
 
