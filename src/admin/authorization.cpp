@@ -186,7 +186,8 @@ private:
     void of_delivery(const Definition& subscription) {
         const std::string_view queue = subscription.text(MQCACF_DESTINATION);
         if (subscription.integer(MQIACF_DESTINATION_CLASS) != MQDC_MANAGED && !queue.empty()) {
-            add({ObjectType::queue, std::string{queue}}, Authority::put);
+            const QueueManagerName owner{subscription.text(MQCACF_DESTINATION_Q_MGR)};
+            needs.push_back(service_.need_of_queue(user_, queue, owner, {Authority::put}));
         }
         // Copies bear that name, and their reports have its authority.
         const std::string_view subscriber = subscription.text(MQCACF_SUB_USER_ID);

@@ -47,7 +47,8 @@ Exit codes: 0 done, 1 failed or interrupted, 2 bad command line.)"};
 private:
     [[nodiscard]] Result<OpenObject> open_target(const Session& session,
                                                  const OpenObject& source) const {
-        auto target = open_queue(session, target_, MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT);
+        auto target =
+            open_queue(session, target_, MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT | MQOO_RESOLVE_LOCAL_Q);
         if (target && target->resolved_queue == source.resolved_queue) {
             return fail(fmt::format("{} and {} are the same queue, so this would never end",
                                     source.name, target_));

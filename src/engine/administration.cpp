@@ -8,6 +8,7 @@
 #include "engine/topics/commands.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/transit/ledger.hpp"
+#include "engine/transit/routes.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -104,6 +105,9 @@ Outcome<void> prepare_definition(Core& core, Definition& definition, DefineOptio
     if (family == Family::queue) {
         return prepare_change(*core.directory.find_queue(definition.name()), definition,
                               options.force);
+    }
+    if (family == Family::queue_manager) {
+        return prepare_default_route(core, definition, options.force);
     }
     return {};
 }

@@ -9,6 +9,7 @@
 #include "engine/put_rules.hpp"
 #include "engine/resolution.hpp"
 #include "engine/topics/publishing.hpp"
+#include "engine/transit/envelope.hpp"
 #include "engine/vouchers.hpp"
 
 namespace quoin::engine {
@@ -47,6 +48,7 @@ Outcome<void> check_put(const ConnectionState& connection, const Handle& handle,
         .and_then([&] { return connection.check_quiescing(options.has(MQPMO_FAIL_IF_QUIESCING)); })
         .and_then([&] { return handle.check_current(); })
         .and_then([&] { return check_descriptor(request.descriptor); })
+        .and_then([&] { return check_own_envelope(handle, request.descriptor, request.body); })
         .and_then([&] { return check_delay(handle, request); })
         .and_then([&] {
             return handle.check_not_inhibited(MQIA_INHIBIT_PUT)
@@ -134,13 +136,14 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
             warning =
                 stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;
             if (!handle.publisher) {
-                return staging.add(handle.target(), stored, std::move(request.body));
+                return staging.add(handle, stored, std::move(request.body));
             }
             return add_publication(staging, connection, handle, stored, request)
                 .map([&](Reason about_copies) { warning = std::max(warning, about_copies); });
         })
         .map([&] {
-            return Admitted{manner, length, Accepted{given, resolved_name(core, handle), warning}};
+            return Admitted{manner, length,
+                            Accepted{given, resolved_name(core, handle, request.options), warning}};
         });
 }
 

@@ -28,7 +28,8 @@ Outcome<void> delete_on_close(const ConnectionState& connection, const Handle& h
     if (owns_temporary_queue(handle) || (queue && queue->deleted)) {
         return {};
     }
-    if (!queue || !has_definition_type(queue->definition, MQQDT_PERMANENT_DYNAMIC)) {
+    if (!queue || handle.address ||
+        !has_definition_type(queue->definition, MQQDT_PERMANENT_DYNAMIC)) {
         return refuse(Reason::option_not_valid_for_type,
                       "a close can delete only a permanent dynamic queue, or a temporary one "
                       "through the handle that made it");

@@ -12,6 +12,7 @@
 #include "engine/opening.hpp"
 #include "engine/putting.hpp"
 #include "engine/topics/subscribing.hpp"
+#include "engine/transit/delivering.hpp"
 #include "engine/transit/ledger.hpp"
 #include "engine/watch.hpp"
 #include "engine/xa/resolving.hpp"
@@ -53,6 +54,21 @@ void serve_for(UserName alternate_user, Call<T> call, Verb verb, Arguments&&... 
     users.learn(alternate_user.view(), [call = std::move(call), verb,
                                         ... kept = std::forward<Arguments>(arguments)]() mutable {
         verb(std::move(call), std::move(kept)...);
+    });
+}
+
+/// The same for a channel's message, whose context user may have to be learnt. Only then is it
+/// copied.
+template <typename Verb, typename... Arguments>
+void serve_arrival(Call<void> call, Verb verb, const Arrival& arrival, Arguments... arguments) {
+    KnownUsers& users = call.core().authority->users();
+    const std::string_view user = arrival.message.descriptor.identity.user.view();
+    if (!arrival.checks_context_user || user.empty() || users.knows(user)) {
+        verb(std::move(call), arrival, arguments...);
+        return;
+    }
+    users.learn(user, [call = std::move(call), verb, arrival, arguments...]() mutable {
+        verb(std::move(call), arrival, arguments...);
     });
 }
 
@@ -98,8 +114,7 @@ OpenNames Connection::names_of(HandleId handle) const {
     if (open == nullptr || !open->named() || !open->target()) {
         return {};
     }
-    return {QueueName{open->named()->name()},
-            {QueueName{open->target()->name()}, state_->core.name}};
+    return {open->opened_as().name, resolved_name(state_->core, *open)};
 }
 
 void Connection::open(const ObjectReference& object, OpenOptions options, Completion<Opened> done) {
@@ -196,6 +211,18 @@ void Connection::back_out(Completion<void> done) {
         ++state_->core.totals.backouts;
         state_->handles.back_out();
         state_->unit_of_work.back_out(state_->core, call->answer_later({}));
+    }
+}
+
+void Connection::deliver(const Arrival& arrival, Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        serve_arrival(std::move(*call), deliver_arrival, arrival);
+    }
+}
+
+void Connection::give_up_on(const Arrival& arrival, Reason reason, Completion<void> done) {
+    if (auto call = begin(state_, std::move(done))) {
+        serve_arrival(std::move(*call), give_up_on_arrival, arrival, reason);
     }
 }
 

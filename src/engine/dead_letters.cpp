@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/descriptor_rules.hpp"
+#include "engine/opening.hpp"
 #include "engine/reports.hpp"
 
 namespace quoin::engine {
@@ -33,11 +34,19 @@ MQDLH header_for(const Staging& staging, const Undelivered& undelivered,
 
 Outcome<void> add_dead_letter(Staging& staging, const Undelivered& undelivered,
                               Descriptor descriptor, const Body& body) {
-    const Core& core = staging.core();
-    const QueueName queue{core.directory.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)};
+    Core& core = staging.core();
+    const QueueName queue = dead_letter_queue_of(core);
     if (queue.empty()) {
         return refuse(Reason::unknown_object_name,
                       "there is no dead-letter queue; name one with ALTER QMGR DEADQ(name)");
+    }
+    // A channel that could not send the letter would make another of it, without end.
+    if (const auto handle = open_for_own_put(core, queue, {});
+        handle && (*handle)->target()->definition.integer(MQIA_USAGE) == MQUS_TRANSMISSION) {
+        return refuse(Reason::q_type_error,
+                      fmt::format("DEADQ({}) leads to a transmission queue, and dead letters must "
+                                  "stay on this queue manager",
+                                  queue.view()));
     }
     const MQDLH header = header_for(staging, undelivered, descriptor);
     Bytes front(sizeof header + body.front.size());
@@ -49,11 +58,15 @@ Outcome<void> add_dead_letter(Staging& staging, const Undelivered& undelivered,
     return staging.add(queue, core.name, descriptor, Body{std::move(front), body.rest});
 }
 
+}  // namespace
+
+QueueName dead_letter_queue_of(const Core& core) {
+    return QueueName{core.directory.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)};
+}
+
 bool asks_for_discard(const Descriptor& descriptor) {
     return (descriptor.report & MQRO_DISCARD_MSG) != 0;
 }
-
-}  // namespace
 
 Outcome<void> add_undeliverable(Staging& staging, const Undelivered& undelivered,
                                 const Descriptor& descriptor, const Body& body) {
@@ -81,8 +94,7 @@ void add_own_message(Staging& staging, std::string_view description, const Queue
     if (!kept) {
         fate = fmt::format("it is discarded, since DEADQ gives {}", name_of(kept.error().reason));
     } else if (!asks_for_discard(descriptor)) {
-        fate = fmt::format("it goes to {}",
-                           core.directory.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME));
+        fate = fmt::format("it goes to {}", dead_letter_queue_of(core).view());
     }
     core.diagnostics.warning(fmt::format("Queue {} refused {} with {}; {}", queue.view(),
                                          description, name_of(refusal.reason), fate));

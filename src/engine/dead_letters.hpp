@@ -12,6 +12,11 @@ struct Undelivered {
     Reason reason = Reason::none;
 };
 
+/// Blank if there is none.
+QueueName dead_letter_queue_of(const Core& core);
+
+bool asks_for_discard(const message::Descriptor& descriptor);
+
 /// Does with the message what its report options ask: holds it a place on the dead-letter queue, or
 /// drops it for MQRO_DISCARD_MSG, and adds any exception report. A refusal changes nothing.
 Outcome<void> add_undeliverable(Staging& staging, const Undelivered& undelivered,

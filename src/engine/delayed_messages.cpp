@@ -11,6 +11,7 @@
 #include "engine/descriptor_rules.hpp"
 #include "engine/opening.hpp"
 #include "engine/reports.hpp"
+#include "engine/transit/envelope.hpp"
 #include "message/delay_header.hpp"
 
 namespace quoin::engine {
@@ -64,7 +65,7 @@ Outcome<void> add_to_target(Staging& staging, const Original& original) {
     return open_for_own_put(staging.core(), original.header.target, {})
         .and_then([&](const std::unique_ptr<Handle>& handle) {
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
-                return staging.add(handle->target(), original.descriptor, original.body,
+                return staging.add(*handle, original.descriptor, original.body,
                                    original.header.is_managed ? OnTemporary::keep_until_restart
                                                               : OnTemporary::refuse);
             });
@@ -73,17 +74,20 @@ Outcome<void> add_to_target(Staging& staging, const Original& original) {
 
 /// Gives what to log if that succeeds.
 Outcome<std::string> divert(Staging& staging, const Original& original, const Refusal& cause) {
-    const Descriptor& descriptor = original.descriptor;
+    const message::Transmission letter =
+        enclosed_in(staging.core(), original.descriptor, original.body)
+            .value_or(message::Transmission{
+                original.header.target, {}, original.descriptor, original.body});
+    const Descriptor& descriptor = letter.descriptor;
     const Outcome<void> diverted = add_undeliverable(
-        staging, {original.header.target, {}, cause.reason}, descriptor, original.body);
+        staging, {letter.queue, letter.queue_manager, cause.reason}, descriptor, letter.data);
     if (!diverted) {
         return refuse(cause.reason, fmt::format("{}. Nor can it be a dead letter: {}",
                                                 cause.explanation, diverted.error().explanation));
     }
     return fmt::format("Delayed message {} is due, and {}: {}", to_hex(descriptor.message_id.bytes),
-                       (descriptor.report & MQRO_DISCARD_MSG) != 0
-                           ? "is discarded, as MQRO_DISCARD_MSG asks"
-                           : "goes to the dead-letter queue",
+                       asks_for_discard(descriptor) ? "is discarded, as MQRO_DISCARD_MSG asks"
+                                                    : "goes to the dead-letter queue",
                        cause.explanation);
 }
 

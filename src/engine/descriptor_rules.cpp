@@ -84,24 +84,11 @@ message::OriginContext own_origin(const Core& core, WallTime now) {
     return default_origin({.name = ApplicationName{core.name.view()}, .type = MQAT_QMGR}, now);
 }
 
-Outcome<void> check_descriptor(const message::Descriptor& descriptor) {
+Outcome<void> check_storable(const message::Descriptor& descriptor) {
     const auto persistence = static_cast<std::int32_t>(descriptor.persistence);
-    if ((descriptor.report & MQRO_REJECT_UNSUP_MASK) != 0) {
-        return bad_field(Reason::report_options_error, "Report", descriptor.report,
-                         "has an option that does not exist");
-    }
-    if (descriptor.type < MQMT_SYSTEM_FIRST || descriptor.type > MQMT_APPL_LAST) {
-        return bad_field(Reason::msg_type_error, "MsgType", descriptor.type,
-                         "must be from 1 to 999999999");
-    }
-    if (descriptor.expiry != MQEI_UNLIMITED &&
-        (descriptor.expiry < 1 || descriptor.expiry > longest_expiry)) {
+    if (!is_valid_expiry(descriptor.expiry)) {
         return bad_field(Reason::expiry_error, "Expiry", descriptor.expiry,
                          "must be MQEI_UNLIMITED or from 1 to 999999999 tenths of a second");
-    }
-    if (descriptor.feedback < MQFB_NONE || descriptor.feedback > MQFB_APPL_LAST) {
-        return bad_field(Reason::feedback_error, "Feedback", descriptor.feedback,
-                         "must be from 0 to 999999999");
     }
     if (descriptor.priority < MQPRI_PRIORITY_AS_Q_DEF) {
         return bad_field(Reason::priority_error, "Priority", descriptor.priority,
@@ -110,6 +97,25 @@ Outcome<void> check_descriptor(const message::Descriptor& descriptor) {
     if (persistence < MQPER_NOT_PERSISTENT || persistence > MQPER_PERSISTENCE_AS_Q_DEF) {
         return bad_field(Reason::persistence_error, "Persistence", persistence,
                          "must be one of the MQPER_ values 0, 1 and 2");
+    }
+    return {};
+}
+
+Outcome<void> check_descriptor(const message::Descriptor& descriptor) {
+    if ((descriptor.report & MQRO_REJECT_UNSUP_MASK) != 0) {
+        return bad_field(Reason::report_options_error, "Report", descriptor.report,
+                         "has an option that does not exist");
+    }
+    if (descriptor.type < MQMT_SYSTEM_FIRST || descriptor.type > MQMT_APPL_LAST) {
+        return bad_field(Reason::msg_type_error, "MsgType", descriptor.type,
+                         "must be from 1 to 999999999");
+    }
+    if (Outcome<void> storable = check_storable(descriptor); !storable) {
+        return storable;
+    }
+    if (descriptor.feedback < MQFB_NONE || descriptor.feedback > MQFB_APPL_LAST) {
+        return bad_field(Reason::feedback_error, "Feedback", descriptor.feedback,
+                         "must be from 0 to 999999999");
     }
     if ((descriptor.group.flags & MQMF_REJECT_UNSUP_MASK & ~known_flags) != 0) {
         return bad_field(Reason::msg_flags_error, "MsgFlags", descriptor.group.flags,

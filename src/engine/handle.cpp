@@ -59,6 +59,16 @@ void Handle::add_waypoint(QueueReference queue) {
     waypoints_.push_back(std::move(queue));
 }
 
+void Handle::depend_on_default_route() {
+    is_on_default_route_ = true;
+    ++target_->default_route_count;
+    generation_ += target_->default_route_generation;
+}
+
+Destination Handle::opened_as() const {
+    return address ? *address : Destination{QueueName{named_ ? named_->name() : ""}, {}};
+}
+
 void Handle::count(std::int32_t change) {
     for (const QueueReference& queue : waypoints_) {
         queue->handle_count += change;
@@ -70,6 +80,7 @@ void Handle::count(std::int32_t change) {
         return;
     }
     target_->handle_count += change;
+    target_->default_route_count += is_on_default_route_ ? change : 0;
     target_->input_count += options_.has(input_options) ? change : 0;
     target_->output_count += options_.has(MQOO_OUTPUT) ? change : 0;
     if (is_exclusive_) {
@@ -83,8 +94,9 @@ Outcome<void> Handle::require(std::int32_t options, std::string_view option_name
         if (subscription) {
             return refuse(Reason::hobj_error, "the handle is a subscription's Hsub, not its Hobj");
         }
-        return refuse(reason, fmt::format("{} was opened without {}",
-                                          named_ ? named_->name() : "the object", option_name));
+        return refuse(reason,
+                      fmt::format("{} was opened without {}",
+                                  named_ ? opened_as().name.view() : "the object", option_name));
     }
     return {};
 }
@@ -98,10 +110,11 @@ Outcome<void> Handle::check_current() const {
     for (const QueueReference& queue : waypoints_) {
         generation += queue->generation;
     }
+    generation += is_on_default_route_ ? target_->default_route_generation : 0;
     if (generation_ != generation) {
         return refuse(Reason::object_changed,
-                      fmt::format("{} was changed by force after it was opened; open it again",
-                                  named_->name()));
+                      fmt::format("{}{} was changed by force after it was opened; open it again",
+                                  remote ? "the route of " : "", opened_as().name.view()));
     }
     return {};
 }

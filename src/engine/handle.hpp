@@ -46,6 +46,12 @@ public:
     [[nodiscard]] const std::vector<QueueReference>& waypoints() const { return waypoints_; }
     void add_waypoint(QueueReference queue);
 
+    /// Its target was chosen by DEFXMITQ, so a change to that ends it.
+    void depend_on_default_route();
+
+    /// The names that were asked for. The queue manager's is blank unless it is another's.
+    [[nodiscard]] Destination opened_as() const;
+
     /// Refuses unless it was opened with one of `options`, which are called `option_name`.
     [[nodiscard]] Outcome<void> require(std::int32_t options, std::string_view option_name,
                                         Reason reason) const;
@@ -56,6 +62,11 @@ public:
     /// Refuses if MQIA_INHIBIT_PUT or MQIA_INHIBIT_GET is set anywhere on the way to the target.
     [[nodiscard]] Outcome<void> check_not_inhibited(objects::Selector selector) const;
 
+    /// Set if its puts are for another queue manager. The target is then a transmission queue.
+    std::optional<Destination> remote;
+    /// Set if the open itself named that queue manager. `named` is then the first definition on the
+    /// way: an alias for the queue manager, or the transmission queue.
+    std::optional<Destination> address;
     /// Empty unless it is a process that is open.
     std::string process;
     /// Empty unless it is a namelist.
@@ -95,6 +106,7 @@ private:
     QueueReference target_;
     std::vector<QueueReference> waypoints_;
     bool is_exclusive_;
+    bool is_on_default_route_ = false;
     std::uint32_t generation_;
 };
 

@@ -152,20 +152,56 @@ Outcome<std::unique_ptr<Handle>> open_existing(const Core& core, const QueueRefe
     });
 }
 
+/// For an ObjectQMgrName that is another queue manager's.
+Outcome<std::unique_ptr<Handle>> open_by_address(const Core& core, const Destination& address,
+                                                 OpenOptions options, const QueueReference& target,
+                                                 Way& way) {
+    if (options.has(input_options | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET)) {
+        return refuse(Reason::option_not_valid_for_type,
+                      fmt::format("a queue of queue manager {} can be opened only for output",
+                                  address.queue_manager.view()));
+    }
+    if (!is_valid_name(address.name.view())) {
+        return refuse(Reason::remote_q_name_error,
+                      fmt::format("'{}' is not a valid name for a queue of queue manager {}",
+                                  address.name.view(), address.queue_manager.view()));
+    }
+    QueueReference first = target;
+    if (!way.passed.empty()) {
+        first = way.passed.front();
+        way.passed.erase(way.passed.begin());
+    }
+    return check_no_policy(core.directory, *first, *target).map([&] {
+        auto handle = std::make_unique<Handle>(options, first, target, false);
+        handle->address = address;
+        return handle;
+    });
+}
+
 Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& object,
                                             OpenOptions options, Models models) {
     Way way;
-    const Outcome<QueueReference> named = find_named(core, object.name, object.queue_manager, way);
+    const auto with_way = [&way](std::unique_ptr<Handle> handle) {
+        for (QueueReference& waypoint : way.passed) {
+            handle->add_waypoint(std::move(waypoint));
+        }
+        if (way.is_by_default) {
+            handle->depend_on_default_route();
+        }
+        handle->remote = way.remote;
+        return handle;
+    };
+    const Destination address{object.name, object.queue_manager};
+    const Outcome<QueueReference> route = find_route(core, address, nullptr, way);
+    if (route && *route) {
+        return open_by_address(core, address, options, *route, way).map(with_way);
+    }
+    const Outcome<QueueReference> named = route ? find_named(core, object.name) : route;
     if (!named) {
         return failure_of(named);
     }
     if (!(*named)->is(Kind::model_queue)) {
-        return open_existing(core, *named, options, way).map([&](std::unique_ptr<Handle> handle) {
-            for (QueueReference& waypoint : way) {
-                handle->add_waypoint(std::move(waypoint));
-            }
-            return handle;
-        });
+        return open_existing(core, *named, options, way).map(with_way);
     }
     if (models == Models::refused) {
         return refuse(
@@ -267,17 +303,17 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
 
 Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
                                                   const QueueManagerName& queue_manager) {
-    auto handle = open_queue(core, {.name = queue, .queue_manager = queue_manager}, {MQOO_OUTPUT},
-                             Models::refused);
+    auto handle = open_for_own_put_or_publication(core, queue, queue_manager);
     if (handle && !(*handle)->target()) {
         return refuse(Reason::q_type_error, fmt::format("{} leads to no queue", queue.view()));
     }
     return handle;
 }
 
-Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(Core& core,
-                                                                 const QueueName& queue) {
-    return open_queue(core, {.name = queue}, {MQOO_OUTPUT}, Models::refused);
+Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(
+    Core& core, const QueueName& queue, const QueueManagerName& queue_manager) {
+    return open_queue(core, {.name = queue, .queue_manager = queue_manager}, {MQOO_OUTPUT},
+                      Models::refused);
 }
 
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
@@ -308,12 +344,16 @@ Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& 
         });
 }
 
-ResolvedName resolved_name(const Core& core, const Handle& handle) {
+ResolvedName resolved_name(const Core& core, const Handle& handle, PutOptions options) {
     if (handle.publisher) {
         return {.topic_string = topic_of(handle)};
     }
     if (!handle.target()) {
         return {};
+    }
+    if (handle.remote && !handle.options().has(MQOO_RESOLVE_LOCAL_Q) &&
+        !options.has(MQPMO_RESOLVE_LOCAL_Q)) {
+        return {handle.remote->name, handle.remote->queue_manager};
     }
     return {QueueName{handle.target()->name()}, core.name};
 }

@@ -17,17 +17,18 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,
                                              Models models);
 
-/// For a message that the queue manager itself sends. The handle leads to a local queue.
+/// For a message that the queue manager itself sends. The handle leads to a local queue, which may
+/// be a transmission queue.
 Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
                                                   const QueueManagerName& queue_manager);
 
 /// The same, except that the name may also be an alias for a topic.
-Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(Core& core,
-                                                                 const QueueName& queue);
+Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(
+    Core& core, const QueueName& queue, const QueueManagerName& queue_manager = {});
 
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
                             OpenOptions options);
 
-ResolvedName resolved_name(const Core& core, const Handle& handle);
+ResolvedName resolved_name(const Core& core, const Handle& handle, PutOptions options = {});
 
 }  // namespace quoin::engine

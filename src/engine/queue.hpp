@@ -83,6 +83,9 @@ struct Queue {
     std::int64_t uncommitted = 0;
     std::int32_t input_count = 0;
     std::int32_t output_count = 0;
+    /// As `handle_count` and `generation`, for the handles that lead here because of DEFXMITQ.
+    std::int32_t default_route_count = 0;
+    std::uint32_t default_route_generation = 0;
     bool is_open_exclusively = false;
     /// Its NOTRIGGER was set by a DEPTH trigger, and nobody has altered it since.
     bool was_disarmed_by_trigger = false;

@@ -14,6 +14,7 @@
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/events/events.hpp"
+#include "engine/transit/envelope.hpp"
 #include "message/headers.hpp"
 
 namespace quoin::engine {
@@ -106,12 +107,41 @@ Descriptor descriptor_for(const Staging& staging, Report report, const Descripto
 /// Without this, ReplyToQ would be a way to put to any queue.
 Outcome<void> authorize_report(const Staging& staging, const Descriptor& original) {
     const Core& core = staging.core();
+    const Destination destination{original.reply_queue, original.reply_queue_manager};
     if (const security::Identity* sender = staging.sender()) {
-        return authorize_own_put(core, *sender, original.reply_queue);
+        return authorize_own_put(core, *sender, destination);
     }
-    return authorize_own_put(core,
-                             core.authority->users().identity_of(original.identity.user.view()),
-                             original.reply_queue);
+    return authorize_own_put(
+        core, core.authority->users().identity_of(original.identity.user.view()), destination);
+}
+
+void add_report_on(Staging& staging, Report report, const Descriptor& original,
+                   const SharedBytes& body, Reason cause) {
+    const Kind& kind = kind_of(report);
+    Descriptor descriptor = descriptor_for(staging, report, original, body.size());
+    if (report == Report::exception) {
+        descriptor.feedback = static_cast<std::int32_t>(cause);
+    }
+    const SharedBytes data = data_for(kind, original, body);
+    if (data.empty()) {
+        // A format such as MQHRF2 would promise a header that is not there.
+        const auto own = message::Representation::of(original);
+        message::find_payload(own, body.view())
+            .value_or(message::Payload{0, own})
+            .representation.apply_to(descriptor);
+    }
+    if (const Outcome<void> allowed = authorize_report(staging, original); !allowed) {
+        const Outcome<void> kept = add_undeliverable(
+            staging, {original.reply_queue, original.reply_queue_manager, Reason::not_authorized},
+            descriptor, data);
+        staging.core().authority->log(
+            fmt::format("The put of {}{}", kind.description,
+                        kept ? "" : ", which DEADQ cannot take either, is"),
+            allowed.error());
+        return;
+    }
+    add_own_message(staging, kind.description, original.reply_queue, original.reply_queue_manager,
+                    descriptor, data);
 }
 
 /// Reads one message at a time, so that the reports on a long message's segments do not bring all
@@ -237,31 +267,11 @@ bool asks_for(Report report, const Descriptor& original) {
 
 void add_report(Staging& staging, Report report, const Descriptor& original,
                 const SharedBytes& body, Reason cause) {
-    const Kind& kind = kind_of(report);
-    Descriptor descriptor = descriptor_for(staging, report, original, body.size());
-    if (report == Report::exception) {
-        descriptor.feedback = static_cast<std::int32_t>(cause);
+    if (const auto inside = enclosed_in(staging.core(), original, body)) {
+        add_report_on(staging, report, inside->descriptor, inside->data, cause);
+    } else {
+        add_report_on(staging, report, original, body, cause);
     }
-    const SharedBytes data = data_for(kind, original, body);
-    if (data.empty()) {
-        // A format such as MQHRF2 would promise a header that is not there.
-        const auto own = message::Representation::of(original);
-        message::find_payload(own, body.view())
-            .value_or(message::Payload{0, own})
-            .representation.apply_to(descriptor);
-    }
-    if (const Outcome<void> allowed = authorize_report(staging, original); !allowed) {
-        const Outcome<void> kept = add_undeliverable(
-            staging, {original.reply_queue, original.reply_queue_manager, Reason::not_authorized},
-            descriptor, data);
-        staging.core().authority->log(
-            fmt::format("The put of {}{}", kind.description,
-                        kept ? "" : ", which DEADQ cannot take either, is"),
-            allowed.error());
-        return;
-    }
-    add_own_message(staging, kind.description, original.reply_queue, original.reply_queue_manager,
-                    descriptor, data);
 }
 
 void report_removal(Core& core, Report report, std::vector<const store::Message*> messages,

@@ -15,7 +15,7 @@ enum class Report : std::uint8_t { arrival, delivery, expiry, exception };
 bool asks_for(Report report, const message::Descriptor& original);
 
 /// `original.expiry` is what it has left, and `cause` is for an exception. A report that cannot be
-/// delivered never fails the event.
+/// delivered never fails the event. If the message has an MQXQH, the report is on what is inside.
 void add_report(Staging& staging, Report report, const message::Descriptor& original,
                 const SharedBytes& body, Reason cause = Reason::none);
 

@@ -4,30 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "engine/option_rules.hpp"
-
 namespace quoin::engine {
 namespace {
 
 using objects::Kind;
-
-/// Follows any aliases for the name.
-bool leads_here(const Core& core, std::string_view queue_manager, Way& way) {
-    Way aliases;
-    while (!queue_manager.empty() && queue_manager != core.name.view()) {
-        const QueueReference alias = core.directory.find_queue(queue_manager);
-        if (!alias || !alias->is(Kind::remote_queue) ||
-            !alias->definition.text(MQCA_REMOTE_Q_NAME).empty() ||
-            !alias->definition.text(MQCA_XMIT_Q_NAME).empty() ||
-            std::ranges::count(aliases, alias) > 0) {
-            return false;
-        }
-        aliases.push_back(alias);
-        queue_manager = alias->definition.text(MQCA_REMOTE_Q_MGR_NAME);
-    }
-    way.insert(way.end(), aliases.begin(), aliases.end());
-    return true;
-}
 
 Outcome<QueueReference> follow_alias(const Core& core, const Queue& alias) {
     const std::string_view name = alias.definition.text(MQCA_BASE_OBJECT_NAME);
@@ -54,38 +34,38 @@ Outcome<QueueReference> follow_alias(const Core& core, const Queue& alias) {
 
 Outcome<QueueReference> follow_remote(const Core& core, const Queue& remote, Way& way) {
     const QueueName name{remote.definition.text(MQCA_REMOTE_Q_NAME)};
-    const std::string_view queue_manager = remote.definition.text(MQCA_REMOTE_Q_MGR_NAME);
-    if (queue_manager.empty() || !remote.definition.text(MQCA_XMIT_Q_NAME).empty() ||
-        !leads_here(core, queue_manager, way)) {
-        return unsupported(
-            fmt::format("putting to a queue of another queue manager, such as {},", remote.name()));
-    }
+    const QueueManagerName queue_manager{remote.definition.text(MQCA_REMOTE_Q_MGR_NAME)};
     if (name.empty()) {
         return refuse(Reason::remote_q_name_error,
                       fmt::format("{} has no RNAME, so it stands for a queue manager; give it one "
                                   "with {}",
                                   remote.name(), remote.alter_command("RNAME(name)")));
     }
-    return find_named(core, name, {}, way)
-        .and_then([&](QueueReference next) -> Outcome<QueueReference> {
-            if (next->is(Kind::model_queue)) {
-                return refuse(Reason::q_type_error,
-                              fmt::format("{} leads to {}, which is a QMODEL and holds no messages",
-                                          remote.name(), next->name()));
-            }
-            return next;
-        });
+    if (queue_manager.empty()) {
+        return refuse(Reason::unknown_remote_q_mgr,
+                      fmt::format("{} has no RQMNAME; give it one with {}", remote.name(),
+                                  remote.alter_command("RQMNAME(name)")));
+    }
+    if (queue_manager == core.name && !remote.definition.text(MQCA_XMIT_Q_NAME).empty()) {
+        return refuse(Reason::unknown_remote_q_mgr,
+                      fmt::format("{} has an XMITQ, but its RQMNAME is this queue manager; use {}",
+                                  remote.name(), remote.alter_command("XMITQ(' ')")));
+    }
+    Outcome<QueueReference> next = find_route(core, {name, queue_manager}, &remote, way);
+    if (next && !*next) {
+        next = find_named(core, name);
+    }
+    if (next && (*next)->is(Kind::model_queue)) {
+        return refuse(Reason::q_type_error,
+                      fmt::format("{} leads to {}, which is a QMODEL and holds no messages",
+                                  remote.name(), name.view()));
+    }
+    return next;
 }
 
 }  // namespace
 
-Outcome<QueueReference> find_named(const Core& core, const QueueName& queue,
-                                   const QueueManagerName& queue_manager, Way& way) {
-    if (!leads_here(core, queue_manager.view(), way)) {
-        return refuse(Reason::unknown_remote_q_mgr,
-                      fmt::format("this is queue manager {}, and it has no route to {}",
-                                  core.name.view(), queue_manager.view()));
-    }
+Outcome<QueueReference> find_named(const Core& core, const QueueName& queue) {
     if (QueueReference found = core.directory.find_queue(queue.view())) {
         return found;
     }
@@ -105,11 +85,11 @@ Outcome<QueueReference> find_target(const Core& core, const QueueReference& name
     for (bool is_first = true; next && !(*next)->is(Kind::local_queue); is_first = false) {
         const QueueReference queue = *next;
         if (!is_first) {
-            if (queue == named || std::ranges::count(way, queue) > 0) {
+            if (queue == named || std::ranges::count(way.passed, queue) > 0) {
                 return refuse(Reason::q_type_error,
                               fmt::format("{} leads round in a circle", named->name()));
             }
-            way.push_back(queue);
+            way.passed.push_back(queue);
         }
         if (reads && queue->is(Kind::remote_queue)) {
             return refuse(

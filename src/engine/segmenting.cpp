@@ -103,7 +103,7 @@ tl::unexpected<Refusal> too_long(const Core& core, const Queue& queue, std::size
     const std::string command =
         is_for_queue ? queue.alter_command(setting) : "ALTER QMGR " + setting;
     return refuse(is_for_queue ? Reason::msg_too_big_for_q : Reason::msg_too_big_for_q_mgr,
-                  fmt::format("the message has {} bytes and {}, and {} has MAXMSGL({}){}", length,
+                  fmt::format("the message has {} bytes {}, and {} has MAXMSGL({}){}", length,
                               why_not_cut, is_for_queue ? queue.name() : "the queue manager",
                               is_for_queue ? queue_limit : core.attribute(MQIA_MAX_MSG_LENGTH),
                               can_raise ? "; raise it with " + command : ""));
@@ -147,30 +147,35 @@ std::size_t longest_on(const Core& core, const Queue& queue) {
 }
 
 Outcome<Segments> Segments::cut(const Core& core, const Queue& queue,
-                                const message::Descriptor& descriptor, SharedBytes body) {
+                                const message::Descriptor& descriptor, SharedBytes body,
+                                std::size_t headroom) {
     const std::size_t length = body.size();
+    const auto refuse_whole = [&](std::string_view why_not_cut) {
+        return too_long(
+            core, queue, length + headroom,
+            fmt::format("{}and {}", headroom > 0 ? "with its MQXQH " : "", why_not_cut));
+    };
     const std::size_t limit = longest_on(core, queue);
     Segments segments;
     segments.body_ = std::move(body);
-    if (length <= limit) {
+    if (length + headroom <= limit) {
         return segments;
     }
     if ((descriptor.group.flags & MQMF_SEGMENTATION_ALLOWED) == 0) {
-        return too_long(core, queue, length, "does not allow segmentation");
+        return refuse_whole("does not allow segmentation");
     }
     if (length > longest_logical_message) {
-        return too_long(core, queue, length, "only 1 GiB can be segmented");
+        return refuse_whole("only 1 GiB can be segmented");
     }
     const Result<message::Payload> payload =
         message::find_payload(message::Representation::of(descriptor), segments.body_.view());
     if (!payload) {
         return refuse(Reason::header_error, payload.error().message);
     }
-    const std::size_t room = std::min(limit, longest_segment);
+    const std::size_t room = std::min(limit - std::min(limit, headroom), longest_segment);
     if (room < std::max(payload->offset, cut_unit)) {
-        return too_long(
-            core, queue, length,
-            fmt::format("cannot be cut smaller than {}", std::max(payload->offset, cut_unit)));
+        return refuse_whole(fmt::format("cannot be cut smaller than {}",
+                                        headroom + std::max(payload->offset, cut_unit)));
     }
     segments.payload_ = payload->representation;
     segments.first_length_ = payload->offset + ((room - payload->offset) / cut_unit * cut_unit);

@@ -26,8 +26,10 @@ std::size_t longest_on(const Core& core, const Queue& queue);
 class Segments {
 public:
     /// Refuses a message that is too long, unless it allows segmentation and can be cut to fit.
+    /// Each piece leaves room for `headroom` bytes in front of it.
     static Outcome<Segments> cut(const Core& core, const Queue& queue,
-                                 const message::Descriptor& descriptor, SharedBytes body);
+                                 const message::Descriptor& descriptor, SharedBytes body,
+                                 std::size_t headroom);
 
     [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] std::size_t whole_length() const { return body_.size(); }

@@ -14,6 +14,7 @@
 #include "engine/put_rules.hpp"
 #include "engine/reports.hpp"
 #include "engine/streaming.hpp"
+#include "engine/transit/envelope.hpp"
 #include "engine/triggering.hpp"
 #include "message/correlation.hpp"
 #include "message/delay_header.hpp"
@@ -88,6 +89,12 @@ SharedBytes Body::joined() const {
     return SharedBytes{std::move(whole)};
 }
 
+std::int64_t Staging::Item::length() const {
+    const std::size_t headers =
+        remote ? segments.count() * message::length_of_headers(descriptor) : 0;
+    return static_cast<std::int64_t>(headers + front.size() + segments.whole_length());
+}
+
 void Staging::Item::hold_places(std::int32_t sign) const {
     const auto unstaged = static_cast<std::int32_t>(segments.count() - staged_count);
     queue->depth += sign * unstaged;
@@ -106,17 +113,23 @@ void Staging::give_up_places(std::size_t first_item) {
 }
 
 Outcome<Staging::Item> Staging::item_for(QueueReference queue, const Descriptor& descriptor,
-                                         Body body, OnTemporary on_temporary) const {
+                                         Body body, OnTemporary on_temporary,
+                                         const Destination* remote) const {
+    const std::size_t headroom = remote != nullptr ? message::length_of_headers(descriptor) : 0;
     const bool must_last = is_persistent(descriptor) && on_temporary == OnTemporary::refuse;
-    if (!body.front.empty() && body.front.size() + body.rest.size() > longest_on(core_, *queue)) {
+    if (!body.front.empty() &&
+        headroom + body.front.size() + body.rest.size() > longest_on(core_, *queue)) {
         body = body.joined();
     }
-    return Segments::cut(core_, *queue, descriptor, std::move(body.rest))
+    return Segments::cut(core_, *queue, descriptor, std::move(body.rest), headroom)
         .and_then([&](Segments segments) {
             return (must_last ? check_lasts(*queue) : Outcome<void>{}).map([&] {
                 Item item{std::move(queue), descriptor, std::move(segments), std::move(body.front)};
                 item.descriptor.expiry =
                     capped(descriptor.expiry, item.queue->put_rules.expiry_cap);
+                if (remote != nullptr) {
+                    item.remote = *remote;
+                }
                 return item;
             });
         });
@@ -130,6 +143,10 @@ Outcome<Staging::Item> Staging::delayed(Item item, OnTemporary on_temporary) con
         return failure_of(waiting);
     }
     Descriptor& descriptor = item.descriptor;
+    if (const std::optional<Destination> remote = std::exchange(item.remote, std::nullopt)) {
+        // Its route is settled now, so what waits is a message for the transmission queue.
+        item.front = enclose(core_, *remote, descriptor, item.front, now_);
+    }
     const Bytes header = message::write_delay_header({
         .target = QueueName{item.queue->name()},
         .is_managed = on_temporary == OnTemporary::keep_until_restart,
@@ -172,16 +189,32 @@ Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, B
         .and_then([&](Item&& item) { return hold(std::move(item)); });
 }
 
+Outcome<void> Staging::add(const Handle& handle, const Descriptor& descriptor, Body body,
+                           OnTemporary on_temporary) {
+    if (!handle.remote) {
+        return add(handle.target(), descriptor, std::move(body), on_temporary);
+    }
+    Outcome<Item> item =
+        item_for(handle.target(), descriptor, std::move(body), on_temporary, &*handle.remote);
+    if (item && due_ && !is_streaming_) {
+        item = delayed(std::move(*item), on_temporary);
+    }
+    return item ? hold(std::move(*item)) : failure_of(item);
+}
+
 Outcome<void> Staging::add(const QueueName& queue, const QueueManagerName& queue_manager,
                            const Descriptor& descriptor, Body body) {
-    return open_for_own_put(core_, queue, queue_manager)
-        .and_then([&](const std::unique_ptr<Handle>& handle) {
+    const std::optional<WallTime> due = std::exchange(due_, std::nullopt);
+    Outcome<void> added =
+        open_for_own_put(core_, queue, queue_manager).and_then([&](const auto& handle) {
             Descriptor limited = descriptor;
             limited.expiry = capped(descriptor.expiry, expiry_cap_of(*handle));
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
-                return add_now(handle->target(), limited, std::move(body), OnTemporary::refuse);
+                return add(*handle, limited, std::move(body));
             });
         });
+    due_ = due;
+    return added;
 }
 
 Outcome<void> Staging::add_now(QueueReference queue, const Descriptor& descriptor, Body body,
@@ -223,7 +256,7 @@ void Staging::add_arrival_reports() {
     // Copies, because the reports join the items.
     std::vector<Item> reported;
     std::ranges::copy_if(items_, std::back_inserter(reported), [](const Item& item) {
-        return asks_for(Report::arrival, item.descriptor);
+        return !item.remote && asks_for(Report::arrival, item.descriptor);
     });
     for (const Item& item : reported) {
         for (std::size_t number = 0; number < item.segments.count(); ++number) {
@@ -249,9 +282,13 @@ void Staging::stage_next(std::unique_ptr<Staging> self) {
         return;
     }
     const Item& item = self->items_[self->next_item_];
-    const Descriptor descriptor = item.segments.descriptor(item.descriptor, item.staged_count);
+    Descriptor descriptor = item.segments.descriptor(item.descriptor, item.staged_count);
+    const Body body{item.remote
+                        ? enclose(self->core_, *item.remote, descriptor, item.front, self->now_)
+                        : item.front,
+                    item.segments.body(item.staged_count)};
     store::Summary summary = summarise(descriptor, *item.queue, self->now_);
-    store::Content content{stored_form(descriptor), item.body(item.staged_count)};
+    store::Content content{stored_form(descriptor), body.joined()};
     summary.has_regular_correlation =
         message::has_regular_correlation(descriptor, content.body.view());
     const auto durability = is_persistent(descriptor) && !is_temporary(item.queue->definition)

@@ -69,6 +69,10 @@ public:
     Outcome<void> add(QueueReference queue, const message::Descriptor& descriptor, Body body,
                       OnTemporary on_temporary = OnTemporary::refuse);
 
+    /// The same for wherever a handle leads, which may be another queue manager.
+    Outcome<void> add(const Handle& handle, const message::Descriptor& descriptor, Body body,
+                      OnTemporary on_temporary = OnTemporary::refuse);
+
     /// The same for a message that the queue manager sends, which has no handle and no delay.
     Outcome<void> add(const QueueName& queue, const QueueManagerName& queue_manager,
                       const message::Descriptor& descriptor, Body body);
@@ -86,19 +90,19 @@ private:
         Segments segments;
         /// If there is any, it goes before the only segment.
         Bytes front;
+        /// If it is set, `queue` is a transmission queue, and each segment gains an MQXQH there.
+        std::optional<Destination> remote;
         std::size_t staged_count = 0;
 
         [[nodiscard]] SharedBytes body(std::size_t number) const {
             return Body{front, segments.body(number)}.joined();
         }
-        [[nodiscard]] std::int64_t length() const {
-            return static_cast<std::int64_t>(front.size() + segments.whole_length());
-        }
+        [[nodiscard]] std::int64_t length() const;
         void hold_places(std::int32_t sign) const;
     };
 
     Outcome<Item> item_for(QueueReference queue, const message::Descriptor& descriptor, Body body,
-                           OnTemporary on_temporary) const;
+                           OnTemporary on_temporary, const Destination* remote = nullptr) const;
     [[nodiscard]] Outcome<Item> delayed(Item item, OnTemporary on_temporary) const;
     Outcome<void> add_now(QueueReference queue, const message::Descriptor& descriptor, Body body,
                           OnTemporary on_temporary);

@@ -126,7 +126,7 @@ HandleStatus status_of(const Core& core, HandleId id, const Handle& handle) {
         status.object_type = MQOT_TOPIC;
         status.topic = handle.publisher->topic;
     } else if (handle.named()) {
-        status.name = handle.named()->name();
+        status.name = handle.opened_as().name.view();
     } else if (!handle.process.empty()) {
         status.object_type = MQOT_PROCESS;
         status.name = handle.process;

@@ -93,7 +93,7 @@ Outcome<void> add_streamed_copy(Staging& staging, const Queue& source,
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
                 return handle->publisher
                            ? add_own_publication(staging, *handle, descriptor, body.joined())
-                           : staging.add(handle->target(), descriptor, body);
+                           : staging.add(*handle, descriptor, body);
             });
         });
 }

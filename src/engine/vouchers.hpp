@@ -1,9 +1,10 @@
 // Who really sent a command. A message's UserIdentifier cannot say: it holds twelve bytes, does not
 // tell a client from a local program of the same name, and can be set or passed on. So every
 // message on the command queue has its AccountingToken replaced, by a voucher if an application put
-// it straight there, and otherwise by nothing. The voucher is stored with the message:
+// it straight there or a channel delivered it, and otherwise by nothing. The voucher is stored with
+// the message:
 //
-//     u8 form   u8 flags (1: an administrator, 2: the context is its own)   30 bytes
+//     u8 form   u8 flags (1: an administrator, 2: the context is its own, 4: a channel)   30 bytes
 //
 //     form 1    the user's name, padded with zeros
 //     form 2    a u64 ticket for a longer name, which is kept only in memory
@@ -30,6 +31,8 @@ struct Sender {
     bool is_administrator = false;
     /// Whether the message's context was neither set nor passed on.
     bool has_own_context = false;
+    /// A channel that ran as `user` brought it, and had the authority to set its UserIdentifier.
+    bool is_channel = false;
 };
 
 class Vouchers {

@@ -86,7 +86,7 @@ std::optional<Object> open_outlet(const Input& input, const std::string& name, M
         return std::nullopt;
     }
     return std::optional<Object>{std::in_place, input.connection.handle(), name,
-                                 MQOO_OUTPUT | options};
+                                 MQOO_OUTPUT | MQOO_RESOLVE_LOCAL_Q | options};
 }
 
 class Loop {

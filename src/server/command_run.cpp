@@ -72,7 +72,12 @@ void CommandRun::begin() {
     }
     sender_ = std::move(*sender);
     order_ = admin::pcf::read_order(message::Representation::of(descriptor()), delivery_.data);
-    look_up(sender_.user, sender_.is_administrator, &CommandRun::choose_user);
+    if (sender_.is_channel) {
+        user_.user = sender_.user;
+        run_for_named_user();
+    } else {
+        look_up(sender_.user, sender_.is_administrator, &CommandRun::choose_user);
+    }
 }
 
 /// Groups are looked up afresh, so that whoever has left `mqm` since the put is no administrator.
@@ -80,7 +85,8 @@ void CommandRun::look_up(std::string user, bool may_be_owner, Step next) {
     const engine::QueueManager& queue_manager = parts_.queue_manager();
     auto go_on = [this, next](security::Identity found) {
         user_ = std::move(found);
-        user_.is_administrator = user_.is_administrator && sender_.is_administrator;
+        user_.is_administrator =
+            user_.is_administrator && (sender_.is_administrator || sender_.is_channel);
         parts_.loop.soon([this, next] { (this->*next)(); });
     };
     look_up_ = may_be_owner
@@ -100,7 +106,14 @@ void CommandRun::choose_user() {
                fmt::format("AMQ8077W: its UserIdentifier is '{}', and only an administrator may "
                            "send a command for another user; put it with the default context",
                            named.view()));
-    } else if (named.empty() || named.view().size() == UserName::capacity) {
+    } else {
+        run_for_named_user();
+    }
+}
+
+void CommandRun::run_for_named_user() {
+    const UserName named = descriptor().identity.user;
+    if (named.empty() || named.view().size() == UserName::capacity) {
         refuse(MQRC_NOT_AUTHORIZED,
                fmt::format("AMQ8077W: its UserIdentifier '{}' is blank, or may be part of a longer "
                            "name; put it with the default context",

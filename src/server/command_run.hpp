@@ -28,6 +28,7 @@ private:
 
     void look_up(std::string user, bool may_be_owner, Step next);
     void choose_user();
+    void run_for_named_user();
     void run();
     void refresh_tls();
     void report(const admin::Attempt<admin::Shown>& outcome);

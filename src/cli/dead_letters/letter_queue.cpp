@@ -125,8 +125,8 @@ Outcome<void> LetterQueue::put(const dlq::Rule& rule, const dlq::Letter& letter,
     pad_into(object.ObjectName, rule.queue.in(letter));
     pad_into(object.ObjectQMgrName, rule.queue_manager.in(letter));
     MQPMO options = {MQPMO_DEFAULT};
-    options.Options =
-        MQPMO_SYNCPOINT | MQPMO_PASS_ALL_CONTEXT | MQPMO_SYNC_RESPONSE | MQPMO_FAIL_IF_QUIESCING;
+    options.Options = MQPMO_SYNCPOINT | MQPMO_PASS_ALL_CONTEXT | MQPMO_SYNC_RESPONSE |
+                      MQPMO_FAIL_IF_QUIESCING | MQPMO_RESOLVE_LOCAL_Q;
     options.Context = queue_.handle;
     if (rule.puts_as_sender) {
         if (letter.user.empty()) {

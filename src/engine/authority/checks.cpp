@@ -50,6 +50,12 @@ Authorities wanted_for(OpenOptions options, ObjectType type) {
     return wanted;
 }
 
+Access access_to(const Destination& destination, Authorities wanted) {
+    return {.object = {ObjectType::queue, std::string{destination.name.view()}},
+            .wanted = wanted,
+            .queue_manager = destination.queue_manager};
+}
+
 Need need_to_act_for_another(const ConnectionState& connection) {
     return security::need_of_queue_manager(connection.application.identity,
                                            {Authority::alternate_user});
@@ -109,8 +115,8 @@ Outcome<std::string> root_of(const Core& core, const SubscriptionDescriptor& des
         .map([](const TopicPattern& pattern) { return std::string{pattern.root()}; });
 }
 
-/// Empty unless the call chooses a queue of its own, or changes what goes to one.
-std::string destination_of(const ConnectionState& connection, const SubscribeRequest& request,
+/// Blank unless the call chooses a queue of its own, or changes what goes to one.
+Destination destination_of(const ConnectionState& connection, const SubscribeRequest& request,
                            const Subscription* old) {
     const SubscribeOptions options = request.descriptor.options;
     if (old == nullptr ? options.has(MQSO_MANAGED)
@@ -119,9 +125,12 @@ std::string destination_of(const ConnectionState& connection, const SubscribeReq
     }
     const Handle* given = connection.handles.find(request.destination).value_or(nullptr);
     if (given != nullptr && given->named() && !options.has(MQSO_MANAGED)) {
-        return std::string{given->named()->name()};
+        return given->opened_as();
     }
-    return old == nullptr ? std::string{} : std::string{old->destination().view()};
+    if (old == nullptr) {
+        return {};
+    }
+    return {old->destination(), QueueManagerName{old->definition.text(MQCACF_DESTINATION_Q_MGR)}};
 }
 
 }  // namespace
@@ -144,20 +153,34 @@ Outcome<void> authorize_open(const ConnectionState& connection, const ObjectRefe
     if (actor.needs_nothing()) {
         return {};
     }
-    const Core& core = connection.core;
     const std::optional<ObjectType> type = type_opened(object.type);
     if (!type) {
         return refuse(Reason::object_type_error);
     }
-    // Past an alias of this queue manager, it is the queue that is checked.
-    if (!object.queue_manager.empty() && object.queue_manager != core.name &&
-        !core.directory.find_queue(object.queue_manager.view())) {
-        return refuse(Reason::unknown_remote_q_mgr,
-                      fmt::format("there is no route to {}", object.queue_manager.view()));
-    }
-    return actor.authorize({{*type, std::string{object.name.view()}},
-                            wanted_for(options, *type),
-                            object.topic_string});
+    return actor.authorize(
+        {{*type, std::string{object.name.view()}},
+         wanted_for(options, *type),
+         object.topic_string,
+         *type == ObjectType::queue ? object.queue_manager : QueueManagerName{}});
+}
+
+Outcome<void> authorize_arrival(const ConnectionState& connection, const Destination& destination,
+                                const UserName* context_user) {
+    AuthorityService& service = *connection.core.authority;
+    const auto authorize = [&](const Identity& user, Authorities wanted) {
+        if (user.is_administrator) {
+            return Outcome<void>{};
+        }
+        const auto needs = service.needs_of(user, access_to(destination, wanted));
+        return needs ? security::authorize(service.table(), *needs) : Outcome<void>{};
+    };
+    return authorize(connection.application.identity, {Authority::put, Authority::set_all})
+        .and_then([&] {
+            return context_user == nullptr
+                       ? Outcome<void>{}
+                       : authorize(service.users().identity_of(context_user->view()),
+                                   {Authority::put});
+        });
 }
 
 Outcome<void> authorize_deletion(const ConnectionState& connection, const Handle& handle) {
@@ -187,8 +210,8 @@ Outcome<void> authorize_subscription(const ConnectionState& connection,
     const bool resumes = old != nullptr && !options.has(MQSO_ALTER);
     std::vector needs{core.authority->need_of_topic(
         actor.identity(), *root, {resumes ? Authority::resume : Authority::subscribe})};
-    if (std::string queue = destination_of(connection, request, old); !queue.empty()) {
-        Access access{{ObjectType::queue, std::move(queue)}, {Authority::put}};
+    if (const Destination queue = destination_of(connection, request, old); !queue.name.empty()) {
+        Access access = access_to(queue, {Authority::put});
         if (options.has(MQSO_SET_IDENTITY_CONTEXT)) {
             access.wanted |= {Authority::set_identity};
         }
@@ -201,12 +224,15 @@ Outcome<void> authorize_subscription(const ConnectionState& connection,
     return actor.authorize(needs);
 }
 
-Outcome<void> authorize_own_put(const Core& core, const Identity& user, const QueueName& queue) {
-    if (user.is_administrator || !core.directory.find_queue(queue.view())) {
+Outcome<void> authorize_own_put(const Core& core, const Identity& user,
+                                const Destination& destination) {
+    const AuthorityService& service = *core.authority;
+    if (user.is_administrator || !service.needs_of(user, access_to(destination, {}))) {
         return {};
     }
-    const Need need{&user, {ObjectType::queue, std::string{queue.view()}}, {Authority::put}};
-    return security::authorize(core.authority->table(), {&need, 1});
+    const Need need = service.need_of_queue(user, destination.name.view(),
+                                            destination.queue_manager, {Authority::put});
+    return security::authorize(service.table(), {&need, 1});
 }
 
 void reward_creator(const ConnectionState& connection, const Handle& handle) {

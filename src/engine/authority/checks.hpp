@@ -17,6 +17,11 @@ bool must_learn(const ConnectionState& connection, const UserName& alternate_use
 Outcome<void> authorize_open(const ConnectionState& connection, const ObjectReference& object,
                              OpenOptions options);
 
+/// For a message that a channel puts. `context_user`, unless null, must also be allowed to put it.
+/// It refuses only with 2035, and leaves it to the open to say that there is no such queue.
+Outcome<void> authorize_arrival(const ConnectionState& connection, const Destination& destination,
+                                const UserName* context_user);
+
 /// For a close that would delete the handle's queue.
 Outcome<void> authorize_deletion(const ConnectionState& connection, const Handle& handle);
 
@@ -26,7 +31,7 @@ Outcome<void> authorize_subscription(const ConnectionState& connection,
 
 /// For a message that the queue manager sends on a user's behalf. It refuses only with 2035.
 Outcome<void> authorize_own_put(const Core& core, const security::Identity& user,
-                                const QueueName& queue);
+                                const Destination& destination);
 
 /// For a handle that has just made its queue from a model.
 void reward_creator(const ConnectionState& connection, const Handle& handle);

@@ -7,6 +7,7 @@
 
 #include "base/codec.hpp"
 #include "engine/topics/topics.hpp"
+#include "engine/transit/routes.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -165,6 +166,21 @@ bool AuthorityService::exists(const Profile& object) const {
     return true;
 }
 
+Need AuthorityService::need_of_queue(const Identity& user, std::string_view queue,
+                                     const QueueManagerName& queue_manager,
+                                     Authorities wanted) const {
+    Way way;
+    const Outcome<QueueReference> route = find_route(core_, {{}, queue_manager}, nullptr, way);
+    if (route) {
+        const Queue* first = way.passed.empty() ? route->get() : way.passed.front().get();
+        Need need{&user, {ObjectType::queue, std::string{*route ? first->name() : queue}}, wanted};
+        if (!*route || security::is_met(table_, need)) {
+            return need;
+        }
+    }
+    return {&user, {ObjectType::remote_queue_manager, std::string{queue_manager.view()}}, wanted};
+}
+
 Need AuthorityService::need_of_topic(const Identity& user, std::string_view topic,
                                      Authorities wanted) const {
     security::TopicPlace place{std::string{topic}};
@@ -180,7 +196,11 @@ Need AuthorityService::need_of_topic(const Identity& user, std::string_view topi
 
 Outcome<std::vector<Need>> AuthorityService::needs_of(const Identity& user,
                                                       const Access& access) const {
-    const auto& [object, wanted, topic_string] = access;
+    const auto& [object, wanted, topic_string, queue_manager] = access;
+    Way way;
+    if (const auto route = find_route(core_, {{}, queue_manager}, nullptr, way); !route) {
+        return failure_of(route);
+    }
     std::vector<Need> needs;
     if (object.type == ObjectType::queue_manager) {
         return std::vector{security::need_of_queue_manager(user, wanted)};
@@ -191,6 +211,8 @@ Outcome<std::vector<Need>> AuthorityService::needs_of(const Identity& user,
             return failure_of(topic);
         }
         needs.push_back(need_of_topic(user, *topic, wanted));
+    } else if (way.remote) {
+        needs.push_back(need_of_queue(user, object.name, queue_manager, wanted));
     } else if (exists(object)) {
         needs.push_back({&user, object, wanted});
     } else {
@@ -198,7 +220,7 @@ Outcome<std::vector<Need>> AuthorityService::needs_of(const Identity& user,
                       fmt::format("there is no {} '{}', and names are case-sensitive",
                                   security::noun_of(object.type), object.name));
     }
-    if (object.type == ObjectType::queue) {
+    if (object.type == ObjectType::queue && !way.remote) {
         const Queue& queue = *core_.directory.find_queue(object.name);
         if (queue.is(objects::Kind::model_queue)) {
             needs.front().wanted |= {Authority::display};

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/names.hpp"
 #include "engine/authority/known_users.hpp"
 #include "objects/attribute.hpp"
 #include "security/authority_table.hpp"
@@ -30,6 +31,8 @@ struct Access {
     security::Authorities wanted;
     /// For a topic, what follows the topic string of the object, whose name may then be blank.
     std::string topic_string = {};
+    /// For a queue, whose it is.
+    QueueManagerName queue_manager = {};
 };
 
 class AuthorityService {
@@ -58,6 +61,14 @@ public:
     /// Refuses, as an open would, if there is no such object.
     [[nodiscard]] Outcome<std::vector<security::Need>> needs_of(const security::Identity& user,
                                                                 const Access& access) const;
+
+    /// Of the queue, which need not exist, if `queue_manager` is this one under any name. For
+    /// another, authority on the first definition on the way there will do, and so will that on its
+    /// RQMNAME.
+    [[nodiscard]] security::Need need_of_queue(const security::Identity& user,
+                                               std::string_view queue,
+                                               const QueueManagerName& queue_manager,
+                                               security::Authorities wanted) const;
 
     /// `topic` is a full topic string, with no wildcard.
     [[nodiscard]] security::Need need_of_topic(const security::Identity& user,

@@ -4,6 +4,7 @@
 #include "engine/events/event.hpp"
 #include "engine/events/events.hpp"
 #include "engine/handle.hpp"
+#include "engine/resolution.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -51,6 +52,51 @@ Event& with_base(Event& event, const Core& core, const ObjectReference& object) 
     return event;
 }
 
+/// For an event about a route, the transmission queue that could not serve, if that was the fault.
+Event& with_route(Event& event, const Core& core, const ObjectReference& object, Reason reason) {
+    Way way;
+    Outcome<QueueReference> next =
+        find_route(core, {object.name, object.queue_manager}, nullptr, way);
+    if (next && !*next) {
+        next = find_named(core, object.name).and_then([&](const QueueReference& named) {
+            return find_target(core, named, false, way);
+        });
+    }
+    if (next) {
+        return event;
+    }
+    event.with_any(MQCA_XMIT_Q_NAME, way.transmission_queue.view(), MQ_Q_NAME_LENGTH);
+    if (reason == Reason::xmit_q_type_error || reason == Reason::def_xmit_q_type_error) {
+        const QueueReference queue = core.directory.find_queue(way.transmission_queue.view());
+        event.with(MQIA_Q_TYPE, queue->definition.integer(MQIA_Q_TYPE));
+    }
+    return event;
+}
+
+/// The attribute that enables the event for a refused open, or 0 if there is no such event.
+std::int32_t switch_for(Reason reason) {
+    switch (reason) {
+        case Reason::not_authorized:
+            return MQIA_AUTHORITY_EVENT;
+        case Reason::unknown_object_name:
+        case Reason::unknown_alias_base_q:
+        case Reason::alias_base_q_type_error:
+            return MQIA_LOCAL_EVENT;
+        case Reason::unknown_remote_q_mgr:
+        case Reason::remote_q_name_error:
+        case Reason::unknown_xmit_q:
+        case Reason::xmit_q_type_error:
+        case Reason::xmit_q_usage_error:
+        case Reason::unknown_def_xmit_q:
+        case Reason::def_xmit_q_type_error:
+        case Reason::def_xmit_q_usage_error:
+        case Reason::q_type_error:
+            return MQIA_REMOTE_EVENT;
+        default:
+            return 0;
+    }
+}
+
 Event& with_refusal(Event& event, std::int32_t qualifier, std::string_view user) {
     return event.with(MQIACF_REASON_QUALIFIER, qualifier)
         .with(MQCACF_USER_IDENTIFIER, user, MQ_USER_ID_LENGTH);
@@ -75,11 +121,8 @@ void Events::note_refused_open(const Application& application, const ObjectRefer
                                OpenOptions options, Reason reason) {
     const bool is_of_alias =
         reason == Reason::unknown_alias_base_q || reason == Reason::alias_base_q_type_error;
-    const bool is_wanted = reason == Reason::not_authorized
-                               ? is_enabled(MQIA_AUTHORITY_EVENT)
-                               : (is_of_alias || reason == Reason::unknown_object_name) &&
-                                     is_enabled(MQIA_LOCAL_EVENT);
-    if (!is_wanted || application.is_internal) {
+    const std::int32_t attribute = switch_for(reason);
+    if (attribute == 0 || !is_enabled(attribute) || application.is_internal) {
         return;
     }
     Event event = begin(MQCMD_Q_MGR_EVENT, static_cast<std::int32_t>(reason));
@@ -88,6 +131,9 @@ void Events::note_refused_open(const Application& application, const ObjectRefer
             .with(MQIACF_OPEN_OPTIONS, options.bits);
     }
     with_object(with_application(event, application), object);
+    if (attribute == MQIA_REMOTE_EVENT) {
+        with_route(event, core_, object, reason);
+    }
     send(is_of_alias ? with_base(event, core_, object) : event);
 }
 
@@ -96,7 +142,7 @@ void Events::note_inhibited(const Application& application, const Handle& handle
         return;
     }
     Event event = begin(MQCMD_Q_MGR_EVENT, static_cast<std::int32_t>(reason));
-    event.with(MQCA_Q_NAME, handle.named()->name(), MQ_Q_NAME_LENGTH);
+    event.with(MQCA_Q_NAME, handle.opened_as().name.view(), MQ_Q_NAME_LENGTH);
     send(with_application(event, application));
 }
 

@@ -62,8 +62,10 @@ Outcome<void> set_destination(Definition& definition, const ConnectionState& con
                       "Hobj is a managed queue, which would go with its own subscription");
     }
     return (*handle)->check_current().map([&] {
-        definition.set(MQCACF_DESTINATION, std::string{(*handle)->named()->name()});
-        definition.set(MQCACF_DESTINATION_Q_MGR, std::string{connection.core.name.view()});
+        const auto [name, owner] = (*handle)->opened_as();
+        definition.set(MQCACF_DESTINATION, std::string{name.view()});
+        definition.set(MQCACF_DESTINATION_Q_MGR,
+                       std::string{(owner.empty() ? connection.core.name : owner).view()});
     });
 }
 

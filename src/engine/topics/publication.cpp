@@ -30,12 +30,14 @@ bool may_ask_for_later_reports(const Staging& staging, const Descriptor& publish
         staging.sender() != nullptr
             ? *staging.sender()
             : core.authority->users().identity_of(published.identity.user.view());
-    return authorize_own_put(core, publisher, published.reply_queue).has_value();
+    return authorize_own_put(core, publisher,
+                             {published.reply_queue, published.reply_queue_manager})
+        .has_value();
 }
 using message::PropertySet;
 using message::Representation;
 
-/// The local queue to which a subscription's destination leads, if that allows puts.
+/// A handle on a subscription's destination, if that allows puts.
 Outcome<std::unique_ptr<Handle>> open_destination(Core& core, const Subscription& subscription) {
     const QueueManagerName queue_manager{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)};
     return open_for_own_put(core, subscription.destination(), queue_manager)
@@ -173,7 +175,7 @@ Outcome<bool> Publication::add_copy(Staging& staging, Subscription& subscription
             }
             copy.expiry = capped(copy.expiry, expiry_cap_of(*handle));
             return staging.add(
-                handle->target(), copy, form->body,
+                *handle, copy, form->body,
                 subscription.is_managed() ? OnTemporary::keep_until_restart : OnTemporary::refuse);
         });
     if (added) {

@@ -52,8 +52,7 @@ Outcome<void> check_same_destination(const ConnectionState& connection,
         return {};
     }
     const Outcome<Handle*> handle = connection.handles.find(given);
-    if (!handle || !(*handle)->named() ||
-        (*handle)->named()->name() != subscription.destination().view()) {
+    if (!handle || (*handle)->opened_as().name != subscription.destination()) {
         return refuse(Reason::hobj_error,
                       fmt::format("Hobj must be MQHO_NONE, or a handle on {}, the queue of {}",
                                   subscription.destination().view(), subscription.describe()));

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/transit/routes.hpp"
+
 namespace quoin::engine {
 namespace {
 
@@ -135,7 +137,10 @@ Outcome<void> Subscriptions::check_destination(const Subscription& subscription)
         return refuse(Reason::invalid_destination,
                       "a subscription needs a DEST, or else DESTCLAS(MANAGED)");
     }
-    const QueueReference queue = core_.directory.find_queue(name.view());
+    Way way;
+    const QueueManagerName owner{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)};
+    const bool is_here = find_route(core_, {name, owner}, nullptr, way) == QueueReference{};
+    const QueueReference queue = is_here ? core_.directory.find_queue(name.view()) : nullptr;
     if (queue && queue->is(Kind::alias_queue) &&
         queue->definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
         return refuse(Reason::invalid_destination,

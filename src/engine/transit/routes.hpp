@@ -1,0 +1,30 @@
+// From a queue manager's name to the transmission queue that leads there.
+#pragma once
+
+#include <vector>
+
+#include "engine/core.hpp"
+
+namespace quoin::engine {
+
+/// What resolving a name has found. After a refusal, it is what had been found by then.
+struct Way {
+    /// The definitions that the name has led through.
+    std::vector<QueueReference> passed;
+    /// The queue's name where it lives, if that is another queue manager.
+    std::optional<Destination> remote;
+    /// The one that was sought, whether or not it can serve.
+    QueueName transmission_queue;
+    /// Whether DEFXMITQ named it.
+    bool is_by_default = false;
+};
+
+/// Null if the queue manager is this one, under any of its names. `source` is the remote queue
+/// whose definition gave the destination, or null. Aliases for the queue manager's name join `way`.
+Outcome<QueueReference> find_route(const Core& core, const Destination& destination,
+                                   const Queue* source, Way& way);
+
+/// Refuses a change of DEFXMITQ while handles depend on it, unless it is forced, which ends them.
+Outcome<void> prepare_default_route(const Core& core, const objects::Definition& next, bool force);
+
+}  // namespace quoin::engine
