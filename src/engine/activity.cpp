@@ -40,12 +40,12 @@ void QueueActivity::note_get(const store::Message& message, WallTime now) {
     sample.reset();
 }
 
-void ArrivalTimes::add(Arrival mark) {
+void ArrivalTimes::add(ArrivalMark mark) {
     marks_.push_back(mark);
     if (marks_.size() < most_marks) {
         return;
     }
-    std::vector<Arrival> kept{marks_.front()};
+    std::vector<ArrivalMark> kept{marks_.front()};
     for (auto next = marks_.begin() + 2; next != marks_.end(); ++next) {
         // Without the mark before `next`, the last one kept would stand for all up to `next`.
         if (next->at - kept.back().at > (mark.at - next->at) / precision) {
@@ -57,7 +57,7 @@ void ArrivalTimes::add(Arrival mark) {
 }
 
 std::optional<WallTime> ArrivalTimes::of(store::Serial serial) const {
-    const auto later = std::ranges::upper_bound(marks_, serial, {}, &Arrival::serial);
+    const auto later = std::ranges::upper_bound(marks_, serial, {}, &ArrivalMark::serial);
     return later == marks_.begin() ? std::nullopt : std::optional{std::prev(later)->at};
 }
 

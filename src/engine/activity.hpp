@@ -40,7 +40,7 @@ struct QueueTime {
     std::chrono::microseconds long_term{};
 };
 
-struct Arrival {
+struct ArrivalMark {
     store::Serial serial{};
     WallTime at;
 };
@@ -50,10 +50,10 @@ struct QueueActivity {
     /// Browsing does not count.
     Traffic got;
     /// Timing one message at a time takes no memory for the others.
-    std::optional<Arrival> sample;
+    std::optional<ArrivalMark> sample;
     std::optional<QueueTime> queue_time;
     /// From the descriptor of a message that was put before the start, once that has been read.
-    std::optional<Arrival> recovered;
+    std::optional<ArrivalMark> recovered;
 
     /// `is_alone` if the queue holds no other message.
     void note_put(const store::Message& message, WallTime now, bool is_alone);
@@ -75,9 +75,9 @@ public:
 private:
     static constexpr std::chrono::milliseconds resolution{250};
 
-    void add(Arrival mark);
+    void add(ArrivalMark mark);
 
-    std::vector<Arrival> marks_;
+    std::vector<ArrivalMark> marks_;
 };
 
 }  // namespace quoin::engine

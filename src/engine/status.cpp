@@ -41,7 +41,7 @@ const store::Message* oldest_on(Queue& queue) {
 }
 
 std::optional<WallTime> arrival_of(const Core& core, const Queue& queue, store::Serial serial) {
-    const std::optional<Arrival>& recovered = queue.activity.recovered;
+    const std::optional<ArrivalMark>& recovered = queue.activity.recovered;
     return recovered && recovered->serial == serial ? recovered->at : core.arrivals.of(serial);
 }
 
