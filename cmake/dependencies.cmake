@@ -42,6 +42,21 @@ set_target_properties(pam::pam PROPERTIES
     IMPORTED_LOCATION "${PAM_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${PAM_INCLUDE_DIR}")
 
+# zlib and LZ4 are linked statically, so that libmqm needs only the C and C++ libraries.
+find_path(ZLIB_INCLUDE_DIR zlib.h REQUIRED)
+find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+add_library(zlib::static STATIC IMPORTED)
+set_target_properties(zlib::static PROPERTIES
+    IMPORTED_LOCATION "${ZLIB_ARCHIVE}"
+    INTERFACE_INCLUDE_DIRECTORIES "${ZLIB_INCLUDE_DIR}")
+
+find_path(LZ4_INCLUDE_DIR lz4hc.h REQUIRED)
+find_library(LZ4_ARCHIVE liblz4.a REQUIRED)
+add_library(lz4::static STATIC IMPORTED)
+set_target_properties(lz4::static PROPERTIES
+    IMPORTED_LOCATION "${LZ4_ARCHIVE}"
+    INTERFACE_INCLUDE_DIRECTORIES "${LZ4_INCLUDE_DIR}")
+
 # `quoin db-load` loads these two libraries when it runs, so only their headers are needed.
 find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
 find_path(ODBC_INCLUDE_DIR sqlext.h REQUIRED)

@@ -55,7 +55,8 @@ void Interleaver::send(std::span<const Piece> pieces) {
         return;
     }
     const wire::SegmentHeader header = wire::decode_segment(pieces.front().bytes).value().header;
-    if (header.kind != wire::HeaderKind::conversation) {
+    if (header.kind == wire::HeaderKind::control ||
+        (header.kind == wire::HeaderKind::plain && !ask_for_refill_)) {
         while (!lanes_.empty()) {
             take_turn();
         }
@@ -87,6 +88,10 @@ void Interleaver::append(Lane& lane, std::span<const Piece> pieces) {
 void Interleaver::refill() {
     while (!lanes_.empty() && socket_.backlog() == 0) {
         take_turn();
+        if (ask_for_refill_ && !lanes_.empty() && socket_.backlog() == 0) {
+            ask_for_refill_();
+            return;
+        }
     }
 }
 

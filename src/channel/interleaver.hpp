@@ -9,6 +9,7 @@
 #include <deque>
 #include <list>
 #include <span>
+#include <utility>
 
 #include "channel/service.hpp"
 
@@ -24,6 +25,11 @@ public:
 
     /// Gives out turns until the socket is full. Call it when the socket has drained.
     void refill();
+
+    /// For a socket on which sending is hard work. From now on any long write goes in turns, one
+    /// for each `refill`, so that other sockets are served between them. `ask_for_refill` runs if
+    /// a turn has not filled the socket, which therefore will not report that it has drained.
+    void pace(Job ask_for_refill) { ask_for_refill_ = std::move(ask_for_refill); }
 
     [[nodiscard]] std::size_t backlog() const override { return socket_.backlog() + waiting_; }
 
@@ -48,9 +54,10 @@ private:
     void take_turn();
 
     Transport& socket_;
-    /// In the order of their turns. There are none unless the socket has a backlog.
+    /// In the order of their turns. There are none unless the socket has a backlog, or is paced.
     std::list<Lane> lanes_;
     std::size_t waiting_ = 0;
+    Job ask_for_refill_;
 };
 
 }  // namespace quoin::channel

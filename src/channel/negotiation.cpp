@@ -7,10 +7,12 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "channel/compression_rules.hpp"
 #include "channel/instance_limits.hpp"
 #include "channel/outlet.hpp"
 #include "channel/protection.hpp"
 #include "channel/tls_rules.hpp"
+#include "wire/compression/agreement.hpp"
 
 namespace quoin::channel {
 namespace {
@@ -59,6 +61,7 @@ ChannelRules rules_of(const objects::Definition& channel, const objects::Definit
         .conversations = number(channel.integer(MQIACH_SHARING_CONVERSATIONS)),
         .segments = channel.integer(objects::segment_selector) != 0,
         .user = UserName{channel.text(MQCACH_MCA_USER_ID)},
+        .compression = compression_of(channel),
     };
 }
 
@@ -122,8 +125,7 @@ wire::InitialData answer_to(const wire::InitialData& offer, const ChannelRules& 
                ? 0
                : std::clamp(offer.heartbeat_seconds, rules.heartbeat_seconds, longest_heartbeat),
            objection::heartbeat);
-    settle(&Terms::header_compression, answer.header_compression, objection::header_compression);
-    settle(&Terms::message_compression, answer.message_compression, objection::message_compression);
+    wire::settle_compression(answer, offer, rules.compression);
 
     // Messages are pushed only to consumers, so a client that would get them that way cannot share.
     if ((offer.capabilities & capability::synchronous_get) != 0) {

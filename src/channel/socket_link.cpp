@@ -33,7 +33,7 @@ std::string no_application() {
 }  // namespace
 
 SocketLink::SocketLink(Environment& environment, Transport& transport, Peer peer)
-    : transport_(transport),
+    : compressing_(transport),
       runtime_(environment.runtime),
       outlet_(environment, transport_, std::move(peer), [this] { resume_soon(); }),
       watchdog_(runtime_.steady_time()),
@@ -45,8 +45,10 @@ SocketLink::~SocketLink() {
     outlet_.environment().links.erase(&outlet_);
     runtime_.cancel(timer_);
     drop_conversations();
-    if (resume_timer_) {
-        runtime_.cancel(*resume_timer_);
+    for (const std::optional<TimerId>& timer : {resume_timer_, turn_timer_}) {
+        if (timer) {
+            runtime_.cancel(*timer);
+        }
     }
 }
 
@@ -55,8 +57,9 @@ void SocketLink::receive(ByteView bytes) {
     if (outlet_.is_held_up() && !closed_) {
         pause();
     }
+    wire::Compression::Buffer expanded;
     while (!bytes.empty() && !closed_ && !paused_) {
-        const auto segment = scanner_.next(bytes, outlet_.terms().segment_limit);
+        const auto segment = wire::next_segment(scanner_, bytes, outlet_.terms().segment_limit, compressing_.compression(), expanded);
         const Result<void> handled = segment.and_then(
             [&](const auto& whole) { return whole ? handle(*whole) : Result<void>{}; });
         if (!handled) {
@@ -170,10 +173,26 @@ Result<void> SocketLink::negotiate(const wire::Segment& segment) {
     if (agreed) {
         password_terms_ = {shown, *offer, outlet_.peer()};
         outlet_.agree(answer, *rules);
+        start_any_compression();
         watchdog_.set_heartbeat(std::chrono::seconds{answer.heartbeat_seconds});
         conversations_.try_emplace(first_conversation, outlet_);
     }
     return {};
+}
+
+void SocketLink::start_any_compression() {
+    compressing_.start(outlet_.terms(), runtime_);
+    if (compressing_.compression() == nullptr) {
+        return;
+    }
+    transport_.pace([this] {
+        if (!turn_timer_) {
+            turn_timer_ = runtime_.at(runtime_.steady_time(), [this] {
+                turn_timer_.reset();
+                drained();
+            });
+        }
+    });
 }
 
 Result<void> SocketLink::note_user(const wire::Segment& segment) {
@@ -205,6 +224,9 @@ Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
     }
     if (action->kind == Kind::end) {
         conversations_.erase(action->conversation);
+        if (wire::Compression* compression = compressing_.compression()) {
+            compression->forget(action->conversation);
+        }
         if (segment.header.has(flag::close_channel)) {
             close();
         }

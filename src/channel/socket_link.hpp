@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "channel/compressing_transport.hpp"
 #include "channel/conversation.hpp"
 #include "channel/interleaver.hpp"
 #include "channel/outlet.hpp"
@@ -47,6 +48,7 @@ private:
 
     Result<void> handle(const wire::Segment& segment);
     Result<void> negotiate(const wire::Segment& segment);
+    void start_any_compression();
     Result<void> note_user(const wire::Segment& segment);
     Result<void> note_credentials(const wire::Segment& segment);
     Result<void> act_on_socket(const wire::Segment& segment);
@@ -70,7 +72,8 @@ private:
     void silence_conversations();
     void drop_conversations();
 
-    Interleaver transport_;
+    CompressingTransport compressing_;
+    Interleaver transport_{compressing_};
     Runtime& runtime_;
     Outlet outlet_;
     wire::SegmentScanner scanner_;
@@ -86,6 +89,7 @@ private:
     WallTime started_ = runtime_.wall_time();
     TimerId timer_;
     std::optional<TimerId> resume_timer_;
+    std::optional<TimerId> turn_timer_;
     bool paused_ = false;
     bool closed_ = false;
     bool is_dismissed_ = false;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/compressor.hpp"
+#include "wire/compression/agreement.hpp"
+
 namespace quoin::client {
 namespace {
 
@@ -36,6 +39,19 @@ Reason reason_for(wire::StatusCode code) {
     }
 }
 
+wire::CompressionLists compression_chosen(const wire::InitialData& offer,
+                                          const wire::InitialData& answer) {
+    return wire::choose_compression(wire::compression_in(answer), wire::compression_in(offer),
+                                    answer);
+}
+
+/// Whether the methods that the server puts first are ones that we can use with it.
+bool can_compress_as_told(const wire::InitialData& offer, const wire::InitialData& answer) {
+    const wire::CompressionLists chosen = compression_chosen(offer, answer);
+    return chosen.header.front() == answer.header_compression.front() &&
+           chosen.message.front() == answer.message_compression.front();
+}
+
 /// The offer again, with whatever the server has changed.
 wire::InitialData amended(wire::InitialData offer, const wire::InitialData& answer) {
     offer.level = std::min(offer.level, answer.level);
@@ -44,6 +60,7 @@ wire::InitialData amended(wire::InitialData offer, const wire::InitialData& answ
     offer.message_limit = std::min(offer.message_limit, answer.message_limit);
     offer.heartbeat_seconds = answer.heartbeat_seconds;
     offer.queue_manager_id = answer.queue_manager_id;
+    wire::set_compression(offer, compression_chosen(offer, answer));
     return offer;
 }
 
@@ -58,6 +75,7 @@ void Channel::attach(int descriptor) {
     order_ = wire::native_order;
     unread_ = 0;
     explanation_.clear();
+    compressor_.reset();
     dismissal_ = Dismissal::none;
     unsound_ = false;
 }
@@ -70,6 +88,12 @@ Outcome<void> Channel::start(wire::InitialData offer, const wire::UserData& user
             return failure_of(accepted);
         }
         if (*accepted) {
+            if (!can_compress_as_told(offer, terms_)) {
+                return protocol_error("it has chosen a compression that cannot be used with it");
+            }
+            if (auto compression = wire::Compression::agreed_in(terms_)) {
+                compressor_ = std::make_shared<Compressor>(std::move(compression));
+            }
             return send_flow(SegmentType::user_data, flag::whole, user);
         }
         offer = amended(offer, terms_);
@@ -98,7 +122,7 @@ Outcome<bool> Channel::offer_terms(const wire::InitialData& offer) {
 }
 
 Outcome<void> Channel::send_and_await_acceptance() {
-    return socket_.send(outgoing_.parts())
+    return send_write()
         .and_then([&] { return next_segment(SegmentType::status); })
         .map([](const wire::Segment& /*acceptance*/) {});
 }
@@ -128,16 +152,21 @@ wire::SegmentHeader Channel::header_for(SegmentType type, std::uint8_t flags) co
 Outcome<void> Channel::send_flow(SegmentType type, std::uint8_t flags, const auto& fields) {
     start_flows();
     add_flow(type, fields, flags);
-    return socket_.send(outgoing_.parts());
+    return send_write();
+}
+
+Outcome<void> Channel::send_write() {
+    return compressor_ ? compressor_->send(socket_, outgoing_.parts())
+                       : socket_.send(outgoing_.parts());
 }
 
 Outcome<void> Channel::send_only() {
-    return attempt([&] { return socket_.send(outgoing_.parts()); }).map([&] { unsound_ = false; });
+    return attempt([&] { return send_write(); }).map([&] { unsound_ = false; });
 }
 
 Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
     return attempt([&] {
-        return socket_.send(outgoing_.parts()).and_then([&] { return await_reply(type); });
+        return send_write().and_then([&] { return await_reply(type); });
     });
 }
 
@@ -228,6 +257,11 @@ Outcome<void> Channel::read_later_segments(bool is_whole, std::size_t repeated,
 }
 
 Outcome<wire::SegmentHeader> Channel::peek_header() {
+    if (compressor_) {
+        if (const Outcome<void> expanded = compressor_->expand_next(socket_); !expanded) {
+            return failure_of(expanded);
+        }
+    }
     const Outcome<ByteView> bytes = socket_.peek(header_size);
     if (!bytes) {
         return failure_of(bytes);

@@ -8,6 +8,7 @@
 #include "installation/local_socket.hpp"
 #include "installation/locations.hpp"
 #include "wire/calls.hpp"
+#include "wire/compression/agreement.hpp"
 
 namespace quoin::client {
 namespace {
@@ -51,6 +52,7 @@ wire::InitialData offer_for(const Attempt& attempt) {
         offer.channel = attempt.definition->name;
         offer.message_limit = attempt.definition->message_limit;
         offer.heartbeat_seconds = attempt.definition->heartbeat_seconds;
+        wire::set_compression(offer, attempt.definition->compression);
     }
     return offer;
 }

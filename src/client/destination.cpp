@@ -5,6 +5,7 @@
 
 #include "client/bindings/binding.hpp"
 #include "client/configuration/text.hpp"
+#include "wire/compression/agreement.hpp"
 
 namespace quoin::client {
 namespace {
@@ -133,7 +134,8 @@ Outcome<ClientChannel> channel_from_definition(void* place) {
         .name = ChannelName{text_in(definition->ChannelName)},
         .heartbeat_seconds = static_cast<std::uint32_t>(definition->HeartbeatInterval),
         .tls = {std::move(*tls)},
-        .default_reconnect = static_cast<Reconnect>(definition->DefReconnect)};
+        .default_reconnect = static_cast<Reconnect>(definition->DefReconnect),
+        .compression = wire::compression_lists(definition->HdrCompList, definition->MsgCompList)};
     if (channel.name.empty()) {
         return refuse(Reason::cd_error, "the MQCD's ChannelName is blank");
     }

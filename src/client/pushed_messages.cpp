@@ -11,7 +11,7 @@ using wire::SegmentType;
 
 Outcome<void> Channel::await_push(const Waker& waker, std::optional<Pushed>& pushed) {
     return attempt([&] {
-               return socket_.send(outgoing_.parts())
+               return send_write()
                    .and_then([&] { return upcoming_type(&waker); })
                    .and_then([&](std::optional<SegmentType> type) {
                        return type ? read_pushed(pushed) : stop_pushing(pushed);
@@ -26,7 +26,7 @@ Outcome<void> Channel::stop_pushing(std::optional<Pushed>& crossing) {
         SegmentType::notification,
         Notification{.code = Notification::Code::connection_state, .value = Notification::stopped},
         wire::flag::whole | wire::flag::confirm);
-    return socket_.send(outgoing_.parts())
+    return send_write()
         .and_then([&] { return upcoming_type(nullptr); })
         .and_then([&](std::optional<SegmentType> type) {
             return type == SegmentType::notification ? Outcome<void>{} : read_pushed(crossing);

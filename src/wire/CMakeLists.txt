@@ -1,1 +1,1 @@
-quoin_library(wire USES message)
+quoin_library(wire USES message LINKS zlib::static lz4::static)

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <span>
+#include <vector>
 
 #include "base/text_decoder.hpp"
 #include "client/configuration/json.hpp"
 #include "client/configuration/text.hpp"
+#include "wire/compression/agreement.hpp"
 
 namespace quoin::client {
 namespace {
@@ -154,6 +156,25 @@ void read_management(const Field& management, ClientChannel& channel) {
                                                           {"disabled", Reconnect::disabled}});
 }
 
+wire::CompressionLists compression_in(const Field& compression) {
+    std::vector<std::int32_t> header;
+    for (const Field& method : compression["header"].elements()) {
+        header.push_back(method.choice<std::int32_t>(
+            {{"none", MQCOMPRESS_NONE}, {"system", MQCOMPRESS_SYSTEM}}));
+    }
+    std::vector<std::int32_t> message;
+    for (const Field& method : compression["message"].elements()) {
+        message.push_back(method.choice<std::int32_t>({{"none", MQCOMPRESS_NONE},
+                                                       {"rle", MQCOMPRESS_RLE},
+                                                       {"zlibfast", MQCOMPRESS_ZLIBFAST},
+                                                       {"zlibhigh", MQCOMPRESS_ZLIBHIGH},
+                                                       {"lz4fast", MQCOMPRESS_LZ4FAST},
+                                                       {"lz4high", MQCOMPRESS_LZ4HIGH},
+                                                       {"any", MQCOMPRESS_ANY}}));
+    }
+    return wire::compression_lists(header, message);
+}
+
 bool names_exit(const Field& exits) {
     return std::ranges::any_of(std::array{"security", "send", "receive"}, [&](const char* kind) {
         return std::ranges::any_of(exits[kind].elements(),
@@ -174,6 +195,7 @@ TableEntry entry_in(const Field& definition) {
                                     .value_or(default_message_limit);
     channel.message_limit = limit > 0 ? limit : wire::largest_message;
     read_management(definition["connectionManagement"], channel);
+    channel.compression = compression_in(definition["compression"]);
     const Field security = definition["transmissionSecurity"];
     channel.tls.cipher = security["cipherSpecification"].text();
     channel.tls.peer_name = security["certificatePeerName"].text();

@@ -1,0 +1,37 @@
+// Stands before a socket, and compresses what is sent once that has been agreed. Engine thread only.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "channel/service.hpp"
+#include "wire/compression/compression.hpp"
+
+namespace quoin::channel {
+
+class CompressingTransport final : public Transport {
+public:
+    explicit CompressingTransport(Transport& socket) : socket_(socket) {}
+
+    /// `terms` name the peer's product. It does nothing if they have no compression.
+    void start(const wire::InitialData& terms, Runtime& runtime);
+
+    /// Null unless it has started.
+    [[nodiscard]] wire::Compression* compression() const { return compression_.get(); }
+
+    /// The pieces are whole segments.
+    void send(std::span<const Piece> pieces) override;
+
+    [[nodiscard]] std::size_t backlog() const override { return socket_.backlog(); }
+    void pause_reading() override { socket_.pause_reading(); }
+    void resume_reading() override { socket_.resume_reading(); }
+    void close() override { socket_.close(); }
+
+private:
+    Transport& socket_;
+    std::unique_ptr<wire::Compression> compression_;
+};
+
+}  // namespace quoin::channel

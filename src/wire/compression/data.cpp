@@ -1,0 +1,76 @@
+#include "wire/compression/data.hpp"
+
+#include <lz4.h>
+#include <lz4hc.h>
+#include <zlib.h>
+
+#include "wire/compression/run_length.hpp"
+
+namespace quoin::wire {
+namespace {
+
+using Size = std::optional<std::size_t>;
+
+Size copy(ByteView input, MutableByteView output) {
+    if (input.size() > output.size()) {
+        return std::nullopt;
+    }
+    copy_bytes(input, output);
+    return input.size();
+}
+
+Size with_zlib(auto function, ByteView input, MutableByteView output, auto... level) {
+    uLongf size = output.size();
+    const int result = function(reinterpret_cast<Bytef*>(output.data()), &size,
+                                reinterpret_cast<const Bytef*>(input.data()), input.size(), level...);
+    // Given no room at all, `uncompress` drops a byte of output and reports success.
+    return result == Z_OK && !output.empty() ? Size{size} : std::nullopt;
+}
+
+int with_lz4(auto function, ByteView input, MutableByteView output, auto... level) {
+    return function(reinterpret_cast<const char*>(input.data()),
+                    reinterpret_cast<char*>(output.data()), static_cast<int>(input.size()),
+                    static_cast<int>(output.size()), level...);
+}
+
+Size if_at_least(int least, int size) {
+    return size >= least ? Size{size} : std::nullopt;
+}
+
+}  // namespace
+
+Size compress_data(DataMethod method, ByteView input, MutableByteView output) {
+    switch (method) {
+        case DataMethod::run_length:
+            return encode_runs(input, output);
+        case DataMethod::zlib_fast:
+            return with_zlib(compress2, input, output, Z_BEST_SPEED);
+        case DataMethod::zlib_high:
+            return with_zlib(compress2, input, output, Z_BEST_COMPRESSION);
+        case DataMethod::lz4_fast:
+            return if_at_least(1, with_lz4(LZ4_compress_default, input, output));
+        case DataMethod::lz4_high:
+            return if_at_least(1, with_lz4(LZ4_compress_HC, input, output, LZ4HC_CLEVEL_DEFAULT));
+        case DataMethod::none:
+            break;
+    }
+    return copy(input, output);
+}
+
+Size expand_data(DataMethod method, ByteView input, MutableByteView output) {
+    switch (method) {
+        case DataMethod::run_length:
+            return decode_runs(input, output);
+        case DataMethod::zlib_fast:
+        case DataMethod::zlib_high:
+            return with_zlib(uncompress, input, output);
+        case DataMethod::lz4_fast:
+        case DataMethod::lz4_high:
+            return if_at_least(0, with_lz4(LZ4_decompress_safe, input, output));
+        case DataMethod::none:
+            break;
+    }
+    return copy(input, output);
+}
+
+}  // namespace quoin::wire
