@@ -3,7 +3,8 @@
 namespace quoin::channel {
 
 void CompressingTransport::start(const wire::InitialData& terms, Runtime& runtime) {
-    compression_ = wire::Compression::agreed_in(terms, [&runtime] { return runtime.steady_time(); });
+    compression_ =
+        wire::Compression::agreed_in(terms, [&runtime] { return runtime.steady_time(); });
 }
 
 void CompressingTransport::send(std::span<const Piece> pieces) {

@@ -1,4 +1,5 @@
-// Stands before a socket, and compresses what is sent once that has been agreed. Engine thread only.
+// Stands before a socket, and compresses what is sent once that has been agreed. Engine thread
+// only.
 #pragma once
 
 #include <cstddef>

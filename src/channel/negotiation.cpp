@@ -125,7 +125,10 @@ wire::InitialData answer_to(const wire::InitialData& offer, const ChannelRules& 
                ? 0
                : std::clamp(offer.heartbeat_seconds, rules.heartbeat_seconds, longest_heartbeat),
            objection::heartbeat);
-    wire::settle_compression(answer, offer, rules.compression);
+    const auto methods =
+        wire::choose_compression(wire::compression_in(offer), rules.compression, offer);
+    settle(&Terms::header_compression, methods.header, objection::header_compression);
+    settle(&Terms::message_compression, methods.message, objection::message_compression);
 
     // Messages are pushed only to consumers, so a client that would get them that way cannot share.
     if ((offer.capabilities & capability::synchronous_get) != 0) {

@@ -59,7 +59,8 @@ void SocketLink::receive(ByteView bytes) {
     }
     wire::Compression::Buffer expanded;
     while (!bytes.empty() && !closed_ && !paused_) {
-        const auto segment = wire::next_segment(scanner_, bytes, outlet_.terms().segment_limit, compressing_.compression(), expanded);
+        const auto segment = wire::next_segment(scanner_, bytes, outlet_.terms().segment_limit,
+                                                compressing_.compression(), expanded);
         const Result<void> handled = segment.and_then(
             [&](const auto& whole) { return whole ? handle(*whole) : Result<void>{}; });
         if (!handled) {
@@ -189,7 +190,9 @@ void SocketLink::start_any_compression() {
         if (!turn_timer_) {
             turn_timer_ = runtime_.at(runtime_.steady_time(), [this] {
                 turn_timer_.reset();
-                drained();
+                if (!closed_) {
+                    drained();
+                }
             });
         }
     });

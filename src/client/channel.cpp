@@ -165,9 +165,7 @@ Outcome<void> Channel::send_only() {
 }
 
 Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
-    return attempt([&] {
-        return send_write().and_then([&] { return await_reply(type); });
-    });
+    return attempt([&] { return send_write().and_then([&] { return await_reply(type); }); });
 }
 
 Outcome<Channel::Arrival> Channel::await_reply(SegmentType type) {

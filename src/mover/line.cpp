@@ -15,8 +15,12 @@ constexpr std::size_t backlog_limit = 8 * write_size;
 
 }  // namespace
 
-Line::Line(channel::Transport& transport, Runtime& runtime, Listener& listener, Counts& counts)
-    : transport_(transport), runtime_(runtime), listener_(listener), counts_(counts) {
+Line::Line(channel::Transport& transport, Runtime& runtime, Listener& listener, Status& status)
+    : transport_(transport),
+      runtime_(runtime),
+      listener_(listener),
+      counts_(status.counts),
+      figures_(status.compression) {
     timer_.set(greeting_limit, [this] {
         listener_.on_trouble({amq::timed_out,
                               fmt::format("the two ends had not agreed on terms after {} seconds",
@@ -27,6 +31,8 @@ Line::Line(channel::Transport& transport, Runtime& runtime, Listener& listener, 
 
 void Line::agree(const wire::InitialData& terms) {
     segment_limit_ = terms.segment_limit;
+    compression_ = wire::Compression::agreed_in(terms, [this] { return runtime_.steady_time(); });
+    figures_ = compression_ ? compression_->status() : wire::CompressionStatus{};
     heartbeat_ = std::chrono::seconds{terms.heartbeat_seconds};
     timer_.cancel();
     if (heartbeat_.count() > 0) {
@@ -37,9 +43,11 @@ void Line::agree(const wire::InitialData& terms) {
 
 void Line::receive(ByteView bytes) {
     heard_ = runtime_.steady_time();
+    wire::Compression::Buffer expanded;
     while (!bytes.empty() && stage_ == Stage::open && !is_held_ && !is_paused_) {
         const std::size_t before = bytes.size();
-        const auto segment = scanner_.next(bytes, segment_limit_);
+        const auto segment =
+            wire::next_segment(scanner_, bytes, segment_limit_, compression_.get(), expanded);
         counts_.bytes_received += static_cast<std::int64_t>(before - bytes.size());
         if (!segment) {
             listener_.on_trouble(broken_protocol(segment.error().message));
@@ -49,6 +57,9 @@ void Line::receive(ByteView bytes) {
             ++counts_.segments_received;
             listener_.on_segment(**segment);
         }
+    }
+    if (compression_) {
+        figures_ = compression_->status();
     }
     // Most holds end before anything more comes, and so cost no pause.
     if (!bytes.empty() && stage_ == Stage::open) {
@@ -100,11 +111,20 @@ bool Line::is_full() const {
 
 void Line::flush() {
     if (stage_ == Stage::open && output_.position() > 0) {
-        counts_.bytes_sent += static_cast<std::int64_t>(output_.position());
-        spoke_ = runtime_.steady_time();
-        transport_.send(std::array{channel::Piece{output_.view()}});
+        if (compression_) {
+            write(compression_->compress(std::array{channel::Piece{output_.view()}}));
+            figures_ = compression_->status();
+        } else {
+            write(output_.view());
+        }
     }
     output_.restart(wire::native_order);
+}
+
+void Line::write(ByteView segments) {
+    counts_.bytes_sent += std::ssize(segments);
+    spoke_ = runtime_.steady_time();
+    transport_.send(std::array{channel::Piece{segments}});
 }
 
 /// Each end speaks at least once in an interval, so that even a receiver which is waiting to try a

@@ -5,10 +5,12 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "channel/service.hpp"
 #include "mover/status.hpp"
 #include "mover/surroundings.hpp"
+#include "wire/compression/compression.hpp"
 #include "wire/transfer.hpp"
 
 namespace quoin::mover {
@@ -29,7 +31,7 @@ public:
         virtual void on_trouble(Trouble trouble) = 0;
     };
 
-    Line(channel::Transport& transport, Runtime& runtime, Listener& listener, Counts& counts);
+    Line(channel::Transport& transport, Runtime& runtime, Listener& listener, Status& status);
 
     /// From now on these are in force.
     void agree(const wire::InitialData& terms);
@@ -74,6 +76,7 @@ private:
 
     /// One segment, of `fields_` and then `data`.
     void gather(wire::SegmentHeader header, ByteView data);
+    void write(ByteView segments);
     void resume();
     void watch();
 
@@ -81,6 +84,9 @@ private:
     Runtime& runtime_;
     Listener& listener_;
     Counts& counts_;
+    wire::CompressionStatus& figures_;
+    /// Null unless compression was agreed.
+    std::unique_ptr<wire::Compression> compression_;
     wire::SegmentScanner scanner_;
     wire::Writer fields_;
     wire::Writer output_;

@@ -25,7 +25,7 @@ Run::Run(Switchboard& switchboard, channel::Transport& transport, channel::Peer 
               .connection_name = host_of(peer),
               .started = surroundings_.runtime.wall_time(),
               .peer = std::move(peer)},
-      line_(transport, surroundings_.runtime, *this, status_.counts),
+      line_(transport, surroundings_.runtime, *this, status_),
       timer_(surroundings_.runtime) {}
 
 Run::~Run() {

@@ -6,6 +6,9 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "channel/compression_rules.hpp"
+#include "wire/compression/agreement.hpp"
+
 namespace quoin::mover {
 namespace {
 
@@ -45,11 +48,22 @@ std::uint32_t heartbeat_for(std::uint32_t ours, std::uint32_t theirs) {
     return std::min(ours, theirs) == 0 ? 0 : std::clamp(theirs, ours, longest_heartbeat);
 }
 
+/// The sending end's order counts. An end that answers a request is that one, and an end that
+/// calls is answered with a single choice.
+wire::CompressionLists compression_for(const InitialData& ours, const InitialData& theirs) {
+    const wire::CompressionLists own = wire::compression_in(ours);
+    const wire::CompressionLists other = wire::compression_in(theirs);
+    return (ours.capabilities & capability::requests_messages) != 0
+               ? wire::choose_compression(own, other, theirs)
+               : wire::choose_compression(other, own, theirs);
+}
+
 }  // namespace
 
 InitialData own_terms(const objects::Definition& channel, const objects::Definition& manager) {
     const bool is_fast = channel.integer(MQIACH_NPM_SPEED) == MQNPMS_FAST;
     const std::int32_t limit = channel.integer(MQIACH_MAX_MSG_LENGTH);
+    const wire::CompressionLists compression = channel::compression_of(channel);
     return {
         .capabilities = capability::sequence_numbers | capability::conversion |
                         capability::splitting | (is_fast ? capability::fast_messages : 0),
@@ -62,6 +76,8 @@ InitialData own_terms(const objects::Definition& channel, const objects::Definit
         .ccsid = static_cast<std::uint16_t>(manager.integer(MQIA_CODED_CHAR_SET_ID)),
         .queue_manager = QueueManagerName{manager.name()},
         .heartbeat_seconds = static_cast<std::uint32_t>(channel.integer(MQIACH_HB_INTERVAL)),
+        .header_compression = compression.header,
+        .message_compression = compression.message,
         .queue_manager_id = ShortText<48>{manager.text(MQCA_Q_MGR_IDENTIFIER)},
     };
 }
@@ -86,10 +102,9 @@ Checked<InitialData> compromise(const InitialData& ours, const InitialData& thei
     take_lower(&InitialData::message_limit, objection::message_limit);
     settle(&InitialData::heartbeat_seconds,
            heartbeat_for(ours.heartbeat_seconds, theirs.heartbeat_seconds), objection::heartbeat);
-    settle(&InitialData::header_compression, ours.header_compression,
-           objection::header_compression);
-    settle(&InitialData::message_compression, ours.message_compression,
-           objection::message_compression);
+    const wire::CompressionLists methods = compression_for(ours, theirs);
+    settle(&InitialData::header_compression, methods.header, objection::header_compression);
+    settle(&InitialData::message_compression, methods.message, objection::message_compression);
     return terms;
 }
 

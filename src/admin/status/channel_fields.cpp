@@ -62,14 +62,11 @@ bool has_field(const Definition& record, Selector selector) {
 
 Definition idle_record(const Context& context, std::string_view name) {
     Definition record{Kind::channel_status, name};
-    for (const Selector pair : {MQIACH_COMPRESSION_RATE, MQIACH_COMPRESSION_TIME,
-                                MQIACH_EXIT_TIME_INDICATOR, MQIACH_NETWORK_TIME_INDICATOR,
+    for (const Selector pair : {MQIACH_EXIT_TIME_INDICATOR, MQIACH_NETWORK_TIME_INDICATOR,
                                 MQIACH_BATCH_SIZE_INDICATOR, MQIACH_XMITQ_TIME_INDICATOR}) {
         record.set(pair, std::vector<std::int32_t>(2, MQMON_NOT_AVAILABLE));
     }
-    for (const Selector pair : {MQIACH_HDR_COMPRESSION, MQIACH_MSG_COMPRESSION}) {
-        record.set(pair, std::vector<std::int32_t>(2, MQCOMPRESS_NONE));
-    }
+    set_compression(record, {});
     // A SVRCONN can be deleted while it runs.
     const Definition* channel = context.queue_manager.stored(objects::Family::channel, name);
     if (channel != nullptr && (channel->kind() == Kind::server_connection_channel ||
@@ -106,6 +103,16 @@ void set_common_terms(Definition& record, const wire::InitialData& terms) {
     record.set(MQCACH_REMOTE_PRODUCT, product.substr(0, product_letters));
     record.set(MQCACH_REMOTE_VERSION, product.substr(std::min(product_letters, product.size())));
     record.set(MQIACH_HB_INTERVAL, capped(terms.heartbeat_seconds));
+}
+
+void set_compression(Definition& record, const wire::CompressionStatus& compression) {
+    const auto set = [&](Selector selector, const wire::CompressionStatus::Pair& pair) {
+        record.set(selector, std::vector<std::int32_t>(pair.begin(), pair.end()));
+    };
+    set(MQIACH_HDR_COMPRESSION, compression.header);
+    set(MQIACH_MSG_COMPRESSION, compression.message);
+    set(MQIACH_COMPRESSION_RATE, compression.rate);
+    set(MQIACH_COMPRESSION_TIME, compression.time);
 }
 
 void set_encryption(Definition& record, const trust::Handshake& tls) {

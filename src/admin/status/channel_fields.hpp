@@ -13,8 +13,9 @@ enum class State : std::uint8_t;
 }
 
 namespace quoin::wire {
+struct CompressionStatus;
 struct InitialData;
-}
+}  // namespace quoin::wire
 
 namespace quoin::admin::status {
 
@@ -35,6 +36,9 @@ std::int32_t status_of(mover::State state);
 
 /// HBINT, RPRODUCT and RVERSION.
 void set_common_terms(objects::Definition& record, const wire::InitialData& terms);
+
+/// COMPHDR, COMPMSG, COMPRATE and COMPTIME.
+void set_compression(objects::Definition& record, const wire::CompressionStatus& compression);
 
 void set_encryption(objects::Definition& record, const trust::Handshake& tls);
 

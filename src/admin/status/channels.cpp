@@ -78,6 +78,7 @@ Definition record_of(const Context& context, const SocketStatus& socket) {
     }
     set_traffic(record, socket);
     set_terms(record, socket);
+    set_compression(record, socket.compression);
     if (socket.peer.tls) {
         set_encryption(record, *socket.peer.tls);
     }

@@ -119,6 +119,7 @@ Definition record_of(const Context& context, const Status& status) {
     record.set(MQCACH_MCA_USER_ID, status.user);
     set_batches(record, status.committed, status.current, status.current_count, status.is_in_doubt);
     set_traffic(record, status);
+    set_compression(record, status.compression);
     status.terms ? set_terms(record, *status.terms) : set_offer(record, context);
     if (sends_messages(status.kind)) {
         set_sending(record, context, status);

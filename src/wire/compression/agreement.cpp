@@ -79,15 +79,4 @@ CompressionLists choose_compression(const CompressionLists& offered,
     return chosen;
 }
 
-void settle_compression(InitialData& answer, const InitialData& offer,
-                        const CompressionLists& allowed) {
-    set_compression(answer, choose_compression(compression_in(offer), allowed, offer));
-    if (answer.header_compression != offer.header_compression) {
-        answer.objections |= objection::header_compression;
-    }
-    if (answer.message_compression != offer.message_compression) {
-        answer.objections |= objection::message_compression;
-    }
-}
-
 }  // namespace quoin::wire

@@ -22,8 +22,4 @@ void set_compression(InitialData& terms, const CompressionLists& lists);
 CompressionLists choose_compression(const CompressionLists& offered,
                                     const CompressionLists& allowed, const InitialData& peer);
 
-/// Puts that choice in an answer, and objects to each list of the offer that differs from it.
-void settle_compression(InitialData& answer, const InitialData& offer,
-                        const CompressionLists& allowed);
-
 }  // namespace quoin::wire

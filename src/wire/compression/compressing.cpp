@@ -65,8 +65,9 @@ std::optional<Compression::Packed> Compression::pack_first(const Segment& segmen
     if (!headers_size || *headers_size > body.size()) {
         return std::nullopt;
     }
-    const std::optional<std::size_t> data_size = shrink(
-        method, data, body.subspan(*headers_size), compresses_headers_ ? 0 : CompressionHeader::size);
+    const std::optional<std::size_t> data_size =
+        shrink(method, data, body.subspan(*headers_size),
+               compresses_headers_ ? 0 : CompressionHeader::size);
     if (!compresses_headers_) {
         if (!data_size) {
             return std::nullopt;

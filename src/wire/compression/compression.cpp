@@ -50,7 +50,8 @@ void Compression::measure(const Segment& whole, const Packed& packed, SteadyTime
 
 CompressionStatus Compression::status() const {
     const auto agreed_and_used = [&](std::int32_t method, std::uint8_t flag) {
-        return CompressionStatus::Pair{method, (last_flags_ & flag) != 0 ? method : MQCOMPRESS_NONE};
+        return CompressionStatus::Pair{method,
+                                       (last_flags_ & flag) != 0 ? method : MQCOMPRESS_NONE};
     };
     CompressionStatus status{
         .header = agreed_and_used(compresses_headers_ ? MQCOMPRESS_SYSTEM : MQCOMPRESS_NONE,

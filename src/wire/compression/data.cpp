@@ -21,8 +21,9 @@ Size copy(ByteView input, MutableByteView output) {
 
 Size with_zlib(auto function, ByteView input, MutableByteView output, auto... level) {
     uLongf size = output.size();
-    const int result = function(reinterpret_cast<Bytef*>(output.data()), &size,
-                                reinterpret_cast<const Bytef*>(input.data()), input.size(), level...);
+    const int result =
+        function(reinterpret_cast<Bytef*>(output.data()), &size,
+                 reinterpret_cast<const Bytef*>(input.data()), input.size(), level...);
     // Given no room at all, `uncompress` drops a byte of output and reports success.
     return result == Z_OK && !output.empty() ? Size{size} : std::nullopt;
 }

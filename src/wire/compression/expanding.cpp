@@ -63,7 +63,8 @@ Result<ByteView> Compression::expand(ByteView bytes, Buffer& buffer) {
 }
 
 bool Compression::allows(std::uint8_t flags) const {
-    const unsigned agreed = compressed::described | (compresses_headers_ ? compressed::headers : 0U) |
+    const unsigned agreed = compressed::described |
+                            (compresses_headers_ ? compressed::headers : 0U) |
                             (method_ != DataMethod::none ? compressed::data : 0U);
     return (flags & ~agreed) == 0;
 }
@@ -81,8 +82,9 @@ Result<std::size_t> Compression::unpack(const Segment& segment, MutableByteView 
 
     std::size_t size = 0;
     const auto append = [&](ByteView part, std::uint8_t flag, DataMethod method) {
-        const std::optional<std::size_t> added = expand_data(
-            (header.compression & flag) != 0 ? method : DataMethod::none, part, output.subspan(size));
+        const std::optional<std::size_t> added =
+            expand_data((header.compression & flag) != 0 ? method : DataMethod::none, part,
+                        output.subspan(size));
         size += added.value_or(0);
         return added.has_value();
     };

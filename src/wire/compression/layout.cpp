@@ -20,7 +20,8 @@ Stretch skip_structure(Reader& reader, std::string_view tag,
     std::int32_t version = 0;
     transfer_version(reader, tag, version, static_cast<std::int32_t>(sizes.size()));
     const std::size_t offset = reader.position();
-    return {offset, reader.ok() ? reader.raw(sizes.begin()[version - 1] - identity_size).size() : 0};
+    return {offset,
+            reader.ok() ? reader.raw(sizes.begin()[version - 1] - identity_size).size() : 0};
 }
 
 Stretch skip_descriptor(Reader& reader) {
