@@ -11,7 +11,7 @@ function(quoin_add_folders)
 endfunction()
 
 # quoin_precompile(TARGET header...)
-# For a large folder, and the headers that most of its files include anyway: it halves their compile
+# For a large folder of tests, and the headers that most of its files include anyway: it halves their compile
 # time. The lint does without them, so it still finds an include that a file lacks.
 function(quoin_precompile target)
     set(headers algorithm fmt/core.h ${ARGN})
@@ -24,14 +24,47 @@ function(quoin_precompile target)
         "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread>")
 endfunction()
 
-# quoin_library(NAME [USES folder...] [LINKS target...])
+# quoin_join(LIST)
+# Replaces the files of src/ in LIST by a few units that each include several. Most of a file's
+# compile time goes on its headers and their templates, which its neighbours share. CMake's own unity
+# build would write this checkout's path into the units, and so defeat ccache.
+function(quoin_join list)
+    if(NOT QUOIN_JOINED)
+        return()
+    endif()
+    set(most_in_a_unit 10)
+    list(LENGTH ${list} total)
+    math(EXPR unit_count "(${total} + ${most_in_a_unit} - 1) / ${most_in_a_unit}")
+    set(index 0)
+    foreach(source IN LISTS ${list})
+        math(EXPR unit "${index} * ${unit_count} / ${total}")
+        math(EXPR index "${index} + 1")
+        file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}/src" "${source}")
+        string(APPEND text_${unit} "#include \"${path}\"\n")
+    endforeach()
+    set(units)
+    foreach(last RANGE ${unit})
+        list(APPEND units "${CMAKE_CURRENT_BINARY_DIR}/joined_${last}.cpp")
+        file(CONFIGURE OUTPUT "joined_${last}.cpp" CONTENT "${text_${last}}")
+    endforeach()
+    # GCC takes an included file for a header, where a type without linkage would be a fault.
+    set_source_files_properties(${units} PROPERTIES
+        COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>")
+    set(${list} ${units} PARENT_SCOPE)
+endfunction()
+
+# quoin_library(NAME [APART] [USES folder...] [LINKS target...])
 # Makes the static library quoin_NAME from the current folder. USES names other folders of src/,
-# or `spec`; LINKS names third-party targets.
+# or `spec`; LINKS names third-party targets. APART compiles each file alone, for a library of which
+# libmqm must take only the files that it needs.
 function(quoin_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "APART" "" "USES;LINKS")
     list(TRANSFORM arg_USES PREPEND quoin_)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
     if(sources)
+        if(NOT arg_APART)
+            quoin_join(sources)
+        endif()
         add_library(quoin_${name} STATIC ${sources})
         set(scope PUBLIC)
     else()

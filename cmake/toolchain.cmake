@@ -1,6 +1,7 @@
 # How everything is compiled and linked: language level, warnings, sanitizers and build speed.
 
 option(QUOIN_TESTS "Build the unit tests" ON)
+option(QUOIN_JOINED "Compile several files of a folder as one unit" ON)
 option(QUOIN_BENCH "Build the benchmark drivers" OFF)
 option(QUOIN_FUZZ "Instrument for libFuzzer and link the fuzzers (needs Clang)" OFF)
 set(QUOIN_SANITIZERS "" CACHE STRING "The value for -fsanitize=, such as address,undefined")

@@ -23,7 +23,6 @@ using security::AuthorityRecord;
 using security::Entity;
 using security::ObjectType;
 using security::Profile;
-using Report = Attempt<Shown>;
 
 /// IBM's name for its own, which scripts pass as SERVCOMP.
 constexpr std::string_view service_component = "MQSeries.UNIX.auth.service";
@@ -99,12 +98,12 @@ bool has_profile_asked(const DisplayAuthorityRecords& display, const Profile& pr
 }
 
 /// Any user whose groups matter has been looked up.
-class Executor {
+class AuthorityExecutor {
 public:
-    explicit Executor(engine::QueueManager& queue_manager)
+    explicit AuthorityExecutor(engine::QueueManager& queue_manager)
         : queue_manager_(queue_manager), service_(queue_manager.authority()) {}
 
-    Report operator()(const SetAuthority& set) const {
+    Attempt<Shown> operator()(const SetAuthority& set) const {
         const Profile profile = as_stored(set.profile);
         if (is_missing(profile)) {
             return missing(profile);
@@ -119,7 +118,7 @@ public:
         return {};
     }
 
-    Report operator()(const DeleteAuthority& deletion) const {
+    Attempt<Shown> operator()(const DeleteAuthority& deletion) const {
         const Profile profile = as_stored(deletion.profile);
         const bool has_record = std::ranges::any_of(deletion.entities, [&](const Entity& entity) {
             return service_.table().find(profile, entity).has_value();
@@ -131,7 +130,7 @@ public:
         return {};
     }
 
-    Report operator()(const DisplayAuthorityRecords& display) const {
+    Attempt<Shown> operator()(const DisplayAuthorityRecords& display) const {
         std::vector<Entity> entities;
         if (display.entity) {
             entities = display.match == DisplayAuthorityRecords::Match::membership
@@ -145,10 +144,11 @@ public:
                 shown.objects.push_back(show(Kind::authority_record, record, display.attributes));
             }
         }
-        return shown.objects.empty() ? failure(Cause::no_authority_record, {}) : Report{shown};
+        return shown.objects.empty() ? failure(Cause::no_authority_record, {})
+                                     : Attempt<Shown>{shown};
     }
 
-    Report operator()(const DisplayEntityAuthority& display) const {
+    Attempt<Shown> operator()(const DisplayEntityAuthority& display) const {
         Profile object = as_stored(display.object);
         if (is_missing(object)) {
             return missing(object);
@@ -167,7 +167,7 @@ public:
             {show(Kind::entity_authority, {object, display.entity, held}, display.attributes)}};
     }
 
-    Report operator()(const DisplayAuthorityService& display) const {
+    Attempt<Shown> operator()(const DisplayAuthorityService& display) const {
         std::vector<objects::Selector> asked = display.attributes;
         asked.push_back(MQCACF_SERVICE_COMPONENT);
         return Shown{{show(Definition{Kind::authority_service, service_component}, asked)}};
@@ -228,11 +228,11 @@ private:
 
 struct Starter {
     engine::QueueManager& queue_manager;
-    Callback<Report>& done;
+    Callback<Attempt<Shown>>& done;
 
     template <typename Prompt>
     void operator()(const Prompt& command) const {
-        done(Executor{queue_manager}(command));
+        done(AuthorityExecutor{queue_manager}(command));
     }
     void operator()(const DisplayAuthorityRecords& display) const {
         const bool needs_groups = display.match == DisplayAuthorityRecords::Match::membership;
@@ -247,9 +247,8 @@ struct Starter {
 
     template <typename Patient>
     void after_learning(const std::optional<Entity>& entity, const Patient& command) const {
-        Job run = [executor = Executor{queue_manager}, command, done = std::move(done)]() mutable {
-            done(executor(command));
-        };
+        Job run = [executor = AuthorityExecutor{queue_manager}, command,
+                   done = std::move(done)]() mutable { done(executor(command)); };
         if (entity && entity->type == Entity::Type::principal) {
             queue_manager.authority().users().learn(entity->name, std::move(run));
         } else {
@@ -261,7 +260,7 @@ struct Starter {
 }  // namespace
 
 void carry_out(engine::QueueManager& queue_manager, const AuthorityCommand& command,
-               Callback<Report> done) {
+               Callback<Attempt<Shown>> done) {
     std::visit(Starter{queue_manager, done}, command);
 }
 

@@ -64,7 +64,7 @@ Attempt<void> check_change(const SetAuthority& set) {
     });
 }
 
-struct Validator {
+struct AuthorityValidator {
     Attempt<void> operator()(const SetAuthority& set) const {
         return check_profile(set.profile)
             .and_then([&] { return check_entities(set.entities); })
@@ -106,7 +106,7 @@ struct Validator {
 }  // namespace
 
 Attempt<void> validate_authority_command(const AuthorityCommand& command) {
-    return std::visit(Validator{}, command);
+    return std::visit(AuthorityValidator{}, command);
 }
 
 }  // namespace quoin::admin

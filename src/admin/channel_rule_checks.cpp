@@ -15,7 +15,7 @@ using objects::Attribute;
 using objects::Kind;
 using objects::Selector;
 using security::ChannelRule;
-using Action = SetChannelRule::Action;
+using RuleAction = SetChannelRule::Action;
 using Texts = std::vector<std::string>;
 
 constexpr std::size_t most_users = 100;
@@ -107,13 +107,13 @@ Attempt<void> check_relevance(const SetChannelRule& command, const ChannelRule& 
                 Cause::not_for_rule_type, {},
                 fmt::format("TYPE({}) takes no {}.", word(MQIACF_CHLAUTH_TYPE), attribute.keyword));
         }
-        if (command.action == Action::remove_all) {
+        if (command.action == RuleAction::remove_all) {
             return failure(Cause::not_for_rule_action, {},
                            fmt::format("ACTION(REMOVEALL) takes no {}: it removes every record of "
                                        "the profile and type. ACTION(REMOVE) removes one.",
                                        attribute.keyword));
         }
-        if (command.action != Action::remove && !rule.has(selector)) {
+        if (command.action != RuleAction::remove && !rule.has(selector)) {
             return failure(Cause::not_for_user_source, {},
                            fmt::format("USERSRC({}) takes no {}.", word(MQIACH_USER_SOURCE),
                                        attribute.keyword));
@@ -135,18 +135,18 @@ Selector subject_of(const ChannelRule& rule) {
 }
 
 Attempt<void> check_completeness(const SetChannelRule& command, const ChannelRule& rule) {
-    if (command.action == Action::remove_all) {
+    if (command.action == RuleAction::remove_all) {
         return {};
     }
     const Attribute& subject = attribute_of(subject_of(rule));
     const bool empties_list =
-        command.action == Action::replace && !rule.is_mapping() &&
+        command.action == RuleAction::replace && !rule.is_mapping() &&
         std::ranges::count(command.assignments, subject.selector, &Assignment::selector) > 0;
     if (is_default(subject, rule.definition().value(subject.selector)) && !empties_list) {
         return failure(Cause::bad_value, {},
                        fmt::format("This TYPE of record needs {}.", subject.keyword));
     }
-    if (command.action != Action::remove && rule.has(MQCACH_MCA_USER_ID) &&
+    if (command.action != RuleAction::remove && rule.has(MQCACH_MCA_USER_ID) &&
         rule.definition().text(MQCACH_MCA_USER_ID).empty()) {
         return failure(Cause::bad_value, {},
                        "USERSRC(MAP), which is the default, needs MCAUSER. USERSRC(CHANNEL) lets "

@@ -21,18 +21,17 @@ using objects::Access;
 using objects::Attribute;
 using objects::Definition;
 using security::ChannelRule;
-using Action = SetChannelRule::Action;
-using Report = Attempt<Shown>;
+using RuleAction = SetChannelRule::Action;
 using Texts = std::vector<std::string>;
 
-Report save(ChannelRuleStore& store, const ChannelRule& rule) {
+Attempt<Shown> save(ChannelRuleStore& store, const ChannelRule& rule) {
     if (const Outcome<void> saved = store.save(rule); !saved) {
         return failure(Cause::queue_manager, {}, saved.error().explanation);
     }
     return {};
 }
 
-Report remove_all(ChannelRuleStore& store, const ChannelRule& like) {
+Attempt<Shown> remove_all(ChannelRuleStore& store, const ChannelRule& like) {
     std::vector<ChannelRule::Key> keys;
     for (const auto& [key, rule] : store.book().rules()) {
         if (key.profile == like.key().profile && key.type == like.type()) {
@@ -56,9 +55,9 @@ Attempt<void> check_overlap(const security::RuleBook& book, const ChannelRule& r
     return {};
 }
 
-Report set_mapping(ChannelRuleStore& store, const ChannelRule& rule, Action action) {
+Attempt<Shown> set_mapping(ChannelRuleStore& store, const ChannelRule& rule, RuleAction action) {
     const bool exists = store.book().find(rule.key()) != nullptr;
-    if (action == Action::remove) {
+    if (action == RuleAction::remove) {
         if (!exists) {
             return failure(Cause::no_rule, {},
                            fmt::format("There is no {}.", rule.identity_text()));
@@ -66,16 +65,16 @@ Report set_mapping(ChannelRuleStore& store, const ChannelRule& rule, Action acti
         store.erase({&rule.key(), 1});
         return {};
     }
-    if (exists && action == Action::add) {
+    if (exists && action == RuleAction::add) {
         return failure(Cause::rule_exists, {}, "Add ACTION(REPLACE) to set it afresh.");
     }
     return check_overlap(store.book(), rule).and_then([&] { return save(store, rule); });
 }
 
 /// The list that is left when the command's entries have been added to the old, or removed.
-Attempt<Texts> changed_list(Texts list, const ChannelRule& given, Action action) {
+Attempt<Texts> changed_list(Texts list, const ChannelRule& given, RuleAction action) {
     for (const std::string& entry : given.list()) {
-        if (action != Action::remove) {
+        if (action != RuleAction::remove) {
             if (std::ranges::count(list, entry) == 0) {
                 list.push_back(entry);
             }
@@ -87,9 +86,10 @@ Attempt<Texts> changed_list(Texts list, const ChannelRule& given, Action action)
     return check_list_length(given.list_selector(), list.size()).map([&] { return list; });
 }
 
-Report set_list(ChannelRuleStore& store, const ChannelRule& given, const SetChannelRule& command) {
+Attempt<Shown> set_list(ChannelRuleStore& store, const ChannelRule& given,
+                        const SetChannelRule& command) {
     const ChannelRule* old =
-        command.action == Action::replace ? nullptr : store.book().find(given.key());
+        command.action == RuleAction::replace ? nullptr : store.book().find(given.key());
     const Attempt<Texts> list =
         changed_list(old == nullptr ? Texts{} : old->list(), given, command.action);
     if (!list) {
@@ -99,7 +99,7 @@ Report set_list(ChannelRuleStore& store, const ChannelRule& given, const SetChan
         return remove_all(store, given);
     }
     Definition definition = (old == nullptr ? given : *old).definition();
-    if (command.action == Action::add) {
+    if (command.action == RuleAction::add) {
         for (const auto& [selector, value] : command.assignments) {
             definition.set(selector, value);
         }
@@ -175,20 +175,20 @@ Shown shown_by(const security::Verdict& verdict, const Display& display) {
 
 }  // namespace
 
-Report set_rule(engine::QueueManager& queue_manager, const SetChannelRule& command) {
+Attempt<Shown> set_rule(engine::QueueManager& queue_manager, const SetChannelRule& command) {
     ChannelRuleStore& store = queue_manager.channel_rules();
     const ChannelRule rule =
         ChannelRule::from(rule_definition(command.profile, command.type, command.assignments))
             .value();
-    if (command.action == Action::remove_all) {
+    if (command.action == RuleAction::remove_all) {
         return remove_all(store, rule);
     }
     return rule.is_mapping() ? set_mapping(store, rule, command.action)
                              : set_list(store, rule, command);
 }
 
-Report display_rules(const engine::QueueManager& queue_manager,
-                     const DisplayChannelRules& command) {
+Attempt<Shown> display_rules(const engine::QueueManager& queue_manager,
+                             const DisplayChannelRules& command) {
     Shown shown{.are_rules_disabled = engine::rules_in_force(queue_manager) == nullptr};
     for (const auto& [key, rule] : queue_manager.channel_rules().book().rules()) {
         if (is_selected(rule, command)) {
@@ -202,7 +202,7 @@ Report display_rules(const engine::QueueManager& queue_manager,
 }
 
 void check_rules(const engine::QueueManager& queue_manager, const CheckChannelRules& command,
-                 Callback<Report> done) {
+                 Callback<Attempt<Shown>> done) {
     const Definition* channel = queue_manager.stored(objects::Family::channel, command.channel);
     if (channel == nullptr) {
         done(failure(Cause::no_channel, command.channel));

@@ -29,7 +29,6 @@ using objects::Attribute;
 using objects::Definition;
 using objects::Family;
 using objects::Kind;
-using Report = Attempt<Shown>;
 
 Cause cause_of(Reason reason) {
     switch (reason) {
@@ -51,7 +50,7 @@ Cause cause_of(Reason reason) {
     }
 }
 
-Report report_of(const Outcome<void>& outcome, const Subject& subject) {
+Attempt<Shown> report_of(const Outcome<void>& outcome, const Subject& subject) {
     if (outcome) {
         return {};
     }
@@ -93,7 +92,7 @@ public:
     explicit Executor(const Context& context)
         : context_(context), queue_manager_(context.queue_manager) {}
 
-    Report operator()(const Define& define) const {
+    Attempt<Shown> operator()(const Define& define) const {
         const Subject& subject = define.subject;
         const auto existing = describe(subject.family, subject.name);
         if (existing) {
@@ -134,7 +133,7 @@ public:
             });
     }
 
-    Report operator()(const Alter& alter) const {
+    Attempt<Shown> operator()(const Alter& alter) const {
         auto existing = find(alter.subject);
         if (!existing && alter.lists == ListChange::add) {
             return (*this)(Define{alter.subject, alter.assignments});
@@ -148,12 +147,12 @@ public:
         });
     }
 
-    Report operator()(const Delete& deletion) const {
+    Attempt<Shown> operator()(const Delete& deletion) const {
         const Subject& subject = deletion.subject;
         const auto existing = find(subject);
         if (!existing) {
             const bool is_absent = existing.error().cause == Cause::not_found;
-            return is_absent && deletion.if_present ? Report{} : failure_of(existing);
+            return is_absent && deletion.if_present ? Attempt<Shown>{} : failure_of(existing);
         }
         if (const auto idle = check_not_running(context_, subject); !idle) {
             return failure_of(idle);
@@ -166,7 +165,7 @@ public:
             subject);
     }
 
-    Report operator()(const Clear& clear) const {
+    Attempt<Shown> operator()(const Clear& clear) const {
         if (clear.subject.family == Family::topic_status) {
             return report_of(queue_manager_.clear_retained(clear.subject.name), clear.subject);
         }
@@ -176,7 +175,7 @@ public:
         return report_of(queue_manager_.clear(QueueName{clear.subject.name}), clear.subject);
     }
 
-    Report operator()(const Display& display) const {
+    Attempt<Shown> operator()(const Display& display) const {
         Shown shown;
         std::vector<Definition> definitions = candidates(display.subject);
         show_pending_resets(context_, definitions);
@@ -202,34 +201,36 @@ public:
         return shown;
     }
 
-    Report operator()(const ExplainTriggering& explain) const {
+    Attempt<Shown> operator()(const ExplainTriggering& explain) const {
         return find(explain.subject).map([&](const Definition& queue) {
             return Shown{.trigger_findings = queue_manager_.explain_triggering(queue.name())};
         });
     }
 
-    Report operator()(const Control&) const {
+    Attempt<Shown> operator()(const Control&) const {
         invariant_broken("a command that may have to wait is started elsewhere");
     }
 
-    Report operator()(const Maintain& maintain) const {
+    Attempt<Shown> operator()(const Maintain& maintain) const {
         if (maintain.task != Maintain::Task::start_channel_initiator) {
             return {};
         }
         return start_initiator(context_, maintain.initiation_queue).map([] { return Shown{}; });
     }
 
-    Report operator()(const SetChannelRule& set) const { return set_rule(queue_manager_, set); }
-    Report operator()(const DisplayChannelRules& display) const {
+    Attempt<Shown> operator()(const SetChannelRule& set) const {
+        return set_rule(queue_manager_, set);
+    }
+    Attempt<Shown> operator()(const DisplayChannelRules& display) const {
         return display_rules(queue_manager_, display);
     }
-    Report operator()(const CheckChannelRules&) const {
+    Attempt<Shown> operator()(const CheckChannelRules&) const {
         invariant_broken("a command that may have to wait is started elsewhere");
     }
 
-    Report operator()(const Ping&) const { return {}; }
+    Attempt<Shown> operator()(const Ping&) const { return {}; }
 
-    Report operator()(const RefreshSecurity& refresh) const {
+    Attempt<Shown> operator()(const RefreshSecurity& refresh) const {
         queue_manager_.authority().users().forget_all();
         if (refresh.type != RefreshSecurity::Type::login_rules) {
             return {};
@@ -238,11 +239,11 @@ public:
                          {.name = std::string{queue_manager_.definition().text(MQCA_CONN_AUTH)}});
     }
 
-    Report operator()(const AuthorityCommand&) const {
+    Attempt<Shown> operator()(const AuthorityCommand&) const {
         invariant_broken("a command that may have to wait is started elsewhere");
     }
 
-    Report operator()(const Unsupported&) const {
+    Attempt<Shown> operator()(const Unsupported&) const {
         invariant_broken("an unsupported command fails validation");
     }
 
@@ -336,9 +337,9 @@ private:
         return pattern;
     }
 
-    [[nodiscard]] Report store(const Subject& subject, Definition definition,
-                               std::span<const Assignment> assignments,
-                               engine::DefineOptions options) const {
+    [[nodiscard]] Attempt<Shown> store(const Subject& subject, Definition definition,
+                                       std::span<const Assignment> assignments,
+                                       engine::DefineOptions options) const {
         for (const auto& [selector, value] : assignments) {
             definition.set(selector, value);
         }
@@ -354,7 +355,7 @@ private:
 
 }  // namespace
 
-void execute(const Context& context, const Command& command, Callback<Report> done) {
+void execute(const Context& context, const Command& command, Callback<Attempt<Shown>> done) {
     const Attempt<void> allowed =
         validate(command).and_then([&] { return authorize(context, command); });
     if (!allowed) {

@@ -1,1 +1,1 @@
-quoin_library(base USES spec LINKS tl::expected fmt::fmt absl::any_invocable)
+quoin_library(base APART USES spec LINKS tl::expected fmt::fmt absl::any_invocable)

@@ -11,10 +11,6 @@
 namespace quoin::channel {
 namespace {
 
-std::string_view host_of(const Peer& peer) {
-    return std::string_view{peer.address}.substr(0, peer.address.find('('));
-}
-
 /// Says which limit leaves no room for the peer, among the sockets for which `counts` is true.
 std::optional<std::string> limit_reached(const Environment& environment, const Peer& peer,
                                          const objects::Definition& channel, auto counts) {

@@ -10,10 +10,6 @@
 namespace quoin::channel {
 namespace {
 
-std::string host_of(const Peer& peer) {
-    return peer.address.substr(0, peer.address.find('('));
-}
-
 /// All that is known of it, for the log.
 Refusal in_full(const security::Denial& denial) {
     const auto& [refusal, cause] = denial;

@@ -29,10 +29,6 @@ constexpr wire::Capabilities supported =
 /// The top of HBINT's range.
 constexpr std::uint32_t longest_heartbeat = 999'999;
 
-tl::unexpected<Ending> end_with(StatusCode code, std::string explanation) {
-    return tl::unexpected{Ending{code, std::move(explanation)}};
-}
-
 tl::expected<void, Ending> check_offer(const wire::InitialData& offer) {
     if (offer.level < wire::oldest_level) {
         return end_with(StatusCode::unsupported_level,

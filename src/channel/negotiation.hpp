@@ -31,6 +31,10 @@ struct Ending {
     std::string explanation;
 };
 
+inline tl::unexpected<Ending> end_with(wire::StatusCode code, std::string explanation) {
+    return tl::unexpected{Ending{code, std::move(explanation)}};
+}
+
 tl::expected<ChannelRules, Ending> admit(const Environment& environment, const Peer& peer,
                                          const wire::InitialData& offer);
 

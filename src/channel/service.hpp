@@ -51,6 +51,11 @@ struct Peer {
     std::string local_address;
 };
 
+/// Its address without the port.
+inline std::string host_of(const Peer& peer) {
+    return peer.address.substr(0, peer.address.find('('));
+}
+
 /// Part of a gathered write.
 struct Piece {
     ByteView bytes;

@@ -17,10 +17,6 @@ using objects::Definition;
 using wire::StatusCode;
 using Verdict = tl::expected<void, Ending>;
 
-tl::unexpected<Ending> end_with(StatusCode code, std::string explanation) {
-    return tl::unexpected{Ending{code, std::move(explanation)}};
-}
-
 std::string alter(const Definition& channel, std::string_view change) {
     return fmt::format("ALTER CHANNEL('{}') CHLTYPE({}) {}", channel.name(),
                        objects::keyword_of(channel.kind()), change);

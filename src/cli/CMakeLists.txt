@@ -1,5 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
-add_executable(quoin ${sources})
+list(FILTER sources EXCLUDE REGEX "/quoin_syntax.cpp$")
+quoin_join(sources)
+add_executable(quoin ${sources} frame/quoin_syntax.cpp)
 target_link_libraries(quoin PRIVATE
     quoin_admin
     quoin_backup
@@ -19,10 +21,8 @@ target_link_libraries(quoin PRIVATE
     sodium::sodium
     fmt::fmt
     nlohmann_json::nlohmann_json)
-quoin_precompile(quoin cli/messaging/session.hpp cli/subcommands.hpp filesystem)
 # CLI11 runs once, and takes far longer to optimise than it could ever save.
-set_source_files_properties(frame/quoin_syntax.cpp PROPERTIES
-    COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(frame/quoin_syntax.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(quoin PRIVATE QUOIN_VERSION="${PROJECT_VERSION}")
 install(TARGETS quoin)
 

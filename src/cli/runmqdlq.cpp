@@ -9,8 +9,8 @@
 namespace quoin::cli {
 namespace {
 
-constexpr int exit_interrupted = 10;
-constexpr int exit_not_run = 20;
+constexpr int handler_interrupted = 10;
+constexpr int handler_not_run = 20;
 
 /// Reports each fault of the table on the way.
 Result<dlq::RulesTable> read_table() {
@@ -52,7 +52,7 @@ public:
 
 Exit codes: 0 it ended as asked, 10 an error stopped it, 20 it could not start.)",
             .syntax = Syntax::ibm,
-            .misuse_code = exit_not_run};
+            .misuse_code = handler_not_run};
     }
 
     int run() override {
@@ -64,7 +64,7 @@ Exit codes: 0 it ended as asked, 10 an error stopped it, 20 it could not start.)
             const std::string_view message = ended.error().message;
             report_on_dead_letters(message.substr(0, message.find('\n')));
         }
-        return ended.value_or(exit_not_run);
+        return ended.value_or(handler_not_run);
     }
 
 private:
@@ -98,7 +98,7 @@ private:
             return fail("AMQ8745E: Unable to open dead-letter queue for browse: " +
                         queue.error().message);
         }
-        return handle_dead_letters(*queue, table) ? 0 : exit_interrupted;
+        return handle_dead_letters(*queue, table) ? 0 : handler_interrupted;
     }
 
     /// Scripts pass ' ' for the queue in order to name the queue manager.

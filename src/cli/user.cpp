@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int misuse_code = 2;
+constexpr int user_misuse_code = 2;
 
 Result<std::string> read_new_password() {
     auto password = read_password();
@@ -80,7 +80,7 @@ Exit codes: 0 done, 1 failed, 2 bad command line.)"};
                 "GROUP, leave USER -g GROUP or groups USER. A password is read from standard "
                 "input\n"
                 "Try 'quoin user --help'.\n");
-            return misuse_code;
+            return user_misuse_code;
         }
         const auto found = find_existing(manager_);
         if (!found) {

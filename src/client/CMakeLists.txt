@@ -1,18 +1,17 @@
 # The MQI library. `quoin_client` is its static form, for the `quoin` program and the tests.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
-list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$")
-add_library(quoin_client_objects OBJECT ${sources})
+list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$|/client/registry.cpp$")
+quoin_join(sources)
+add_library(quoin_client_objects OBJECT ${sources} registry.cpp)
 target_link_libraries(quoin_client_objects PUBLIC
     quoin_wire quoin_installation quoin_tls Threads::Threads
     PRIVATE absl::function_ref nlohmann_json::nlohmann_json)
-quoin_precompile(quoin_client_objects client/handles.hpp)
 
 # A callback is registered as a bare pointer, and applications declare its parameters with whatever
 # pointer types suit them.
 if(QUOIN_SANITIZERS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    set_source_files_properties(registry.cpp PROPERTIES
-        COMPILE_OPTIONS -fno-sanitize=function SKIP_PRECOMPILE_HEADERS ON)
+    set_source_files_properties(registry.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
 endif()
 
 # The libraries differ only in whether they can connect locally.

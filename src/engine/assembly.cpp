@@ -28,6 +28,15 @@ std::uint64_t length_of(std::span<const store::Message* const> messages) {
                : span_of(messages.first(messages.size() - 1)) + messages.back()->body_size;
 }
 
+void Assembly::reset() {
+    added_.clear();
+    result_ = {};
+    payload_ = {};
+    limit_ = SIZE_MAX;
+    offset_ = 0;
+    joined_ = Bytes{};
+}
+
 const store::Message* Assembly::resume(const Selection& selection) {
     const auto ends = std::ranges::mismatch(added_, selection, {}, {}, &store::Message::serial);
     if (ends.in1 != added_.end()) {

@@ -41,7 +41,7 @@ public:
 
     Assembled finish(const Selection& selection);
 
-    void reset() { *this = Assembly{wanted_, removes_rest_}; }
+    void reset();
 
 private:
     [[nodiscard]] const store::Message* next_needed(const Selection& selection) const;

@@ -16,12 +16,12 @@ namespace {
 using objects::Definition;
 using security::ChannelRule;
 
-constexpr std::string_view key_prefix = "channel-rule/";
+constexpr std::string_view rule_prefix = "channel-rule/";
 /// It is there once the default records have been given, so that one that is removed stays so.
 constexpr std::string_view defaults_key = "channel-rule-defaults";
 
 std::string key_of(std::uint64_t number) {
-    return fmt::format("{}{}", key_prefix, number);
+    return fmt::format("{}{}", rule_prefix, number);
 }
 
 /// The TYPE, as an i32, and then the definition, whose own stored form leaves that out.
@@ -32,7 +32,7 @@ Bytes encode(const Definition& definition) {
     return stored;
 }
 
-Result<ChannelRule> decode(ByteView stored) {
+Result<ChannelRule> decode_rule(ByteView stored) {
     Decoder decoder{stored};
     const auto type = decoder.read<std::int32_t>();
     return Definition::decode(decoder.rest()).and_then([&](Definition definition) {
@@ -50,9 +50,9 @@ Result<void> ChannelRuleStore::load() {
     bool has_had_defaults = false;
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
         has_had_defaults |= key == defaults_key;
-        if (loaded && key.starts_with(key_prefix)) {
+        if (loaded && key.starts_with(rule_prefix)) {
             loaded =
-                load_rule(key.substr(key_prefix.size()), value).map_error([&](const Error& error) {
+                load_rule(key.substr(rule_prefix.size()), value).map_error([&](const Error& error) {
                     return Error{fmt::format("cannot read the stored {}: {}", key, error.message)};
                 });
         }
@@ -73,7 +73,7 @@ Result<void> ChannelRuleStore::load_rule(std::string_view number, ByteView store
     if (std::from_chars(number.data(), number.data() + number.size(), value).ec != std::errc{}) {
         return fail("it has no number");
     }
-    return decode(stored).map([&](const ChannelRule& rule) {
+    return decode_rule(stored).map([&](const ChannelRule& rule) {
         last_number_ = std::max(last_number_, value);
         numbers_[rule.key()] = value;
         book_.add(rule);

@@ -23,7 +23,7 @@ using message::Descriptor;
 constexpr std::chrono::seconds longest_sleep{10};
 
 /// How many messages to read from the disk together with one that is due.
-constexpr std::size_t read_ahead_count = 16;
+constexpr std::size_t delayed_read_ahead = 16;
 
 /// It grows with the lateness, so that a large backlog that cannot move costs little.
 WallTime::duration pause_before_retry(WallTime::duration lateness) {
@@ -168,7 +168,7 @@ void DelayedMessages::move_next() {
     } else if (const store::Content* cached = core_.store.content_of(*message)) {
         move(appointment, *cached);
     } else {
-        std::array<const store::Message*, read_ahead_count> room{};
+        std::array<const store::Message*, delayed_read_ahead> room{};
         core_.store.load(
             *message, core_.directory.find_queue(queue_name)->available.following(*message, room),
             [this, appointment](const Outcome<store::Content>& content) {

@@ -13,14 +13,14 @@ namespace {
 using objects::Definition;
 using objects::Family;
 
-constexpr std::string_view key_prefix = "object/";
+constexpr std::string_view object_prefix = "object/";
 /// Holds the newest edition of the SYSTEM objects that this queue manager has been given.
 constexpr std::string_view edition_key = "edition";
 
 /// It allocates nothing, because each open looks for a policy.
 fmt::memory_buffer spell_key(Family family, std::string_view name) {
     fmt::memory_buffer key;
-    key.append(key_prefix);
+    key.append(object_prefix);
     const fmt::format_int number{static_cast<int>(family)};
     key.append(std::string_view{number.data(), number.size()});
     key.push_back('/');
@@ -63,7 +63,7 @@ Result<void> Directory::load(const QueueManagerName& name) {
     store_.for_each_definition([&](std::string_view key, ByteView value) {
         if (key == edition_key) {
             edition = Decoder{value}.read<std::uint32_t>();
-        } else if (loaded && key.starts_with(key_prefix)) {
+        } else if (loaded && key.starts_with(object_prefix)) {
             loaded = load_definition(value).map_error([&](const Error& error) {
                 return Error{fmt::format("cannot read the stored {}: {}", key, error.message)};
             });

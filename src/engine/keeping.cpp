@@ -15,7 +15,7 @@ namespace {
 
 using Messages = std::vector<const store::Message*>;
 
-constexpr std::size_t read_ahead_count = 256;
+constexpr std::size_t kept_read_ahead = 256;
 
 bool keeps_messages(const Queue& queue) {
     // A retained publication counts only with its record, which a non-persistent one lacks.
@@ -81,7 +81,7 @@ public:
             stage(*cached);
         } else {
             core_.store.load(*rest.front(),
-                             rest.subspan(1, std::min(rest.size() - 1, read_ahead_count)),
+                             rest.subspan(1, std::min(rest.size() - 1, kept_read_ahead)),
                              [self = shared_from_this()](const Outcome<store::Content>& content) {
                                  content ? self->stage(*content) : self->give_up(content.error());
                              });

@@ -23,7 +23,7 @@ namespace {
 using message::Descriptor;
 
 /// The three options of one report. Each has the bits of the one before it, and one more.
-struct Kind {
+struct ReportKind {
     std::string_view description;
     std::int32_t feedback;
     std::int32_t plain;
@@ -31,8 +31,8 @@ struct Kind {
     std::int32_t with_full_data;
 };
 
-const Kind& kind_of(Report report) {
-    static constexpr auto kinds = std::to_array<Kind>({
+const ReportKind& kind_of(Report report) {
+    static constexpr auto kinds = std::to_array<ReportKind>({
         {"a COA report", MQFB_COA, MQRO_COA, MQRO_COA_WITH_DATA, MQRO_COA_WITH_FULL_DATA},
         {"a COD report", MQFB_COD, MQRO_COD, MQRO_COD_WITH_DATA, MQRO_COD_WITH_FULL_DATA},
         {"an expiry report", MQFB_EXPIRATION, MQRO_EXPIRATION, MQRO_EXPIRATION_WITH_DATA,
@@ -58,7 +58,7 @@ std::size_t excerpt_end(const Descriptor& original, ByteView body) {
     return (payload ? payload->offset : 0) + excerpt_length;
 }
 
-SharedBytes data_for(const Kind& kind, const Descriptor& original, const SharedBytes& body) {
+SharedBytes data_for(const ReportKind& kind, const Descriptor& original, const SharedBytes& body) {
     if (has(original, kind.with_full_data)) {
         return body;
     }
@@ -70,7 +70,7 @@ SharedBytes data_for(const Kind& kind, const Descriptor& original, const SharedB
 }
 
 /// Whether a message's first segment has all the data for a report on the whole message.
-bool serves_for_whole(const Kind& kind, const Descriptor& first, ByteView body) {
+bool serves_for_whole(const ReportKind& kind, const Descriptor& first, ByteView body) {
     return !has(first, kind.with_full_data) &&
            (!has(first, kind.with_data) || excerpt_end(first, body) <= body.size());
 }
@@ -117,7 +117,7 @@ Outcome<void> authorize_report(const Staging& staging, const Descriptor& origina
 
 void add_report_on(Staging& staging, Report report, const Descriptor& original,
                    const SharedBytes& body, Reason cause) {
-    const Kind& kind = kind_of(report);
+    const ReportKind& kind = kind_of(report);
     Descriptor descriptor = descriptor_for(staging, report, original, body.size());
     if (report == Report::exception) {
         descriptor.feedback = static_cast<std::int32_t>(cause);

@@ -1,1 +1,1 @@
-quoin_library(message USES base)
+quoin_library(message APART USES base)

@@ -191,8 +191,4 @@ void refuse_out_of_turn(Run& run, const wire::Segment& segment) {
                                         static_cast<unsigned>(segment.header.type))));
 }
 
-std::string host_of(const channel::Peer& peer) {
-    return peer.address.substr(0, peer.address.find('('));
-}
-
 }  // namespace quoin::mover

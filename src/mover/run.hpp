@@ -147,7 +147,4 @@ std::optional<Flow> read_flow(Run& run, const wire::Segment& segment, std::strin
 /// Ends the run, because of a flow that has no place here.
 void refuse_out_of_turn(Run& run, const wire::Segment& segment);
 
-/// The address of a peer without its port.
-std::string host_of(const channel::Peer& peer);
-
 }  // namespace quoin::mover

@@ -11,9 +11,9 @@
 namespace quoin::security {
 namespace {
 
-using Texts = std::vector<std::string_view>;
+using Fields = std::vector<std::string_view>;
 
-constexpr std::size_t none = std::string_view::npos;
+constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::string_view host_letters = "abcdefghijklmnopqrstuvwxyz0123456789.-_*";
 
 struct Notation {
@@ -26,8 +26,8 @@ struct Notation {
 constexpr Notation dotted{.parts = 4, .highest = 0xFF, .base = 10, .separator = '.'};
 constexpr Notation coloned{.parts = 8, .highest = 0xFFFF, .base = 16, .separator = ':'};
 
-Texts split(std::string_view text, char separator) {
-    Texts parts;
+Fields split(std::string_view text, char separator) {
+    Fields parts;
     for (std::size_t begin = 0; !text.empty() && begin <= text.size();) {
         parts.push_back(text.substr(begin, text.find(separator, begin) - begin));
         begin += parts.back().size() + 1;
@@ -35,9 +35,9 @@ Texts split(std::string_view text, char separator) {
     return parts;
 }
 
-Result<Texts> fill_with_zeros(std::string_view text, std::size_t gap) {
-    Texts parts = split(text.substr(0, gap), coloned.separator);
-    const Texts after = split(text.substr(gap + 2), coloned.separator);
+Result<Fields> fill_with_zeros(std::string_view text, std::size_t gap) {
+    Fields parts = split(text.substr(0, gap), coloned.separator);
+    const Fields after = split(text.substr(gap + 2), coloned.separator);
     if (text.ends_with('*')) {
         return fail("it has both :: and a last asterisk, so the number of zeros is unclear");
     }
@@ -50,7 +50,7 @@ Result<Texts> fill_with_zeros(std::string_view text, std::size_t gap) {
 }
 
 /// An asterisk stands for the parts that were left out: the last, or else the only one.
-Result<Texts> fill_with_asterisks(Texts parts, std::size_t wanted) {
+Result<Fields> fill_with_asterisks(Fields parts, std::size_t wanted) {
     if (parts.size() > wanted) {
         return fail("it has too many parts");
     }
@@ -85,20 +85,20 @@ Result<AddressPattern> AddressPattern::parse(std::string_view text) {
         return pattern;
     }
     for (const std::string_view mapped : {"::ffff:", "0:0:0:0:0:ffff:"}) {
-        if (lower.starts_with(mapped) && lower.find('.') != none) {
+        if (lower.starts_with(mapped) && lower.find('.') != nowhere) {
             return parse_numbers(std::string_view{lower}.substr(mapped.size()), Form::version_4);
         }
     }
-    if (lower.find('/') != none) {
+    if (lower.find('/') != nowhere) {
         return fail("a network is written with an asterisk or a range, as in 192.0.2-3.*");
     }
-    if (lower.find(':') != none) {
+    if (lower.find(':') != nowhere) {
         return parse_numbers(lower, Form::version_6);
     }
-    if (lower.find_first_not_of("0123456789.-*") == none) {
+    if (lower.find_first_not_of("0123456789.-*") == nowhere) {
         return parse_numbers(lower, Form::version_4);
     }
-    if (lower.find_first_not_of(host_letters) != none) {
+    if (lower.find_first_not_of(host_letters) != nowhere) {
         return fail("a host's name has only letters, digits and . - _ *");
     }
     pattern.form_ = Form::host_name;
@@ -108,10 +108,10 @@ Result<AddressPattern> AddressPattern::parse(std::string_view text) {
 
 Result<AddressPattern> AddressPattern::parse_numbers(std::string_view text, Form form) {
     const Notation& notation = form == Form::version_4 ? dotted : coloned;
-    const std::size_t gap = form == Form::version_4 ? none : text.find("::");
-    const Result<Texts> parts =
-        gap == none ? fill_with_asterisks(split(text, notation.separator), notation.parts)
-                    : fill_with_zeros(text, gap);
+    const std::size_t gap = form == Form::version_4 ? nowhere : text.find("::");
+    const Result<Fields> parts =
+        gap == nowhere ? fill_with_asterisks(split(text, notation.separator), notation.parts)
+                       : fill_with_zeros(text, gap);
     if (!parts) {
         return failure_of(parts);
     }
@@ -135,7 +135,7 @@ Result<AddressPattern::Range> AddressPattern::parse_part(std::string_view text, 
     }
     const std::size_t hyphen = text.find('-');
     const auto low = number_in(text.substr(0, hyphen), notation);
-    const auto high = hyphen == none ? low : number_in(text.substr(hyphen + 1), notation);
+    const auto high = hyphen == nowhere ? low : number_in(text.substr(hyphen + 1), notation);
     if (!low || !high) {
         return fail(fmt::format("'{}' is not an asterisk, a number up to {} or a range of them",
                                 text, form == Form::version_4 ? "255" : "FFFF"));
@@ -165,7 +165,7 @@ void AddressPattern::unmap() {
 
 bool AddressPattern::is_single() const {
     if (is_host_name()) {
-        return host_name_.find('*') == none;
+        return host_name_.find('*') == nowhere;
     }
     return !parts_.empty() &&
            std::ranges::all_of(parts_, [](const Range& part) { return part.low == part.high; });

@@ -10,13 +10,13 @@
 namespace quoin::security {
 namespace {
 
-tl::unexpected<Denial> deny(std::string explanation, std::string cause = {},
-                            Reason reason = Reason::not_authorized) {
+tl::unexpected<Denial> deny_login(std::string explanation, std::string cause = {},
+                                  Reason reason = Reason::not_authorized) {
     return tl::unexpected{Denial{{reason, std::move(explanation)}, std::move(cause)}};
 }
 
 Admission deny_for_missing_rules(const LoginRules& rules) {
-    return deny(fmt::format(
+    return deny_login(fmt::format(
         "AMQ5540E: CONNAUTH names AUTHINFO('{0}'), which did not exist as IDPWOS or IDPWLDAP when "
         "the queue manager started, so only local programs may connect; to mend that: DEFINE "
         "AUTHINFO('{0}') AUTHTYPE(IDPWOS), then REFRESH SECURITY TYPE(CONNAUTH)",
@@ -34,7 +34,7 @@ std::optional<Admission> admit_without_checking(const LoginRules& rules,
     const Demand demand = is_local ? rules.of_local_programs : rules.of_clients;
     if (demand != Demand::none && applicant.credentials) {
         const std::string& defect = applicant.credentials->defect;
-        return defect.empty() ? std::nullopt : std::optional<Admission>{deny(defect)};
+        return defect.empty() ? std::nullopt : std::optional<Admission>{deny_login(defect)};
     }
     return Identity{applicant.user};
 }
@@ -46,7 +46,7 @@ tl::expected<void, Denial> check_demand(const LoginRules& rules, const Identity&
         (identity.is_administrator ? Demand::required_of_administrators : Demand::required)) {
         return {};
     }
-    return deny(fmt::format(
+    return deny_login(fmt::format(
         "AMQ5540E: no user and password were given, and {0}({1}) requires them of {2}; to do "
         "without: ALTER AUTHINFO('{3}') AUTHTYPE({4}) {0}({5}), then REFRESH SECURITY "
         "TYPE(CONNAUTH)",
@@ -88,11 +88,11 @@ void Login::conclude(PasswordChecker::Answer answer) {
         return;
     }
     Admission denial = answer.finding == PasswordChecker::Finding::too_busy
-                           ? deny("too many passwords are waiting to be checked: try again",
-                                  std::move(answer.cause), Reason::max_conns_limit_reached)
-                           : deny(fmt::format("AMQ5534E: user '{}' failed authentication",
-                                              as_claimed(identity_.proven)),
-                                  std::move(answer.cause));
+                           ? deny_login("too many passwords are waiting to be checked: try again",
+                                        std::move(answer.cause), Reason::max_conns_limit_reached)
+                           : deny_login(fmt::format("AMQ5534E: user '{}' failed authentication",
+                                                    as_claimed(identity_.proven)),
+                                        std::move(answer.cause));
     denied_(denial.error());
     timer_ = runtime_.at(earliest_denial_, [this, denial = std::move(denial)] { finish(denial); });
 }

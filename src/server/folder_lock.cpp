@@ -24,12 +24,12 @@ fs::path lock_path(const fs::path& folder) {
     return folder / "lock";
 }
 
-flock lock_for(Phase phase) {
+struct flock lock_for(Phase phase) {
     return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = static_cast<off_t>(phase)};
 }
 
 std::optional<Holder> holder_of(const net::Descriptor& file) {
-    flock lock = lock_for(Phase::starting);
+    struct flock lock = lock_for(Phase::starting);
     if (fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) {
         return std::nullopt;
     }
@@ -96,7 +96,7 @@ tl::unexpected<Error> in_use(const fs::path& folder, const Holder& holder) {
 Result<FolderLock> FolderLock::acquire(const fs::path& folder) {
     const fs::path path = lock_path(folder);
     net::Descriptor file{open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)};
-    flock lock = lock_for(Phase::starting);
+    struct flock lock = lock_for(Phase::starting);
     if (!file.valid() || fcntl(file.get(), F_SETLK, &lock) != 0) {
         const int error = errno;
         const auto holder = holder_of(file);
@@ -111,7 +111,7 @@ Result<FolderLock> FolderLock::acquire(const fs::path& folder) {
 Result<FolderLock> FolderLock::acquire_to_read(const fs::path& folder) {
     const fs::path path = lock_path(folder);
     net::Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-    flock lock = lock_for(Phase::starting);
+    struct flock lock = lock_for(Phase::starting);
     lock.l_type = F_RDLCK;
     if (file.valid() ? fcntl(file.get(), F_SETLK, &lock) == 0 : errno == ENOENT) {
         return FolderLock{std::move(file)};
@@ -125,7 +125,7 @@ Result<FolderLock> FolderLock::acquire_to_read(const fs::path& folder) {
 }
 
 void FolderLock::enter(Phase phase) {
-    flock lock = lock_for(phase);
+    struct flock lock = lock_for(phase);
     fcntl(file_.get(), F_SETLK, &lock);
 }
 

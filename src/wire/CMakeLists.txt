@@ -1,1 +1,1 @@
-quoin_library(wire USES message LINKS zlib::static lz4::static)
+quoin_library(wire APART USES message LINKS zlib::static lz4::static)

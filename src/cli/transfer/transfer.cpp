@@ -37,7 +37,7 @@ std::optional<std::int64_t> expected_count(const Session& session, const Choice&
 }
 
 /// Nobody may be reading it, and that is no reason to stop.
-void say(const std::string& text) {
+void tell(const std::string& text) {
     static_cast<void>(std::fputs(text.c_str(), stderr));
 }
 
@@ -136,7 +136,7 @@ Result<void> Transfer::pump(Source& source, const Choice& choice, std::int64_t l
 int Transfer::finish(std::string_view subcommand, const Result<void>& outcome,
                      std::string_view route, std::string_view advice) {
     if (is_on_terminal_) {
-        say(std::string{erase_line});
+        tell(std::string{erase_line});
     }
     const std::string summary = fmt::format("{} {}.", tally(), route);
     if (!outcome) {
@@ -144,7 +144,7 @@ int Transfer::finish(std::string_view subcommand, const Result<void>& outcome,
                         {fmt::format("{}\n{} {}", outcome.error().message, summary, advice)});
     }
     if (!options_.quiet) {
-        say(escaped(summary) + '\n');
+        tell(escaped(summary) + '\n');
     }
     return 0;
 }
@@ -168,7 +168,7 @@ void Transfer::show_progress() {
     if (percent_done_) {  // A queue or file may grow meanwhile.
         line += fmt::format(", {}%", std::min<std::int64_t>(*percent_done_, 100));
     }
-    say(is_on_terminal_ ? std::string{erase_line} + line : line + '\n');
+    tell(is_on_terminal_ ? std::string{erase_line} + line : line + '\n');
 }
 
 Result<void> both(const Result<void>& first, const Result<void>& second) {

@@ -36,19 +36,19 @@ constexpr std::pair<Family, ObjectType> protected_families[] = {
     {Family::service, ObjectType::service},
 };
 
-constexpr std::string_view key_prefix = "authority/";
-constexpr std::uint8_t stored_format = 1;
+constexpr std::string_view authority_prefix = "authority/";
+constexpr std::uint8_t record_format = 1;
 
 /// No profile has a blank, so no two records share a key.
 std::string key_of(const Profile& profile, const Entity& entity) {
-    return fmt::format("{}{}/{} {}/{}", key_prefix, static_cast<int>(profile.type), profile.name,
-                       static_cast<int>(entity.type), entity.name);
+    return fmt::format("{}{}/{} {}/{}", authority_prefix, static_cast<int>(profile.type),
+                       profile.name, static_cast<int>(entity.type), entity.name);
 }
 
 /// docs/storage-format.md describes the stored form.
 Bytes encode(const AuthorityRecord& record) {
     Bytes stored;
-    Encoder{stored}(stored_format, static_cast<std::uint16_t>(record.profile.type),
+    Encoder{stored}(record_format, static_cast<std::uint16_t>(record.profile.type),
                     std::string_view{record.profile.name}, record.entity.type,
                     std::string_view{record.entity.name}, record.authorities.bits());
     return stored;
@@ -62,7 +62,7 @@ std::optional<AuthorityRecord> decode(ByteView stored) {
     record.entity.type = decoder.read<Entity::Type>();
     record.entity.name = decoder.read<std::string_view>();
     record.authorities = Authorities::from_bits(decoder.read<std::uint32_t>());
-    const bool is_understood = decoder.ok() && decoder.at_end() && format == stored_format &&
+    const bool is_understood = decoder.ok() && decoder.at_end() && format == record_format &&
                                std::ranges::count(security::all_object_types(), type) > 0 &&
                                (record.entity.type == Entity::Type::principal ||
                                 record.entity.type == Entity::Type::group);
@@ -85,7 +85,7 @@ AuthorityService::AuthorityService(Core& core) : core_(core), users_(core.runtim
 Result<void> AuthorityService::load() {
     Result<void> loaded;
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
-        if (!key.starts_with(key_prefix)) {
+        if (!key.starts_with(authority_prefix)) {
             return;
         }
         if (const std::optional<AuthorityRecord> record = decode(value)) {

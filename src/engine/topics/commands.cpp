@@ -16,7 +16,7 @@ using objects::Definition;
 using objects::Family;
 using objects::Kind;
 
-tl::unexpected<Refusal> not_found(std::string_view name) {
+tl::unexpected<Refusal> no_such_subscription(std::string_view name) {
     return refuse(Reason::unknown_object_name, fmt::format("there is no subscription '{}'", name));
 }
 
@@ -139,7 +139,7 @@ Outcome<void> define_subscription(Core& core, Definition definition, DefineMode 
         return old->is_durable() ? subscriptions.alter(*old, std::move(definition)) : in_use(*old);
     }
     if (mode == DefineMode::alter) {
-        return not_found(definition.name());
+        return no_such_subscription(definition.name());
     }
     return subscriptions.create(std::move(definition), {})
         .map([&](const SubscriptionReference& made) {
@@ -157,7 +157,7 @@ Outcome<void> define_subscription(Core& core, Definition definition, DefineMode 
 Outcome<void> remove_subscription(Core& core, std::string_view name) {
     const SubscriptionReference subscription = core.topics->subscriptions.find(name);
     if (!subscription) {
-        return not_found(name);
+        return no_such_subscription(name);
     }
     if (!subscription->holders.empty()) {
         return in_use(*subscription);

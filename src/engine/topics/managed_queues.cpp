@@ -9,21 +9,21 @@ namespace {
 
 using objects::Kind;
 
-constexpr std::string_view key_prefix = "unclaimed/";
+constexpr std::string_view unclaimed_prefix = "unclaimed/";
 
 /// How soon to look again at a queue that only a unit of work keeps.
 constexpr std::chrono::milliseconds retry_interval{500};
 
-std::string key_of(std::string_view queue) {
-    return fmt::format("{}{}", key_prefix, queue);
+std::string unclaimed_key(std::string_view queue) {
+    return fmt::format("{}{}", unclaimed_prefix, queue);
 }
 
 }  // namespace
 
 void ManagedQueues::recover() {
     core_.store.for_each_definition([&](std::string_view key, ByteView /*value*/) {
-        if (key.starts_with(key_prefix)) {
-            abandoned_.emplace(key.substr(key_prefix.size()));
+        if (key.starts_with(unclaimed_prefix)) {
+            abandoned_.emplace(key.substr(unclaimed_prefix.size()));
         }
     });
     for (const QueueName& name : std::vector(abandoned_.begin(), abandoned_.end())) {
@@ -54,9 +54,9 @@ Outcome<QueueReference> ManagedQueues::make(const TopicRules& rules, bool is_dur
                    is_durable ? MQQDT_PERMANENT_DYNAMIC : MQQDT_TEMPORARY_DYNAMIC);
     if (is_durable) {
         store::Transaction mark;
-        mark.define(key_of(name), {});
+        mark.define(unclaimed_key(name), {});
         core_.directory.commit(mark);
-        claim.undefine(key_of(name));
+        claim.undefine(unclaimed_key(name));
     }
     core_.directory.save(std::move(definition));
     return core_.directory.find_queue(name);
@@ -65,7 +65,7 @@ Outcome<QueueReference> ManagedQueues::make(const TopicRules& rules, bool is_dur
 void ManagedQueues::abandon(const Queue& queue, store::Transaction& removal) {
     abandoned_.emplace(queue.name());
     if (!is_temporary(queue.definition)) {
-        removal.define(key_of(queue.name()), {});
+        removal.define(unclaimed_key(queue.name()), {});
     }
 }
 
@@ -89,7 +89,7 @@ void ManagedQueues::collect(const QueueName& name) {
     abandoned_.erase(name);
     if (is_stored) {
         store::Transaction unmark;
-        unmark.undefine(key_of(name.view()));
+        unmark.undefine(unclaimed_key(name.view()));
         core_.directory.commit(unmark);
     }
 }

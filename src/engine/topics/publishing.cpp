@@ -18,7 +18,7 @@ namespace {
 using message::Descriptor;
 using Audience = std::vector<Subscription*>;
 
-constexpr std::int32_t reports_to_send = MQRO_EXCEPTION | MQRO_EXPIRATION | MQRO_COA | MQRO_COD;
+constexpr std::int32_t reports_of_delivery = MQRO_EXCEPTION | MQRO_EXPIRATION | MQRO_COA | MQRO_COD;
 
 Outcome<void> check_request(const Core& core, const Descriptor& descriptor,
                             const PutRequest& request) {
@@ -29,7 +29,8 @@ Outcome<void> check_request(const Core& core, const Descriptor& descriptor,
     if (request.publication_level < 0 || request.publication_level > 9) {
         return refuse(Reason::pmo_error, "PubLevel must be from 0 to 9");
     }
-    if (request.options.has(MQPMO_SUPPRESS_REPLYTO) && (descriptor.report & reports_to_send) != 0) {
+    if (request.options.has(MQPMO_SUPPRESS_REPLYTO) &&
+        (descriptor.report & reports_of_delivery) != 0) {
         return refuse(Reason::missing_reply_to_q,
                       "a publication that asks for a report cannot use MQPMO_SUPPRESS_REPLYTO");
     }

@@ -7,18 +7,19 @@
 namespace quoin::engine {
 namespace {
 
-constexpr std::string_view key_prefix = "retained/";
+constexpr std::string_view retained_prefix = "retained/";
 
-std::string key_of(std::string_view topic) {
-    return fmt::format("{}{}", key_prefix, topic);
+std::string retained_key(std::string_view topic) {
+    return fmt::format("{}{}", retained_prefix, topic);
 }
 
 }  // namespace
 
 void Retained::recover() {
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
-        if (key.starts_with(key_prefix)) {
-            topics_.emplace(key.substr(key_prefix.size()), Entry{MessageId::from(value), true});
+        if (key.starts_with(retained_prefix)) {
+            topics_.emplace(key.substr(retained_prefix.size()),
+                            Entry{MessageId::from(value), true});
         }
     });
     forget_all_unused();
@@ -60,7 +61,7 @@ Outcome<void> Retained::add(Staging& staging, const std::string& topic,
     if (needs_record) {
         entry.is_stored = true;
         store::Transaction transaction;
-        transaction.define(key_of(topic), entry.key.bytes);
+        transaction.define(retained_key(topic), entry.key.bytes);
         core_.store.commit(transaction);
     }
     topics_[topic] = entry;
@@ -147,7 +148,7 @@ void Retained::forget_if_unused(const std::string& topic) {
     topics_.erase(topic);
     if (entry.is_stored) {
         store::Transaction transaction;
-        transaction.undefine(key_of(topic));
+        transaction.undefine(retained_key(topic));
         core_.store.commit(transaction);
     }
 }

@@ -13,10 +13,10 @@ namespace {
 using objects::Definition;
 using objects::Kind;
 
-constexpr std::string_view key_prefix = "subscription/";
+constexpr std::string_view subscription_prefix = "subscription/";
 
 std::string key_of(const Subscription& subscription) {
-    return fmt::format("{}{}", key_prefix, subscription.id());
+    return fmt::format("{}{}", subscription_prefix, subscription.id());
 }
 
 /// What decides which publications a subscription receives, and whose queue they go to.
@@ -73,7 +73,7 @@ void carry_over(const Subscription& old, Definition& next) {
 Result<void> Subscriptions::load() {
     Result<void> loaded;
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
-        if (!loaded || !key.starts_with(key_prefix)) {
+        if (!loaded || !key.starts_with(subscription_prefix)) {
             return;
         }
         if (Result<Subscription> stored = Subscription::decode(value)) {

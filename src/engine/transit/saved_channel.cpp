@@ -5,7 +5,7 @@
 namespace quoin::engine {
 namespace {
 
-constexpr std::uint8_t format = 1;
+constexpr std::uint8_t saved_channel_format = 1;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ std::string key_of(const SavedChannel& saved) {
 Bytes encode(const SavedChannel& saved) {
     const Doubt doubt = saved.doubt.value_or(Doubt{});
     Bytes stored;
-    Encoder{stored}(format, saved.channel, saved.direction, saved.partner,
+    Encoder{stored}(saved_channel_format, saved.channel, saved.direction, saved.partner,
                     std::string_view{saved.connection_name}, saved.committed.sequence_number,
                     saved.committed.id, saved.queue, doubt.mark.sequence_number, doubt.mark.id,
                     doubt.message_count, saved.reset.value_or(0),
@@ -31,7 +31,7 @@ Bytes encode(const SavedChannel& saved) {
 
 Result<SavedChannel> decode_saved_channel(ByteView stored) {
     Decoder decoder{stored};
-    if (decoder.read<std::uint8_t>() != format) {
+    if (decoder.read<std::uint8_t>() != saved_channel_format) {
         return fail("the saved state of a channel has an unknown format");
     }
     SavedChannel saved;

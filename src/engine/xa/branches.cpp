@@ -14,7 +14,7 @@
 namespace quoin::engine {
 namespace {
 
-constexpr std::string_view key_prefix = "transaction/";
+constexpr std::string_view branch_prefix = "transaction/";
 
 // Together these add about a megabyte to a checkpoint, which the log's reserve has to spare.
 constexpr std::size_t most_branches_on_full_disk = 1000;
@@ -24,7 +24,7 @@ constexpr std::size_t most_messages_on_full_disk = 50'000;
 constexpr std::chrono::minutes orphan_lifetime{5};
 
 std::string key_of(const Branch& branch) {
-    return fmt::format("{}{}", key_prefix, branch.record.number);
+    return fmt::format("{}{}", branch_prefix, branch.record.number);
 }
 
 store::Transaction saving(const Branch& branch) {
@@ -56,7 +56,7 @@ Participant* Branch::participant(const ConnectionState& connection) {
 Result<void> Branches::load() {
     Result<void> loaded;
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
-        if (loaded && key.starts_with(key_prefix)) {
+        if (loaded && key.starts_with(branch_prefix)) {
             loaded = load_record(value);
         }
     });

@@ -10,13 +10,13 @@ namespace quoin::store {
 namespace {
 
 constexpr std::size_t extent_bytes = 12;
-constexpr unsigned held_bit = 2;
+constexpr unsigned held_state_bit = 2;
 constexpr unsigned highest_state = 3;
 
 Serial skip_message(Decoder& decoder) {
     const Serial serial = decode_identity(decoder).serial;
     const unsigned state = decoder.read<std::uint8_t>();
-    if ((state & held_bit) != 0) {
+    if ((state & held_state_bit) != 0) {
         decoder.read<Holder>();
     }
     decoder.read<std::uint32_t>();  // The count of gets.
