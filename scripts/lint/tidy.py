@@ -1,10 +1,12 @@
 """Runs clang-tidy, skipping each file that has passed before with the same content."""
 
+import functools
 import hashlib
 import json
 import os
 import shlex
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,7 +18,21 @@ PUBLIC = ROOT / "include"
 SEARCH_PATH = [ROOT / "src", PUBLIC, ROOT, BUILD / "spec/inc", BUILD / "spec/src"]
 
 
-def compile_flags() -> dict[Path, list[str]]:
+# With fewer, joining saves too little.
+FEWEST_JOINED = 3
+
+
+def joined_units() -> dict[Path, list[Path]]:
+    """The units in which the build compiles several files of src/ together, and those files."""
+    return {
+        unit: [ROOT / "src" / name for name in includes(unit)]
+        for unit in compiled_files()
+        if unit.is_relative_to(BUILD) and unit.name.startswith("joined_")
+    }
+
+
+@functools.cache
+def compiled_files() -> dict[Path, list[str]]:
     """The flags with which the build compiles each file, as far as they affect its meaning."""
     flags = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text(encoding="utf-8")):
@@ -57,27 +73,55 @@ def fingerprint(path: Path, command: list[str], version: bytes) -> str:
     return digest.hexdigest()
 
 
-def check(files: list[Path], jobs: int) -> bool:
-    flags = compile_flags()
-    version = subprocess.check_output([CLANG_TIDY, "--version"])
-    CACHE.mkdir(parents=True, exist_ok=True)
+class Tidy:
+    def __init__(self) -> None:
+        self.flags = dict(compiled_files())
+        for unit, members in joined_units().items():
+            self.flags.update(dict.fromkeys(members, self.flags[unit]))
+        self.version = subprocess.check_output([CLANG_TIDY, "--version"])
+        CACHE.mkdir(parents=True, exist_ok=True)
 
-    def check_file(path: Path) -> bool:
-        command = [CLANG_TIDY, "--quiet", str(path), "--", *flags.get(path, default_flags(path))]
-        passed_before = CACHE / fingerprint(path, command, version)
-        if passed_before.exists():
-            return True
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
+    def command(self, path: Path) -> list[str]:
+        return [CLANG_TIDY, "--quiet", str(path), "--", *self.flags.get(path, default_flags(path))]
+
+    def record(self, path: Path) -> Path:
+        """It exists once the file has passed."""
+        return CACHE / fingerprint(path, self.command(path), self.version)
+
+    def check(self, files: list[Path]) -> bool:
+        """Several files are checked as one, since most of the time goes on their headers."""
+        with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as unit:
+            command = self.command(files[0])
+            if len(files) > 1:
+                silence = "// NOLINT(bugprone-suspicious-include)"
+                unit.writelines(f'#include "{path}" {silence}\n' for path in files)
+                unit.flush()
+                command[2] = unit.name
+            records = [self.record(path) for path in files]
+            result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout or result.stderr, end="", flush=True)
             return False
-        passed_before.touch()
+        for record in records:
+            record.touch()
         return True
 
+
+def in_groups(files: list[Path]) -> list[list[Path]]:
+    """As the build joins them, which shows that their names do not clash."""
+    together = [[path for path in members if path in files] for members in joined_units().values()]
+    groups = [group for group in together if len(group) >= FEWEST_JOINED]
+    grouped = {path for group in groups for path in group}
+    return groups + [[path] for path in files if path not in grouped]
+
+
+def check(files: list[Path], jobs: int) -> bool:
     # A header is checked along with the files that include it, and alone only if none does.
     # A public header is always checked alone, because it must compile alone.
     units = [path for path in files if path.suffix in (".c", ".cpp")]
     covered = {each for unit in units for each in own_inputs(unit)}
     units += [path for path in files if path not in covered or path.is_relative_to(PUBLIC)]
+    tidy = Tidy()
+    changed = [path for path in dict.fromkeys(units) if not tidy.record(path).exists()]
     with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(check_file, units)))
+        return all(list(pool.map(tidy.check, in_groups(changed))))
