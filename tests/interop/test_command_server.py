@@ -229,3 +229,26 @@ def test_the_command_server_is_ended_started_and_shown(qm, connect):
     qm.mqsc(f"ALTER QLOCAL({COMMAND_QUEUE}) GET(DISABLED)")
     qm.wait_for_log("The command server has ended")
     assert "CMDSERV(STOPPED)" in qm.mqsc("DISPLAY QMSTATUS CMDSERV")
+
+
+def test_a_command_by_channel_runs_as_its_user(qm, network, pcf, c):
+    far = network.manager(
+        "FAR",
+        f"""
+        DEFINE QLOCAL(DEV.QUEUE.1)
+        SET AUTHREC OBJTYPE(QMGR) GROUP('nobody') AUTHADD(CONNECT, DSP)
+        SET AUTHREC PROFILE({qm.name}) OBJTYPE(RQMNAME) GROUP('nobody') AUTHADD(PUT)
+        SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('mca') AUTHADD(SETALL)
+        SET AUTHREC PROFILE({COMMAND_QUEUE}) OBJTYPE(QUEUE) PRINCIPAL('mca') AUTHADD(PUT, SETALL)
+        """,
+        open_to_all=False,
+    )
+    allow(far, "ann")
+    network.link(qm, far, receiver="MCAUSER('mca')")
+    network.link(far, qm)
+    qm.mqsc(f"DEFINE QREMOTE(FAR.COMMANDS) RNAME({COMMAND_QUEUE}) RQMNAME(FAR)")
+    reasons = [
+        outcome(pcf, c.MQPMO_SET_IDENTITY_CONTEXT, to="FAR.COMMANDS", UserIdentifier=user)
+        for user in (b"ann", b"bob", b"mca", b"mqm")
+    ]
+    assert reasons == [0, 2035, 2035, 0]
