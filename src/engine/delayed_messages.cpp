@@ -72,12 +72,21 @@ Outcome<void> add_to_target(Staging& staging, const Original& original) {
         });
 }
 
+/// An MQXQH for any other queue is only data, and must not choose where a dead letter is retried.
+message::Transmission as_addressed(Core& core, const Original& original) {
+    const QueueReference target = core.directory.find_queue(original.header.target.view());
+    if (target && target->is(objects::Kind::local_queue) &&
+        target->definition.integer(MQIA_USAGE) == MQUS_TRANSMISSION) {
+        if (auto inside = enclosed_in(core, original.descriptor, original.body)) {
+            return std::move(*inside);
+        }
+    }
+    return {original.header.target, {}, original.descriptor, original.body};
+}
+
 /// Gives what to log if that succeeds.
 Outcome<std::string> divert(Staging& staging, const Original& original, const Refusal& cause) {
-    const message::Transmission letter =
-        enclosed_in(staging.core(), original.descriptor, original.body)
-            .value_or(message::Transmission{
-                original.header.target, {}, original.descriptor, original.body});
+    const message::Transmission letter = as_addressed(staging.core(), original);
     const Descriptor& descriptor = letter.descriptor;
     const Outcome<void> diverted = add_undeliverable(
         staging, {letter.queue, letter.queue_manager, cause.reason}, descriptor, letter.data);

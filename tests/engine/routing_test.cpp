@@ -262,7 +262,8 @@ TEST_F(Routing, AuthorityIsOnTheNameThatIsOpened) {
     allow(ObjectType::queue, "FAR", {Authority::put});
     allow(ObjectType::queue, "Q", {Authority::put});
     EXPECT_EQ(route(at("FAR", "")), "IN@QM2 by QM2@QM1");
-    EXPECT_THAT(app->open(at("Q", "QM2"), MQOO_OUTPUT).error().explanation, HasSubstr("RQMNAME"));
+    EXPECT_THAT(app->open(at("Q", "QM2"), MQOO_OUTPUT).error().explanation,
+                HasSubstr("lacks PUT on remote queue manager 'QM2'"));
 
     // A report is no way round that.
     put("m", MQPMO_NONE,
@@ -356,6 +357,18 @@ TEST_F(Routing, ADelayedMessageWaitsHere) {
     const MQDLH header = dead_letter(letter);
     EXPECT_EQ(unpadded({header.DestQName, sizeof header.DestQName}), "IN");
     EXPECT_EQ(engine::shown(letter), "later");
+}
+
+TEST_F(Routing, AHeaderForAnOrdinaryQueueDoesNotAddressItsDeadLetter) {
+    must(app->put_one("FAR", text("m")));
+    const Delivery got = take("QM2");
+    must(app->put_one("Q", {.descriptor = got.descriptor, .body = got.data, .delay = 1s}));
+    alter("Q", {{MQIA_INHIBIT_PUT, MQQA_PUT_INHIBITED}});
+    rig.runtime.pass(2s);
+    rig.runtime.run_until_idle();
+    Delivery letter;
+    const MQDLH header = dead_letter(letter);
+    EXPECT_EQ(unpadded({header.DestQName, sizeof header.DestQName}), "Q");
 }
 
 TEST_F(Routing, AnOwnHeaderMustBeValid) {
