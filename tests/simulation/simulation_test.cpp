@@ -1,20 +1,15 @@
 // QUOIN_SIMULATION_CRASHES says how many crashes to get through, and QUOIN_SIMULATION_SEED from
 // which seed. A failure names its seed, and replays from it exactly.
 #include <array>
-#include <cstdlib>
 #include <iostream>
 
 #include <gtest/gtest.h>
 
 #include "tests/simulation/run.hpp"
+#include "tests/support/simulation/setting.hpp"
 
 namespace quoin::simulation {
 namespace {
-
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-    const char* text = std::getenv(name);
-    return text == nullptr ? otherwise : std::stoull(text);
-}
 
 struct Measure {
     const char* name;
