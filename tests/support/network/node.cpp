@@ -84,6 +84,7 @@ void Node::start() {
         return channels().accept(transport, std::move(peer));
     };
     channels().resume();
+    static_cast<void>(channels().start_initiator(QueueName{"SYSTEM.CHANNEL.INITQ"}));
 }
 
 void Node::end_process(bool says_so) {
@@ -137,7 +138,7 @@ void Node::define(std::string_view words) {
         must(queue_manager().channel_rules().save(security::ChannelRule::from(definition).value()));
     } else {
         const auto mode = old != nullptr ? engine::DefineMode::alter : engine::DefineMode::create;
-        must(queue_manager().define(std::move(definition), {mode}));
+        must(queue_manager().define(std::move(definition), {mode, true}));
     }
     rig_->await_durable();
 }
