@@ -1,11 +1,12 @@
-// uses: objects
+// uses: engine
 // Whatever decodes as a definition must be usable, and must survive being stored again. So
-// must the records of XA branches.
+// must the records of XA branches, and the saved state of channels.
 #include <cstdint>
 
 #include "base/codec.hpp"
 #include "base/invariant.hpp"
 #include "base/xa.hpp"
+#include "engine/transit/saved_channel.hpp"
 #include "objects/definition.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -15,6 +16,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const Bytes stored = encode(branches);
         Decoder again{stored};
         invariant(encode(decode_branch_summaries(again)) == stored, "a record is stored whole");
+    }
+    if (const auto saved = engine::decode_saved_channel(std::as_bytes(std::span{data, size}))) {
+        invariant(engine::decode_saved_channel(encode(*saved)) == *saved, "so is a channel's state");
     }
     const auto definition = objects::Definition::decode(std::as_bytes(std::span{data, size}));
     if (!definition) {

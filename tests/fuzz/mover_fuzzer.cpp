@@ -90,7 +90,8 @@ private:
             case 2:
                 return flow(SegmentType::status, flag::confirm, wire::Nothing{});
             case 3:
-                return flow(SegmentType::status, value, wire::BatchFailure{.acceptable_count = byte()});
+                return flow(SegmentType::status, value,
+                            wire::BatchFailure{.acceptable_count = byte()});
             case 4:
                 return flow(SegmentType{value}, byte(), wire::SequenceNumber{next});
             case 5:
@@ -121,10 +122,11 @@ private:
         const Bytes whole = transmission_of("text");
         const auto half = static_cast<std::uint32_t>(whole.size() / 2);
         const std::uint32_t number = value % 2;
-        return encode_flow(
-            {.type = SegmentType::message, .flags = number == 0 ? flag::first : flag::last, .batch = 7},
-            wire::MessageHeader{sequence_number, half, number, 2 * half},
-            ByteView{whole}.subspan(number * half, half));
+        return encode_flow({.type = SegmentType::message,
+                            .flags = number == 0 ? flag::first : flag::last,
+                            .batch = 7},
+                           wire::MessageHeader{sequence_number, half, number, 2 * half},
+                           ByteView{whole}.subspan(number * half, half));
     }
 
     wire::Reader choices_;

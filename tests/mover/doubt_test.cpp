@@ -14,7 +14,8 @@ protected:
         start(a);
         EXPECT_EQ(arrivals(), Texts{"first"});
         put({"doubtful"});
-        world.run_until([&] { return has_arrived ? received().sequence_number == 2 : is_in_doubt(); });
+        world.run_until(
+            [&] { return has_arrived ? received().sequence_number == 2 : is_in_doubt(); });
         world.network.stall("A", "B");
         stop(a, {.is_forced = true});
         b.restart();
@@ -150,8 +151,9 @@ TEST_F(Doubting, NeitherTheChannelNorItsQueueCanBeDeleted) {
     leave_in_doubt(false);
     a.restart();
     EXPECT_EQ(remove_channel(a).error().reason, Reason::object_in_use);
-    EXPECT_EQ(a.queue_manager().remove(objects::Family::queue, "B", engine::Purge::yes).error().reason,
-              Reason::object_in_use);
+    EXPECT_EQ(
+        a.queue_manager().remove(objects::Family::queue, "B", engine::Purge::yes).error().reason,
+        Reason::object_in_use);
     obey(a.channels().resolve(a_to_b, false));
     EXPECT_TRUE(remove_channel(a));
     EXPECT_TRUE(a.queue_manager().ledger().all().empty());

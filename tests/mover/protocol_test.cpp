@@ -26,7 +26,8 @@ TEST_F(FalseSender, ABrokenFlowEndsTheChannelAndCommitsNothing) {
     const Bytes message = transmission_of("text");
     const auto size = static_cast<std::uint32_t>(message.size());
     const auto piece = [&](std::uint8_t flags, const wire::MessageHeader& start) {
-        return encode_flow({.type = SegmentType::message, .flags = flags, .batch = 7}, start, message);
+        return encode_flow({.type = SegmentType::message, .flags = flags, .batch = 7}, start,
+                           message);
     };
     const std::vector<std::pair<Bytes, const char*>> cases{
         {Bytes(40), "AMQ9504E"},

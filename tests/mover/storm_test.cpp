@@ -65,7 +65,8 @@ public:
             throw BrokenPromise{"NPMSPEED(NORMAL) has lost a message without a crash"};
         }
         const std::string logs = world.logs();
-        tally_["  that a full disk held up"] += logs.find("SPACE_NOT_AVAILABLE") != std::string::npos;
+        tally_["  that a full disk held up"] +=
+            logs.find("SPACE_NOT_AVAILABLE") != std::string::npos;
         tally_["  that a full queue held up"] += logs.find("MQRC_Q_FULL") != std::string::npos;
         ++tally_[" storms"];
     }
@@ -90,7 +91,8 @@ private:
         }
         is_stepping_ = false;
         if (steps > 0) {
-            world.skip_ahead(world.now() + std::chrono::milliseconds{random_.one_of({2, 300, 4000})});
+            world.skip_ahead(world.now() +
+                             std::chrono::milliseconds{random_.one_of({2, 300, 4000})});
         }
     }
 
@@ -184,7 +186,8 @@ private:
 
     void drain() {
         const auto is_busy = [](const Hop& hop) {
-            return hop.from.depth(hop.to.host) > 0 || hop.from.saved_sender(hop.channel.view()).doubt;
+            return hop.from.depth(hop.to.host) > 0 ||
+                   hop.from.saved_sender(hop.channel.view()).doubt;
         };
         const SteadyTime limit = world.now() + 2h;
         while (traffic_.awaited() > 0 || is_busy(hops_[0]) || is_busy(hops_[1])) {

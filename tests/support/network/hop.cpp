@@ -24,11 +24,11 @@ void Hop::define() {
     const char* sender = manner == Manner::server || manner == Manner::pulled ? "SVR" : "SDR";
     const char* receiver = has_requester() ? "RQSTR" : "RCVR";
     join(from, to, sender, receiver);
-    const std::string both = fmt::format(
-        "NPMSPEED({}) HBINT({}) SEQWRAP({}) COMPHDR({}) COMPMSG({})", is_fast ? "FAST" : "NORMAL",
-        random_.one_of({2, 10, 300}), random_.one_of({100, 100, 999'999'999}),
-        random_.one_of({"NONE", "SYSTEM"}),
-        random_.one_of({"NONE", "NONE", "NONE", "RLE", "ZLIBFAST", "LZ4FAST"}));
+    const std::string both =
+        fmt::format("NPMSPEED({}) HBINT({}) SEQWRAP({}) COMPHDR({}) COMPMSG({})",
+                    is_fast ? "FAST" : "NORMAL", random_.one_of({2, 10, 300}),
+                    random_.one_of({100, 100, 999'999'999}), random_.one_of({"NONE", "SYSTEM"}),
+                    random_.one_of({"NONE", "NONE", "NONE", "RLE", "ZLIBFAST", "LZ4FAST"}));
     from.define(fmt::format(
         "{}({}) {} BATCHSZ({}) BATCHINT({}) BATCHLIM({}) BATCHHB({}) DISCINT({}) "
         "SHORTRTY(5) SHORTTMR({}) LONGTMR(5) {}",
@@ -39,10 +39,10 @@ void Hop::define() {
     to.define(fmt::format("{}({}) {} BATCHSZ({}) MRRTY({}) MRTMR({})", receiver, channel.view(),
                           both, random_.one_of({5, 50}), random_.one_of({1, 10, 1000}),
                           random_.one_of({100, 1000})));
-    from.define(fmt::format(
-        "QLOCAL({}) MAXDEPTH({}) DEFPSIST({}) {}", to.host, random_.one_of({8, 5000, 5000}),
-        random_.one_of({"YES", "NO"}),
-        manner == Manner::triggered ? "TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)" : ""));
+    from.define(
+        fmt::format("QLOCAL({}) MAXDEPTH({}) DEFPSIST({}) {}", to.host,
+                    random_.one_of({8, 5000, 5000}), random_.one_of({"YES", "NO"}),
+                    manner == Manner::triggered ? "TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)" : ""));
 }
 
 void Hop::start(Node& end) {
@@ -65,7 +65,8 @@ void Hop::tend() {
     if (from.is_ready() && is_stopped_[0]) {
         start(from);
     }
-    if (to.is_ready() && (is_stopped_[1] || (has_requester() && !to.channels().is_active(channel)))) {
+    if (to.is_ready() &&
+        (is_stopped_[1] || (has_requester() && !to.channels().is_active(channel)))) {
         start(to);
     }
 }

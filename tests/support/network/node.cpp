@@ -149,9 +149,8 @@ Outcome<void> Node::try_put(const engine::ObjectReference& object, std::string_v
                                      .options = {options},
                                      .body = SharedBytes::copy_of(bytes_of(data))};
     return rig_
-        ->await<engine::Accepted>([&](auto done) {
-            application().connection->put_one(object, request, std::move(done));
-        })
+        ->await<engine::Accepted>(
+            [&](auto done) { application().connection->put_one(object, request, std::move(done)); })
         .map([](const engine::Accepted&) {});
 }
 

@@ -83,7 +83,8 @@ bool Socket::read() {
         input_.pop_front();
     } while (!input_.empty() && input_.front().due <= medium_.now && !random.one_in(3));
     if (bytes.size() > 1 && random.one_in(3)) {
-        const auto cut = bytes.begin() + static_cast<std::ptrdiff_t>(random.between(1, bytes.size() - 1));
+        const auto cut =
+            bytes.begin() + static_cast<std::ptrdiff_t>(random.between(1, bytes.size() - 1));
         input_.push_front({medium_.now, {cut, bytes.end()}});
         bytes.erase(cut, bytes.end());
     }

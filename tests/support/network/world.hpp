@@ -34,6 +34,7 @@ public:
 };
 
 /// Defines the channel `FROM.TO` at both ends, and its transmission queue, which is called `TO`.
-void join(Node& from, Node& to, std::string_view sender = "SDR", std::string_view receiver = "RCVR");
+void join(Node& from, Node& to, std::string_view sender = "SDR",
+          std::string_view receiver = "RCVR");
 
 }  // namespace quoin::simulation
