@@ -36,7 +36,7 @@ protected:
         using namespace security;
         const Profile queue{ObjectType::queue, "IN"};
         const std::vector<AuthorityRecord> records{
-            {queue, {Entity::Type::group, std::string{everyone}}, Authority::get},
+            {queue, {Entity::Type::group, std::string{everyone}}, {Authority::get}},
             {queue, {Entity::Type::principal, user}, meaning_of(Authority::all, queue.type)}};
         EXPECT_TRUE(b.queue_manager().authority().set(records));
     }
