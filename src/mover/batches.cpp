@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "engine/queue_manager.hpp"
 #include "engine/transit/ledger.hpp"
 #include "mover/sender.hpp"
@@ -45,14 +43,10 @@ void Sender::end_batch() {
     if (batch_.sent_count == 0) {
         run_.connection().commit(then(&Sender::finish_batch));
     } else if (interval.count() > 0 && silence > interval) {
-        // If the receiver has gone, the batch is backed out instead of being left in doubt.
+        // If the receiver has gone, the batch is backed out instead of being left in doubt. The
+        // answer has as long as HBINT gives, since a round trip may well exceed BATCHHB.
         awaiting_ = Awaiting::heartbeat;
         run_.line().send(SegmentType::heartbeat, flag::whole | flag::confirm, wire::Nothing{});
-        run_.timer().set(interval, [this, interval] {
-            run_.end(own_refusal(
-                wire::StatusCode::timed_out,
-                fmt::format("the partner did not answer within BATCHHB({})", interval.count())));
-        });
     } else {
         prepare();
     }
@@ -87,7 +81,7 @@ void Sender::note_answer(const wire::Segment& segment) {
     }
     const auto failure = segment.reader().read<wire::BatchFailure>();
     if (failure.code != wire::StatusCode::batch_failure || failure.acceptable_count < 1 ||
-        failure.acceptable_count >= batch_.sent_count) {
+        failure.acceptable_count > batch_.sent_count) {
         run_.end(partners_refusal(failure.code, {}));
         return;
     }

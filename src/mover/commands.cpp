@@ -101,7 +101,7 @@ void Switchboard::resume() {
 void Switchboard::trigger(const ChannelName& channel) {
     const Definition* definition = find(channel);
     if (definition != nullptr && can_call(*definition) && !is_quiescing_ && !is_stopped(channel) &&
-        !is_active(channel)) {
+        !started_.contains(channel) && !is_at_work(channel)) {
         begin(*definition);
     }
 }

@@ -23,7 +23,6 @@ void Ping::receive(const wire::Segment& segment) {
     } else if (segment.reader().read<wire::PingData>().bytes != sent_.bytes) {
         run_.end(broken_protocol("it changed the bytes of the ping"));
     } else {
-        run_.timer().cancel();
         run_.close(wire::StatusCode::closed);
     }
 }

@@ -32,7 +32,7 @@ void Receiver::note_placed() {
 /// Earlier messages of the batch are not made to wait with this one. They may be all that fills its
 /// queue, which nobody can empty while they are uncommitted.
 bool Receiver::has_others_at_stake() const {
-    return in_hand_.is_in_syncpoint && batch_.placed_count > 0;
+    return batch_.placed_count > 0 && !batch_.is_declined;
 }
 
 void Receiver::note_refusal(const Refusal& refusal) {
@@ -75,7 +75,9 @@ void Receiver::give_up(const Refusal& refusal) {
 
 void Receiver::decline_batch() {
     batch_.is_declined = true;
-    run_.connection().back_out(then(&Receiver::finish_message));
+    // A fast message is no part of the batch, and will not be sent again.
+    run_.connection().back_out(
+        then(in_hand_.is_in_syncpoint ? &Receiver::finish_message : &Receiver::put));
 }
 
 }  // namespace quoin::mover

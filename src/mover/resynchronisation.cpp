@@ -30,9 +30,13 @@ SavedChannel Resynchronisation::saved() const {
 
 void Resynchronisation::start() {
     run_.status().activity = Activity::resynchronising;
-    if (!run_.connect(std::move(identity_))) {
-        return;
+    if (run_.connect(std::move(identity_))) {
+        // The last run keeps the queue open for as long as its last call waits for the disk.
+        run_.when_durable([this] { open_queue(); });
     }
+}
+
+void Resynchronisation::open_queue() {
     if (const auto checked = check_queue().and_then([&] { return check_doubts(); }); !checked) {
         run_.end(checked.error());
         return;

@@ -20,6 +20,7 @@ private:
 
     [[nodiscard]] Checked<void> check_doubts() const;
     [[nodiscard]] Checked<void> check_queue() const;
+    void open_queue();
     void ask();
     void settle(const engine::BatchMark& theirs);
     void compare(const engine::BatchMark& theirs);

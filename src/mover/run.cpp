@@ -137,6 +137,8 @@ void Run::wind_down() {
 
 void Run::close(StatusCode code, std::optional<Trouble> cause) {
     is_closing_ = true;
+    timer_.cancel();
+    lifeline_.cut();
     cause_of_close_ = std::move(cause);
     status_.state = State::stopping;
     line_.send(SegmentType::status, flag::whole | flag::close_channel, wire::Status{code});

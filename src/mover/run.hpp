@@ -95,7 +95,7 @@ public:
     /// Only between `connect` and the finish.
     [[nodiscard]] engine::Connection& connection() const { return *connection_; }
 
-    // What these are given never runs once it has finished.
+    // What these are given never runs once it has finished, or is closing.
     [[nodiscard]] Job guard(auto work) const { return lifeline_.guard(std::move(work)); }
     void when_durable(Job job) const;
     [[nodiscard]] Timer& timer() { return timer_; }

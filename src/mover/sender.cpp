@@ -218,7 +218,6 @@ void Sender::receive(const wire::Segment& segment) {
     const wire::SegmentHeader& header = segment.header;
     if (header.type == SegmentType::heartbeat) {
         if (awaiting_ == Awaiting::heartbeat) {
-            run_.timer().cancel();
             prepare();
         }
     } else if (header.type == SegmentType::status && header.has(wire::flag::close_requested)) {

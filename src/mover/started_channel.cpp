@@ -20,7 +20,7 @@ void StartedChannel::renew_retries() {
 
 void StartedChannel::dial() {
     const Surroundings& surroundings = switchboard_.surroundings();
-    if (switchboard_.has_run(settings_.channel)) {
+    if (switchboard_.is_at_work(settings_.channel)) {
         // The partner has called meanwhile.
         wait(std::max(settings_.short_retries.pause, std::chrono::milliseconds{1000}));
         return;

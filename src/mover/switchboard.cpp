@@ -61,6 +61,10 @@ bool Switchboard::has_run(const ChannelName& channel) const {
     return !runs_of(channel).empty();
 }
 
+bool Switchboard::is_at_work(const ChannelName& channel) const {
+    return std::ranges::any_of(runs_of(channel), &Run::is_connected);
+}
+
 bool Switchboard::is_active(const ChannelName& channel) const {
     return started_.contains(channel) || has_run(channel);
 }

@@ -38,6 +38,8 @@ public:
     [[nodiscard]] bool is_quiet() const { return runs_.empty(); }
     [[nodiscard]] bool is_stopped(const ChannelName& channel) const;
     [[nodiscard]] bool has_run(const ChannelName& channel) const;
+    /// Whether a run has got past its greeting. One that has not may yet come to nothing.
+    [[nodiscard]] bool is_at_work(const ChannelName& channel) const;
     [[nodiscard]] bool is_active(const ChannelName& channel) const;
     [[nodiscard]] std::vector<Status> statuses() const;
 

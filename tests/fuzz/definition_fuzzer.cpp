@@ -18,7 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         invariant(encode(decode_branch_summaries(again)) == stored, "a record is stored whole");
     }
     if (const auto saved = engine::decode_saved_channel(std::as_bytes(std::span{data, size}))) {
-        invariant(engine::decode_saved_channel(encode(*saved)) == *saved, "so is a channel's state");
+        invariant(engine::decode_saved_channel(encode(*saved)) == *saved,
+                  "so is a channel's state");
     }
     const auto definition = objects::Definition::decode(std::as_bytes(std::span{data, size}));
     if (!definition) {
