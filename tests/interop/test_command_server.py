@@ -245,6 +245,7 @@ def test_a_command_by_channel_runs_as_its_user(qm, network, pcf, c):
     )
     allow(far, "ann")
     network.link(qm, far, receiver="MCAUSER('mca')")
+    qm.mqsc(f"SET CHLAUTH(FAR.{qm.name}) TYPE(QMGRMAP) QMNAME(FAR) USERSRC(CHANNEL)")
     network.link(far, qm)
     qm.mqsc(f"DEFINE QREMOTE(FAR.COMMANDS) RNAME({COMMAND_QUEUE}) RQMNAME(FAR)")
     reasons = [
