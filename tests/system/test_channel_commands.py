@@ -1,6 +1,7 @@
 """Administering message channels: commands, status, tools and backups."""
 
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -211,12 +212,36 @@ def test_the_addresses_of_a_conname_are_tried_in_turn(network, a, b):
     assert "LOCLADDR has no IPv4 address" in ping(there, "::1")
     assert "Address already in use" in ping(there, f"127.0.0.1({b.port})")
 
-    port = reserve_port()
-    assert "AMQ8020I" in ping(there, f"::1,127.0.0.7({port})")
+    assert "AMQ8020I" in ping(there, f"127.0.0.1({b.port},65535)")
+    assert "AMQ8020I" in ping(there, f"::1,127.0.0.7({reserve_port()})")
     assert "AMQ8020I" in ping(there, "127.0.0.7")
     link.start()
     assert link.status()["LOCLADDR"].startswith("127.0.0.7(")
     has(channel_status(b, "A.B"), CONNAME="127.0.0.7")
+
+
+def test_a_channel_runs_over_ipv6(network, a, b):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError as error:
+        pytest.skip(f"needs IPv6 on loopback: {error}")
+    port = reserve_port()
+    b.mqsc(f"DEFINE LISTENER(L) TRPTYPE(TCP) IPADDR('::1') PORT({port})\nSTART LISTENER(L)")
+    carry(network.link(a, b, sender=f"CONNAME('::1({port})')"), "one")
+    has(channel_status(b, "A.B"), CONNAME="::1")
+
+
+def test_a_stop_gives_up_a_call_that_is_not_answered(network, a, b):
+    link = network.link(a, b, start=False)
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as deaf:
+        port = deaf.getsockname()[1]
+        with socket.create_connection(("127.0.0.1", port)):  # It fills the backlog.
+            before = a.descriptor_count()
+            a.mqsc(f"ALTER CHANNEL(A.B) CHLTYPE(SDR) CONNAME('127.0.0.1({port})')")
+            a.mqsc("START CHANNEL(A.B)")
+            has(link.status(), STATUS="BINDING", SUBSTATE="NETCONNECT")
+            link.stop()
+            wait_until(lambda: a.descriptor_count() <= before, "the socket to be closed")
 
 
 def test_the_last_error_is_shown_without_misleading_a_script(network, a, b):
