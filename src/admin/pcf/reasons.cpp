@@ -64,20 +64,14 @@ std::int32_t reason_for_wrong_type(const Command& command, const Failure& failur
 }
 
 /// The number of a message channel's message, and the reason that says the same.
-constexpr std::pair<int, std::int32_t> channel_reasons[] = {{9202, MQRCCF_HOST_NOT_AVAILABLE},
-                                                            {9203, MQRCCF_CONFIGURATION_ERROR},
-                                                            {9208, MQRCCF_RECEIVE_FAILED},
-                                                            {9209, MQRCCF_CONNECTION_CLOSED},
-                                                            {9507, MQRCCF_CHANNEL_INDOUBT},
-                                                            {9509, MQRCCF_MQOPEN_FAILED},
-                                                            {9514, MQRCCF_CHANNEL_IN_USE},
-                                                            {9520, MQRCCF_UNKNOWN_REMOTE_CHANNEL},
-                                                            {9524, MQRCCF_REMOTE_QM_UNAVAILABLE},
-                                                            {9525, MQRCCF_REMOTE_QM_TERMINATING},
-                                                            {9531, MQRCCF_NOT_XMIT_Q},
-                                                            {9535, MQRCCF_USER_EXIT_NOT_AVAILABLE},
-                                                            {9547, MQRCCF_REMOTE_CHL_TYPE_ERROR},
-                                                            {9558, MQRCCF_REMOTE_QM_UNAVAILABLE}};
+constexpr std::pair<int, std::int32_t> channel_reasons[] = {
+    {9202, MQRCCF_HOST_NOT_AVAILABLE},      {9203, MQRCCF_CONFIGURATION_ERROR},
+    {9208, MQRCCF_RECEIVE_FAILED},          {9209, MQRCCF_CONNECTION_CLOSED},
+    {9509, MQRCCF_MQOPEN_FAILED},           {9514, MQRCCF_CHANNEL_IN_USE},
+    {9520, MQRCCF_UNKNOWN_REMOTE_CHANNEL},  {9524, MQRCCF_REMOTE_QM_UNAVAILABLE},
+    {9525, MQRCCF_REMOTE_QM_TERMINATING},   {9531, MQRCCF_NOT_XMIT_Q},
+    {9535, MQRCCF_USER_EXIT_NOT_AVAILABLE}, {9547, MQRCCF_REMOTE_CHL_TYPE_ERROR},
+    {9558, MQRCCF_REMOTE_QM_UNAVAILABLE}};
 
 std::int32_t reason_for_channel(const Command& command, const Failure& failure) {
     for (const auto& [number, reason] : channel_reasons) {
