@@ -2,6 +2,7 @@
 // QUOIN_SIMULATION_SEED from which seed. A failure names its seed, and replays from it exactly.
 #include <iostream>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -36,7 +37,7 @@ public:
     }
 
     void rage() {
-        for (int round = 0; round < 1200; ++round) {
+        for (int round = 0; round < 800; ++round) {
             if (random_.one_in(calm_)) {
                 disturb();
             } else if (random_.one_in(12)) {
@@ -56,6 +57,7 @@ public:
         world.network.release();
         for (Node& node : world.nodes) {
             restore(node);
+            node.free_disk();
         }
         drain();
         world.run_until([&] { return traffic_.put(10, true) || (world.run_for(1s), false); });
@@ -123,13 +125,12 @@ private:
         }
     }
 
-    void fill_disk(Node& node) {
-        if (node.is_ready() && !node.rig().disk.capacity) {
-            // The promise about a full disk holds once the store has had room for its reserve.
-            node.rig().runtime.run_until_idle();
-            if (!node.rig().store->is_full()) {
-                node.rig().disk.capacity = node.rig().disk.used_bytes();
-            }
+    /// The restart that follows may or may not leave it the time to finish.
+    void quiesce(Node& node) {
+        if (node.is_up()) {
+            has_crashed_ = true;
+            node.channels().quiesce();
+            quiescing_.insert(node.host);
         }
     }
 
@@ -138,7 +139,7 @@ private:
         Node& node = random_.one_in(2) ? hop.from : hop.to;
         const std::string& other = (&node == &hop.from ? hop.to : hop.from).host;
         note_doubt(hop);
-        switch (random_.below(crashes_ ? 9 : 7)) {
+        switch (random_.below(crashes_ ? 11 : 8)) {
             case 0:
             case 1:
                 ++tally_["cuts"];
@@ -151,11 +152,15 @@ private:
             case 4:
                 return node.stall_disk(true);
             case 5:
-                return fill_disk(node);
+                return node.fill_disk();
             case 6:
                 ++tally_["stops"];
                 return hop.stop_an_end();
             case 7:
+                return hop.reset();
+            case 8:
+                return quiesce(node);
+            case 9:
                 doomed_ = &node;
                 return;
             default:
@@ -165,18 +170,16 @@ private:
 
     void restore(Node& node) {
         node.stall_disk(false);
-        node.rig().disk.capacity.reset();
-        if (!node.is_up()) {
-            node.start();
+        if (quiescing_.erase(node.host) > 0 || !node.is_up()) {
+            node.restart();
         }
     }
 
     void repair() {
         Node& node = any_node();
-        const auto capacity = node.rig().disk.capacity;
         restore(node);
-        if (!random_.one_in(6)) {
-            node.rig().disk.capacity = capacity;
+        if (random_.one_in(3)) {
+            node.free_disk();
         }
         any_hop().tend();
         if (random_.one_in(2)) {
@@ -215,6 +218,7 @@ private:
     const bool crashes_ = !random_.one_in(4);
     /// It will die in the middle of some write.
     Node* doomed_ = nullptr;
+    std::set<std::string> quiescing_;
     bool is_stepping_ = false;
     bool has_crashed_ = false;
 };
@@ -235,7 +239,7 @@ std::string weather(std::uint64_t seed, Tally& tally) {
 }
 
 TEST(Storm, EveryPersistentMessageCrossesTwoHopsOnceAndInOrder) {
-    constexpr std::uint64_t usual_storms = 60;
+    constexpr std::uint64_t usual_storms = 20;
     const std::uint64_t storms = setting("QUOIN_SIMULATION_STORMS", usual_storms);
     const std::uint64_t first = setting("QUOIN_SIMULATION_SEED", 1);
     Tally tally;

@@ -54,10 +54,17 @@ void Hop::start(Node& end) {
 
 void Hop::stop_an_end() {
     const std::size_t side = random_.below(2);
+    const mover::StopOrder order{random_.one_in(2), random_.one_in(4)};
     Node& end = side == 0 ? from : to;
-    if (end.is_ready() && end.channels().stop(channel, {.is_forced = random_.one_in(2)})) {
+    if (end.is_ready() && end.channels().stop(channel, order)) {
         is_stopped_.at(side) = true;
         end.rig().await_durable();
+    }
+}
+
+void Hop::reset() {
+    if (from.is_up()) {
+        std::ignore = from.channels().reset(channel, random_.one_of({1, 50, 100}));
     }
 }
 

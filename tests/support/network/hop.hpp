@@ -17,6 +17,8 @@ public:
 
     /// Stops either end, in either mode.
     void stop_an_end();
+    /// At the sending end, where it is harmless at any time.
+    void reset();
     /// Starts what it has stopped, and a requester that has ended. Nothing else should need it.
     void tend();
 

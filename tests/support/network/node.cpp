@@ -13,6 +13,8 @@ namespace {
 using objects::Definition;
 using objects::Kind;
 
+const QueueName ballast{"SYSTEM.DEFAULT.LOCAL.QUEUE"};
+
 class NoAdministration final : public channel::Administration {
 public:
     void run_command(std::string_view /*command*/, std::string_view /*requester*/,
@@ -114,6 +116,28 @@ void Node::restart() {
 void Node::stall_disk(bool is_stalled) {
     is_stalled_ = is_stalled && is_up();
     rig_->runtime.hold(Lane::log, is_stalled_);
+}
+
+void Node::fill_disk() {
+    if (!is_ready() || rig_->disk.capacity) {
+        return;
+    }
+    // The promise about a full disk holds once the store has had room for its reserve.
+    rig_->runtime.run_until_idle();
+    if (rig_->store->is_full()) {
+        return;
+    }
+    rig_->disk.capacity = rig_->disk.used_bytes();
+    for (const std::size_t size : {8'000, 300}) {
+        while (try_put({.name = ballast}, std::string(size, 'x'), persistent)) {
+        }
+    }
+}
+
+void Node::free_disk() {
+    if (std::exchange(rig_->disk.capacity, std::nullopt)) {
+        must(queue_manager().clear(ballast));
+    }
 }
 
 mover::Dialer::Attempt Node::dial(const mover::Dialing& dialing, Caller& caller) {

@@ -38,6 +38,10 @@ public:
     void stall_disk(bool is_stalled);
     [[nodiscard]] bool is_ready() const { return is_up() && !is_stalled_; }
 
+    /// Lets the disk grow no more, and puts messages until it refuses them.
+    void fill_disk();
+    void free_disk();
+
     /// Makes or alters an object, from words such as `QLOCAL(IN) MAXDEPTH(3)`, `SDR(A.B) XMITQ(B)`,
     /// `QMGR() DEADQ(DEAD)` or `CHLAUTH(A.*) TYPE(QMGRMAP) QMNAME(A)`.
     void define(std::string_view words);
