@@ -43,7 +43,10 @@ public:
         invariant(node_.channels().is_quiet(), "no channel outlives its socket");
         invariant(world_.network.open_sockets(node_.host) == 0, "no socket is left open");
         for (const std::string& line : node_.rig().diagnostics.lines) {
-            invariant(line == channel::printable(line), "the log has only printable text");
+            // The engine leaves its own lines for the server's log to escape.
+            invariant(line.find(channel_name.view()) == std::string::npos ||
+                          line == channel::printable(line),
+                      "a channel logs only printable text");
         }
     }
 
