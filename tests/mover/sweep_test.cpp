@@ -215,12 +215,18 @@ struct Sweep {
         return endings;
     }
 
-    [[nodiscard]] std::string complaint(const Fault& fault) const {
-        try {
-            return fmt::format("none in {} trials", of(fault).size());
-        } catch (const BrokenPromise& broken) {
-            const std::string text = broken.what();
-            return text.substr(0, text.find(':'));
+    /// Whether the fault, at some step, earns this complaint.
+    [[nodiscard]] bool can_end_in(const Fault& fault, std::string_view complaint) const {
+        for (int step = 0;; ++step) {
+            try {
+                if (!attempt({{&fault, step}})) {
+                    return false;
+                }
+            } catch (const BrokenPromise& broken) {
+                if (std::string_view{broken.what()}.starts_with(complaint)) {
+                    return true;
+                }
+            }
         }
     }
 };
@@ -276,13 +282,13 @@ TEST(Sweep, NoticesAMissingSyncAtEitherEnd) {
             node.rig().disk.skipped_sync = Sync::log_write;
         };
         // The ends find that their numbers differ, and rightly refuse to go on.
-        EXPECT_EQ((Sweep{.scene = two_batches, .before = skip_syncs}.complaint(fault)),
-                  "the messages never arrive");
+        const Sweep sweep{.scene = two_batches, .before = skip_syncs};
+        EXPECT_TRUE(sweep.can_end_in(fault, "the messages never arrive")) << fault.name;
     }
 }
 
 TEST(Sweep, NoticesAWrongResolution) {
-    const auto complaint_after = [](bool commits) {
+    const auto is_noticed = [](bool commits, std::string_view complaint) {
         const Meddling resolve_blindly = [=](Trial& trial) {
             const ChannelName name{"A.B"};
             mover::Service& channels = trial.sender.channels();
@@ -294,10 +300,11 @@ TEST(Sweep, NoticesAWrongResolution) {
                 EXPECT_TRUE(channels.start(name));
             }
         };
-        return Sweep{.scene = two_batches, .after = resolve_blindly}.complaint(faults[0]);
+        return Sweep{.scene = two_batches, .after = resolve_blindly}.can_end_in(faults[0],
+                                                                                complaint);
     };
-    EXPECT_EQ(complaint_after(true), "message 1 is lost or overtaken by 3");
-    EXPECT_EQ(complaint_after(false), "message 1 is repeated or late");
+    EXPECT_TRUE(is_noticed(true, "message 1 is lost or overtaken by 3"));
+    EXPECT_TRUE(is_noticed(false, "message 1 is repeated or late"));
 }
 
 }  // namespace

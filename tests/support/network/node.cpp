@@ -53,6 +53,26 @@ void set(Definition& definition, const std::string& keyword, const std::string& 
     definition.set(attribute->selector, std::move(value));
 }
 
+/// To make a queue manager takes longer than most trials do, so each is made once and then copied.
+void install(const QueueManagerName& name, SimulatedDisk& disk) {
+    static std::map<QueueManagerName, Rig> originals;
+    const auto [place, is_new] = originals.try_emplace(name);
+    Rig& original = place->second;
+    if (is_new) {
+        original.manager_name = name;
+        must(original.start());
+        original.runtime.run_until_idle();
+        original.kill();
+    }
+    const std::vector<std::string> files = original.disk.list().value();
+    for (const std::string& file_name : files) {
+        const auto file = disk.open(file_name, store::Access::create).value();
+        disk.bytes_of_file(file_name) = original.disk.bytes_of_file(file_name);
+        must(file->sync());
+    }
+    must(disk.sync_folder());
+}
+
 }  // namespace
 
 struct Node::Process {
@@ -70,6 +90,7 @@ struct Node::Process {
 Node::Node(Network& network, std::string name, std::uint64_t seed)
     : host(std::move(name)), network_(network), rig_(std::make_unique<Rig>(seed)) {
     rig_->manager_name = QueueManagerName{host};
+    install(rig_->manager_name, rig_->disk);
     rig_->runtime.pass(std::chrono::duration_cast<std::chrono::microseconds>(
         network.medium.now.time_since_epoch()));
     start();
