@@ -89,6 +89,14 @@ void Sender::note_answer(const wire::Segment& segment) {
     ledger.back_out_doubt(run_.settings().channel, run_.guard([this] { start_again(); }));
 }
 
+/// The batch is not left in doubt, where an administrator could not take the bad message from it.
+void Sender::note_rejection() {
+    engine::Ledger& ledger = run_.surroundings().queue_manager.ledger();
+    if (ledger.sender(run_.settings().channel).doubt) {
+        ledger.back_out_doubt(run_.settings().channel, [] {});
+    }
+}
+
 void Sender::finish_batch() {
     for (const std::string& remark : std::exchange(batch_, {}).remarks) {
         run_.warn(remark);

@@ -125,6 +125,10 @@ void Run::note_closing(const wire::Segment& segment) {
     const StatusCode code = segment.reader().read<wire::Status>().code;
     // Only the sending end knows when there is nothing more to do.
     const bool is_expected = !segment.header.has(flag::error) && receives(settings_.kind);
+    // Only of Quoin is it known that this code never follows a commit that went unanswered.
+    if (code == StatusCode::cannot_store && is_partner_quoin_) {
+        phases_.back()->note_rejection();
+    }
     line_.hang_up();
     finish(is_expected ? std::nullopt : std::optional{partners_refusal(code, explanation_)});
 }

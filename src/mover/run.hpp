@@ -26,6 +26,8 @@ public:
     /// Has all but the flows that end a run.
     virtual void receive(const wire::Segment& segment) = 0;
     virtual void drained() {}
+    /// The partner is closing because of a message for which it has no place.
+    virtual void note_rejection() {}
     /// Ends the run, when that loses nothing.
     virtual void wind_down() = 0;
 };

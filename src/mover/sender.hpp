@@ -23,6 +23,7 @@ public:
     void start();
     void receive(const wire::Segment& segment) override;
     void drained() override;
+    void note_rejection() override;
     void wind_down() override;
 
 private:
