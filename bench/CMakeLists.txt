@@ -15,6 +15,9 @@ target_link_libraries(bench_mqi_round_trips PRIVATE bench_mqi)
 add_executable(bench_mqi_flow drivers/mqi_flow.cpp)
 target_link_libraries(bench_mqi_flow PRIVATE bench_mqi)
 
+add_executable(bench_delaying_relay drivers/delaying_relay.cpp)
+target_link_libraries(bench_delaying_relay PRIVATE bench_workload)
+
 find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
 add_executable(bench_amqp_round_trips drivers/amqp_round_trips.cpp)
 target_link_libraries(bench_amqp_round_trips PRIVATE bench_workload "${RABBITMQ_LIBRARY}")

@@ -32,7 +32,7 @@ class Target:
     """One way to reach a running broker."""
 
     name: str
-    server_pid: int
+    server_pids: Sequence[int]
     driver: Path
     address: str
     environment: Mapping[str, str]

@@ -1,7 +1,7 @@
 """Quoin as a broker to measure, with no setting changed from its default."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from .broker import Target, Trees, environment_without, free_ports, serving
@@ -20,19 +20,30 @@ def data_folder(folder: Path) -> Path:
     return folder / "quoin"
 
 
+def local_environment(folder: Path) -> dict[str, str]:
+    return environment_without("MQ") | {"QUOIN_DATA": str(data_folder(folder))}
+
+
+def serving_manager(
+    trees: Trees, folder: Path, name: str, port: int, definitions: str
+) -> AbstractContextManager[int]:
+    script, log = folder / f"{name}.mqsc", folder / f"{name}.log"
+    script.write_text(definitions)
+    command = [str(trees.prefix / "bin/quoin"), "serve", name]
+    command += ["--port", str(port), "--http-port", "0", "--mqsc", str(script)]
+    environment = local_environment(folder)
+    return serving(command, environment, log, lambda: "Started queue manager" in log.read_text())
+
+
 @contextmanager
 def running(trees: Trees, folder: Path) -> Iterator[tuple[Target, Target]]:
     """Gives the TCP target and the local one. A second run in a folder finds the first's data."""
     [port] = free_ports(1)
-    script, log = folder / "bench.mqsc", folder / "quoin.log"
-    script.write_text(DEFINITIONS)
-    local = environment_without("MQ") | {"QUOIN_DATA": str(data_folder(folder))}
+    local = local_environment(folder)
     client = local | {"MQSERVER": f"BENCH.SVRCONN/TCP/127.0.0.1({port})"}
-    command = [str(trees.prefix / "bin/quoin"), "serve", QUEUE_MANAGER]
-    command += ["--port", str(port), "--mqsc", str(script)]
     driver = trees.driver("mqi_round_trips")
-    with serving(command, local, log, lambda: "Started queue manager" in log.read_text()) as pid:
+    with serving_manager(trees, folder, QUEUE_MANAGER, port, DEFINITIONS) as pid:
         yield (
-            Target("Quoin, TCP", pid, driver, QUEUE_MANAGER, client),
-            Target("Quoin, local", pid, driver, QUEUE_MANAGER, local),
+            Target("Quoin, TCP", [pid], driver, QUEUE_MANAGER, client),
+            Target("Quoin, local", [pid], driver, QUEUE_MANAGER, local),
         )

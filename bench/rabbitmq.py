@@ -79,4 +79,4 @@ def running(trees: Trees, folder: Path) -> Iterator[Target]:
         serving([server], environment, log, lambda: "Server startup complete" in log.read_text()),
     ):
         name, pid = f"RabbitMQ {installed_version(prefix)}", int((home / "pid").read_text())
-        yield Target(name, pid, trees.driver("amqp_round_trips"), str(port), environment)
+        yield Target(name, [pid], trees.driver("amqp_round_trips"), str(port), environment)

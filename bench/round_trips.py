@@ -48,7 +48,7 @@ def measure(target: Target, workload: Workload, schedule: Schedule, disk: Disk) 
     ) as run:
         for line in run.stdout or []:
             if line in ("begin\n", "end\n"):
-                readings.append((cpu_seconds(target.server_pid), disk.flushes()))
+                readings.append((sum(map(cpu_seconds, target.server_pids)), disk.flushes()))
     if run.returncode != 0:
         raise BenchError(f"the driver failed on {target.name} ({workload})")
     figures = json.loads(line)

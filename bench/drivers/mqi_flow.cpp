@@ -15,9 +15,9 @@ constexpr std::size_t messages_a_commit = 32;
 
 class Flow {
 public:
-    Flow(std::string_view queue_manager, std::string_view queue, std::size_t size)
+    Flow(std::string_view queue_manager, std::string_view queue, MQLONG options, std::size_t size)
         : connection_(queue_manager, true),
-          queue_(connection_.open(queue, MQOO_OUTPUT | MQOO_INPUT_SHARED)),
+          queue_(connection_.open(queue, options)),
           body_(size, '\0'),
           buffer_(size, '\0') {}
 
@@ -60,7 +60,9 @@ int main(int argc, char** argv) {
     }
     const std::size_t puts = parse_count(argv[4]);
     const std::size_t gets = parse_count(argv[5]);
-    Flow flow(argv[1], argv[2], parse_count(argv[3]));
+    // A remote queue cannot be opened for input.
+    Flow flow(argv[1], argv[2], MQOO_OUTPUT | (gets > 0 ? MQOO_INPUT_SHARED : 0),
+              parse_count(argv[3]));
     for (std::size_t done = 0; done < std::max(puts, gets); done += messages_a_commit) {
         flow.put_until(std::min(puts, done + messages_a_commit));
         flow.get_until(std::min(gets, done + messages_a_commit));

@@ -1,5 +1,6 @@
-// The round-trip workload through libmqm. The address is a queue manager's name; MQSERVER decides
-// between TCP and a local connection. All requesters share one request queue and one reply queue.
+// The round-trip workload through libmqm. The address is a queue manager's name, or the
+// requesters' and the responders' with a comma between. MQSERVER decides between TCP and a local
+// connection. All requesters share one request queue and one reply queue.
 #include <array>
 #include <cstring>
 
@@ -12,10 +13,18 @@ namespace {
 constexpr std::string_view request_queue = "BENCH.REQUESTS";
 constexpr std::string_view reply_queue = "BENCH.REPLIES";
 
+std::string_view first_name(std::string_view names) {
+    return names.substr(0, names.find(','));
+}
+
+std::string_view last_name(std::string_view names) {
+    return names.substr(names.find(',') + 1);  // With no comma, that is from 0.
+}
+
 class MqiRequester : public Requester {
 public:
     explicit MqiRequester(const Settings& settings)
-        : connection_(settings.address, settings.persistent),
+        : connection_(first_name(settings.address), settings.persistent),
           requests_(connection_.open(request_queue, MQOO_OUTPUT)),
           replies_(connection_.open(reply_queue, MQOO_INPUT_SHARED)) {}
 
@@ -46,7 +55,7 @@ private:
 class MqiResponder : public Responder {
 public:
     explicit MqiResponder(const Settings& settings)
-        : connection_(settings.address, settings.persistent),
+        : connection_(last_name(settings.address), settings.persistent),
           requests_(connection_.open(request_queue, MQOO_INPUT_SHARED)),
           replies_(connection_.open(reply_queue, MQOO_OUTPUT)) {}
 

@@ -27,6 +27,20 @@ def test_round_trips_are_reported_for_each_workload_and_connection(bench):
     assert re.findall(r"^Quoin, (\w+) +[\d,]+ ", output, re.MULTILINE) == ["TCP", "local"] * 2
 
 
+def test_round_trips_are_reported_across_two_queue_managers(bench):
+    brief = ["--runs=1", "--warm-up=0.1", "--seconds=1"]
+    output = bench("--part=linked", *brief, "persistent:4", "non-persistent:2")
+    assert re.findall(r"^Quoin, (\w+) +[\d,]+ ", output, re.MULTILINE) == ["linked"] * 2
+
+
+def test_streaming_is_reported_and_the_long_link_is_long(bench):
+    output = bench("--part=streaming", "--runs=1", "--messages=2000", "--batch=500")
+    rows = [line.replace(",", "").split() for line in output.splitlines() if "%" in line]
+    assert [row[0] for row in rows] == ["50", "500"]
+    # However fast the machine, each batch has to wait 10 ms for its answer.
+    assert 0 < int(rows[0][5]) < 50 * 100
+
+
 def test_disk_use_is_reported_and_the_old_message_survives(bench):
     output = bench("--disk-use=0.02")
     assert re.search(r"Peak [\d,]+ MB, final [\d,]+ MB", output)
