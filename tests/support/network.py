@@ -13,6 +13,7 @@ from support.waiting import PATIENCE_SECONDS, wait_until
 
 DEEP = "MAXDEPTH(999999999)"
 QUICK_RETRY = "SHORTTMR(1) SHORTRTY(999999)"
+PATIENTLY = ("--wait", int(PATIENCE_SECONDS))  # For `quoin get`.
 
 
 def channel_status(qm: QueueManager, channel: str) -> dict[str, str]:
