@@ -69,7 +69,6 @@ public:
         const std::string logs = world.logs();
         tally_["  that a full disk held up"] +=
             logs.find("SPACE_NOT_AVAILABLE") != std::string::npos;
-        tally_["  that a full queue held up"] += logs.find("MQRC_Q_FULL") != std::string::npos;
         ++tally_[" storms"];
     }
 
@@ -111,7 +110,10 @@ private:
         }
     }
 
-    void note_doubt(const Hop& hop) {
+    void note_circumstances(const Hop& hop) {
+        tally_["faults with a receiver paused"] +=
+            hop.to.is_up() && hop.to.status(hop.channel.view()).state == mover::State::paused ? 1
+                                                                                              : 0;
         tally_["faults with a batch in doubt"] +=
             hop.from.is_up() && hop.from.saved_sender(hop.channel.view()).doubt ? 1 : 0;
     }
@@ -138,7 +140,7 @@ private:
         Hop& hop = any_hop();
         Node& node = random_.one_in(2) ? hop.from : hop.to;
         const std::string& other = (&node == &hop.from ? hop.to : hop.from).host;
-        note_doubt(hop);
+        note_circumstances(hop);
         switch (random_.below(crashes_ ? 11 : 8)) {
             case 0:
             case 1:
