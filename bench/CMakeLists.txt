@@ -18,6 +18,9 @@ target_link_libraries(bench_mqi_flow PRIVATE bench_mqi)
 add_executable(bench_delaying_relay drivers/delaying_relay.cpp)
 target_link_libraries(bench_delaying_relay PRIVATE bench_workload)
 
+add_executable(bench_compression drivers/compression.cpp)
+target_link_libraries(bench_compression PRIVATE quoin_wire fmt::fmt)
+
 find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
 add_executable(bench_amqp_round_trips drivers/amqp_round_trips.cpp)
 target_link_libraries(bench_amqp_round_trips PRIVATE bench_workload "${RABBITMQ_LIBRARY}")

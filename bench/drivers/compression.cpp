@@ -54,8 +54,8 @@ std::string payments() {
 
 std::string noise() {
     std::string bytes(sample_size, '\0');
-    std::ranges::generate(bytes,
-                          [random = std::mt19937{}]() mutable { return static_cast<char>(random()); });
+    std::ranges::generate(
+        bytes, [random = std::mt19937{}]() mutable { return static_cast<char>(random()); });
     return bytes;
 }
 
@@ -99,8 +99,8 @@ void measure(DataMethod method, std::string_view sample, std::size_t size) {
     });
     const auto count = static_cast<double>(puts.size());
     const double saved = static_cast<double>(compression.saved_in_sending()) / runs / count;
-    fmt::print(" {:.0f} | {:.1f} | {:.1f} |", static_cast<double>(size) - saved, compressing / count,
-               expanding / count);
+    fmt::print(" {:.0f} | {:.1f} | {:.1f} |", static_cast<double>(size) - saved,
+               compressing / count, expanding / count);
 }
 
 }  // namespace

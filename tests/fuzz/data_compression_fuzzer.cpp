@@ -23,7 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Bytes packed((2 * input.size()) + 64);
     packed.resize(compress_data(method, input, packed).value());
     Bytes again(input.size());
-    invariant(expand_data(method, packed, again) == input.size() && std::ranges::equal(again, input),
-              "what was compressed expands to the same");
+    invariant(
+        expand_data(method, packed, again) == input.size() && std::ranges::equal(again, input),
+        "what was compressed expands to the same");
     return 0;
 }

@@ -117,7 +117,9 @@ def test_a_table_gives_the_lists_and_a_reconnection_starts_afresh(qm, network, t
     lists = {"header": ["system"], "message": ["lz4fast", "zlibhigh", "rle"]}
     environment = qm.client_env() | table_for(tmp_path / "table.json", relay.port, lists)
     line = "order " * 500 + "\n"
-    with qm.start_quoin("get", QUEUE, "-n", 2, "-w", 60, env=environment, stdout=-1, text=True) as getter:
+    with qm.launch_quoin(
+        "get", QUEUE, "-n", 2, "-w", 60, env=environment, stdout=-1, text=True
+    ) as getter:
         qm.quoin("put", QUEUE, input=line)
         assert getter.stdout.readline() == line
         status = channel_status(qm, CHANNEL)
@@ -146,7 +148,7 @@ def test_a_message_channel_takes_the_senders_first_choice_and_survives_a_cut(net
 
     def pass_one():
         before = link.relay.bytes_sent
-        source.quoin("put", "DEV.OUT", "--whole", "--persistent", input=mixed)
+        source.quoin("put", "DEV.OUT", "-f", "-", "--persistent", input=mixed)
         assert target.quoin("get", "IN", "--raw", "-w", 60, text=False) == mixed
         assert link.relay.bytes_sent - before < len(mixed) / 4
 

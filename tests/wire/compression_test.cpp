@@ -189,9 +189,8 @@ void add_arbitrary_flow(Outgoing& outgoing, SegmentHeader header) {
 TEST(CompressedSegments, ComeBackWholeOnInterleavedConversationsInBothDirections) {
     EXPECT_TRUE(rc::check([] {
         const bool has_headers = *rc::gen::element(true, true, false);
-        InitialData terms =
-            terms_with(has_headers, *rc::gen::elementOf(methods),
-                       *rc::gen::element(this_product, compatible_product));
+        InitialData terms = terms_with(has_headers, *rc::gen::elementOf(methods),
+                                       *rc::gen::element(this_product, compatible_product));
         terms.segment_limit = smallest_segment_limit;
         std::array ends{Compression{terms, {}}, Compression{terms, {}}};
         const auto kind = *rc::gen::element(HeaderKind::plain, HeaderKind::conversation);
@@ -199,11 +198,12 @@ TEST(CompressedSegments, ComeBackWholeOnInterleavedConversationsInBothDirections
         Outgoing outgoing;
         for (int flow = 0; flow < 8; ++flow) {
             outgoing.restart(order, terms.segment_limit);
-            const auto type = *rc::gen::element(
-                SegmentType::put, SegmentType::put_one, SegmentType::get, reply_to(SegmentType::get),
-                SegmentType::pushed_message, SegmentType::message, SegmentType::set);
-            add_arbitrary_flow(outgoing,
-                               {.kind = kind, .conversation = *rc::gen::element(1U, 3U), .type = type});
+            const auto type =
+                *rc::gen::element(SegmentType::put, SegmentType::put_one, SegmentType::get,
+                                  reply_to(SegmentType::get), SegmentType::pushed_message,
+                                  SegmentType::message, SegmentType::set);
+            add_arbitrary_flow(
+                outgoing, {.kind = kind, .conversation = *rc::gen::element(1U, 3U), .type = type});
             const Bytes whole = joined(outgoing);
             const int from = *rc::gen::element(0, 1);
             const Bytes sent = ends.at(from).compress(outgoing.parts());
@@ -217,7 +217,8 @@ TEST(CompressedSegments, ComeBackWholeOnInterleavedConversationsInBothDirections
 
 TEST(CompressedSegments, DataThatDoesNotShrinkIsSentAsItIs) {
     Bytes noise(50'000);
-    std::ranges::generate(noise, [random = std::mt19937{}]() mutable { return std::byte(random()); });
+    std::ranges::generate(noise,
+                          [random = std::mt19937{}]() mutable { return std::byte(random()); });
     Outgoing outgoing;
     outgoing.restart(native_order, largest_segment);
     outgoing.add_call({.type = SegmentType::put}, {}, PutCall{}, noise);

@@ -70,7 +70,8 @@ class CompressionTest extends ClientTest {
     @ParameterizedTest
     @CsvSource({"8,0,NONE,10", "8,1,RLE,10", "0,1,RLE,1", "8,2,ZLIBFAST,10", "0,4,ZLIBHIGH,10",
         "8,1,RLE,0"})
-    void putsGetsAndListenersShareASocket(int header, int method, String name, int sharing)
+    void
+    putsGetsAndListenersShareASocket(int header, int method, String name, int sharing)
         throws Exception {
         var producing = keep(compressing(header, method, sharing).createContext());
         var receiving = keep(producing.createContext(JMSContext.AUTO_ACKNOWLEDGE));
@@ -87,7 +88,8 @@ class CompressionTest extends ClientTest {
         }
 
         String status = status();
-        assertTrue(status.contains(header == 0 ? "COMPHDR(NONE," : "COMPHDR(SYSTEM,SYSTEM"), status);
+        assertTrue(
+            status.contains(header == 0 ? "COMPHDR(NONE," : "COMPHDR(SYSTEM,SYSTEM"), status);
         assertTrue(status.contains("COMPMSG(" + name + "," + name), status);
         long carried = 2L * Arrays.stream(SIZES).sum();
         for (String field : List.of("BYTSSENT", "BYTSRCVD")) {
@@ -107,8 +109,8 @@ class CompressionTest extends ClientTest {
         context.createProducer().setJMSCorrelationID("size 500").send(topic, body(500));
         assertWhole(500, receive(subscriber));
 
-        var consumer =
-            context.createConsumer(context.createQueue("queue:///" + QUEUE + "?readAheadAllowed=1"));
+        var consumer = context.createConsumer(
+            context.createQueue("queue:///" + QUEUE + "?readAheadAllowed=1"));
         qm.mqsc("ALTER QLOCAL(" + OTHER_QUEUE + ") PUT(DISABLED)");
         for (int round = 0; round < 2; ++round) {
             if (round > 0) {
