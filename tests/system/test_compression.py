@@ -199,7 +199,7 @@ def compressed_put(payload, flags):
 
 def test_a_bomb_is_refused_within_bounded_memory(qm, installation):
     qm.mqsc(ALLOW_ALL)
-    before = qm.peak_memory()
+    before = qm.peak_rss()
     fields = segments.put_fields(0, 30_000_000)
     start = fields[:16] + struct.pack("<HBB", 28 + 4 + len(fields), 0, 2) + fields[16:]
 
@@ -221,4 +221,4 @@ def test_a_bomb_is_refused_within_bounded_memory(qm, installation):
     assert peer.ask(compressed_put(piece, segments.LAST))[8:12] == segments.integers(2010)
     peer.socket.close()
     if not installation.is_sanitized:
-        assert qm.peak_memory() - before < 16 * segments.MEBIBYTE
+        assert qm.peak_rss() - before < 16 * segments.MEBIBYTE
