@@ -6,6 +6,7 @@ With `-k header_bytes -rP` it prints the figures of docs/compression.md.
 import json
 import struct
 import zlib
+from subprocess import PIPE, Popen
 
 import pytest
 from support import segments
@@ -111,26 +112,25 @@ def table_for(path, port, compression):
     return {"MQCCDTURL": str(path), "MQ_CONNECT_TYPE": "CLIENT", "MQSERVER": ""}
 
 
-def test_a_table_gives_the_lists_and_a_reconnection_starts_afresh(qm, network, tmp_path):
+def test_a_table_gives_the_lists_and_a_reconnection_starts_afresh(installation, qm, network, tmp_path):
     qm.mqsc(f"ALTER CHANNEL({CHANNEL}) CHLTYPE(SVRCONN) COMPHDR(SYSTEM) COMPMSG(RLE,ZLIBHIGH)")
     relay = network.relay(qm)
     lists = {"header": ["system"], "message": ["lz4fast", "zlibhigh", "rle"]}
     environment = qm.client_env() | table_for(tmp_path / "table.json", relay.port, lists)
     line = "order " * 500 + "\n"
-    with qm.launch_quoin(
-        "get", QUEUE, "-n", 2, "-w", 60, env=environment, stdout=-1, text=True
-    ) as getter:
-        qm.quoin("put", QUEUE, input=line)
-        assert getter.stdout.readline() == line
+    command = [installation.program("amqsputc"), QUEUE]
+    with Popen(command, env=environment, stdin=PIPE, text=True, bufsize=1) as putter:
+        putter.stdin.write(line)
+        wait_for_depth(qm, QUEUE, 1)
         status = channel_status(qm, CHANNEL)
         relay.cut()
         wait_until(lambda: relay.connections == 2, "the client to reconnect")
-        qm.quoin("put", QUEUE, input=line)
-        assert getter.stdout.read() == line
+        putter.stdin.write(line)
+    assert qm.quoin("get", QUEUE, "--all") == 2 * line
     assert (status["COMPHDR"], status["COMPMSG"]) == ("SYSTEM,SYSTEM", "ZLIBHIGH,ZLIBHIGH")
     assert all(85 <= int(rate) < 100 for rate in status["COMPRATE"].split(","))
     assert all(int(time) > 0 for time in status["COMPTIME"].split(","))
-    assert int(status["BYTSSENT"]) < len(line)
+    assert int(status["BYTSRCVD"]) < len(line)
 
 
 def test_a_table_with_an_unknown_method_is_refused(qm, tmp_path):
@@ -201,7 +201,7 @@ def test_a_bomb_is_refused_within_bounded_memory(qm, installation):
     qm.mqsc(ALLOW_ALL)
     before = qm.peak_rss()
     fields = segments.put_fields(0, 30_000_000)
-    start = fields[:16] + struct.pack("<HBB", 28 + 4 + len(fields), 0, 2) + fields[16:]
+    start = fields[:16] + struct.pack(">HBB", 28 + 4 + len(fields), 0, 2) + fields[16:]
 
     # One segment that would be 30 MB.
     peer = agreed_on_zlib(qm)

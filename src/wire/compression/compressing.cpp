@@ -52,7 +52,7 @@ std::optional<Compression::Packed> Compression::pack_first(const Segment& segmen
                                                            MutableByteView output) {
     const std::optional<HeaderLayout> layout = header_layout(segment);
     const std::size_t clear = clear_size(segment.header);
-    if (!layout) {
+    if (!layout || (layout->has_gap && !peer_is_quoin_)) {
         return std::nullopt;
     }
     const ByteView headers = segment.payload.subspan(clear, layout->size);
@@ -77,7 +77,7 @@ std::optional<Compression::Packed> Compression::pack_first(const Segment& segmen
         copy_bytes(data, body.subspan(*headers_size));
     }
 
-    Writer description{segment.header.order};
+    Writer description{ByteOrder::big};
     description(CompressionHeader{
         static_cast<std::uint16_t>(CompressionHeader::headers_offset(clear) + *headers_size),
         method_});

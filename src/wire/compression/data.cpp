@@ -1,5 +1,11 @@
 #include "wire/compression/data.hpp"
 
+// Has zlib take its input as constant.
+#define ZLIB_CONST
+
+#include <algorithm>
+#include <bit>
+
 #include <lz4.h>
 #include <lz4hc.h>
 #include <zlib.h>
@@ -19,12 +25,29 @@ Size copy(ByteView input, MutableByteView output) {
     return input.size();
 }
 
-Size with_zlib(auto function, ByteView input, MutableByteView output, auto... level) {
+Size deflated(ByteView input, MutableByteView output, int level) {
+    // To set up zlib's full 256 KiB would take longer than to compress a short message.
+    const int window_bits =
+        std::clamp(static_cast<int>(std::bit_width(input.size())), 10, MAX_WBITS);
+    const int memory_level = window_bits - 7;
+    z_stream stream{.next_in = reinterpret_cast<const Bytef*>(input.data()),
+                    .avail_in = static_cast<uInt>(input.size()),
+                    .next_out = reinterpret_cast<Bytef*>(output.data()),
+                    .avail_out = static_cast<uInt>(output.size())};
+    if (deflateInit2(&stream, level, Z_DEFLATED, window_bits, memory_level, Z_DEFAULT_STRATEGY) !=
+        Z_OK) {
+        return std::nullopt;
+    }
+    const bool is_whole = deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    deflateEnd(&stream);
+    return is_whole ? Size{stream.total_out} : std::nullopt;
+}
+
+Size inflated(ByteView input, MutableByteView output) {
     uLongf size = output.size();
-    const int result =
-        function(reinterpret_cast<Bytef*>(output.data()), &size,
-                 reinterpret_cast<const Bytef*>(input.data()), input.size(), level...);
-    // Given no room at all, `uncompress` drops a byte of output and reports success.
+    const int result = uncompress(reinterpret_cast<Bytef*>(output.data()), &size,
+                                  reinterpret_cast<const Bytef*>(input.data()), input.size());
+    // Given no room at all, it drops a byte of output and reports success.
     return result == Z_OK && !output.empty() ? Size{size} : std::nullopt;
 }
 
@@ -45,9 +68,9 @@ Size compress_data(DataMethod method, ByteView input, MutableByteView output) {
         case DataMethod::run_length:
             return encode_runs(input, output);
         case DataMethod::zlib_fast:
-            return with_zlib(compress2, input, output, Z_BEST_SPEED);
+            return deflated(input, output, Z_BEST_SPEED);
         case DataMethod::zlib_high:
-            return with_zlib(compress2, input, output, Z_BEST_COMPRESSION);
+            return deflated(input, output, Z_BEST_COMPRESSION);
         case DataMethod::lz4_fast:
             return if_at_least(1, with_lz4(LZ4_compress_default, input, output));
         case DataMethod::lz4_high:
@@ -64,7 +87,7 @@ Size expand_data(DataMethod method, ByteView input, MutableByteView output) {
             return decode_runs(input, output);
         case DataMethod::zlib_fast:
         case DataMethod::zlib_high:
-            return with_zlib(uncompress, input, output);
+            return inflated(input, output);
         case DataMethod::lz4_fast:
         case DataMethod::lz4_high:
             return if_at_least(0, with_lz4(LZ4_decompress_safe, input, output));

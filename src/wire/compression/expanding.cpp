@@ -22,7 +22,8 @@ std::optional<Parts> parts_of(const Segment& segment, DataMethod agreed) {
     reader.require(is_described == segment.header.has(flag::first));
     reader.require(is_described || (flags & compressed::headers) == 0);
     if (is_described) {
-        const auto description = reader.read<CompressionHeader>();
+        const auto description =
+            Reader{reader.raw(CompressionHeader::size), ByteOrder::big}.read<CompressionHeader>();
         const std::size_t start = CompressionHeader::headers_offset(parts.clear.size());
         reader.require(description.data_offset >= start);
         reader.require(description.method == agreed || (flags & compressed::data) == 0);

@@ -18,7 +18,7 @@ inline constexpr std::uint8_t data = 0x02;
 inline constexpr std::uint8_t described = 0x04;
 }  // namespace compressed
 
-/// Follows the clear bytes of a first segment.
+/// Follows the clear bytes of a first segment. It is big-endian, whatever the segment's order.
 struct CompressionHeader {
     /// Where the data starts, counted as if the segment had a plain header.
     std::uint16_t data_offset = 0;

@@ -43,6 +43,11 @@ void skip_pushed_fields(Reader& reader) {
     reader.unused(padding_after(reader.position()));
 }
 
+bool has_trailing_parts(const ObjectDescriptor& object) {
+    return !object.destinations.empty() || !object.object_string.text.empty() ||
+           !object.selection.text.empty() || !object.resolved_object_string.text.empty();
+}
+
 bool is_type(SegmentType type, SegmentType call) {
     return type == call || type == reply_to(call);
 }
@@ -92,7 +97,7 @@ std::optional<HeaderLayout> header_layout(const Segment& segment) {
         case Series::puts:
         case Series::gets:
             if (is_type(header.type, SegmentType::put_one)) {
-                reader.read<ObjectDescriptor>();
+                layout.has_gap = has_trailing_parts(reader.read<ObjectDescriptor>());
             }
             descriptor = skip_descriptor(reader);
             options = series == Series::puts ? skip_put_options(reader) : skip_get_options(reader);

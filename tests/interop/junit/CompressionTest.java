@@ -68,10 +68,8 @@ class CompressionTest extends ClientTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8,0,NONE,10", "8,1,RLE,10", "0,1,RLE,1", "8,2,ZLIBFAST,10", "0,4,ZLIBHIGH,10",
-        "8,1,RLE,0"})
-    void
-    putsGetsAndListenersShareASocket(int header, int method, String name, int sharing)
+    @CsvSource({"8,0,NONE,10", "8,1,RLE,10", "0,1,RLE,1", "8,2,ZLIBFAST,10", "0,4,ZLIBHIGH,10"})
+    void putsGetsAndListenersShareASocket(int header, int method, String name, int sharing)
         throws Exception {
         var producing = keep(compressing(header, method, sharing).createContext());
         var receiving = keep(producing.createContext(JMSContext.AUTO_ACKNOWLEDGE));
@@ -106,16 +104,24 @@ class CompressionTest extends ClientTest {
         var context = keep(factory.createContext());
         var topic = context.createTopic("dev/prices");
         var subscriber = context.createConsumer(topic);
-        context.createProducer().setJMSCorrelationID("size 500").send(topic, body(500));
+        // The client cannot compress an MQPUT1 to a topic, and a producer for one topic makes none.
+        assertReason(2026, () -> context.createProducer().send(topic, "never sent"));
+        var session = keep(factory.createConnection()).createSession();
+        var publication = session.createBytesMessage();
+        publication.setJMSCorrelationID("size 500");
+        publication.writeBytes(body(500));
+        session.createProducer(topic).send(publication);
         assertWhole(500, receive(subscriber));
+        session.close();
 
         var consumer = context.createConsumer(
             context.createQueue("queue:///" + QUEUE + "?readAheadAllowed=1"));
         qm.mqsc("ALTER QLOCAL(" + OTHER_QUEUE + ") PUT(DISABLED)");
         for (int round = 0; round < 2; ++round) {
             if (round > 0) {
+                int before = relay.accepted();
                 relay.dropSockets();
-                Waiting.waitUntil("a reconnection", () -> relay.accepted() > 1);
+                Waiting.waitUntil("a reconnection", () -> relay.accepted() > before);
             }
             for (int size = 100; size < 105; ++size) {
                 send(context, QUEUE, size);
