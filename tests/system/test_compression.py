@@ -112,7 +112,9 @@ def table_for(path, port, compression):
     return {"MQCCDTURL": str(path), "MQ_CONNECT_TYPE": "CLIENT", "MQSERVER": ""}
 
 
-def test_a_table_gives_the_lists_and_a_reconnection_starts_afresh(installation, qm, network, tmp_path):
+def test_a_table_gives_the_lists_and_a_reconnection_starts_afresh(
+    installation, qm, network, tmp_path
+):
     qm.mqsc(f"ALTER CHANNEL({CHANNEL}) CHLTYPE(SVRCONN) COMPHDR(SYSTEM) COMPMSG(RLE,ZLIBHIGH)")
     relay = network.relay(qm)
     lists = {"header": ["system"], "message": ["lz4fast", "zlibhigh", "rle"]}

@@ -29,7 +29,7 @@ Size deflated(ByteView input, MutableByteView output, int level) {
     // To set up zlib's full 256 KiB would take longer than to compress a short message.
     const int window_bits =
         std::clamp(static_cast<int>(std::bit_width(input.size())), 10, MAX_WBITS);
-    const int memory_level = window_bits - 7;
+    const int memory_level = std::min(window_bits - 5, 8);  // Enough to make it one block.
     z_stream stream{.next_in = reinterpret_cast<const Bytef*>(input.data()),
                     .avail_in = static_cast<uInt>(input.size()),
                     .next_out = reinterpret_cast<Bytef*>(output.data()),
