@@ -112,9 +112,7 @@ def table_for(path, port, compression):
     return {"MQCCDTURL": str(path), "MQ_CONNECT_TYPE": "CLIENT", "MQSERVER": ""}
 
 
-def test_a_table_gives_the_lists_and_a_reconnection_starts_afresh(
-    installation, qm, network, tmp_path
-):
+def test_a_table_gives_lists_and_a_reconnection_starts_afresh(installation, qm, network, tmp_path):
     qm.mqsc(f"ALTER CHANNEL({CHANNEL}) CHLTYPE(SVRCONN) COMPHDR(SYSTEM) COMPMSG(RLE,ZLIBHIGH)")
     relay = network.relay(qm)
     lists = {"header": ["system"], "message": ["lz4fast", "zlibhigh", "rle"]}
@@ -171,7 +169,8 @@ def test_a_message_channel_takes_the_senders_first_choice_and_survives_a_cut(net
 def test_a_server_that_a_requester_calls_has_the_first_choice(network):
     source = network.manager(
         "A",
-        "DEFINE QLOCAL(B) USAGE(XMITQ)\nDEFINE CHANNEL(A.B) CHLTYPE(SVR) XMITQ(B) COMPMSG(RLE,LZ4HIGH)",
+        "DEFINE QLOCAL(B) USAGE(XMITQ)\n"
+        "DEFINE CHANNEL(A.B) CHLTYPE(SVR) XMITQ(B) COMPMSG(RLE,LZ4HIGH)",
     )
     target = network.manager(
         "B",

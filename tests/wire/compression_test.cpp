@@ -262,6 +262,22 @@ TEST(CompressedSegments, TwoPutsOfIbmsClientAreReadThroughTheirPadding) {
               std::string(100, 'A') + "hello!");
 }
 
+TEST(CompressedSegments, WhatIbmsClientWouldMisreadIsCompressedOnlyForQuoin) {
+    const PutCall listed{.options = {.version = 2, .record_count = 2, .responses = {{}, {}}}};
+    const PutOneCall published{{.version = 4, .object_string = {"prices"}}};
+    std::array<Outgoing, 2> replies;
+    replies[0].add_call({.type = reply_to(SegmentType::put)}, {}, listed);
+    replies[1].add_call({.type = reply_to(SegmentType::put_one)}, {}, published);
+    for (Outgoing& reply : replies) {
+        const auto sent_to = [&](Product peer) {
+            return Compression{terms_with(true, DataMethod::none, peer), {}}.compress(
+                reply.parts());
+        };
+        EXPECT_EQ(sent_to(Product{"MQJB09040500"}), joined(reply));
+        EXPECT_LT(sent_to(this_product).size(), joined(reply).size());
+    }
+}
+
 TEST(CompressedSegments, ExpansionStopsAtTheAgreedSize) {
     for (const DataMethod method : methods) {
         InitialData terms = terms_with(false, method);

@@ -52,7 +52,7 @@ std::optional<Compression::Packed> Compression::pack_first(const Segment& segmen
                                                            MutableByteView output) {
     const std::optional<HeaderLayout> layout = header_layout(segment);
     const std::size_t clear = clear_size(segment.header);
-    if (!layout || (layout->has_gap && !peer_is_quoin_)) {
+    if (!layout || (layout->has_appendix && !peer_is_quoin_)) {
         return std::nullopt;
     }
     const ByteView headers = segment.payload.subspan(clear, layout->size);

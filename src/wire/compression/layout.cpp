@@ -48,6 +48,10 @@ bool has_trailing_parts(const ObjectDescriptor& object) {
            !object.selection.text.empty() || !object.resolved_object_string.text.empty();
 }
 
+bool is_put_reply(SegmentType type) {
+    return type == reply_to(SegmentType::put) || type == reply_to(SegmentType::put_one);
+}
+
 bool is_type(SegmentType type, SegmentType call) {
     return type == call || type == reply_to(call);
 }
@@ -97,11 +101,12 @@ std::optional<HeaderLayout> header_layout(const Segment& segment) {
         case Series::puts:
         case Series::gets:
             if (is_type(header.type, SegmentType::put_one)) {
-                layout.has_gap = has_trailing_parts(reader.read<ObjectDescriptor>());
+                layout.has_appendix = has_trailing_parts(reader.read<ObjectDescriptor>());
             }
             descriptor = skip_descriptor(reader);
             options = series == Series::puts ? skip_put_options(reader) : skip_get_options(reader);
             reader.unused(4);  // The data's length, or the start of a distribution list's records.
+            layout.has_appendix |= is_put_reply(header.type) && !reader.at_end();
             break;
         case Series::pushes:
             skip_pushed_fields(reader);

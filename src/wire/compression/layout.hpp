@@ -32,9 +32,9 @@ struct HeaderLayout {
     std::size_t size = 0;
     /// What is XORed: the descriptor, and any options.
     std::array<Stretch, 2> compared;
-    /// Texts or records lie between an MQOD and the descriptor, which IBM's client then cannot
-    /// find.
-    bool has_gap = false;
+    /// Texts or records follow the MQOD, or records follow a reply's MQPMO. If such a segment is
+    /// compressed, IBM's client misses the descriptor or drops the records.
+    bool has_appendix = false;
 };
 
 /// Nothing unless the segment starts a series' flow and holds all its headers. It reads only bytes
