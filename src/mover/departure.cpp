@@ -28,7 +28,9 @@ Inspected unpack(engine::Delivery delivery, const QueueManagerName& queue_manage
         return {{delivery.resolved_queue, queue_manager, outer, std::move(delivery.data)},
                 refuse(no_transmission_header, read.error().message)};
     }
-    // The outer descriptor is the one that has aged, and that says how the message was kept.
+    // The outer descriptor is the one that has aged, and that says how the message was kept. And
+    // only its user has been checked: anyone who can send data can write an MQXQH.
+    read->descriptor.identity.user = outer.identity.user;
     read->descriptor.expiry = outer.expiry;
     read->descriptor.persistence = outer.persistence;
     return {std::move(*read), {}};

@@ -136,7 +136,9 @@ void Sender::take(engine::Delivery delivery) {
     }
     batch_.recoverable_count += is_recoverable(delivery.descriptor) ? 1 : 0;
     Inspected inspected = unpack(std::move(delivery), surroundings.queue_manager.name());
-    if (inspected.fitness && run_.settings().converts) {
+    // A segment that changed its length would no longer join the next.
+    const bool is_segment = (inspected.message.descriptor.group.flags & MQMF_SEGMENT) != 0;
+    if (inspected.fitness && run_.settings().converts && !is_segment) {
         convert(std::move(inspected));
     } else {
         dispatch(std::move(inspected));
@@ -186,9 +188,14 @@ void Sender::dispatch(Inspected inspected) {
 
 void Sender::set_aside(Inspected inspected) {
     const bool is_in_syncpoint = is_recoverable(inspected.message.descriptor);
+    // A report is put as the message's user, who could otherwise reach any queue here by way of
+    // one.
     dispose_of(
-        run_, {std::move(inspected.message), is_in_syncpoint}, inspected.fitness.error(),
-        [this, is_in_syncpoint](Result<std::string> fate) {
+        run_,
+        {.message = std::move(inspected.message),
+         .is_in_syncpoint = is_in_syncpoint,
+         .checks_context_user = true},
+        inspected.fitness.error(), [this, is_in_syncpoint](Result<std::string> fate) {
             if (fate) {
                 is_in_syncpoint ? batch_.remarks.push_back(std::move(*fate)) : run_.warn(*fate);
                 proceed();

@@ -49,10 +49,10 @@ void dispose_of(Run& run, Arrival arrival, const Refusal& cause, Done done) {
         [&run, arrival, reason = cause.reason, story = std::move(story),
          done = std::move(done)](const Outcome<void>& given_up) mutable {
             if (!given_up) {
-                do_without_dead_letters(run, std::move(arrival), reason,
-                                        fmt::format("{}; to dead-letter it gives {}", story,
-                                                    describe(given_up.error())),
-                                        std::move(done));
+                do_without_dead_letters(
+                    run, std::move(arrival), reason,
+                    fmt::format("{}; to set it aside gives {}", story, describe(given_up.error())),
+                    std::move(done));
             } else if (asks_for_discard(arrival)) {
                 done(story + "; it is discarded, as MQRO_DISCARD_MSG asks");
             } else {

@@ -4,6 +4,7 @@
 #include "engine/authority/service.hpp"
 #include "engine/queue_manager.hpp"
 #include "message/pcf.hpp"
+#include "message/transmission.hpp"
 #include "tests/mover/pair.hpp"
 
 namespace quoin::simulation {
@@ -32,13 +33,13 @@ protected:
     }
 
     /// Takes away everyone's authority on IN, and gives it to one user.
-    void reserve_queue_for(const std::string& user) {
+    static void reserve_queue_for(const std::string& user, Node& node) {
         using namespace security;
         const Profile queue{ObjectType::queue, "IN"};
         const std::vector<AuthorityRecord> records{
             {queue, {Entity::Type::group, std::string{everyone}}, {Authority::get}},
             {queue, {Entity::Type::principal, user}, meaning_of(Authority::all, queue.type)}};
-        EXPECT_TRUE(b.queue_manager().authority().set(records));
+        EXPECT_TRUE(node.queue_manager().authority().set(records));
     }
 
     static std::vector<std::int32_t> events(Node& node) {
@@ -132,6 +133,64 @@ TEST_F(Delivering, WithoutADeadLetterQueueOnlyWhatMayBeDiscardedIs) {
     EXPECT_EQ(arrivals(), Texts{"after"});
 }
 
+TEST_F(Delivering, AMessageIsNotDiscardedWhileItsReportHasNoWayBack) {
+    a.define("QREMOTE(LOST) RNAME(NONE) RQMNAME(B)");
+    message::Descriptor asking = persistent;
+    asking.report = MQRO_EXCEPTION_WITH_FULL_DATA | MQRO_DISCARD_MSG;
+    asking.reply_queue = QueueName{"RETURNS"};
+    asking.reply_queue_manager = QueueManagerName{"B"};
+    a.put("LOST", "payment", asking);
+    start(a);
+    EXPECT_THAT(last_error(a), HasSubstr("can reach neither"));
+    EXPECT_EQ(a.depth("B"), 1);
+    b.define("QLOCAL(RETURNS)");
+    world.run_for(60s);
+    EXPECT_EQ(b.drain("RETURNS"), Texts{"payment"});
+}
+
+TEST_F(Delivering, TheSendersReportsNeedTheAuthorityOfTheMessagesUser) {
+    add_dead_letter_queue(a);
+    a.define("SDR(A.B) MAXMSGL(500)");
+    a.define("QLOCAL(IN)");
+    reserve_queue_for("trusted", a);
+    for (const std::string user : {"other", "trusted"}) {
+        message::Descriptor asking = persistent;
+        asking.report = MQRO_EXCEPTION_WITH_FULL_DATA | MQRO_DISCARD_MSG;
+        asking.reply_queue = QueueName{"IN"};
+        asking.identity.user = UserName{user};
+        EXPECT_TRUE(a.try_put({.name = QueueName{"OUT"}}, user + std::string(99, ' '), asking,
+                              MQPMO_SET_ALL_CONTEXT));
+    }
+    start(a);
+    EXPECT_EQ(dead_letters(a), Texts{"2035 IN@A other   "});
+    EXPECT_THAT(a.drain("IN"), testing::ElementsAre(HasSubstr("trusted")));
+}
+
+TEST_F(Delivering, AHandWrittenHeaderCannotNameAnotherUser) {
+    message::Descriptor inner = persistent;
+    inner.identity.user = UserName{"mqm"};
+    Bytes header;
+    message::encode_headers({QueueName{"IN"}, QueueManagerName{"B"}, inner}, header);
+    message::Descriptor outer = persistent;
+    outer.format = message::Format{MQFMT_XMIT_Q_HEADER};
+    outer.identity.user = UserName{"nobody"};
+    EXPECT_TRUE(a.try_put({.name = QueueName{"B"}}, text_of(header), outer, MQPMO_SET_ALL_CONTEXT));
+    start(a);
+    EXPECT_EQ(b.get("IN").value().descriptor.identity.user.view(), "nobody");
+}
+
+TEST_F(Delivering, ConvertLeavesSegmentsAsTheyAre) {
+    a.define("SDR(A.B) CONVERT(YES)");
+    a.define("QLOCAL(B) MAXMSGL(596)");
+    message::Descriptor text = persistent;
+    text.format = message::Format{MQFMT_STRING};
+    text.ccsid = 819;
+    text.group.flags = MQMF_SEGMENTATION_ALLOWED;
+    put({std::string(192, '\xE9')}, text);
+    start(a);
+    EXPECT_EQ(arrivals(), Texts(2, std::string(96, '\xE9')));
+}
+
 TEST_F(Delivering, TheSenderKeepsOrDeadLettersWhatIsTooLong) {
     b.define("RCVR(A.B) MAXMSGL(1000)");
     const std::string longest(1000 - 428, 'x');
@@ -198,7 +257,7 @@ TEST_F(Delivering, ChannelRulesBlockAPartnerOrChooseItsUser) {
 
 TEST_F(Delivering, ThePutNeedsTheAuthorityOfTheChannelsUser) {
     add_dead_letter_queue(b);
-    reserve_queue_for("trusted");
+    reserve_queue_for("trusted", b);
     for (const std::string user : {"other", "trusted"}) {
         b.define("RCVR(A.B) MCAUSER(" + user + ")");
         put({user});
@@ -211,7 +270,7 @@ TEST_F(Delivering, ThePutNeedsTheAuthorityOfTheChannelsUser) {
 
 TEST_F(Delivering, ContextAuthorityNeedsThatOfTheMessagesUser) {
     add_dead_letter_queue(b);
-    reserve_queue_for("trusted");
+    reserve_queue_for("trusted", b);
     b.define("RCVR(A.B) PUTAUT(CTX)");
     for (const char* user : {"other", "trusted"}) {
         message::Descriptor descriptor = persistent;

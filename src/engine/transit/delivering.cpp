@@ -11,6 +11,7 @@
 #include "engine/opening.hpp"
 #include "engine/property_rules.hpp"
 #include "engine/put_rules.hpp"
+#include "engine/reports.hpp"
 #include "engine/topics/publishing.hpp"
 #include "engine/vouchers.hpp"
 
@@ -110,6 +111,12 @@ Descriptor repaired(Core& core, const Arrival& arrival) {
     return descriptor;
 }
 
+/// Whether its report, which may be all that is left of it, must not be dropped as well.
+bool is_to_be_returned(const Descriptor& descriptor) {
+    return asks_for(Report::exception, descriptor) &&
+           (descriptor.report & MQRO_PASS_DISCARD_AND_EXPIRY) == 0;
+}
+
 /// Reports are put with the authority that the message itself was.
 std::unique_ptr<Staging> staging_for(const ConnectionState& connection, const Arrival& arrival) {
     auto staging = std::make_unique<Staging>(connection.core);
@@ -166,6 +173,13 @@ void give_up_on_arrival(Call<void> call, const Arrival& arrival, Reason reason) 
                                  {arrival.message.queue, arrival.message.queue_manager, reason},
                                  descriptor, arrival.message.data);
     });
+    if (added && arrival.is_in_syncpoint && staging->count() == 0 &&
+        is_to_be_returned(descriptor)) {
+        added =
+            refuse(reason,
+                   "it asks to be discarded with an exception report, and that can reach neither "
+                   "its ReplyToQ nor a dead-letter queue");
+    }
     carry_out(std::move(call), std::move(staging), std::move(added), arrival.is_in_syncpoint);
 }
 
