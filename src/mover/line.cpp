@@ -53,6 +53,8 @@ void Line::receive(ByteView bytes) {
             listener_.on_trouble(broken_protocol(segment.error().message));
         } else if (transport_.backlog() > backlog_limit) {
             listener_.on_trouble(broken_protocol("it does not read the answers that it asks for"));
+        } else if (*segment && (*segment)->header.kind != wire::HeaderKind::plain) {
+            listener_.on_trouble(broken_protocol("only a client's socket can be shared"));
         } else if (*segment) {
             ++counts_.segments_received;
             listener_.on_segment(**segment);

@@ -42,18 +42,21 @@ void Receiver::note_refusal(const Refusal& refusal) {
     } else if (has_others_at_stake() &&
                (would_wait || refusal.reason == Reason::syncpoint_limit_reached)) {
         decline_batch();
-    } else if (would_wait && run_.is_winding_down()) {
-        run_.break_off();
-    } else if (would_wait) {
+    } else if (would_wait && !run_.is_winding_down()) {
         --retries_left_;
         run_.status().state = State::paused;
-        run_.timer().set(run_.settings().message_retries.pause, [this] {
-            run_.status().state = State::running;
-            put();
-        });
+        run_.timer().set(run_.settings().message_retries.pause, [this] { end_pause(); });
+    } else if (would_wait && in_hand_.is_in_syncpoint) {
+        reject_batch("the channel was stopped while a message waited, with " + describe(refusal));
     } else {
         give_up(refusal);
     }
+}
+
+void Receiver::end_pause() {
+    run_.timer().cancel();
+    run_.status().state = State::running;
+    put();
 }
 
 void Receiver::give_up(const Refusal& refusal) {
@@ -65,12 +68,19 @@ void Receiver::give_up(const Refusal& refusal) {
         } else if (has_others_at_stake()) {
             decline_batch();
         } else {
-            run_.end({amq::cannot_put,
-                      fmt::format("{}; it stays on the transmission queue at {}",
-                                  fate.error().message, run_.terms().queue_manager.view()),
-                      wire::StatusCode::cannot_store});
+            reject_batch(fate.error().message);
         }
     });
+}
+
+/// The channel ends only with the batch, so that the fast messages which are on their way arrive.
+void Receiver::reject_batch(std::string_view cause) {
+    batch_.is_declined = true;
+    batch_.rejection = {amq::cannot_put,
+                        fmt::format("{}; it stays on the transmission queue at {}", cause,
+                                    run_.terms().queue_manager.view()),
+                        wire::StatusCode::cannot_store};
+    finish_message();
 }
 
 void Receiver::decline_batch() {

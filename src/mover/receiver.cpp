@@ -144,6 +144,10 @@ void Receiver::receive_piece(const wire::Segment& segment) {
         batch_.id = segment.header.batch;
         batch_.sequence_before = sequence_number_;
     }
+    if (batch_.count > run_.terms().batch_size) {
+        run_.end(broken_protocol("its batch is longer than was agreed"));
+        return;
+    }
     sequence_number_ = expected;
     ends_batch_ = segment.header.has(flag::confirm);
     note_in_status(segment.header.batch, is_recoverable);
@@ -180,6 +184,8 @@ void Receiver::note_in_status(std::uint64_t batch, bool is_recoverable) {
 void Receiver::end_batch(std::uint64_t id) {
     if (batch_.count == 0 || id != batch_.id) {
         run_.end(broken_protocol("it asked to commit a batch that it had not sent"));
+    } else if (batch_.rejection) {
+        run_.end(*batch_.rejection);
     } else if (batch_.is_declined) {
         run_.line().send(SegmentType::status, flag::whole | flag::error,
                          wire::BatchFailure{.acceptable_count = batch_.placed_count}, id);
@@ -217,7 +223,7 @@ void Receiver::forget_batch() {
 }
 
 void Receiver::wind_down() {
-    if (!run_.has_run() || run_.status().state == State::paused) {
+    if (!run_.has_run()) {
         run_.break_off();
         return;
     }
@@ -226,6 +232,9 @@ void Receiver::wind_down() {
     run_.line().send(
         SegmentType::status, flag::whole | flag::close_requested,
         wire::Status{is_quiescing ? StatusCode::queue_manager_ending : StatusCode::closed});
+    if (run_.status().state == State::paused) {
+        end_pause();
+    }
 }
 
 }  // namespace quoin::mover

@@ -30,6 +30,8 @@ private:
         std::int32_t sequence_before = 0;
         /// It has been backed out, and the rest of it is ignored.
         bool is_declined = false;
+        /// Set if not even its first message can be stored.
+        std::optional<Trouble> rejection;
         /// For the log, once they have come true.
         std::vector<std::string> remarks;
     };
@@ -53,6 +55,8 @@ private:
     void note_refusal(const Refusal& refusal);
     void give_up(const Refusal& refusal);
     void note_placed();
+    void end_pause();
+    void reject_batch(std::string_view cause);
     void decline_batch();
     [[nodiscard]] bool has_others_at_stake() const;
 

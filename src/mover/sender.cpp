@@ -110,7 +110,9 @@ void Sender::get() {
 
 void Sender::note_no_message(const Refusal& refusal) {
     if (refusal.reason == Reason::object_damaged) {
-        // The engine has set the message aside, and said so.
+        // The engine has set the message aside, so that it does not hold up the rest.
+        run_.surroundings().diagnostics.error(
+            fmt::format("Channel {}: {}", run_.settings().channel.view(), describe(refusal)));
         proceed();
     } else if (refusal.reason == Reason::no_msg_available) {
         batch_.count > 0 ? end_batch() : close();

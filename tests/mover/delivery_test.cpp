@@ -84,6 +84,32 @@ TEST_F(Delivering, APausedReceiverOutlastsManyHeartbeatsAndCanBeStopped) {
     EXPECT_EQ(arrivals(), Texts{"1"});
 }
 
+TEST_F(Delivering, FastMessagesGetPastOneThatEndsTheChannel) {
+    a.define("QREMOTE(LOST) RNAME(NONE) RQMNAME(B)");
+    a.put("LOST", "kept");
+    const Texts fast(200, "fast");
+    put(fast, fleeting);
+    start(a);
+    world.run_for(10min);
+    EXPECT_EQ(arrivals(), fast);
+    EXPECT_EQ(a.depth("B"), 1);
+}
+
+TEST_F(Delivering, StoppingAPausedReceiverLosesNoFastMessage) {
+    add_dead_letter_queue(b);
+    b.define("QLOCAL(SHUT) PUT(DISABLED)");
+    a.define("QREMOTE(SHUT) RNAME(SHUT) RQMNAME(B)");
+    a.put("SHUT", "waits", fleeting);
+    const Texts fast(200, "fast");
+    put(fast, fleeting);
+    start(a);
+    EXPECT_EQ(state(b), State::paused);
+    stop(b);
+    EXPECT_EQ(state(b), State::stopped);
+    EXPECT_EQ(dead_letters(b), Texts{"2051 SHUT@B waits"});
+    EXPECT_EQ(std::ssize(arrivals()) + a.depth("B"), std::ssize(fast));
+}
+
 TEST_F(Delivering, AFastMessageDoesNotWaitForRoomThatItsOwnBatchHolds) {
     b.define("QLOCAL(IN) MAXDEPTH(2)");
     b.define("RCVR(A.B) MRRTY(999999999)");

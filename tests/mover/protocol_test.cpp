@@ -37,6 +37,9 @@ TEST_F(FalseSender, ABrokenFlowEndsTheChannelAndCommitsNothing) {
         {encode_flow({.type = SegmentType::status, .flags = flag::confirm, .batch = 8},
                      wire::Nothing{}),
          "a batch that it had not sent"},
+        {encode_flow({.kind = wire::HeaderKind::conversation, .type = SegmentType::heartbeat},
+                     wire::Nothing{}),
+         "only a client's socket"},
         {encode_message(1, 7, message), "message 1 came when 2 was expected"},
         {encode_message(2, 7, bytes_of("no header")), "AMQ9504E"},
         {piece(flag::whole, {2, size + 1, 0, size + 1}), "malformed"},
@@ -57,6 +60,15 @@ TEST_F(FalseSender, ABrokenFlowEndsTheChannelAndCommitsNothing) {
         world.run_for(10s);
         EXPECT_FALSE(a.is_connected());
     }
+}
+
+TEST_F(FalseSender, ABatchWithoutEndIsRefused) {
+    a.begin_sending_to("B");
+    for (std::int32_t number = 1; number <= 51; ++number) {
+        a.send(encode_message(number, 7, transmission_of("text")));
+    }
+    EXPECT_THAT(last_error(b), HasSubstr("longer than was agreed"));
+    EXPECT_EQ(b.depth("IN"), 0);
 }
 
 TEST_F(FalseSender, ABatchMayBeConfirmedByItsLastMessage) {
