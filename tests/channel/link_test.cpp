@@ -4,6 +4,7 @@
 #include <cmqcfc.h>
 #include <cmqxc.h>
 
+#include "channel/interleaver.hpp"
 #include "channel/socket_link.hpp"
 #include "tests/channel/links.hpp"
 #include "wire/pushing.hpp"
@@ -410,6 +411,20 @@ TEST_F(Links, ACommandMayOutliveItsClientAndOnlyALocalOneMayStop) {
     client.link.reset();
     administration.finish({});
     EXPECT_EQ(client.received.size(), 2);
+}
+
+TEST_F(Links, APacedSocketSendsALongReplyOneTurnAtATime) {
+    client.offer.conversations = 0;
+    Interleaver paced{client};
+    int requests = 0;
+    paced.pace([&] { ++requests; });
+    const Bytes reply = client.encode_call(SegmentType::get, 1, wire::GetCall{}, Bytes(600'000));
+    paced.send(std::array{Piece{reply}});
+    for (int turn = 1; turn <= 3; ++turn) {
+        EXPECT_EQ(std::tuple(requests, client.received.size()), std::tuple(turn, 5 * turn));
+        paced.refill();
+    }
+    EXPECT_EQ(std::tuple(requests, client.received.size(), paced.backlog()), std::tuple(3, 19, 0));
 }
 
 }  // namespace
