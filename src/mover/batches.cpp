@@ -55,7 +55,7 @@ void Sender::end_batch() {
 void Sender::prepare() {
     awaiting_ = Awaiting::engine;
     // The receiver stages the messages while the doubt is being written.
-    run_.line().flush();
+    run_.line().flush_but_for_last_piece();
     engine::SavedChannel saved =
         run_.surroundings().queue_manager.ledger().sender(run_.settings().channel);
     saved.doubt = {{sequence_number_, batch_.id}, batch_.sent_count};
@@ -64,7 +64,7 @@ void Sender::prepare() {
 
 void Sender::ask_for_confirmation() {
     awaiting_ = Awaiting::confirmation;
-    run_.line().send(SegmentType::status, flag::whole | flag::confirm, wire::Nothing{}, batch_.id);
+    run_.line().ask_for_confirmation(batch_.id);
 }
 
 void Sender::note_answer(const wire::Segment& segment) {

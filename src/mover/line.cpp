@@ -93,6 +93,7 @@ void Line::add_piece(std::uint8_t flags, std::uint64_t batch, const wire::Messag
     fields_.restart(wire::native_order);
     fields_(start);
     fields_.raw(headers);
+    last_piece_ = output_.position();
     gather({.type = wire::SegmentType::message, .flags = flags, .batch = batch}, data);
 }
 
@@ -112,15 +113,41 @@ bool Line::is_full() const {
 }
 
 void Line::flush() {
-    if (stage_ == Stage::open && output_.position() > 0) {
+    flush(output_.position());
+}
+
+void Line::flush(std::size_t size) {
+    if (const ByteView segments = output_.view().first(size); stage_ == Stage::open && size > 0) {
         if (compression_) {
-            write(compression_->compress(std::array{channel::Piece{output_.view()}}));
+            write(compression_->compress(std::array{channel::Piece{segments}}));
             figures_ = compression_->status();
         } else {
-            write(output_.view());
+            write(segments);
         }
     }
     output_.restart(wire::native_order);
+    last_piece_.reset();
+}
+
+void Line::flush_but_for_last_piece() {
+    const std::size_t size = last_piece_.value_or(output_.position());
+    const ByteView piece = output_.view().subspan(size);
+    kept_piece_.assign(piece.begin(), piece.end());
+    flush(size);
+}
+
+void Line::ask_for_confirmation(std::uint64_t batch) {
+    if (kept_piece_.empty()) {
+        send(wire::SegmentType::status, wire::flag::whole | wire::flag::confirm, wire::Nothing{},
+             batch);
+        return;
+    }
+    auto [header, payload] = wire::decode_segment(kept_piece_).value();
+    header.flags |= wire::flag::confirm;
+    wire::encode_header(output_, header, payload.size());
+    output_.raw(payload);
+    kept_piece_.clear();
+    flush();
 }
 
 void Line::write(ByteView segments) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "channel/service.hpp"
 #include "mover/status.hpp"
@@ -60,6 +61,11 @@ public:
 
     void flush();
 
+    /// The request goes on the batch's last segment if that was still there to be kept back, and
+    /// otherwise costs a flow of its own. Call the first, and later the second.
+    void flush_but_for_last_piece();
+    void ask_for_confirmation(std::uint64_t batch);
+
     /// Whether enough has been gathered for one write, and whether the socket is behind.
     [[nodiscard]] bool is_full() const;
     [[nodiscard]] bool is_congested() const { return transport_.backlog() > 0; }
@@ -77,6 +83,8 @@ private:
     /// One segment, of `fields_` and then `data`.
     void gather(wire::SegmentHeader header, ByteView data);
     void write(ByteView segments);
+    /// Sends so many bytes of `output_`, and drops the rest.
+    void flush(std::size_t size);
     void resume();
     void watch();
 
@@ -90,6 +98,9 @@ private:
     wire::SegmentScanner scanner_;
     wire::Writer fields_;
     wire::Writer output_;
+    /// Where in `output_` the latest segment of a message starts.
+    std::optional<std::size_t> last_piece_;
+    Bytes kept_piece_;
     /// What had been read when reading was paused.
     Bytes unread_;
     std::size_t segment_limit_ = wire::largest_segment;

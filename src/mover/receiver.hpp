@@ -68,7 +68,7 @@ private:
     std::int32_t retries_left_ = 0;
     /// Of the last message that came.
     std::int32_t sequence_number_ = 0;
-    /// That message asks for confirmation. Quoin's senders ask in a flow of its own.
+    /// That message asks for confirmation.
     bool ends_batch_ = false;
 };
 

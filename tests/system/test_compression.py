@@ -84,6 +84,24 @@ def test_header_bytes_of_a_sender(qm, network, client, header, task, least, most
     assert int(link.status()["BYTSSENT"]) == link.relay.bytes_sent
 
 
+def test_header_bytes_of_a_sender_whose_batches_hold_one_message(qm, network, client):
+    target = network.manager("B", "DEFINE QLOCAL(IN)")
+    route(qm, target)
+    link = network.link(
+        qm, target, both="COMPHDR(SYSTEM) NPMSPEED(NORMAL) BATCHSZ(1)", relayed=True
+    )
+
+    def sent_after(count, batches):
+        client(qm.port, 0, 0, "stream", count, queue="DEV.OUT")
+        wait_until(lambda: link.status()["BATCHES"] == str(batches), "the batches")
+        return link.relay.bytes_sent
+
+    before = sent_after(1, batches=1)
+    each = (sent_after(STREAMED, batches=1 + STREAMED) - before) / STREAMED - SMALL
+    print(f"message {each:.1f}")
+    assert 33 <= each <= 52
+
+
 @pytest.mark.parametrize("header", [0, SYSTEM])
 def test_each_method_carries_puts_gets_and_pushed_messages(qm, network, client, mixed, header):
     for method in METHODS.values():
