@@ -24,25 +24,40 @@ void Hop::define() {
     const char* sender = manner == Manner::server || manner == Manner::pulled ? "SVR" : "SDR";
     const char* receiver = has_requester() ? "RQSTR" : "RCVR";
     join(from, to, sender, receiver);
-    const std::string both =
-        fmt::format("NPMSPEED({}) HBINT({}) SEQWRAP({}) COMPHDR({}) COMPMSG({})",
-                    is_fast ? "FAST" : "NORMAL", random_.one_of({2, 10, 300}),
-                    random_.one_of({100, 100, 999'999'999}), random_.one_of({"NONE", "SYSTEM"}),
-                    random_.one_of({"NONE", "NONE", "NONE", "RLE", "ZLIBFAST", "LZ4FAST"}));
-    from.define(fmt::format(
-        "{}({}) {} BATCHSZ({}) BATCHINT({}) BATCHLIM({}) BATCHHB({}) DISCINT({}) "
-        "SHORTRTY(5) SHORTTMR({}) LONGTMR(5) {}",
-        sender, channel.view(), both, random_.one_of({1, 3, 7, 50}),
-        random_.one_of({0, 0, 5, 3000}), random_.one_of({0, 2, 5000}), random_.one_of({0, 1}),
-        manner <= Manner::server ? 0 : random_.one_of({1, 20}), random_.one_of({0, 1, 1}),
-        manner == Manner::pulled && random_.one_in(2) ? "CONNAME()" : ""));
-    to.define(fmt::format("{}({}) {} BATCHSZ({}) MRRTY({}) MRTMR({})", receiver, channel.view(),
-                          both, random_.one_of({5, 50}), random_.one_of({1, 10, 1000}),
-                          random_.one_of({100, 1000})));
+    const std::string both = std::string{is_fast ? "NPMSPEED(FAST)" : "NPMSPEED(NORMAL)"} +
+                             choose({{"HBINT", {"2", "10", "300"}},
+                                     {"SEQWRAP", {"100", "100", "999999999"}},
+                                     {"COMPHDR", {"NONE", "SYSTEM"}},
+                                     {"COMPMSG", {"NONE", "NONE", "RLE", "ZLIBFAST", "LZ4FAST"}}});
+    const std::string sending = fmt::format("{}({}) {}", sender, channel.view(), both);
+    from.define(sending + " SHORTRTY(5) LONGTMR(5) DISCINT(0)" +
+                choose({{"BATCHSZ", {"1", "3", "7", "50"}},
+                        {"BATCHINT", {"0", "0", "5", "3000"}},
+                        {"BATCHLIM", {"0", "2", "5000"}},
+                        {"BATCHHB", {"0", "1"}},
+                        {"SHORTTMR", {"0", "1", "1"}}}));
+    if (manner > Manner::server) {
+        from.define(sending + choose({{"DISCINT", {"1", "20"}}}));
+    }
+    if (manner == Manner::pulled && random_.one_in(2)) {
+        from.define(sending + " CONNAME()");
+    }
+    to.define(fmt::format("{}({}) {}", receiver, channel.view(), both) +
+              choose({{"BATCHSZ", {"5", "50"}},
+                      {"MRRTY", {"1", "10", "1000"}},
+                      {"MRTMR", {"100", "1000"}}}));
     from.define(
-        fmt::format("QLOCAL({}) MAXDEPTH({}) DEFPSIST({}) {}", to.host,
-                    random_.one_of({8, 5000, 5000}), random_.one_of({"YES", "NO"}),
-                    manner == Manner::triggered ? "TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)" : ""));
+        fmt::format("QLOCAL({}) {}", to.host,
+                    manner == Manner::triggered ? "TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)" : "") +
+        choose({{"MAXDEPTH", {"8", "5000", "5000"}}, {"DEFPSIST", {"YES", "NO"}}}));
+}
+
+std::string Hop::choose(const std::vector<Choice>& choices) {
+    std::string words;
+    for (const auto& [keyword, values] : choices) {
+        words += fmt::format(" {}({})", keyword, values[random_.below(values.size())]);
+    }
+    return words;
 }
 
 void Hop::start(Node& end) {

@@ -29,8 +29,15 @@ public:
     const bool is_fast;
 
 private:
+    struct Choice {
+        const char* keyword;
+        std::vector<const char*> values;
+    };
+
     [[nodiscard]] bool has_requester() const { return manner >= Manner::pulled; }
     void define();
+    /// One value for each attribute, drawn in an order that no compiler can change.
+    std::string choose(const std::vector<Choice>& choices);
     void start(Node& end);
 
     Random& random_;
