@@ -157,12 +157,15 @@ public:
         if (const auto idle = check_not_running(context_, subject); !idle) {
             return failure_of(idle);
         }
-        return report_of(
+        const Outcome<void> removed =
             queue_manager_.remove(subject.family, existing->name(),
                                   deletion.purge ? engine::Purge::yes : engine::Purge::no,
                                   deletion.keeps_authority ? engine::AuthorityRecords::keep
-                                                           : engine::AuthorityRecords::remove),
-            subject);
+                                                           : engine::AuthorityRecords::remove);
+        if (removed && subject.family == Family::channel) {
+            note_deleted_channel(context_, subject.name);
+        }
+        return report_of(removed, subject);
     }
 
     Attempt<Shown> operator()(const Clear& clear) const {

@@ -114,6 +114,12 @@ Attempt<void> check_channel_inactive(const Context& context, std::string_view na
                    fmt::format("It is active. First: STOP CHANNEL('{}')", name));
 }
 
+void note_deleted_channel(const Context& context, std::string_view name) {
+    if (context.host != nullptr) {
+        context.host->message_channels()->forget(ChannelName{name});
+    }
+}
+
 void show_pending_resets(const Context& context, std::span<objects::Definition> channels) {
     for (objects::Definition& channel : channels) {
         if (!sends_messages(channel.kind())) {

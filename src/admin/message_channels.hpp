@@ -30,6 +30,8 @@ Attempt<void> start_initiator(const Context& context, std::string_view queue);
 /// Refuses if a message channel of that name is running, or is trying to.
 Attempt<void> check_channel_inactive(const Context& context, std::string_view name);
 
+void note_deleted_channel(const Context& context, std::string_view name);
+
 /// Fills in RESETSEQ, which is kept with a channel's saved state.
 void show_pending_resets(const Context& context, std::span<objects::Definition> channels);
 

@@ -92,7 +92,8 @@ Outcome<void> prepare_definition(Core& core, Definition& definition, DefineOptio
         if (options.mode == DefineMode::alter || family == Family::queue_manager) {
             return not_found(definition.name());
         }
-        return core.check_room_for_object();
+        // To stop a channel may be just what a full disk calls for, and takes a few bytes.
+        return family == Family::channel_status ? Outcome<void>{} : core.check_room_for_object();
     }
     if (old->kind() != definition.kind()) {
         return wrong_kind(*old, definition.kind());

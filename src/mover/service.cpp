@@ -143,6 +143,10 @@ bool Service::has_initiator() const {
                                [](const auto& entry) { return entry.second.is_running(); });
 }
 
+void Service::forget(const ChannelName& channel) {
+    parts_->switchboard.forget(channel);
+}
+
 bool Service::is_active(const ChannelName& channel) const {
     return parts_->switchboard.is_active(channel);
 }

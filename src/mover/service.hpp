@@ -74,6 +74,9 @@ public:
     Obeyed start_initiator(const QueueName& queue);
     [[nodiscard]] bool has_initiator() const;
 
+    /// Drops the last error of a channel that has been deleted.
+    void forget(const ChannelName& channel);
+
     /// Whether any instance is neither inactive nor stopped.
     [[nodiscard]] bool is_active(const ChannelName& channel) const;
 

@@ -63,6 +63,7 @@ public:
     Obeyed stop(const ChannelName& channel, const StopOrder& order);
     Obeyed reset(const ChannelName& channel, std::int32_t sequence_number);
     Obeyed resolve(const ChannelName& channel, bool commits);
+    void forget(const ChannelName& channel) { failures_.erase(channel); }
     void quiesce();
 
 private:

@@ -194,6 +194,13 @@ TEST_F(Running, AStopFinishesTheBatchUnlessItIsForced) {
     EXPECT_EQ(objection_to(a.channels().stop(a_to_b, {})), Cause::inactive);
 }
 
+TEST_F(Running, AChannelCanBeStoppedOnAFullDisk) {
+    start(a);
+    b.fill_disk();
+    stop(b);
+    EXPECT_EQ(state(b), State::stopped);
+}
+
 TEST_F(Running, AStoppedReceiverKeepsItsSenderRetrying) {
     a.define("SDR(A.B) BATCHINT(60000)");
     put({"1"});

@@ -252,6 +252,8 @@ def test_the_last_error_is_shown_without_misleading_a_script(network, a, b):
     [brief] = records(a, "DISPLAY CHSTATUS(*)")
     assert brief["LASTERR"].startswith("AMQ9520E")
     assert "DEFINE CHANNEL['A.B'] CHLTYPE[RCVR]" in brief["LASTERR"]
+    a.mqsc("STOP CHANNEL(A.B)\nDELETE CHANNEL(A.B)\nDEFINE CHANNEL(A.B) CHLTYPE(RCVR)")
+    assert "AMQ8420I" in a.mqsc("DISPLAY CHSTATUS(A.B)", check=False)
 
 
 def test_a_rule_maps_or_blocks_a_queue_manager_as_explain_says(network, a):
