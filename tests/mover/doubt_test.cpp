@@ -37,6 +37,23 @@ protected:
     }
 };
 
+TEST(SavedChannel, KeepsTheStoredFormThatTheManualGives) {
+    const engine::SavedChannel saved{.channel = a_to_b,
+                                     .partner = QueueManagerName{"B"},
+                                     .connection_name = "host",
+                                     .committed = {50, 7},
+                                     .queue = QueueName{"XQ"},
+                                     .doubt = engine::Doubt{{53, 8}, 3},
+                                     .reset = 9,
+                                     .resumes = true};
+    const Bytes stored = encode(saved);
+    EXPECT_EQ(key_of(saved), "channel-state/A.B");
+    EXPECT_EQ(to_hex(stored),
+              "0103412E4200014204000000686F73743200000007000000000000000258"
+              "51350000000800000000000000030000000900000001");
+    EXPECT_TRUE(engine::decode_saved_channel(stored) == saved);
+}
+
 TEST_F(Doubting, NumbersWrapAtBothEnds) {
     a.define("SDR(A.B) SEQWRAP(100)");
     b.define("RCVR(A.B) SEQWRAP(100)");

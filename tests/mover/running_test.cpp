@@ -111,6 +111,7 @@ TEST_F(Running, ShortRetriesAreFollowedByLongOnesAndThenItStops) {
     EXPECT_EQ(state(a), State::retrying);
     world.run_for(1h);
     std::vector<std::int64_t> seconds;
+    seconds.reserve(world.network.calls.size());
     for (const SteadyTime call : world.network.calls) {
         seconds.push_back(call.time_since_epoch() / 1s);
     }

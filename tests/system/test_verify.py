@@ -117,12 +117,17 @@ def test_a_lost_commit_sets_its_puts_apart(qm, saved):
     file, offset = find(qm, b"[d]")
     # The commit is the end of the write: three enqueues of nine bytes.
     commit = re.compile(rb"\x03\x03(\x01.{8}){3}", re.DOTALL).search(file.read_bytes(), offset)
+    # It shares a sector with the end of d, unless that had been written before it came.
+    sector = file.read_bytes()[commit.start() - commit.start() % SECTOR : commit.start()]
+    whole = "bc" if b"........" in sector else "bcd"
     flip(file, commit.end() - 1)
     findings = salvage(qm, saved, CANNOT_START)
     assert findings["lost"][0].startswith("at most 1 commits")
-    assert sum(" for Q goes to SALVAGED.UNCERTAIN" in line for line in findings["apart"]) == 3
+    apart = [line for line in findings["apart"] if " for Q goes to SALVAGED.UNCERTAIN" in line]
+    assert len(apart) == len(whole)
+    assert sum(" Q" in line for line in findings["lost"]) == 3 - len(whole)
     assert names_on(saved, "Q") == ["a"]
-    for name in "bcd":
+    for name in whole:
         assert body(name) in saved.quoin("browse", "SALVAGED.UNCERTAIN")
 
 

@@ -48,11 +48,16 @@ class DeliveryDelayTest extends ClientTest {
         producer.setDeliveryDelay(1L << 32).send(queue, distant);
         var sent = context.createTextMessage("Grüße");
         sent.setIntProperty("count", 7);
+        long before = System.currentTimeMillis();
         producer.setDeliveryDelay(500).setPriority(6).setTimeToLive(AN_HOUR).send(queue, sent);
+        long after = System.currentTimeMillis();
 
         Message got = receive(consumer);
         assertTrue(System.currentTimeMillis() >= sent.getJMSDeliveryTime());
-        assertEquals(sent.getJMSTimestamp() + 500, got.getJMSDeliveryTime());
+        // The client reads its clock anew for this, so it need not be the timestamp plus the delay.
+        assertTrue(got.getJMSDeliveryTime() >= before + 500);
+        assertTrue(got.getJMSDeliveryTime() <= after + 500);
+        assertEquals(sent.getJMSDeliveryTime(), got.getJMSDeliveryTime());
         assertEquals(sent.getJMSMessageID(), got.getJMSMessageID());
         assertEquals(sent.getJMSExpiration(), got.getJMSExpiration());
         assertEquals("Grüße 7 6",
