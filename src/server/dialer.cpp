@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <utility>
 
 #include <cmqc.h>
@@ -14,6 +15,17 @@
 
 namespace quoin::server {
 namespace {
+
+/// Keeps the order within each version. Clang refuses libstdc++ 12's std::stable_partition.
+void put_first(std::vector<net::Address>& addresses, bool is_version_6) {
+    const auto is_other = [&](const net::Address& each) {
+        return each.is_version_6() != is_version_6;
+    };
+    std::vector<net::Address> others;
+    std::ranges::copy_if(addresses, std::back_inserter(others), is_other);
+    std::erase_if(addresses, is_other);
+    addresses.insert(addresses.end(), others.begin(), others.end());
+}
 
 /// For each look-up, and for each address to answer.
 constexpr std::chrono::seconds time_limit{20};
@@ -156,9 +168,7 @@ private:
         route_ = std::move(*route);
         const bool prefers_version_6 =
             parts_.queue_manager().definition().integer(MQIA_IP_ADDRESS_VERSION) == MQIPADDR_IPV6;
-        std::stable_partition(
-            route_.targets.begin(), route_.targets.end(),
-            [&](const net::Address& each) { return each.is_version_6() == prefers_version_6; });
+        put_first(route_.targets, prefers_version_6);
         try_next();
     }
 
