@@ -47,6 +47,16 @@ def test_messages_cross_and_each_end_shows_the_other(link, version):
         assert subject in status["SSLPEER"]
 
 
+def test_compression_works_inside_tls(link):
+    methods = "COMPHDR(SYSTEM) COMPMSG(ZLIBFAST)"
+    assert "AMQ8020I" in ping(link, methods, methods)
+    link.start()
+    text = "compressible " * 50_000 + "end"
+    link.source.quoin("put", "OUT", input=text)
+    assert link.target.quoin("get", "IN", "-n", 1, "-w", int(PATIENCE_SECONDS)).strip() == text
+    assert int(link.status()["BYTSSENT"]) < len(text) / 10
+
+
 def test_each_end_refuses_what_it_has_not_asked_for(link, cast, tmp_path):
     assert "AMQ9636E" in ping(link, sender="SSLPEER('CN=other')")
     assert "AMQ9636E" in ping(link, "SSLPEER(' ')", "SSLPEER('CN=other')")
