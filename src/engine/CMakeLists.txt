@@ -1,2 +1,3 @@
-quoin_library(engine USES convert message objects security store LINKS absl::inlined_vector)
+quoin_library(engine USES cluster convert message objects security store
+    LINKS absl::inlined_vector)
 target_include_directories(quoin_engine PRIVATE "${PROJECT_SOURCE_DIR}/include")

@@ -19,6 +19,7 @@ namespace quoin::engine {
 
 class AuthorityService;
 class Branches;
+struct Clusters;
 class Events;
 class Ledger;
 struct Topics;
@@ -44,6 +45,7 @@ struct Core {
     std::unique_ptr<AuthorityService> authority;
     std::shared_ptr<Events> events;
     std::shared_ptr<Vouchers> vouchers;
+    std::shared_ptr<Clusters> clusters;
     std::size_t connection_count = 0;
     bool is_quiescing = false;
     bool is_stopping = false;

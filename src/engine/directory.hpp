@@ -27,6 +27,10 @@ public:
     /// Reads the stored objects and their messages. It adds the SYSTEM objects that are new to it.
     Result<void> load(const QueueManagerName& name);
 
+    /// Hears of each definition that is about to be saved or removed, and of any that it replaces.
+    using Observer = std::function<void(const objects::Definition&)>;
+    void observe(Observer observer) { observer_ = std::move(observer); }
+
     [[nodiscard]] const objects::Definition& queue_manager() const { return *queue_manager_; }
     [[nodiscard]] const Queues& queues() const { return queues_; }
 
@@ -65,6 +69,7 @@ private:
 
     store::Store& store_;
     Runtime& runtime_;
+    Observer observer_ = [](const objects::Definition&) {};
     std::optional<objects::Definition> queue_manager_;
     Queues queues_;
     /// The INITQ and the name of each local queue that has one, so that an open searches nothing.

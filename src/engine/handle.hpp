@@ -16,6 +16,7 @@ namespace quoin::engine {
 inline constexpr std::int32_t input_options =
     MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
 
+struct Course;
 struct Publisher;
 struct Subscription;
 class Marks;
@@ -67,6 +68,9 @@ public:
     /// Set if the open itself named that queue manager. `named` is then the first definition on the
     /// way: an alias for the queue manager, or the transmission queue.
     std::optional<Destination> address;
+    /// Set if a cluster says where its puts go. The target is then the local instance, or else the
+    /// transmission queue that the cluster's channels share.
+    std::shared_ptr<Course> course;
     /// Empty unless it is a process that is open.
     std::string process;
     /// Empty unless it is a namelist.

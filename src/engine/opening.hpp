@@ -17,12 +17,17 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
                                              const ObjectReference& object, OpenOptions options,
                                              Models models);
 
-/// For a message that the queue manager itself sends. The handle leads to a local queue, which may
-/// be a transmission queue.
-Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
-                                                  const QueueManagerName& queue_manager);
+/// What a blank name for the queue manager means: this one, or any that has the queue.
+enum class Reach : bool { here, cluster };
 
-/// The same, except that the name may also be an alias for a topic.
+/// For a message that the queue manager itself sends. The handle leads to a local queue, which may
+/// be a transmission queue. It never waits: a message for a name that the repositories have yet to
+/// answer for does so instead.
+Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
+                                                  const QueueManagerName& queue_manager,
+                                                  Reach reach = Reach::here);
+
+/// The same with the wider reach, and the name may also be an alias for a topic.
 Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(
     Core& core, const QueueName& queue, const QueueManagerName& queue_manager = {});
 

@@ -96,7 +96,12 @@ struct Queue {
     /// Whether QDPHIEV is enabled, and whether QDPLOEV is.
     bool reports_high_depth = false;
     bool reports_low_depth = false;
+    /// Whether it is the command server's or the repository's, whose messages bear vouchers.
     bool is_command_queue = false;
+    /// Whether the repository reads it, or a cluster's channels do.
+    bool serves_cluster = false;
+    /// It is in no directory, and stands for a queue that only other members of a cluster have.
+    bool is_stand_in = false;
 
     [[nodiscard]] std::string_view name() const { return definition.name(); }
     [[nodiscard]] bool is(objects::Kind kind) const { return definition.kind() == kind; }

@@ -34,6 +34,9 @@ class ChannelRuleStore;
 struct Core;
 // This is in engine/authority/service.hpp.
 class AuthorityService;
+// These are in engine/clustering/channels.hpp and console.hpp.
+class ClusterChannels;
+class ClusterConsole;
 // This is in engine/status.hpp.
 class Monitor;
 // This is in engine/events/events.hpp.
@@ -96,6 +99,8 @@ public:
     [[nodiscard]] Events& events() const;
     [[nodiscard]] Ledger& ledger() const;
     [[nodiscard]] Vouchers& vouchers() const;
+    [[nodiscard]] ClusterChannels cluster_channels() const;
+    [[nodiscard]] ClusterConsole clusters() const;
 
     /// The caller has checked that this is the queue manager that the application asked for.
     Outcome<std::unique_ptr<Connection>> connect(const Application& application);

@@ -11,6 +11,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "engine/clustering/passage.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/segmenting.hpp"
 
@@ -73,6 +74,9 @@ public:
     Outcome<void> add(const Handle& handle, const message::Descriptor& descriptor, Body body,
                       OnTemporary on_temporary = OnTemporary::refuse);
 
+    /// The same for a way that has been chosen in a cluster.
+    Outcome<void> add(Passage passage, const message::Descriptor& descriptor, Body body);
+
     /// The same for a message that the queue manager sends, which has no handle and no delay.
     Outcome<void> add(const QueueName& queue, const QueueManagerName& queue_manager,
                       const message::Descriptor& descriptor, Body body);
@@ -92,6 +96,8 @@ private:
         Bytes front;
         /// If it is set, `queue` is a transmission queue, and each segment gains an MQXQH there.
         std::optional<Destination> remote;
+        /// Set if that queue serves a cluster.
+        std::optional<Label> label;
         std::size_t staged_count = 0;
 
         [[nodiscard]] SharedBytes body(std::size_t number) const {
@@ -107,6 +113,7 @@ private:
     Outcome<void> add_now(QueueReference queue, const message::Descriptor& descriptor, Body body,
                           OnTemporary on_temporary);
     Outcome<void> hold(Item item);
+    Outcome<void> hold_remote(Outcome<Item> item, OnTemporary on_temporary);
     Outcome<void> stream(Queue& source, const message::Descriptor& descriptor, const Body& body);
     static void stage_next(std::unique_ptr<Staging> self);
     void add_arrival_reports();

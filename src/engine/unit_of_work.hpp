@@ -49,6 +49,9 @@ public:
     /// Holds back the trigger that one of its puts caused, until the unit ends.
     void add_trigger(Trigger trigger) { triggers_.push_back(std::move(trigger)); }
 
+    /// Keeps it until the unit's puts are on their queues, or have been backed out.
+    void keep(std::shared_ptr<const void> token);
+
     /// A backout will not count against what has been got from this queue so far.
     void excuse_gets_from(const Queue& queue);
 
@@ -65,6 +68,7 @@ private:
 
     absl::InlinedVector<Step, 2> steps_;
     std::vector<Trigger> triggers_;
+    std::vector<std::shared_ptr<const void>> tokens_;
     std::size_t copy_count_ = 0;
 };
 

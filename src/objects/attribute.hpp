@@ -44,6 +44,9 @@ enum class Family : std::uint8_t {
     service_status = 23,
     application_status = 24,
     publishing_status = 25,
+    cluster_member = 26,
+    cluster_queue = 27,
+    cluster_topic = 28,
 };
 
 /// Objects of one kind have the same attributes. The numbers are stored. spec/kinds.tsv has the
@@ -96,6 +99,10 @@ enum class Kind : std::uint8_t {
     publishing_status = 43,
     entity_authority = 44,
     authority_service = 45,
+    // What a repository holds.
+    cluster_member = 46,
+    cluster_queue = 47,
+    cluster_topic = 48,
 };
 
 std::span<const Kind> all_kinds();

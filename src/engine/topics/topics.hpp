@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/topics/cluster_topics.hpp"
 #include "engine/topics/retained.hpp"
 #include "engine/topics/subscriptions.hpp"
 
@@ -25,12 +26,14 @@ struct Topics {
         : objects(core.directory),
           managed_queues(core),
           subscriptions(core, objects, managed_queues),
-          retained(core) {}
+          retained(core),
+          cluster(core) {}
 
     TopicObjects objects;
     ManagedQueues managed_queues;
     Subscriptions subscriptions;
     Retained retained;
+    ClusterTopics cluster;
     /// For their status. Some have been closed.
     std::vector<std::weak_ptr<const Publisher>> publishers;
 

@@ -9,6 +9,9 @@ namespace quoin::engine {
 
 /// What resolving a name has found. After a refusal, it is what had been found by then.
 struct Way {
+    /// Whether a queue that is named without a queue manager may be any member's, in a cluster.
+    bool may_roam = false;
+
     /// The definitions that the name has led through.
     std::vector<QueueReference> passed;
     /// The queue's name where it lives, if that is another queue manager.
@@ -17,6 +20,12 @@ struct Way {
     QueueName transmission_queue;
     /// Whether DEFXMITQ named it.
     bool is_by_default = false;
+    /// Whether the last queue manager to be named was this one, so that only its own queue will do.
+    bool is_addressed_here = false;
+    /// Set if a cluster has the last word. With no queue manager, it is a cluster's queue.
+    std::optional<Destination> sought;
+    /// What the repositories were consulted about, whether or not they know it.
+    QueueName consulted;
 };
 
 /// Null if the queue manager is this one, under any of its names. `source` is the remote queue

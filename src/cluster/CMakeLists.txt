@@ -1,0 +1,1 @@
+quoin_library(cluster USES objects LINKS fmt::fmt)

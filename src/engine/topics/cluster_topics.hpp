@@ -1,0 +1,27 @@
+// Publish and subscribe across a cluster.
+#pragma once
+
+#include "cluster/record.hpp"
+
+namespace quoin::engine {
+
+struct Core;
+
+class ClusterTopics {
+public:
+    explicit ClusterTopics(Core& core) : core_(core) {}
+
+    /// A topic's or a subscription's record has come, changed or gone, or a start has loaded it. It
+    /// may be this queue manager's own. No repository may be changed from within this.
+    void note_record(const cluster::ClusterName& cluster, const cluster::Record& record);
+
+    /// Brings what is declared into line with the topics and subscriptions that there are. It runs
+    /// at a start, after a change to a topic, a namelist, a channel or the queue manager, and after
+    /// `note_record` has told of a topic. It never runs where no cluster has been defined.
+    void declare_all();
+
+private:
+    Core& core_;
+};
+
+}  // namespace quoin::engine
