@@ -15,6 +15,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.cluster import Cluster  # noqa: E402
 from support.installation import Installation  # noqa: E402
 from support.network import Network  # noqa: E402
 from support.queue_manager import QueueManager  # noqa: E402
@@ -60,9 +61,8 @@ def data_folder():
         yield Path(folder)
 
 
-@pytest.fixture
-def make_queue_manager(installation, data_folder, tmp_path_factory):
-    """Makes queue managers, with QueueManager's keyword arguments, and ends them afterwards."""
+@contextlib.contextmanager
+def queue_manager_maker(installation, data_folder, tmp_path_factory):
     with contextlib.ExitStack() as made:
 
         def make(*, start=True, data=data_folder, **options):
@@ -77,6 +77,13 @@ def make_queue_manager(installation, data_folder, tmp_path_factory):
 
 
 @pytest.fixture
+def make_queue_manager(installation, data_folder, tmp_path_factory):
+    """Makes queue managers, with QueueManager's keyword arguments, and ends them afterwards."""
+    with queue_manager_maker(installation, data_folder, tmp_path_factory) as make:
+        yield make
+
+
+@pytest.fixture
 def qm(make_queue_manager):
     """QM1, running with the developer objects: DEV.QUEUE.1 to 3, DEV.APP.SVRCONN and the rest."""
     return make_queue_manager()
@@ -87,6 +94,23 @@ def network(make_queue_manager, data_folder):
     """Makes queue managers, and links them with message channels."""
     with contextlib.ExitStack() as cleanup:
         yield Network(make_queue_manager, data_folder, cleanup)
+
+
+@pytest.fixture(scope="module")
+def lasting_network(installation, tmp_path_factory):
+    """As `network`, for queue managers that the tests of one file share."""
+    with (
+        tempfile.TemporaryDirectory(prefix="quoin-") as folder,
+        queue_manager_maker(installation, Path(folder), tmp_path_factory) as make,
+        contextlib.ExitStack() as cleanup,
+    ):
+        yield Network(make, Path(folder), cleanup)
+
+
+@pytest.fixture
+def cluster(network):
+    """SHOP, with no members yet."""
+    return Cluster(network)
 
 
 @pytest.fixture(params=["local", "tcp"])
