@@ -1,8 +1,17 @@
 #include "tests/support/network/network.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace quoin::simulation {
+
+Network::Wire::Wire(Network& network, const std::string& from, const std::string& to)
+    : calling(network.medium, from, called, [this, &network] { network.wake(*this); }),
+      called(network.medium, to, calling, [this, &network] { network.wake(*this); }) {}
+
+SteadyTime Network::Wire::next_deadline() const {
+    return std::min(calling.next_deadline(), called.next_deadline());
+}
 
 mover::Dialer::Attempt Network::dial(const std::string& from, const mover::Dialing& dialing,
                                      mover::Dialer::Caller& caller) {
@@ -35,13 +44,16 @@ bool Network::answer_a_call() {
     if (call.attempt.expired()) {
         return true;
     }
-    const std::string& to = call.dialing.connection_name;
+    const std::string& address = call.dialing.connection_name;
+    const std::string to = address.substr(0, address.find('('));
     const auto listener = listeners.find(to);
-    if (listener == listeners.end()) {
+    if (listener == listeners.end() || are_parted(call.from, to)) {
         call.caller->on_failed(9202, "nothing is listening at " + to);
         return true;
     }
-    Wire& wire = wires_.emplace_back(medium, call.from, to);
+    Wire& wire = wires_.emplace_back(*this, call.from, to);
+    wire.place = std::prev(wires_.end());
+    wake(wire);
     wire.called.link = listener->second(wire.called, peer_at(call.from, call.dialing.cipher_spec));
     wire.calling.link =
         call.caller->on_connected(wire.calling, peer_at(to, call.dialing.cipher_spec));
@@ -52,8 +64,10 @@ void Network::for_each_end(std::string_view host, std::string_view other,
                            const std::function<void(Socket&, Socket&)>& act) {
     for (Wire& wire : wires_) {
         if (wire.calling.host == host && (other.empty() || wire.called.host == other)) {
+            wake(wire);
             act(wire.calling, wire.called);
         } else if (wire.called.host == host && (other.empty() || wire.calling.host == other)) {
+            wake(wire);
             act(wire.called, wire.calling);
         }
     }
@@ -80,8 +94,37 @@ void Network::stall(std::string_view one, std::string_view other) {
 
 void Network::release() {
     for (Wire& wire : wires_) {
-        wire.calling.is_held = wire.called.is_held = false;
+        if ((wire.calling.is_held || wire.called.is_held) &&
+            !are_parted(wire.calling.host, wire.called.host)) {
+            wire.calling.is_held = wire.called.is_held = false;
+            wake(wire);
+        }
     }
+}
+
+bool Network::are_parted(const std::string& one, const std::string& other) const {
+    return parted_.contains(one) != parted_.contains(other);
+}
+
+void Network::partition(std::set<std::string> hosts, bool says_so) {
+    parted_ = std::move(hosts);
+    release();
+    for (Wire& wire : wires_) {
+        if (!are_parted(wire.calling.host, wire.called.host)) {
+            continue;
+        }
+        wake(wire);
+        for (Socket* socket : {&wire.calling, &wire.called}) {
+            socket->is_held = !says_so;
+            if (says_so) {
+                socket->break_off();
+            }
+        }
+    }
+}
+
+void Network::heal() {
+    partition({});
 }
 
 void Network::lose(const std::string& host, bool says_so) {
@@ -97,26 +140,45 @@ void Network::lose(const std::string& host, bool says_so) {
     for_each_end(host, {}, [](Socket& near, Socket& /*far*/) { near.end(); });
 }
 
-bool Network::step() {
-    wires_.remove_if([](const Wire& wire) { return !wire.calling.link && !wire.called.link; });
-    std::vector<Socket*> sockets{nullptr};
-    for (Wire& wire : wires_) {
-        sockets.insert(sockets.end(), {&wire.calling, &wire.called});
+void Network::wake(Wire& wire) {
+    if (!std::exchange(wire.is_awake, true)) {
+        awake_.push_back(&wire);
     }
-    const std::size_t first = medium.random.below(sockets.size());
-    for (std::size_t tried = 0; tried < sockets.size(); ++tried) {
-        Socket* socket = sockets[(first + tried) % sockets.size()];
-        if (socket == nullptr ? answer_a_call() : socket->step()) {
+}
+
+bool Network::step(Wire& wire) {
+    return medium.random.one_in(2) ? wire.calling.step() || wire.called.step()
+                                   : wire.called.step() || wire.calling.step();
+}
+
+bool Network::step() {
+    const std::size_t sources = awake_.size() + 1;
+    const std::size_t first = medium.random.below(sources);
+    for (std::size_t tried = 0; tried < sources; ++tried) {
+        const std::size_t source = (first + tried) % sources;
+        if (source + 1 == sources ? answer_a_call() : step(*awake_[source])) {
             return true;
         }
     }
+    put_idle_wires_to_sleep();
     return false;
+}
+
+void Network::put_idle_wires_to_sleep() {
+    std::erase_if(awake_, [this](Wire* wire) {
+        if (!wire->calling.link && !wire->called.link) {
+            wires_.erase(wire->place);
+            return true;
+        }
+        wire->is_awake = wire->next_deadline() != SteadyTime::max();
+        return !wire->is_awake;
+    });
 }
 
 SteadyTime Network::next_deadline() const {
     SteadyTime next = waiting_calls_.empty() ? SteadyTime::max() : waiting_calls_.front().due;
-    for (const Wire& wire : wires_) {
-        next = std::min({next, wire.calling.next_deadline(), wire.called.next_deadline()});
+    for (const Wire* wire : awake_) {
+        next = std::min(next, wire->next_deadline());
     }
     return next;
 }

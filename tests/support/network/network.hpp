@@ -35,6 +35,11 @@ public:
     void stall(std::string_view one, std::string_view other);
     void release();
 
+    /// Until `heal`, no call succeeds between these hosts and the rest. The connections that there
+    /// are between them are cut if it `says_so`, and otherwise stalled. It ends any earlier one.
+    void partition(std::set<std::string> hosts, bool says_so = true);
+    void heal();
+
     /// Destroys a host's links. Unless it `says_so`, its partners are never told.
     void lose(const std::string& host, bool says_so);
 
@@ -49,9 +54,12 @@ public:
 
 private:
     struct Wire {
-        Wire(Medium& medium, const std::string& from, const std::string& to)
-            : calling(medium, from, called), called(medium, to, calling) {}
+        Wire(Network& network, const std::string& from, const std::string& to);
 
+        [[nodiscard]] SteadyTime next_deadline() const;
+
+        std::list<Wire>::iterator place;
+        bool is_awake = false;
         Socket calling;
         Socket called;
     };
@@ -67,9 +75,16 @@ private:
     void for_each_end(std::string_view host, std::string_view other,
                       const std::function<void(Socket&, Socket&)>& act);
     bool answer_a_call();
+    [[nodiscard]] bool are_parted(const std::string& one, const std::string& other) const;
+    void wake(Wire& wire);
+    bool step(Wire& wire);
+    void put_idle_wires_to_sleep();
     channel::Peer peer_at(const std::string& host, const std::string& cipher_spec);
 
+    /// Those that may have something to do. A cluster has thousands that have not.
+    std::vector<Wire*> awake_;
     std::list<Wire> wires_;
+    std::set<std::string> parted_;
     std::deque<Call> waiting_calls_;
     /// A handshake holds only a view of one.
     std::set<std::string> cipher_specs_;

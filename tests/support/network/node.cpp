@@ -33,6 +33,10 @@ std::pair<std::string, std::string> split(const std::string& word) {
             open == word.size() ? "" : word.substr(open + 1, word.size() - open - 2)};
 }
 
+Kind kind_of(const std::string& keyword) {
+    return *std::ranges::find(objects::all_kinds(), keyword, objects::keyword_of);
+}
+
 void set(Definition& definition, const std::string& keyword, const std::string& text) {
     const objects::Attribute* attribute = objects::find_attribute(definition.kind(), keyword);
     if (attribute == nullptr) {
@@ -134,6 +138,17 @@ void Node::restart() {
     start();
 }
 
+void Node::make_again() {
+    kill();
+    rig_->disk.capacity.reset();
+    const std::vector<std::string> files = rig_->disk.list().value();
+    for (const std::string& file : files) {
+        must(rig_->disk.remove(file));
+    }
+    must(rig_->disk.sync_folder());
+    start();
+}
+
 void Node::stall_disk(bool is_stalled) {
     is_stalled_ = is_stalled && is_up();
     rig_->runtime.hold(Lane::log, is_stalled_);
@@ -166,11 +181,15 @@ mover::Dialer::Attempt Node::dial(const mover::Dialing& dialing, Caller& caller)
 }
 
 void Node::define(std::string_view words) {
+    must(try_define(words));
+}
+
+Outcome<void> Node::try_define(std::string_view words) {
     std::istringstream input{std::string{words}};
     std::string word;
     input >> word;
     const auto [keyword, given_name] = split(word);
-    const Kind kind = *std::ranges::find(objects::all_kinds(), keyword, objects::keyword_of);
+    const Kind kind = kind_of(keyword);
     const std::string name = kind == Kind::queue_manager ? host : given_name;
     const bool is_rule = kind == Kind::channel_rule;
     const Definition* old = is_rule ? nullptr : queue_manager().stored(family_of(kind), name);
@@ -179,13 +198,27 @@ void Node::define(std::string_view words) {
         const auto [attribute, value] = split(word);
         set(definition, attribute, value);
     }
+    Outcome<void> outcome;
     if (is_rule) {
         must(queue_manager().channel_rules().save(security::ChannelRule::from(definition).value()));
     } else {
         const auto mode = old != nullptr ? engine::DefineMode::alter : engine::DefineMode::create;
-        must(queue_manager().define(std::move(definition), {mode, true}));
+        outcome = queue_manager().define(std::move(definition), {mode, true});
     }
     rig_->await_durable();
+    return outcome;
+}
+
+Outcome<void> Node::try_remove(std::string_view object) {
+    const auto [keyword, name] = split(std::string{object});
+    Outcome<void> outcome =
+        queue_manager().remove(family_of(kind_of(keyword)), name, engine::Purge::no);
+    rig_->await_durable();
+    return outcome;
+}
+
+void Node::remove(std::string_view object) {
+    must(try_remove(object));
 }
 
 Outcome<void> Node::try_put(const engine::ObjectReference& object, std::string_view data,

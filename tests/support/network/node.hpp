@@ -1,5 +1,6 @@
 // A queue manager on a simulated network: the shipping store, engine and channels, and a test's
-// application and administrator. Their calls run this queue manager alone until they are answered.
+// application and administrator. Their calls run this queue manager alone until they are answered,
+// and the whole world only if it cannot answer by itself.
 #pragma once
 
 #include <memory>
@@ -32,6 +33,8 @@ public:
     void kill();
     void cut_power();
     void restart();
+    /// Deletes it and makes it again. Its identifier is new if a second has passed since the last.
+    void make_again();
     [[nodiscard]] bool is_up() const { return process_ != nullptr; }
 
     /// While its log cannot be written, the calls below may never be answered.
@@ -45,6 +48,10 @@ public:
     /// Makes or alters an object, from words such as `QLOCAL(IN) MAXDEPTH(3)`, `SDR(A.B) XMITQ(B)`,
     /// `QMGR() DEADQ(DEAD)` or `CHLAUTH(A.*) TYPE(QMGRMAP) QMNAME(A)`.
     void define(std::string_view words);
+    Outcome<void> try_define(std::string_view words);
+    /// Deletes an object such as `QLOCAL(IN)`, unless it is in use or has messages.
+    Outcome<void> try_remove(std::string_view object);
+    void remove(std::string_view object);
 
     Outcome<void> try_put(const engine::ObjectReference& object, std::string_view data,
                           const message::Descriptor& descriptor, std::int32_t options = 0);

@@ -9,6 +9,7 @@ void Socket::send(std::span<const channel::Piece> pieces) {
     if (is_closed_) {
         return;
     }
+    wake_();
     const bool had_backlog = !backlog_.empty();
     for (const channel::Piece& piece : pieces) {
         backlog_.insert(backlog_.end(), piece.bytes.begin(), piece.bytes.end());
@@ -21,7 +22,13 @@ void Socket::send(std::span<const channel::Piece> pieces) {
     }
 }
 
+void Socket::resume_reading() {
+    wake_();
+    is_paused_ = false;
+}
+
 void Socket::close() {
+    wake_();
     is_closed_ = true;
     backlog_.clear();
     partner_.input_ends_ = std::min(partner_.input_ends_, medium_.now + medium_.delay);

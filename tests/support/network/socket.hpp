@@ -25,13 +25,14 @@ struct Medium {
 
 class Socket final : public channel::Transport {
 public:
-    Socket(Medium& medium, std::string owner, Socket& partner)
-        : host(std::move(owner)), medium_(medium), partner_(partner) {}
+    /// It calls `wake` when its link has given it or its partner something to do.
+    Socket(Medium& medium, std::string owner, Socket& partner, std::function<void()> wake)
+        : host(std::move(owner)), medium_(medium), partner_(partner), wake_(std::move(wake)) {}
 
     void send(std::span<const channel::Piece> pieces) override;
     [[nodiscard]] std::size_t backlog() const override { return backlog_.size(); }
     void pause_reading() override { is_paused_ = true; }
-    void resume_reading() override { is_paused_ = false; }
+    void resume_reading() override;
     void close() override;
 
     /// Does one thing that is due. Says whether there was one.
@@ -64,6 +65,7 @@ private:
 
     Medium& medium_;
     Socket& partner_;
+    std::function<void()> wake_;
     Bytes backlog_;
     std::deque<Packet> input_;
     std::size_t unread_ = 0;

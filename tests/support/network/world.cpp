@@ -15,10 +15,17 @@ void check_for_spinning(int steps) {
     }
 }
 
+bool step_if_due(const Node& node) {
+    SimulatedRuntime& runtime = node.rig().runtime;
+    return !runtime.is_idle() && runtime.step();
+}
+
 }  // namespace
 
 Node& World::add(const std::string& host) {
-    return nodes.emplace_back(network, host, random.below(UINT64_MAX));
+    Node& node = nodes.emplace_back(network, host, random.below(UINT64_MAX));
+    node.rig().run_with_others = [this](const auto& is_done) { run_until(is_done); };
+    return node;
 }
 
 bool World::step() {
@@ -26,7 +33,7 @@ bool World::step() {
     const std::size_t first = random.below(sources);
     for (std::size_t tried = 0; tried < sources; ++tried) {
         const std::size_t source = (first + tried) % sources;
-        if (source == nodes.size() ? network.step() : nodes[source].rig().runtime.step()) {
+        if (source == nodes.size() ? network.step() : step_if_due(nodes[source])) {
             return true;
         }
     }

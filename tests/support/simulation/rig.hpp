@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -64,11 +65,16 @@ public:
     /// Ends the process at once. What it wrote stays as durable, or not, as it was.
     void kill();
 
-    /// Runs jobs until `is_done()`. Throws if they run out first.
+    /// Runs jobs until `is_done()`. Throws if they run out first, unless it can `run_with_others`.
     template <typename Condition>
     void run_until(Condition is_done) {
         while (!is_done()) {
-            if (!runtime.step()) {
+            if (runtime.step()) {
+                continue;
+            }
+            if (run_with_others) {
+                run_with_others(is_done);
+            } else {
                 throw std::logic_error{"a call never completes: " +
                                        diagnostics.fatal_error.value_or("nothing is left to do")};
             }
@@ -92,6 +98,8 @@ public:
     SimulatedRuntime runtime{random};
     RecordedDiagnostics diagnostics;
     store::Settings settings = tiny_settings;
+    /// For a call that waits for another queue manager: runs them all until the condition holds.
+    std::function<void(const std::function<bool()>&)> run_with_others;
     std::unique_ptr<store::Store> store;
     std::unique_ptr<engine::QueueManager> queue_manager;
 };

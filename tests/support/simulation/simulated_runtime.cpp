@@ -28,6 +28,7 @@ TimerId SimulatedRuntime::at(SteadyTime deadline, Job job) {
 }
 
 void SimulatedRuntime::offload(Lane lane, Job work, Job done) {
+    ++offloaded_;
     lanes_.at(static_cast<std::size_t>(lane)).work.emplace_back(std::move(work), std::move(done));
 }
 
@@ -54,6 +55,7 @@ bool SimulatedRuntime::try_source(std::size_t source) {
     }
     LaneState& lane = lanes_.at(source / 2);
     if (source % 2 == 1) {
+        offloaded_ -= lane.done.empty() ? 0 : 1;
         return run_first(lane.done);
     }
     if (lane.work.empty() || lane.is_held) {
@@ -87,6 +89,7 @@ void SimulatedRuntime::drop_everything() {
     ready_.clear();
     timers_.clear();
     lanes_ = {};
+    offloaded_ = 0;
     current_lane_.reset();
 }
 

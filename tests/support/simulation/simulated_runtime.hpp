@@ -26,6 +26,11 @@ public:
     /// Runs one job, chosen at random among those that could run now. Says whether there was one.
     bool step();
 
+    /// A quick look, for whoever has many runtimes to step. A held lane's work counts as due.
+    [[nodiscard]] bool is_idle() const {
+        return ready_.empty() && offloaded_ == 0 && next_deadline() > steady_time_;
+    }
+
     /// Runs jobs until none is left. Time stands still. Throws if they never end.
     void run_until_idle();
 
@@ -65,6 +70,8 @@ private:
     std::deque<Job> ready_;
     std::map<TimerId, Job> timers_;
     std::uint64_t timers_made_ = 0;
+    /// Those whose completion has yet to run.
+    std::size_t offloaded_ = 0;
     std::array<LaneState, lane_count> lanes_;
     std::optional<Lane> current_lane_;
 };
