@@ -51,6 +51,8 @@ public:
     [[nodiscard]] const ConnectionId& id() const;
     [[nodiscard]] bool is_quiescing() const;
     [[nodiscard]] bool has_unit_of_work() const;
+    /// Expires once the connection has gone, its last call has ended, and its work is backed out.
+    [[nodiscard]] std::weak_ptr<const void> remains() const { return state_; }
     /// Whether its work belongs to a global transaction, which only `xa` can end.
     [[nodiscard]] bool is_in_branch() const;
     /// Blank for a handle that is not a queue's.

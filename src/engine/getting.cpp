@@ -260,8 +260,8 @@ private:
         std::array<const store::Message*, read_ahead_count> room{};
         std::span<const store::Message* const> likely_next{
             std::ranges::find(selection, &message) + 1, selection.end()};
-        if (likely_next.empty() && filter_.accepts_all()) {
-            likely_next = queue_.available.following(message, room);
+        if (likely_next.empty()) {
+            likely_next = following(message, room);
         }
         core_.store.load(message, likely_next,
                          [self = shared_from_this(),
@@ -269,6 +269,23 @@ private:
                              self->loaded_ = Loaded{serial, content};
                              self->look_again();
                          });
+    }
+
+    /// What more gets like this one would take, if an index can tell.
+    std::span<const store::Message*> following(const store::Message& message,
+                                               std::span<const store::Message*> room) {
+        if (filter_.accepts_all()) {
+            return queue_.available.following(message, room);
+        }
+        std::size_t count = 0;
+        if (filter_ == Filter{.correlation_id = filter_.correlation_id}) {
+            for (const store::Message* next = queue_.available.find(filter_, rank_of(message));
+                 next != nullptr && count < room.size();
+                 next = queue_.available.find(filter_, rank_of(*next))) {
+                room[count++] = next;
+            }
+        }
+        return room.first(count);
     }
 
     /// A damaged message fails one get, and then stands aside so that those behind it can be got.

@@ -164,6 +164,18 @@ std::vector<QueueStatus> Monitor::queues(std::string_view pattern) const {
     return found;
 }
 
+std::int32_t Monitor::count_available(std::string_view queue, const CorrelationId& correlation_id,
+                                      std::int32_t most) const {
+    const QueueReference found = core_.directory.find_queue(queue);
+    const Filter filter{.correlation_id = correlation_id};
+    std::int32_t count = 0;
+    for (const store::Message* next = found ? found->available.find(filter) : nullptr;
+         next != nullptr && count < most; next = found->available.find(filter, rank_of(*next))) {
+        ++count;
+    }
+    return count;
+}
+
 Totals Monitor::totals() const {
     return core_.totals;
 }

@@ -79,6 +79,11 @@ public:
     /// `queues` would need, and then runs `done`, which may be at once.
     void learn_ages(std::string_view pattern, Job done) const;
 
+    /// The messages with this CorrelId that a get could take. It stops counting at `most`.
+    [[nodiscard]] std::int32_t count_available(std::string_view queue,
+                                               const CorrelationId& correlation_id,
+                                               std::int32_t most) const;
+
     [[nodiscard]] Totals totals() const;
     [[nodiscard]] StoreStatus store() const;
 

@@ -21,6 +21,7 @@ Waiters::Ticket Waiters::join(Waiter& waiter, const Filter& filter) {
         ticket.first = hash_of(filter.correlation_id.bytes);
     } else if (!filter.correlation_hint.is_none()) {
         ticket.first = hash_of(filter.correlation_hint.bytes);
+        has_had_hints_ = true;
     }
     waiters_.emplace(ticket, &waiter);
     return ticket;
@@ -41,7 +42,7 @@ void Waiters::offer(const Arrival& arrival, const MessageIndex& messages) {
             next = waiters_.upper_bound(ticket);
         }
     }
-    if (arrival.is_beyond_hints && messages.contains(arrival.rank)) {
+    if (arrival.is_beyond_hints && has_had_hints_ && messages.contains(arrival.rank)) {
         wake_all();
     }
 }

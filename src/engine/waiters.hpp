@@ -51,6 +51,8 @@ public:
 private:
     absl::btree_map<Ticket, Waiter*> waiters_;
     std::uint64_t arrivals_ = 0;
+    /// Until one has waited under a hint, a message beyond hints concerns no more than any other.
+    bool has_had_hints_ = false;
 };
 
 }  // namespace quoin::engine

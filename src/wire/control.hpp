@@ -46,6 +46,8 @@ inline constexpr Capabilities private_calls = 0x40'00;
 /// MQGET may be sent on a shared socket.
 inline constexpr Capabilities synchronous_get = 0x08'00'00;
 inline constexpr Capabilities generated_tags = 0x20'00'00;
+/// Quoin's own: the channel is a CLUSSDR or a CLUSRCVR.
+inline constexpr Capabilities clustering = 0x80'00'00;
 }  // namespace capability
 
 /// The fields of an offer that an answer changes. The two bytes of flags, with the first lowest.
