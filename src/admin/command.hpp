@@ -40,6 +40,8 @@ struct Define {
     bool replace = false;
     /// Succeeds, and changes nothing, if there is such an object already.
     bool if_absent = false;
+    /// As in `DEFINE CLUSSDR(name)`, which may leave its CONNAME for later.
+    bool is_shorthand = false;
 };
 
 /// What is done with the items of a list of texts that is assigned.
@@ -98,11 +100,39 @@ struct Display {
     std::int32_t open_options = 0;
     /// The channel status that outlasts a restart, in place of the current one.
     bool is_saved = false;
+    /// CLUSINFO: the queues or topics that the repositories hold, besides those defined here.
+    bool includes_cluster = false;
 };
 
 /// Lists the conditions for triggering a local queue. IBM MQ has no such command.
 struct ExplainTriggering {
     Subject subject;
+};
+
+/// Says where a put to a queue would go, and why. IBM MQ has no such command.
+struct ExplainRoute {
+    Subject subject;
+    /// As in an MQOD. It may be empty.
+    std::string queue_manager = {};
+};
+
+/// SUSPEND and RESUME QMGR, and REFRESH and RESET CLUSTER.
+struct TendCluster {
+    enum class Action : std::uint8_t { suspend, resume, refresh, expel };
+
+    Action action = Action::suspend;
+    /// A refresh takes `*` for all.
+    std::string cluster = {};
+    /// In place of the cluster, to suspend or resume.
+    std::string namelist = {};
+    /// MODE(FORCE).
+    bool is_forced = false;
+    /// REPOS(YES).
+    bool forgets_repositories = false;
+    /// One of these two says whom to expel.
+    std::string member_name = {};
+    std::string member_identifier = {};
+    bool removes_queues = false;
 };
 
 /// Discards the messages of a local queue, or the retained publications of some topics.
@@ -199,9 +229,10 @@ struct Unsupported {
     std::string feature;
 };
 
-using Command = std::variant<Define, Alter, Delete, Display, ExplainTriggering, Clear, Control,
-                             Maintain, Ping, RefreshSecurity, AuthorityCommand, SetChannelRule,
-                             DisplayChannelRules, CheckChannelRules, Unsupported>;
+using Command =
+    std::variant<Define, Alter, Delete, Display, ExplainTriggering, ExplainRoute, TendCluster,
+                 Clear, Control, Maintain, Ping, RefreshSecurity, AuthorityCommand, SetChannelRule,
+                 DisplayChannelRules, CheckChannelRules, Unsupported>;
 
 enum class Cause : std::uint8_t {
     not_found,
@@ -242,6 +273,14 @@ enum class Cause : std::uint8_t {
     not_for_user_source,
     generic_in_check,
     no_channel,
+    // And these about clusters.
+    cluster_conflict,
+    repository_conflict,
+    not_for_sharing,
+    not_transmission_queue,
+    bad_default_transmission_queue,
+    /// The command is only for a full repository, or only for a partial one.
+    wrong_repository,
     unsupported,
     /// The queue manager itself is in trouble, as when its disk is full.
     queue_manager,

@@ -210,6 +210,13 @@ public:
         });
     }
 
+    Attempt<Shown> operator()(const ExplainRoute&) const {
+        return failure(Cause::unsupported, "DISPLAY ROUTE");
+    }
+    Attempt<Shown> operator()(const TendCluster&) const {
+        return failure(Cause::unsupported, "clusters");
+    }
+
     Attempt<Shown> operator()(const Control&) const {
         invariant_broken("a command that may have to wait is started elsewhere");
     }

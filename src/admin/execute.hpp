@@ -33,6 +33,8 @@ struct Shown {
     bool are_rules_disabled = false;
     /// Who a channel would run as, if no record applies to it.
     std::optional<std::string> channel_user = {};
+    /// Lines for a person, to follow the command's message.
+    std::vector<std::string> remarks = {};
 };
 
 /// Validates the command, checks the requester's authority, and runs it. `done` runs at once,

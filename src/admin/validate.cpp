@@ -127,6 +127,8 @@ struct Validator {
     Attempt<void> operator()(const ExplainTriggering& explain) const {
         return check_name(explain.subject);
     }
+    Attempt<void> operator()(const ExplainRoute&) const { return {}; }
+    Attempt<void> operator()(const TendCluster&) const { return {}; }
     Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
     Attempt<void> operator()(const Maintain& maintain) const {
         return maintain.initiation_queue.empty()

@@ -103,6 +103,9 @@ enum class Kind : std::uint8_t {
     cluster_member = 46,
     cluster_queue = 47,
     cluster_topic = 48,
+    // The other two types of APSTATUS.
+    application_share = 49,
+    application_instance = 50,
 };
 
 std::span<const Kind> all_kinds();

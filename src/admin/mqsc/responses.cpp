@@ -23,7 +23,10 @@ struct FamilyMessages {
 
 FamilyMessages messages_of(const Subject& subject) {
     switch (subject.family) {
+        case Family::cluster_member:
+            return {.displayed = "AMQ8441I: Display Cluster Queue Manager details."};
         case Family::queue:
+        case Family::cluster_queue:
             return {"AMQ8006I: Quoin queue created.", "AMQ8008I: Quoin queue changed.",
                     "AMQ8007I: Quoin queue deleted.", "AMQ8409I: Display Queue details."};
         case Family::channel:
@@ -42,6 +45,7 @@ FamilyMessages messages_of(const Subject& subject) {
                     "AMQ8564I: Quoin authentication information object deleted.",
                     "AMQ8566I: Display authentication information details."};
         case Family::topic:
+        case Family::cluster_topic:
             return {"AMQ8690I: Quoin topic created.", "AMQ8691I: Quoin topic changed.",
                     "AMQ8692I: Quoin topic deleted.", "AMQ8633I: Display topic details."};
         case Family::subscription:
@@ -87,6 +91,8 @@ struct SuccessMessage {
         return heading.empty() ? messages_of(command.subject).displayed : heading;
     }
     Text operator()(const ExplainTriggering&) const { return "Conditions for a trigger:"; }
+    Text operator()(const ExplainRoute&) const { return "Route of a put:"; }
+    Text operator()(const TendCluster& command) const { return acceptance_of(command); }
     Text operator()(const Clear& command) const {
         return command.subject.family == Family::queue ? "AMQ8022I: Quoin queue cleared."
                                                        : "AMQ8739I: Quoin topic string cleared.";
@@ -152,6 +158,10 @@ std::string message_of(const Failure& failure) {
         case Cause::text_too_long:
             return "AMQ8413E: String length error.";
         case Cause::bad_value:
+        case Cause::cluster_conflict:
+        case Cause::repository_conflict:
+        case Cause::not_for_sharing:
+        case Cause::not_transmission_queue:
             return "AMQ8425E: Attribute value error.";
         case Cause::bad_cipher:
             return "AMQ8242E: SSLCIPH definition wrong.";
@@ -204,9 +214,12 @@ std::string message_of(const Failure& failure) {
                                failure.about);
         case Cause::no_channel:
             return fmt::format("AMQ9519E: Channel '{}' not found.", failure.about);
-        // IBM has no id for these two, so they take the one for errors in general.
+        case Cause::bad_default_transmission_queue:
+            return "AMQ8520E: The queue name supplied is not valid for DEFXMITQ.";
+        // IBM has no id for these, so they take the one for errors in general.
         case Cause::unsupported:
             return fmt::format("AMQ8101S: Quoin does not support {} yet.", failure.about);
+        case Cause::wrong_repository:
         case Cause::queue_manager:
             break;
     }
@@ -308,6 +321,9 @@ Response respond_to(const Command& command, const Shown& shown) {
     for (const auto& [allows, text] : shown.findings) {
         response.text +=
             fmt::format("   {:<4} {}\n", allows ? "yes" : "NO", without_controls(text, '.'));
+    }
+    for (const std::string& remark : shown.remarks) {
+        response.text += fmt::format("   {}\n", without_controls(remark, '.'));
     }
     for (const Failure& failure : shown.withheld) {
         response.text += respond_to(failure).text;

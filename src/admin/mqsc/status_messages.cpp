@@ -68,4 +68,18 @@ std::string_view acceptance_of(const Control& control) {
     }
 }
 
+std::string_view acceptance_of(const TendCluster& command) {
+    switch (command.action) {
+        case TendCluster::Action::suspend:
+            return "AMQ8557I: SUSPEND QUEUE MANAGER accepted.";
+        case TendCluster::Action::resume:
+            return "AMQ8556I: RESUME QUEUE MANAGER accepted.";
+        case TendCluster::Action::refresh:
+            return "AMQ8558I: REFRESH CLUSTER accepted.";
+        case TendCluster::Action::expel:
+            break;
+    }
+    return "AMQ8559I: RESET CLUSTER accepted.";
+}
+
 }  // namespace quoin::admin::mqsc

@@ -11,5 +11,6 @@ namespace quoin::admin::mqsc {
 std::string_view status_heading(objects::Family family);
 
 std::string_view acceptance_of(const Control& control);
+std::string_view acceptance_of(const TendCluster& command);
 
 }  // namespace quoin::admin::mqsc

@@ -92,6 +92,13 @@ std::int32_t reason_for_channel(const Command& command, const Failure& failure) 
     }
 }
 
+std::int32_t reason_for_repository(const Command& command) {
+    const auto* tend = std::get_if<TendCluster>(&command);
+    return tend != nullptr && tend->action == TendCluster::Action::refresh
+               ? MQRCCF_REPOS_VALUE_ERROR
+               : MQRCCF_ACTION_VALUE_ERROR;
+}
+
 std::int32_t reason_for(const Command& command, const Failure& failure) {
     const Family family = subject_of(command).family;
     const bool is_channel = family == Family::channel || family == Family::client_channel;
@@ -107,6 +114,12 @@ std::int32_t reason_for(const Command& command, const Failure& failure) {
             return is_channel ? MQRCCF_CHANNEL_ALREADY_EXISTS : MQRCCF_OBJECT_ALREADY_EXISTS;
         case Cause::in_use:
             return family == Family::subscription ? MQRCCF_SUBSCRIPTION_IN_USE : MQRCCF_OBJECT_OPEN;
+        case Cause::bad_default_transmission_queue:
+            return MQRCCF_DEF_XMIT_Q_CLUS_ERROR;
+        case Cause::not_transmission_queue:
+            return MQRCCF_CLUS_XMIT_Q_USAGE_ERROR;
+        case Cause::wrong_repository:
+            return reason_for_repository(command);
         case Cause::bad_name:
             return is_channel ? MQRCCF_CHANNEL_NAME_ERROR : MQRCCF_OBJECT_NAME_ERROR;
             // clang-format off
@@ -140,6 +153,9 @@ std::int32_t reason_for(const Command& command, const Failure& failure) {
         case Cause::not_for_user_source: return MQRCCF_WRONG_CHLAUTH_USERSRC;
         case Cause::generic_in_check:    return MQRCCF_CHLAUTH_RUNCHECK_ERROR;
         case Cause::no_channel:          return MQRCCF_CHANNEL_NOT_FOUND;
+        case Cause::cluster_conflict:    return MQRCCF_CLUSTER_NAME_CONFLICT;
+        case Cause::repository_conflict: return MQRCCF_REPOS_NAME_CONFLICT;
+        case Cause::not_for_sharing:     return MQRCCF_CLUSTER_Q_USAGE_ERROR;
         case Cause::unsupported:         return MQRC_FUNCTION_NOT_SUPPORTED;
         case Cause::queue_manager:       break;
             // clang-format on
