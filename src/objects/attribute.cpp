@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <cmqc.h>
+
 #include "base/invariant.hpp"
 
 namespace quoin::objects {
@@ -91,7 +93,9 @@ bool is_quoins_own(const Attribute& attribute) {
     // The MQI numbers texts from 2001, as it does integers from 1.
     constexpr Selector texts = 2000;
     const Selector distance = segment_selector - attribute.selector;
-    return (distance >= 0 && distance <= room_for_own) ||
+    // IBM MQ has a CLUSNL only for queues and channels.
+    return &attribute == find_attribute(Kind::topic, MQCA_CLUSTER_NAMELIST) ||
+           (distance >= 0 && distance <= room_for_own) ||
            (distance + texts >= 0 && distance + texts <= room_for_own);
 }
 
