@@ -1,6 +1,7 @@
 // What one member tells a cluster about one of its objects. Plain values.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "base/time.hpp"
 #include "objects/definition.hpp"
 
 namespace quoin {
@@ -78,16 +80,26 @@ public:
     friend bool operator==(const Attributes&, const Attributes&) = default;
 
 private:
+    using Item = std::pair<objects::Selector, objects::Value>;
+
     template <typename Held>
     [[nodiscard]] const Held* find(objects::Selector selector) const;
 
     /// In order of selector.
-    std::vector<std::pair<objects::Selector, objects::Value>> items_;
+    std::vector<Item> items_;
 };
 
 /// It rises with each change, and is never less than the microseconds since 1970 at the time. So a
 /// member that has lost or restored its data still issues the newest.
 using Version = std::uint64_t;
+
+constexpr Version version_after(Version version) {
+    return version + (version < UINT64_MAX ? 1 : 0);
+}
+
+constexpr Version version_at(WallTime time) {
+    return static_cast<Version>(std::max<std::int64_t>(time.time_since_epoch().count(), 0));
+}
 
 /// Beside its definition's, a channel's record has MQIACF_Q_MGR_TYPE, MQIACF_SUSPEND, and as
 /// MQCA_NAMES the queue managers at which its owner's own CLUSSDR channels point. A queue's has

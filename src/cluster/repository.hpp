@@ -66,6 +66,8 @@ public:
     /// Whether a newer queue manager has joined under its name.
     [[nodiscard]] bool is_superseded(const Member& member) const;
     [[nodiscard]] bool has_upstream() const;
+    /// Why a CLUSSDR that has led to this queue manager is of no use, or nothing.
+    [[nodiscard]] std::string fault_of(const QueueManagerName& partner) const;
 
     // declaring.cpp: what this member says of itself.
 
@@ -93,12 +95,12 @@ public:
     /// Those for whom there may be a letter.
     [[nodiscard]] std::vector<QueueManagerName> readers_due() const;
     /// It ends with the record that takes it past `length`. Nothing if there is nothing to say.
-    std::optional<Draft> draft(const QueueManagerName& reader, std::size_t length);
+    std::optional<Draft> draft(const QueueManagerName& name, std::size_t length);
     void note_sent(const Draft& draft);
     /// There is no channel to it, and so what it was last sent may never arrive.
-    void note_unreachable(const QueueManagerName& reader);
+    void note_unreachable(const QueueManagerName& name);
     /// It has lost what it was told.
-    void note_forgetful(const QueueManagerName& reader);
+    void note_forgetful(const QueueManagerName& name);
 
     // upkeep.cpp.
 
@@ -110,43 +112,61 @@ public:
     void expel(const Member& member, bool removes_queues);
 
 private:
+    /// Whether only this one tells everything again, or the other is asked to as well.
+    enum class Ways : bool { one, both };
+
+    // repository.cpp
     [[nodiscard]] MemberId newest_id(const QueueManagerName& name) const;
     [[nodiscard]] const Record* channel_of(const QueueManagerName& name) const;
     [[nodiscard]] bool is_pointed_at(const QueueManagerName& name) const;
-    [[nodiscard]] bool should_be_upstream(const QueueManagerName& name,
-                                          const Correspondent& correspondent) const;
-    void review();
+    [[nodiscard]] bool may_be_full(const QueueManagerName& name) const;
+    void warn_of_partial(const QueueManagerName& name) const;
+    bool trust(const QueueManagerName& name);
     bool extend_trust();
-    void start_afresh(const QueueManagerName& name, bool both_ways);
-    void start_afresh_with_all();
+    void review(const QueueManagerName& name, Correspondent& correspondent);
+    void review();
+    void start_afresh(const QueueManagerName& name, Ways ways);
+    void start_afresh_with_all(Ways ways);
+    void ask_once(const Name& name);
     void enter(Record record, const QueueManagerName& source);
     void drop(const Key& key);
 
+    // declaring.cpp
     void issue(Record record, Version after = 0);
     void restate_channels();
 
-    [[nodiscard]] bool admits(const Postmark& postmark, const Letter& letter);
-    void keep_in_step(const QueueManagerName& writer, const Letter& letter);
-    void mend(const QueueManagerName& name, Correspondent& correspondent);
-    void note_role(const QueueManagerName& writer, const Letter& letter);
-    void read_records(const QueueManagerName& writer, const Letter& letter, bool is_believed);
+    // reading.cpp
+    [[nodiscard]] bool admits(const Postmark& postmark) const;
+    void keep_in_step(const QueueManagerName& name, const Letter& letter);
+    void mend(const QueueManagerName& name, Ways ways);
+    void note_role(const QueueManagerName& name, const Letter& letter);
+    void read_records(const QueueManagerName& name, const Letter& letter, bool is_believed);
+    [[nodiscard]] bool is_wanted(const Record& record, bool is_believed) const;
     void accept(const Record& record, const QueueManagerName& source);
+    void ask_about(const Record& record);
+    void note_member(const Record& channel, bool is_new);
     void correct(const Record& claimed);
-    void note_member(const Record& channel);
-    void read_questions(const QueueManagerName& writer, const Letter& letter);
+    void read_questions(const QueueManagerName& name, const Letter& letter);
     void read_answers(const Letter& letter);
 
+    // drafting.cpp
     [[nodiscard]] bool concerns(const Entry& entry, const QueueManagerName& name,
                                 const Correspondent& reader) const;
+    bool fill(Draft& draft, const Correspondent& reader, std::size_t length) const;
 
-    void age(const Key& key);
+    // upkeep.cpp
+    bool age(const Key& key);
     void drop_idle_questions(std::size_t most, WallTime::duration longest);
+    void forget_what_was_learnt(bool forgets_repositories);
+    void drop_doubted();
 
     State state_;
     Member self_;
     Clock clock_;
     Diagnostics& diagnostics_;
     Observer observer_;
+    std::uint64_t last_round_ = 0;
+    bool has_doubts_ = false;
     /// How many questions there may be before the idle ones are counted again.
     std::size_t tidy_at_ = most_idle_questions;
 };

@@ -44,7 +44,9 @@ struct Correspondent {
 
     // The rest is not stored.
 
-    /// Rises whenever `told` is set back.
+    /// It has sent a fresh letter, and not yet a complete one.
+    bool is_retelling = false;
+    /// Changes whenever `told` is set back.
     std::uint64_t round = 0;
     /// Since the last sweep.
     int mend_count = 0;
@@ -55,6 +57,8 @@ struct Introduction {
     /// Its CONNAME at the time. Another may lead elsewhere.
     std::string connection_name;
     QueueManagerName partner;
+
+    friend bool operator==(const Introduction&, const Introduction&) = default;
 };
 
 struct Standing {

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <map>
-#include <ranges>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -61,12 +60,15 @@ public:
     void erase(const Key& key);
 
 private:
+    using Channels = std::map<QueueManagerName, std::vector<const Entry*>>;
+
+    Channels& channels_like(const Entry& entry);
     void unfile(const Entry& entry);
 
     Entries entries_;
     Log log_;
-    std::map<QueueManagerName, std::vector<const Entry*>> live_channels_;
-    std::map<QueueManagerName, std::vector<const Entry*>> withdrawn_channels_;
+    Channels live_channels_;
+    Channels withdrawn_channels_;
 };
 
 struct Question {
@@ -84,7 +86,7 @@ public:
     [[nodiscard]] const Question* find(const Name& name) const;
 
     /// Replaces any question of the same name.
-    const Question& put(const Question& question);
+    const Question& put(Question question);
     void erase(const Name& name);
 
 private:

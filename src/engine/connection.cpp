@@ -6,6 +6,8 @@
 #include "engine/authority/checks.hpp"
 #include "engine/authority/service.hpp"
 #include "engine/closing.hpp"
+#include "engine/clustering/clusters.hpp"
+#include "engine/clustering/roaming.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/events/events.hpp"
 #include "engine/getting.hpp"
@@ -72,13 +74,42 @@ void serve_arrival(Call<void> call, Verb verb, const Arrival& arrival, Arguments
     });
 }
 
-void serve_open(Call<Opened> call, const ObjectReference& object, OpenOptions options) {
+/// Has `verb` serve a call that opens `object`, once a cluster's repositories have said what they
+/// know of it, or have had their time.
+template <typename T, typename Verb, typename Argument>
+void serve_when_known(Call<T> call, Verb verb, const ObjectReference& object, OpenOptions options,
+                      Argument argument) {
+    Core& core = call.core();
+    std::vector<cluster::Name> names = names_to_wait_for(core, object, options);
+    if (names.empty()) {
+        verb(std::move(call), object, std::move(argument));
+        return;
+    }
+    core.clusters->enquiries.wait(std::move(names), [call = std::move(call), verb, object,
+                                                     argument = std::move(argument)]() mutable {
+        if (call.connection().is_lost() || call.connection().standing == Standing::stopped) {
+            call.answer(refuse(Reason::connection_broken));
+        } else {
+            verb(std::move(call), object, std::move(argument));
+        }
+    });
+}
+
+void open_now(Call<Opened> call, const ObjectReference& object, OpenOptions options) {
     ConnectionState& connection = call.connection();
     call.answer_when_settled(
         open_object(connection, object, options).or_else([&](const Refusal& refusal) {
             connection.core.events->note_refused_open(connection.application, object, options,
                                                       refusal.reason);
         }));
+}
+
+void serve_open(Call<Opened> call, const ObjectReference& object, OpenOptions options) {
+    serve_when_known(std::move(call), open_now, object, options, options);
+}
+
+void serve_put_one(Call<Accepted> call, const ObjectReference& object, PutRequest request) {
+    serve_when_known(std::move(call), put_one_message, object, {MQOO_OUTPUT}, std::move(request));
 }
 
 void serve_close(Call<Closed> call, HandleId handle, CloseOptions options) {
@@ -145,7 +176,7 @@ void Connection::put_one(const ObjectReference& object, PutRequest request,
     if (auto call = begin(state_, std::move(done))) {
         const bool is_for_another = request.options.has(MQPMO_ALTERNATE_USER_AUTHORITY);
         serve_for(is_for_another ? object.alternate_user : UserName{}, std::move(*call),
-                  put_one_message, object, std::move(request));
+                  serve_put_one, object, std::move(request));
     }
 }
 

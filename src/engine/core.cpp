@@ -1,6 +1,7 @@
 #include "engine/core.hpp"
 
 #include "engine/authority/service.hpp"
+#include "engine/clustering/clusters.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/triggering.hpp"
 
@@ -39,6 +40,8 @@ void Core::make_available(const QueueReference& queue, const store::Message& mes
             [this, key = message.summary.message_id] { topics->retained.settle(key); });
     } else if (queue->name() == DelayedMessages::queue_name) {
         delayed.note(*queue, message);
+    } else if (queue->serves_cluster) {
+        clusters->note_arrival(*queue, message);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/codec.hpp"
+#include "engine/clustering/passage.hpp"
 #include "engine/put_rules.hpp"
 #include "engine/vouchers.hpp"
 
@@ -52,7 +53,9 @@ void derive_rules(Queue& queue) {
     queue.put_rules = put_rules_of(queue.definition);
     queue.reports_high_depth = is_enabled(MQIA_Q_DEPTH_HIGH_EVENT);
     queue.reports_low_depth = is_enabled(MQIA_Q_DEPTH_LOW_EVENT);
-    queue.is_command_queue = queue.name() == command_queue_name;
+    queue.is_command_queue = queue.name() == command_queue_name || queue.name() == letter_queue_name;
+    queue.serves_cluster = queue.serves_cluster || queue.name() == letter_queue_name ||
+                           queue.name() == shared_transmission_queue;
 }
 
 }  // namespace
@@ -206,6 +209,10 @@ void Directory::stamp(Definition& definition) const {
 void Directory::save_in(store::Transaction& transaction, Definition definition) {
     stamp(definition);
     const Family family = objects::family_of(definition.kind());
+    if (const Definition* old = find(family, definition.name())) {
+        observer_(*old);
+    }
+    observer_(definition);
     store::QueueId id{};
     // A temporary queue ends with its creator's connection, so it is never stored.
     if (!is_temporary(definition)) {
@@ -264,6 +271,7 @@ std::vector<QueueReference> Directory::queues_served_by(std::string_view name) c
 
 void Directory::erase(Family family, std::string_view name, store::Transaction transaction) {
     const std::string key = key_of(family, name);
+    observer_(*find(family, name));
     if (!is_temporary(*find(family, name))) {
         transaction.undefine(key);
     }

@@ -120,14 +120,19 @@ Outcome<void> Handle::check_current() const {
 }
 
 Outcome<void> Handle::check_not_inhibited(objects::Selector selector) const {
+    // In a cluster, that depends on the instance and the channel that each put is given.
+    const auto is_inhibited = [&](const Queue& queue) {
+        return queue.definition.integer(selector) != 0 &&
+               !(course && (queue.is_stand_in || &queue == target_.get()));
+    };
     for (const Queue* queue : {named_.get(), target_.get()}) {
-        if (queue != nullptr && queue->definition.integer(selector) != 0) {
+        if (queue != nullptr && is_inhibited(*queue)) {
             return inhibited(*queue, selector);
         }
     }
     for (const QueueReference& queue : waypoints_) {
         // All that can lie on the way to a get is a queue manager's alias, which has no GET.
-        if (selector == MQIA_INHIBIT_PUT && queue->definition.integer(selector) != 0) {
+        if (selector == MQIA_INHIBIT_PUT && is_inhibited(*queue)) {
             return inhibited(*queue, selector);
         }
     }

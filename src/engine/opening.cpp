@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/authority/checks.hpp"
+#include "engine/clustering/roaming.hpp"
 #include "engine/distribution.hpp"
 #include "engine/option_rules.hpp"
 #include "engine/policies.hpp"
@@ -179,9 +180,9 @@ Outcome<std::unique_ptr<Handle>> open_by_address(const Core& core, const Destina
 }
 
 Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& object,
-                                            OpenOptions options, Models models) {
-    Way way;
-    const auto with_way = [&way](std::unique_ptr<Handle> handle) {
+                                            OpenOptions options, Models models, Putter putter) {
+    Way way{.may_roam = may_roam(options)};
+    const auto with_way = [&](std::unique_ptr<Handle> handle) {
         for (QueueReference& waypoint : way.passed) {
             handle->add_waypoint(std::move(waypoint));
         }
@@ -189,19 +190,19 @@ Outcome<std::unique_ptr<Handle>> open_queue(Core& core, const ObjectReference& o
             handle->depend_on_default_route();
         }
         handle->remote = way.remote;
-        return handle;
+        return set_course(core, *handle, way, putter).map([&] { return std::move(handle); });
     };
     const Destination address{object.name, object.queue_manager};
     const Outcome<QueueReference> route = find_route(core, address, nullptr, way);
     if (route && *route) {
-        return open_by_address(core, address, options, *route, way).map(with_way);
+        return open_by_address(core, address, options, *route, way).and_then(with_way);
     }
-    const Outcome<QueueReference> named = route ? find_named(core, object.name) : route;
+    const Outcome<QueueReference> named = route ? find_named(core, object.name, way) : route;
     if (!named) {
         return failure_of(named);
     }
     if (!(*named)->is(Kind::model_queue)) {
-        return open_existing(core, *named, options, way).map(with_way);
+        return open_existing(core, *named, options, way).and_then(with_way);
     }
     if (models == Models::refused) {
         return refuse(
@@ -221,7 +222,7 @@ Outcome<std::unique_ptr<Handle>> open_by_type(Core& core, const ObjectReference&
                                               OpenOptions options, Models models) {
     switch (object.type) {
         case MQOT_Q:
-            return open_queue(core, object, options, models);
+            return open_queue(core, object, options, models, Putter::application);
         case MQOT_Q_MGR:
             return open_queue_manager(core, object, options);
         case MQOT_PROCESS:
@@ -302,8 +303,10 @@ Outcome<std::unique_ptr<Handle>> make_handle(ConnectionState& connection,
 }
 
 Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& queue,
-                                                  const QueueManagerName& queue_manager) {
-    auto handle = open_for_own_put_or_publication(core, queue, queue_manager);
+                                                  const QueueManagerName& queue_manager,
+                                                  Reach reach) {
+    auto handle = open_for_own_put_or_publication(
+        core, queue, queue_manager.empty() && reach == Reach::here ? core.name : queue_manager);
     if (handle && !(*handle)->target()) {
         return refuse(Reason::q_type_error, fmt::format("{} leads to no queue", queue.view()));
     }
@@ -312,8 +315,8 @@ Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& q
 
 Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(
     Core& core, const QueueName& queue, const QueueManagerName& queue_manager) {
-    return open_queue(core, {.name = queue, .queue_manager = queue_manager}, {MQOO_OUTPUT},
-                      Models::refused);
+    return open_queue(core, {.name = queue, .queue_manager = queue_manager}, 
+                      {MQOO_OUTPUT | MQOO_BIND_ON_GROUP}, Models::refused, Putter::queue_manager);
 }
 
 Outcome<Opened> open_object(ConnectionState& connection, const ObjectReference& object,
@@ -351,8 +354,12 @@ ResolvedName resolved_name(const Core& core, const Handle& handle, PutOptions op
     if (!handle.target()) {
         return {};
     }
-    if (handle.remote && !handle.options().has(MQOO_RESOLVE_LOCAL_Q) &&
-        !options.has(MQPMO_RESOLVE_LOCAL_Q)) {
+    const bool wants_local_queue =
+        handle.options().has(MQOO_RESOLVE_LOCAL_Q) || options.has(MQPMO_RESOLVE_LOCAL_Q);
+    if (handle.course && (handle.remote || !handle.course->member.empty())) {
+        return resolved_in_cluster(core, *handle.course, wants_local_queue);
+    }
+    if (handle.remote && !wants_local_queue) {
         return {handle.remote->name, handle.remote->queue_manager};
     }
     return {QueueName{handle.target()->name()}, core.name};

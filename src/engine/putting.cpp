@@ -88,13 +88,15 @@ Outcome<std::unique_ptr<Handle>> open_for_one_put(ConnectionState& connection,
         return refuse(Reason::options_error,
                       "MQPMO_LOGICAL_ORDER needs a handle, which MQPUT1 does not keep");
     }
+    // In a cluster there is no later put to keep to the same instance, unless it is of the group.
+    const OpenOptions implied{implied_open_options(options).bits | MQOO_BIND_ON_GROUP};
     if (!object.destinations.empty()) {
-        return make_list_handle(connection, object, implied_open_options(options));
+        return make_list_handle(connection, object, implied);
     }
     if (object.type != MQOT_Q && object.type != MQOT_TOPIC) {
         return refuse(Reason::object_type_error, "MQPUT1 needs a queue or a topic");
     }
-    return make_handle(connection, object, implied_open_options(options), Models::refused);
+    return make_handle(connection, object, implied, Models::refused);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "engine/authority/checks.hpp"
 #include "engine/authority/service.hpp"
 #include "engine/channel_rule_store.hpp"
+#include "engine/clustering/clusters.hpp"
 #include "engine/connection_state.hpp"
 #include "engine/core.hpp"
 #include "engine/dead_letters.hpp"
@@ -30,6 +31,7 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
     if (const Result<void> loaded = core->directory.load(name); !loaded) {
         return failure_of(loaded);
     }
+    core->clusters = std::make_shared<Clusters>(*core);
     core->authority = std::make_unique<AuthorityService>(*core);
     if (const Result<void> loaded = core->authority->load(); !loaded) {
         return failure_of(loaded);
@@ -50,6 +52,9 @@ Result<std::unique_ptr<QueueManager>> QueueManager::start(const QueueManagerName
     }
     auto channel_rules = std::make_shared<ChannelRuleStore>(*core);
     if (const Result<void> loaded = channel_rules->load(); !loaded) {
+        return failure_of(loaded);
+    }
+    if (const Result<void> loaded = core->clusters->load(); !loaded) {
         return failure_of(loaded);
     }
     core->identifiers.emplace(name, store, runtime.wall_time());
@@ -124,6 +129,14 @@ Vouchers& QueueManager::vouchers() const {
     return *core_->vouchers;
 }
 
+ClusterChannels QueueManager::cluster_channels() const {
+    return ClusterChannels{*core_};
+}
+
+ClusterConsole QueueManager::clusters() const {
+    return ClusterConsole{*core_};
+}
+
 security::Request QueueManager::identify(std::string user,
                                          Callback<security::Identity> done) const {
     if (accounts_ != nullptr &&
@@ -181,6 +194,7 @@ void QueueManager::isolate() {
 void QueueManager::quiesce() {
     core_->is_quiescing = true;
     core_->wake_all_gets();
+    core_->clusters->enquiries.release();
 }
 
 void QueueManager::refuse_gets() {

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/codec.hpp"
+#include "engine/clustering/clusters.hpp"
 #include "engine/events/events.hpp"
 #include "engine/opening.hpp"
 #include "engine/places.hpp"
@@ -147,8 +148,13 @@ Outcome<Staging::Item> Staging::delayed(Item item, OnTemporary on_temporary) con
         // Its route is settled now, so what waits is a message for the transmission queue.
         item.front = enclose(core_, *remote, descriptor, item.front, now_);
     }
+    // By then its channel may have another queue, and only the shared one is sure to be watched.
+    const std::optional<Label> label = std::exchange(item.label, std::nullopt);
+    if (label) {
+        label->apply_to(descriptor);
+    }
     const Bytes header = message::write_delay_header({
-        .target = QueueName{item.queue->name()},
+        .target = QueueName{label ? shared_transmission_queue : item.queue->name()},
         .is_managed = on_temporary == OnTemporary::keep_until_restart,
         .expires_at = expiry_time(std::exchange(descriptor.expiry, MQEI_UNLIMITED), now_),
         .report = std::exchange(descriptor.report, MQRO_NONE),
@@ -173,6 +179,11 @@ Outcome<void> Staging::hold(Item item) {
     if (item.queue->is_command_queue) {
         item.descriptor.identity.accounting_token = std::exchange(voucher_, {});
     }
+    if (!item.remote && Label::tie_in(item.descriptor) == Tie::letter &&
+        is_for_transmission(*item.queue)) {
+        // Its MQXQH was written by hand, so it cannot have the mark of a repository's letter.
+        item.descriptor.origin.application_data = {};
+    }
     (is_streaming_ ? copy_count_ : count_) += item.segments.count();
     items_.emplace_back(std::move(item)).hold_places(+1);
     return {};
@@ -191,11 +202,34 @@ Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, B
 
 Outcome<void> Staging::add(const Handle& handle, const Descriptor& descriptor, Body body,
                            OnTemporary on_temporary) {
+    if (handle.course) {
+        return core_.clusters->router.passage_for(*handle.course, descriptor)
+            .and_then([&](Passage&& way) { return add(std::move(way), descriptor, std::move(body)); });
+    }
     if (!handle.remote) {
         return add(handle.target(), descriptor, std::move(body), on_temporary);
     }
-    Outcome<Item> item =
-        item_for(handle.target(), descriptor, std::move(body), on_temporary, &*handle.remote);
+    return hold_remote(
+        item_for(handle.target(), descriptor, std::move(body), on_temporary, &*handle.remote),
+        on_temporary);
+}
+
+Outcome<void> Staging::add(Passage passage, const Descriptor& descriptor, Body body) {
+    if (!passage.remote) {
+        return add(std::move(passage.queue), descriptor, std::move(body));
+    }
+    Outcome<Item> item = item_for(std::move(passage.queue), descriptor, std::move(body),
+                                  OnTemporary::refuse, &*passage.remote);
+    if (item) {
+        // Segments are of no use apart.
+        item->label = {passage.label.channel,
+                       item->segments.count() > 1 ? Tie::member : passage.label.tie};
+        staged_.keep(std::move(passage.token));
+    }
+    return hold_remote(std::move(item), OnTemporary::refuse);
+}
+
+Outcome<void> Staging::hold_remote(Outcome<Item> item, OnTemporary on_temporary) {
     if (item && due_ && !is_streaming_) {
         item = delayed(std::move(*item), on_temporary);
     }
@@ -287,6 +321,9 @@ void Staging::stage_next(std::unique_ptr<Staging> self) {
                         ? enclose(self->core_, *item.remote, descriptor, item.front, self->now_)
                         : item.front,
                     item.segments.body(item.staged_count)};
+    if (item.label) {
+        item.label->apply_to(descriptor);
+    }
     store::Summary summary = summarise(descriptor, *item.queue, self->now_);
     store::Content content{stored_form(descriptor), body.joined()};
     summary.has_regular_correlation =

@@ -52,6 +52,12 @@ void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
     add_taken(std::move(queue), message);
 }
 
+void UnitOfWork::keep(std::shared_ptr<const void> token) {
+    if (std::ranges::count(tokens_, token) == 0) {
+        tokens_.push_back(std::move(token));
+    }
+}
+
 void UnitOfWork::excuse_gets_from(const Queue& queue) {
     for (Step& step : steps_) {
         if (step.verb == Verb::get && step.queue.get() == &queue) {
@@ -66,6 +72,9 @@ void UnitOfWork::absorb(UnitOfWork& other) {
     std::ranges::move(other.triggers_, std::back_inserter(triggers_));
     other.triggers_.clear();
     copy_count_ += std::exchange(other.copy_count_, 0);
+    for (std::shared_ptr<const void>& token : std::exchange(other.tokens_, {})) {
+        keep(std::move(token));
+    }
 }
 
 /// Hands a message over to its queue, unless that was a temporary one that has gone meanwhile.
@@ -91,7 +100,7 @@ void UnitOfWork::commit(Core& core, Job done, store::Transaction transaction) {
     // Non-persistent puts wait with the rest, so that nobody sees part of a unit of work.
     when_durable_if(transaction.is_persistent(), core,
                     [&core, steps = std::exchange(steps_, {}),
-                     triggers = std::exchange(triggers_, {}), done = std::move(done)]() mutable {
+                     triggers = std::exchange(triggers_, {}), tokens = std::exchange(tokens_, {}), done = std::move(done)]() mutable {
                         for (const Step& step : steps) {
                             --step.queue->uncommitted;
                             if (step.verb == Verb::put) {
@@ -109,6 +118,7 @@ void UnitOfWork::commit(Core& core, Job done, store::Transaction transaction) {
 void UnitOfWork::back_out(Core& core, Job done) {
     bool counts_must_be_durable = false;
     copy_count_ = 0;
+    tokens_.clear();
     // Messages go back at once, before any later one on their queues can overtake them.
     for (const Step& step : std::exchange(steps_, {})) {
         --step.queue->uncommitted;

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "base/codec.hpp"
 #include "base/invariant.hpp"
+#include "objects/stored_value.hpp"
 
 namespace quoin::objects {
 namespace {
@@ -29,38 +29,6 @@ const T& held_in(const Value& value) {
 bool is_stored(const Attribute& attribute) {
     return attribute.access == Access::name || attribute.access == Access::settable ||
            attribute.access == Access::automatic;
-}
-
-void write(Encoder& encoder, std::int32_t number) {
-    encoder.put(number);
-}
-
-void write(Encoder& encoder, const std::string& text) {
-    encoder.put(std::string_view{text});
-}
-
-template <typename Item>
-void write(Encoder& encoder, const std::vector<Item>& items) {
-    encoder.put(static_cast<std::uint16_t>(items.size()));
-    for (const Item& item : items) {
-        write(encoder, item);
-    }
-}
-
-void read(Decoder& decoder, std::int32_t& number) {
-    decoder.get(number);
-}
-
-void read(Decoder& decoder, std::string& text) {
-    text = decoder.read<std::string_view>();
-}
-
-template <typename Item>
-void read(Decoder& decoder, std::vector<Item>& items) {
-    items.clear();
-    for (auto left = decoder.read<std::uint16_t>(); left > 0 && decoder.ok(); --left) {
-        read(decoder, items.emplace_back());
-    }
 }
 
 }  // namespace
@@ -114,9 +82,8 @@ void Definition::encode(Bytes& output) const {
             static_cast<std::uint16_t>(std::ranges::count_if(attributes, is_stored)));
     for (const Attribute& attribute : attributes) {
         if (is_stored(attribute)) {
-            const Value& stored = value(attribute.selector);
-            encoder(attribute.selector, static_cast<std::uint8_t>(stored.index()));
-            std::visit([&](const auto& held) { write(encoder, held); }, stored);
+            encoder.put(attribute.selector);
+            encode_value(encoder, value(attribute.selector));
         }
     }
 }
@@ -150,8 +117,7 @@ Result<Definition> Definition::decode(ByteView stored) {
                             "does not know: it may come from a newer one",
                             keyword_of(kind), selector, tag));
         }
-        std::visit([&](auto& held) { read(decoder, held); },
-                   definition.values_[place_of(kind, selector)]);
+        definition.values_[place_of(kind, selector)] = decode_value(decoder, tag);
     }
     if (!decoder.ok() || !decoder.at_end()) {
         return fail(fmt::format("a stored {} has the wrong length", keyword_of(kind)));

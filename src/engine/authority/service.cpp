@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "base/codec.hpp"
+#include "engine/clustering/passage.hpp"
+#include "engine/clustering/roaming.hpp"
 #include "engine/topics/topics.hpp"
 #include "engine/transit/routes.hpp"
 
@@ -197,7 +199,11 @@ Need AuthorityService::need_of_topic(const Identity& user, std::string_view topi
 Outcome<std::vector<Need>> AuthorityService::needs_of(const Identity& user,
                                                       const Access& access) const {
     const auto& [object, wanted, topic_string, queue_manager] = access;
-    Way way;
+    // Nothing else can be done to a queue that only other members of a cluster have.
+    constexpr Authorities of_cluster_queues{Authority::put,           Authority::inquire,
+                                            Authority::pass_identity, Authority::pass_all,
+                                            Authority::set_identity,  Authority::set_all};
+    Way way{.may_roam = object.type == ObjectType::queue && (wanted - of_cluster_queues).empty()};
     if (const auto route = find_route(core_, {{}, queue_manager}, nullptr, way); !route) {
         return failure_of(route);
     }
@@ -215,12 +221,17 @@ Outcome<std::vector<Need>> AuthorityService::needs_of(const Identity& user,
         needs.push_back(need_of_queue(user, object.name, queue_manager, wanted));
     } else if (exists(object)) {
         needs.push_back({&user, object, wanted});
+    } else if (object.name.size() <= QueueName::capacity &&
+               find_stand_in(core_, QueueName{object.name}, way)) {
+        // As on IBM MQ, the right to put to the cluster's transmission queue covers all its queues.
+        const Need wide{&user, {ObjectType::queue, std::string{shared_transmission_queue}}, wanted};
+        needs.push_back(security::is_met(table_, wide) ? wide : Need{&user, object, wanted});
     } else {
         return refuse(Reason::unknown_object_name,
                       fmt::format("there is no {} '{}', and names are case-sensitive",
                                   security::noun_of(object.type), object.name));
     }
-    if (object.type == ObjectType::queue && !way.remote) {
+    if (object.type == ObjectType::queue && !way.remote && !way.sought) {
         const Queue& queue = *core_.directory.find_queue(object.name);
         if (queue.is(objects::Kind::model_queue)) {
             needs.front().wanted |= {Authority::display};

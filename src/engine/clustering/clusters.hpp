@@ -33,6 +33,9 @@ struct Clusters {
     /// Brings every part into line with the definitions and the repositories, and saves those.
     void settle();
 
+    /// Only the last of that.
+    void save();
+
     /// A message has become available on a queue that serves a cluster.
     void note_arrival(const Queue& queue, const store::Message& message);
 

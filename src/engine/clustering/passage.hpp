@@ -10,6 +10,9 @@
 
 namespace quoin::engine {
 
+inline constexpr std::string_view shared_transmission_queue = "SYSTEM.CLUSTER.TRANSMIT.QUEUE";
+inline constexpr std::string_view letter_queue_name = "SYSTEM.CLUSTER.COMMAND.QUEUE";
+
 /// Where else a message may go, if its channel fails while it waits.
 enum class Tie : std::uint8_t {
     /// To the same member, by another channel.
@@ -29,7 +32,9 @@ struct Label {
     ChannelName channel;
     Tie tie = Tie::member;
 
-    static Label of(const message::Descriptor& separate);
+    /// Nothing if it is no channel's name, and not blank.
+    static std::optional<ChannelName> channel_in(const CorrelationId& correlation_id);
+    static Tie tie_in(const message::Descriptor& separate);
     void apply_to(message::Descriptor& separate) const;
 };
 
@@ -42,6 +47,10 @@ struct Passage {
     std::shared_ptr<const void> token;
 };
 
+inline std::string_view name_in(const Destination& sought) {
+    return sought.queue_manager.empty() ? sought.name.view() : sought.queue_manager.view();
+}
+
 /// When the choice among instances is made.
 enum class Binding : std::uint8_t { on_open, on_group, not_fixed };
 
@@ -49,16 +58,19 @@ enum class Binding : std::uint8_t { on_open, on_group, not_fixed };
 struct Course {
     /// If it names no queue manager, the choice is among the instances of the queue.
     Destination sought;
-    /// The instance here, if there is one.
-    QueueReference local;
     Binding binding = Binding::on_open;
     /// Its messages have come by a cluster channel, and so stay if they can.
     bool has_arrived = false;
     /// Its puts are the queue manager's own, and take the same channel while they can.
     bool is_own = false;
+    /// If the repositories have yet to answer, its messages wait for them instead of being refused.
+    bool may_wait = false;
     /// The last choice. The member is blank before the first.
     QueueManagerName member;
     ChannelName channel;
+
+    /// What the repositories must be asked about.
+    [[nodiscard]] std::string_view name() const { return name_in(sought); }
 };
 
 }  // namespace quoin::engine

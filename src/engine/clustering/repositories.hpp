@@ -54,4 +54,10 @@ private:
     All all_;
 };
 
+/// Blank if its kind has no such attribute.
+std::string_view text_if_any(const objects::Definition& definition, objects::Selector selector);
+
+/// Whether it has a CLUSTER or a CLUSNL.
+bool names_a_cluster(const objects::Definition& definition);
+
 }  // namespace quoin::engine

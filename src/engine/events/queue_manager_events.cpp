@@ -55,14 +55,7 @@ Event& with_base(Event& event, const Core& core, const ObjectReference& object) 
 /// For an event about a route, the transmission queue that could not serve, if that was the fault.
 Event& with_route(Event& event, const Core& core, const ObjectReference& object, Reason reason) {
     Way way;
-    Outcome<QueueReference> next =
-        find_route(core, {object.name, object.queue_manager}, nullptr, way);
-    if (next && !*next) {
-        next = find_named(core, object.name).and_then([&](const QueueReference& named) {
-            return find_target(core, named, false, way);
-        });
-    }
-    if (next) {
+    if (find_end(core, {object.name, object.queue_manager}, way)) {
         return event;
     }
     event.with_any(MQCA_XMIT_Q_NAME, way.transmission_queue.view(), MQ_Q_NAME_LENGTH);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/authority/checks.hpp"
+#include "engine/clustering/post.hpp"
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/events/events.hpp"
@@ -33,8 +34,10 @@ Outcome<std::unique_ptr<Handle>> open_destination(const ConnectionState& connect
     Core& core = connection.core;
     const auto& [queue, queue_manager, descriptor, data] = arrival.message;
     const Destination destination{queue, queue_manager};
-    const UserName* context_user =
-        arrival.checks_context_user ? &descriptor.identity.user : nullptr;
+    // A repository's letter is no user's.
+    const UserName* context_user = arrival.checks_context_user && queue.view() != letter_queue_name
+                                       ? &descriptor.identity.user
+                                       : nullptr;
     Outcome<std::unique_ptr<Handle>> handle =
         authorize_arrival(connection, destination, context_user).and_then([&] {
             return open_for_own_put_or_publication(core, queue, queue_manager);
@@ -47,6 +50,8 @@ Outcome<std::unique_ptr<Handle>> open_destination(const ConnectionState& connect
         core.events->note_inhibited(as_reported(connection.application), **handle,
                                     allowed.error().reason);
         return failure_of(allowed);
+    } else if ((*handle)->course) {
+        (*handle)->course->has_arrived = arrival.provenance != nullptr;
     }
     return handle;
 }
@@ -79,6 +84,9 @@ Outcome<void> add_arrival(Staging& staging, const ConnectionState& connection, c
                           const Arrival& arrival) {
     Core& core = connection.core;
     const SharedBytes& data = arrival.message.data;
+    if (handle.target() && handle.target()->name() == letter_queue_name) {
+        return add_letter(staging, arrival);
+    }
     Descriptor stored = with_defaults(arrival.message.descriptor, core, handle);
     if (handle.target() && handle.target()->is_command_queue) {
         staging.set_voucher(core.vouchers->issue(

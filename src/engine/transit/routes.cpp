@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/clustering/clusters.hpp"
+
 namespace quoin::engine {
 namespace {
 
@@ -55,9 +57,26 @@ Outcome<QueueReference> send_through(const Core& core, std::string_view name,
     return queue;
 }
 
-/// For a queue manager that no definition here leads to. A cluster's members belong here, ahead of
-/// the default.
+Outcome<QueueReference> send_through_cluster(const Core& core, const Destination& remote,
+                                             Way& way) {
+    way.sought = remote;
+    return send_through(core, shared_transmission_queue, remote, way);
+}
+
+/// The XMITQ of a remote queue's definition. A cluster's is no route by itself.
+std::string_view transmission_queue_of(const Core& core, const Queue* source) {
+    const std::string_view name =
+        source != nullptr ? source->definition.text(MQCA_XMIT_Q_NAME) : std::string_view{};
+    return name == shared_transmission_queue && core.clusters->repositories.has_joined_any()
+               ? std::string_view{}
+               : name;
+}
+
+/// For a queue manager that no definition here leads to.
 Outcome<QueueReference> route_to_stranger(const Core& core, const Destination& remote, Way& way) {
+    if (core.clusters->router.may_have(remote)) {
+        return send_through_cluster(core, remote, way);
+    }
     const std::string_view name = remote.queue_manager.view();
     const std::string_view fallback = core.directory.queue_manager().text(MQCA_DEF_XMIT_Q_NAME);
     if (!is_valid_name(name)) {
@@ -67,8 +86,11 @@ Outcome<QueueReference> route_to_stranger(const Core& core, const Destination& r
     if (fallback.empty()) {
         return refuse(Reason::unknown_remote_q_mgr,
                       fmt::format("this is queue manager {0}, and it has no route to {1}; give it "
-                                  "one with DEFINE QLOCAL('{1}') USAGE(XMITQ), or with DEFXMITQ",
-                                  core.name.view(), name));
+                                  "one with DEFINE QLOCAL('{1}') USAGE(XMITQ), or with DEFXMITQ{2}",
+                                  core.name.view(), name,
+                                  core.clusters->repositories.has_joined_any()
+                                      ? ". Nor has any of its clusters a member of that name"
+                                      : ""));
     }
     way.is_by_default = true;
     return send_through(core, fallback, remote, way);
@@ -82,8 +104,8 @@ Outcome<QueueReference> find_route(const Core& core, const Destination& destinat
     std::string_view name = destination.queue_manager.view();
     while (!name.empty() && name != core.name.view()) {
         const Destination remote{destination.name, QueueManagerName{name}};
-        if (source != nullptr && !source->definition.text(MQCA_XMIT_Q_NAME).empty()) {
-            return send_through(core, source->definition.text(MQCA_XMIT_Q_NAME), remote, way);
+        if (const std::string_view queue = transmission_queue_of(core, source); !queue.empty()) {
+            return send_through(core, queue, remote, way);
         }
         const QueueReference namesake = core.directory.find_queue(name);
         if (!namesake || !is_manager_alias(*namesake)) {
@@ -91,6 +113,10 @@ Outcome<QueueReference> find_route(const Core& core, const Destination& destinat
             return namesake && (source != nullptr || namesake->is(Kind::local_queue))
                        ? send_through(core, name, remote, way)
                        : route_to_stranger(core, remote, way);
+        }
+        // This is how a gateway makes a member of one cluster known to another.
+        if (namesake.get() == source && core.clusters->router.may_have(remote)) {
+            return send_through_cluster(core, remote, way);
         }
         if (std::ranges::count(std::span{way.passed}.subspan(first_alias), namesake) > 0) {
             return refuse(Reason::unknown_remote_q_mgr,
@@ -101,7 +127,13 @@ Outcome<QueueReference> find_route(const Core& core, const Destination& destinat
         source = way.passed.emplace_back(namesake).get();
         name = source->definition.text(MQCA_REMOTE_Q_MGR_NAME);
     }
+    way.is_addressed_here = !name.empty();
     return nullptr;
+}
+
+Outcome<QueueReference> find_route_to_instances(const Core& core, const QueueName& queue,
+                                                Way& way) {
+    return send_through_cluster(core, {queue, {}}, way);
 }
 
 Outcome<void> prepare_default_route(const Core& core, const objects::Definition& next, bool force) {

@@ -24,14 +24,18 @@ struct Way {
     bool is_addressed_here = false;
     /// Set if a cluster has the last word. With no queue manager, it is a cluster's queue.
     std::optional<Destination> sought;
-    /// What the repositories were consulted about, whether or not they know it.
-    QueueName consulted;
+    /// Only from `find_end`: the definition from which an open would take its defaults, unless
+    /// that is a transmission queue.
+    QueueReference first;
 };
 
 /// Null if the queue manager is this one, under any of its names. `source` is the remote queue
 /// whose definition gave the destination, or null. Aliases for the queue manager's name join `way`.
 Outcome<QueueReference> find_route(const Core& core, const Destination& destination,
                                    const Queue* source, Way& way);
+
+/// For a queue that only other members of a cluster have.
+Outcome<QueueReference> find_route_to_instances(const Core& core, const QueueName& queue, Way& way);
 
 /// Refuses a change of DEFXMITQ while handles depend on it, unless it is forced, which ends them.
 Outcome<void> prepare_default_route(const Core& core, const objects::Definition& next, bool force);
