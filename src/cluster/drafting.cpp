@@ -166,9 +166,9 @@ void Repository::note_sent(const Draft& draft) {
 }
 
 void Repository::note_unreachable(const QueueManagerName& name) {
-    if (const auto found = state_.correspondents.find(name);
-        found != state_.correspondents.end() && found->second.letters_sent > 0 &&
-        !found->second.is_owed_retelling) {
+    if (const auto found = state_.correspondents.find(name); found != state_.correspondents.end() &&
+                                                             found->second.letters_sent > 0 &&
+                                                             !found->second.is_owed_retelling) {
         start_afresh(name, Ways::both);
     }
 }

@@ -55,8 +55,8 @@ bool Repository::is_pointed_at(const QueueManagerName& name) const {
 
 std::string Repository::fault_of(const QueueManagerName& partner) const {
     const auto found = state_.correspondents.find(partner);
-    const bool has_declined = found != state_.correspondents.end() &&
-                              found->second.has_written && !found->second.is_full;
+    const bool has_declined =
+        found != state_.correspondents.end() && found->second.has_written && !found->second.is_full;
     if (!has_declined && partner != self_.name) {
         return {};
     }

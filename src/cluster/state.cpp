@@ -23,8 +23,9 @@ constexpr char interest_part = 'i';
 constexpr std::array standing_flags{&Standing::is_member, &Standing::is_full,
                                     &Standing::is_suspended};
 constexpr std::array correspondent_flags{
-    &Correspondent::has_written,    &Correspondent::is_full,     &Correspondent::subscribes,
-    &Correspondent::is_trusted,     &Correspondent::is_upstream, &Correspondent::is_owed_retelling,
+    &Correspondent::has_written,    &Correspondent::is_full,
+    &Correspondent::subscribes,     &Correspondent::is_trusted,
+    &Correspondent::is_upstream,    &Correspondent::is_owed_retelling,
     &Correspondent::owes_retelling, &Correspondent::is_out_of_step};
 
 Encoder begin_value(std::optional<Bytes>& value) {

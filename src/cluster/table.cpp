@@ -68,8 +68,8 @@ Entry& Table::put(Entry entry) {
     if (const Key& key = place->first; key.subject == Subject::channel) {
         auto& owned = channels_like(kept)[key.owner.name];
         // In order of key, so that nothing depends on the order in which they came.
-        owned.insert(std::ranges::upper_bound(
-                         owned, key, {}, [](const Entry* each) { return each->record.key; }),
+        owned.insert(std::ranges::upper_bound(owned, key, {},
+                                              [](const Entry* each) { return each->record.key; }),
                      &kept);
     }
     return kept;

@@ -1,6 +1,6 @@
-// The records that a repository holds, and the questions that it has asked or been asked. Each bears
-// the number of the change that put it here, so one number says how much another member has been
-// told.
+// The records that a repository holds, and the questions that it has asked or been asked. Each
+// bears the number of the change that put it here, so one number says how much another member has
+// been told.
 #pragma once
 
 #include <cstdint>

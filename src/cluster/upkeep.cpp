@@ -153,6 +153,9 @@ void Repository::refresh(bool forgets_repositories) {
     if (!standing().is_full) {
         forget_what_was_learnt(forgets_repositories);
     }
+    if (!standing().is_member) {
+        drop_doubted();
+    }
     for (const QueueManagerName& name : keys_of(state_.correspondents)) {
         Correspondent& correspondent = state_.correspondents.at(name);
         correspondent.certificate.clear();

@@ -1,8 +1,8 @@
 #include "cluster/workload.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <functional>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -47,10 +47,12 @@ void keep_best_networks(std::span<Candidate> candidates) {
     const std::int32_t highest = highest_of(candidates, &Candidate::network_priority);
     remove_where(candidates, Step::network_priority, [&](const Candidate& each) {
         return each.network_priority < highest &&
-               std::ranges::any_of(candidates, [&](const Candidate& other) {
-                   return is_left(other) && other.network_priority > each.network_priority &&
-                          other.member == each.member;
-               });
+               std::ranges::any_of(
+                   candidates,
+                   [&](const Candidate& other) {
+                       return is_left(other) && other.network_priority > each.network_priority &&
+                              other.member == each.member;
+                   });
     });
 }
 
@@ -68,8 +70,9 @@ void keep_recently_used(std::span<Candidate> candidates, std::int32_t most) {
         }
     }
     recent.resize(std::min(recent.size(), static_cast<std::size_t>(most)));
-    remove_where(candidates, Step::recently_used,
-                 [&](const Candidate& each) { return std::ranges::count(recent, each.usage) == 0; });
+    remove_where(candidates, Step::recently_used, [&](const Candidate& each) {
+        return std::ranges::count(recent, each.usage) == 0;
+    });
 }
 
 std::uint64_t stride_of(const Candidate& candidate) {
@@ -121,7 +124,8 @@ Candidate* choose(std::span<Candidate> candidates, const Policy& policy) {
     if (policy.prefers_local) {
         keep_best(candidates, Step::local_instance, &Candidate::is_local);
     }
-    keep_best(candidates, Step::suspended, [](const Candidate& each) { return !each.is_suspended; });
+    keep_best(candidates, Step::suspended,
+              [](const Candidate& each) { return !each.is_suspended; });
     keep_best(candidates, Step::channel_state,
               [](const Candidate& each) { return -static_cast<std::int32_t>(each.health); });
     keep_best_networks(candidates);

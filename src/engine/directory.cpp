@@ -53,7 +53,8 @@ void derive_rules(Queue& queue) {
     queue.put_rules = put_rules_of(queue.definition);
     queue.reports_high_depth = is_enabled(MQIA_Q_DEPTH_HIGH_EVENT);
     queue.reports_low_depth = is_enabled(MQIA_Q_DEPTH_LOW_EVENT);
-    queue.is_command_queue = queue.name() == command_queue_name || queue.name() == letter_queue_name;
+    queue.is_command_queue =
+        queue.name() == command_queue_name || queue.name() == letter_queue_name;
     queue.serves_cluster = queue.serves_cluster || queue.name() == letter_queue_name ||
                            queue.name() == shared_transmission_queue;
 }

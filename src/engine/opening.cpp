@@ -315,7 +315,7 @@ Outcome<std::unique_ptr<Handle>> open_for_own_put(Core& core, const QueueName& q
 
 Outcome<std::unique_ptr<Handle>> open_for_own_put_or_publication(
     Core& core, const QueueName& queue, const QueueManagerName& queue_manager) {
-    return open_queue(core, {.name = queue, .queue_manager = queue_manager}, 
+    return open_queue(core, {.name = queue, .queue_manager = queue_manager},
                       {MQOO_OUTPUT | MQOO_BIND_ON_GROUP}, Models::refused, Putter::queue_manager);
 }
 

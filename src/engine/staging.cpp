@@ -204,7 +204,8 @@ Outcome<void> Staging::add(const Handle& handle, const Descriptor& descriptor, B
                            OnTemporary on_temporary) {
     if (handle.course) {
         return core_.clusters->router.passage_for(*handle.course, descriptor)
-            .and_then([&](Passage&& way) { return add(std::move(way), descriptor, std::move(body)); });
+            .and_then(
+                [&](Passage&& way) { return add(std::move(way), descriptor, std::move(body)); });
     }
     if (!handle.remote) {
         return add(handle.target(), descriptor, std::move(body), on_temporary);

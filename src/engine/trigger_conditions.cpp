@@ -66,7 +66,7 @@ std::string about_next_put(State state) {
         state.core.attribute(MQIA_TRIGGER_INTERVAL));
 }
 
-struct Condition {
+struct TriggerCondition {
     std::string_view text;
     bool (*holds)(State);
     std::string (*advice)(State);
@@ -78,56 +78,60 @@ struct Condition {
 };
 
 constexpr std::array standing_conditions{
-    Condition{
+    TriggerCondition{
         "The queue has TRIGGER",
         [](State state) { return state.queue.definition.integer(MQIA_TRIGGER_CONTROL) == MQTC_ON; },
         [](State state) {
             return (state.type == MQTT_DEPTH ? "each DEPTH trigger sets NOTRIGGER; " : "") +
                    cure(state, "TRIGGER");
         }},
-    Condition{"No worker has turned triggering off while it runs",
-              [](State state) { return state.queue.trigger_holders.empty(); },
-              [](State state) {
-                  return fmt::format("{} did; it is on again when the last one ends",
-                                     state.queue.trigger_holders.size());
-              }},
-    Condition{"TRIGTYPE is FIRST, EVERY or DEPTH",
-              [](State state) { return state.type != MQTT_NONE; },
-              [](State state) { return cure(state, "TRIGTYPE(FIRST)"); }},
-    Condition{"The queue allows gets",
-              [](State state) { return state.queue.definition.integer(MQIA_INHIBIT_GET) == 0; },
-              [](State state) { return cure(state, "GET(ENABLED)"); }},
-    Condition{"PROCESS names a process, unless this is a transmission queue",
-              [](State state) {
-                  return state.process != nullptr || !is_normal_local_queue(state.queue.definition);
-              },
-              about_process},
-    Condition{"INITQ names a local queue that is not a transmission queue", has_initiation_queue,
-              about_initiation_queue},
-    Condition{"The initiation queue allows puts and gets",
-              [](State state) {
-                  return state.initiation_queue &&
-                         serves_as_initiation_queue(state.initiation_queue->definition);
-              },
-              about_inhibits},
-    Condition{"A trigger monitor has the initiation queue open for input",
-              [](State state) {
-                  return state.initiation_queue && state.initiation_queue->input_count > 0;
-              },
-              about_monitor},
-    Condition{"No program has the queue open for input, unless TRIGTYPE is EVERY",
-              [](State state) { return state.type == MQTT_EVERY || state.queue.input_count == 0; },
-              [](State state) { return fmt::format("IPPROCS is {}", state.queue.input_count); }},
-    Condition{"Enough messages of at least priority TRIGMPRI are on the queue",
-              [](State state) { return state.waiting >= state.needed; },
-              [](State state) {
-                  return fmt::format(
-                      "it has {} of priority {} or more, and needs {}", state.waiting,
-                      state.queue.definition.integer(MQIA_TRIGGER_MSG_PRIORITY), state.needed);
-              }},
+    TriggerCondition{"No worker has turned triggering off while it runs",
+                     [](State state) { return state.queue.trigger_holders.empty(); },
+                     [](State state) {
+                         return fmt::format("{} did; it is on again when the last one ends",
+                                            state.queue.trigger_holders.size());
+                     }},
+    TriggerCondition{"TRIGTYPE is FIRST, EVERY or DEPTH",
+                     [](State state) { return state.type != MQTT_NONE; },
+                     [](State state) { return cure(state, "TRIGTYPE(FIRST)"); }},
+    TriggerCondition{
+        "The queue allows gets",
+        [](State state) { return state.queue.definition.integer(MQIA_INHIBIT_GET) == 0; },
+        [](State state) { return cure(state, "GET(ENABLED)"); }},
+    TriggerCondition{"PROCESS names a process, unless this is a transmission queue",
+                     [](State state) {
+                         return state.process != nullptr ||
+                                !is_normal_local_queue(state.queue.definition);
+                     },
+                     about_process},
+    TriggerCondition{"INITQ names a local queue that is not a transmission queue",
+                     has_initiation_queue, about_initiation_queue},
+    TriggerCondition{"The initiation queue allows puts and gets",
+                     [](State state) {
+                         return state.initiation_queue &&
+                                serves_as_initiation_queue(state.initiation_queue->definition);
+                     },
+                     about_inhibits},
+    TriggerCondition{"A trigger monitor has the initiation queue open for input",
+                     [](State state) {
+                         return state.initiation_queue && state.initiation_queue->input_count > 0;
+                     },
+                     about_monitor},
+    TriggerCondition{
+        "No program has the queue open for input, unless TRIGTYPE is EVERY",
+        [](State state) { return state.type == MQTT_EVERY || state.queue.input_count == 0; },
+        [](State state) { return fmt::format("IPPROCS is {}", state.queue.input_count); }},
+    TriggerCondition{"Enough messages of at least priority TRIGMPRI are on the queue",
+                     [](State state) { return state.waiting >= state.needed; },
+                     [](State state) {
+                         return fmt::format(
+                             "it has {} of priority {} or more, and needs {}", state.waiting,
+                             state.queue.definition.integer(MQIA_TRIGGER_MSG_PRIORITY),
+                             state.needed);
+                     }},
 };
 
-constexpr Condition next_put_condition{
+constexpr TriggerCondition next_put_condition{
     "A further put can trigger it",
     [](State state) { return state.put_is_occasion(std::max(state.waiting + 1, state.needed)); },
     about_next_put};
@@ -152,8 +156,9 @@ TriggerState::TriggerState(const Core& shared, const Queue& local)
       needed(type == MQTT_DEPTH ? local.definition.integer(MQIA_TRIGGER_DEPTH) : 1) {}
 
 bool TriggerState::is_ready() const {
-    return std::ranges::all_of(standing_conditions,
-                               [&](const Condition& condition) { return condition.holds(*this); });
+    return std::ranges::all_of(standing_conditions, [&](const TriggerCondition& condition) {
+        return condition.holds(*this);
+    });
 }
 
 bool TriggerState::put_is_occasion(std::int32_t count) const {
@@ -168,7 +173,7 @@ bool TriggerState::put_is_occasion(std::int32_t count) const {
 std::vector<TriggerFinding> TriggerState::explain() const {
     std::vector<TriggerFinding> findings;
     findings.reserve(standing_conditions.size() + 1);
-    for (const Condition& condition : standing_conditions) {
+    for (const TriggerCondition& condition : standing_conditions) {
         findings.push_back(condition.examine(*this));
     }
     findings.push_back(next_put_condition.examine(*this));

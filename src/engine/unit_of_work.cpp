@@ -98,21 +98,22 @@ void UnitOfWork::commit(Core& core, Job done, store::Transaction transaction) {
     copy_count_ = 0;
 
     // Non-persistent puts wait with the rest, so that nobody sees part of a unit of work.
-    when_durable_if(transaction.is_persistent(), core,
-                    [&core, steps = std::exchange(steps_, {}),
-                     triggers = std::exchange(triggers_, {}), tokens = std::exchange(tokens_, {}), done = std::move(done)]() mutable {
-                        for (const Step& step : steps) {
-                            --step.queue->uncommitted;
-                            if (step.verb == Verb::put) {
-                                release(core, step);
-                            }
-                        }
-                        for (Trigger& trigger : triggers) {
-                            send_trigger(core, std::move(trigger));
-                        }
-                        core.wakeups.run();
-                        done();
-                    });
+    when_durable_if(
+        transaction.is_persistent(), core,
+        [&core, steps = std::exchange(steps_, {}), triggers = std::exchange(triggers_, {}),
+         tokens = std::exchange(tokens_, {}), done = std::move(done)]() mutable {
+            for (const Step& step : steps) {
+                --step.queue->uncommitted;
+                if (step.verb == Verb::put) {
+                    release(core, step);
+                }
+            }
+            for (Trigger& trigger : triggers) {
+                send_trigger(core, std::move(trigger));
+            }
+            core.wakeups.run();
+            done();
+        });
 }
 
 void UnitOfWork::back_out(Core& core, Job done) {

@@ -75,7 +75,8 @@ public:
     /// Every change must be told, but a channel that was stopped before a restart is known to be.
     void note_condition(const ChannelName& channel, Condition condition);
 
-    /// A sender has begun to run. `was_forgotten` if the partner has lost the channel's saved state.
+    /// A sender has begun to run. `was_forgotten` if the partner has lost the channel's saved
+    /// state.
     void note_reached(const ChannelName& channel, const QueueManagerName& partner,
                       bool was_forgotten);
 

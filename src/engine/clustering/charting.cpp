@@ -1,5 +1,5 @@
-// Which lanes there are: one for each CLUSSDR that is defined here, and one for each CLUSRCVR that a
-// repository knows.
+// Which lanes there are: one for each CLUSSDR that is defined here, and one for each CLUSRCVR that
+// a repository knows.
 
 #include <algorithm>
 #include <tuple>

@@ -95,7 +95,8 @@ void Clusters::note_record(const cluster::ClusterName& cluster, const cluster::R
     } else {
         core.topics->cluster.note_record(cluster, record);
     }
-    if (subject == Subject::topic) {
+    // A channel may be that of a new queue manager, which supersedes a topic's owner.
+    if (subject == Subject::topic || subject == Subject::channel) {
         declarations.note_topics();
     }
     stir();

@@ -20,17 +20,17 @@ const Repositories::All& current_repositories(const Core& core) {
     return core.clusters->repositories.all();
 }
 
-/// Runs `change` on the repository of a cluster that has been joined, and saves what it did.
+/// Runs `change` on the repository of a cluster that it is in or has left, and saves what it did.
 Outcome<void> change_repository(const Core& core, const ClusterName& cluster, auto change) {
     Clusters& clusters = *core.clusters;
     clusters.declarations.bring_up_to_date();
-    Repository* repository = clusters.repositories.joined(cluster);
-    if (repository == nullptr) {
+    const auto found = clusters.repositories.all().find(cluster);
+    if (found == clusters.repositories.all().end()) {
         return refuse(Reason::unknown_object_name,
                       fmt::format("{} is no member of cluster {}, since it has no CLUSRCVR there",
                                   core.name.view(), cluster.view()));
     }
-    return change(*repository).map([&] {
+    return change(found->second).map([&] {
         clusters.save();
         clusters.lanes.note_change();
         clusters.stir();
@@ -47,9 +47,9 @@ Outcome<Member> find_member(const Repository& repository, const Member& sought) 
         }
     }
     if (found.empty()) {
-        return refuse(Reason::unknown_remote_q_mgr,
-                      fmt::format("cluster {} has no member {}", repository.state().cluster.view(),
-                                  given));
+        return refuse(
+            Reason::unknown_remote_q_mgr,
+            fmt::format("cluster {} has no member {}", repository.state().cluster.view(), given));
     }
     if (found.size() > 1) {
         return refuse(Reason::object_in_use,
@@ -173,10 +173,11 @@ Outcome<void> ClusterConsole::suspend(const ClusterName& cluster, bool is_suspen
 Outcome<void> ClusterConsole::refresh(const ClusterName& cluster, bool forgets_repositories) {
     return change_repository(core_, cluster, [&](Repository& repository) -> Outcome<void> {
         if (forgets_repositories && repository.standing().is_full) {
-            return refuse(Reason::object_type_error,
-                          fmt::format("REPOS(YES) is not for a full repository of cluster {}; first "
-                                      "make it a partial one, with ALTER QMGR REPOS(' ')",
-                                      cluster.view()));
+            return refuse(
+                Reason::object_type_error,
+                fmt::format("REPOS(YES) is not for a full repository of cluster {}; first "
+                            "make it a partial one, with ALTER QMGR REPOS(' ')",
+                            cluster.view()));
         }
         repository.refresh(forgets_repositories);
         return {};

@@ -82,7 +82,7 @@ public:
     /// Asks the repositories first, as an open would. It uses up no candidate's turn.
     void explain_route(const Destination& destination, Callback<RouteExplanation> done);
 
-    // Refusal: `unknown_object_name`, if this is no member of the cluster.
+    // Refusal: `unknown_object_name`, if no channel here has ever been in the cluster.
 
     Outcome<void> suspend(const cluster::ClusterName& cluster, bool is_suspended);
 

@@ -133,7 +133,8 @@ void Declarations::declare_channels() {
     Repositories& repositories = core_.clusters->repositories;
     const auto find_receiver = [&](std::string_view name) {
         const Definition* found = core_.directory.find(Family::channel, name);
-        return found != nullptr && found->kind() == Kind::cluster_receiver_channel ? found : nullptr;
+        return found != nullptr && found->kind() == Kind::cluster_receiver_channel ? found
+                                                                                   : nullptr;
     };
     for (const std::string_view name : core_.directory.names(Family::channel, {})) {
         if (const Definition* channel = find_receiver(name)) {

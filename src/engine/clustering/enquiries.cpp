@@ -25,9 +25,9 @@ std::vector<const ClusterLane*> senders_for(const Core& core, const Repository& 
 
 std::string state_of_lane(const ClusterLane& lane) {
     if (lane.health() == cluster::Health::ready) {
-        return fmt::format("channel {} has brought no answer, and the log {} may say why",
-                           lane.channel.view(),
-                           lane.partner.empty() ? "here" : "at " + std::string{lane.partner.view()});
+        return fmt::format(
+            "channel {} has brought no answer, and the log {} may say why", lane.channel.view(),
+            lane.partner.empty() ? "here" : "at " + std::string{lane.partner.view()});
     }
     return fmt::format("channel {0} is {1}: see DISPLAY CHSTATUS('{0}') LASTERR",
                        lane.channel.view(),
@@ -78,7 +78,8 @@ std::string Enquiries::state_of_sources(const Repository& repository) const {
     Lanes& lanes = core_.clusters->lanes;
     std::vector<const ClusterLane*> sources = senders_for(core_, repository);
     for (const auto& [name, correspondent] : repository.state().correspondents) {
-        const ClusterLane* lane = correspondent.is_upstream ? lanes.best_to(name, repository.state().cluster) : nullptr;
+        const ClusterLane* lane =
+            correspondent.is_upstream ? lanes.best_to(name, repository.state().cluster) : nullptr;
         if (lane != nullptr && std::ranges::count(sources, lane) == 0) {
             sources.push_back(lane);
         }

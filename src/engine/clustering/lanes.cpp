@@ -26,7 +26,8 @@ cluster::Health ClusterLane::health() const {
 }
 
 bool ClusterLane::serves(const cluster::ClusterName& cluster) const {
-    return std::ranges::count(advertised_in, cluster) + std::ranges::count(defined_for, cluster) > 0;
+    return std::ranges::count(advertised_in, cluster) + std::ranges::count(defined_for, cluster) >
+           0;
 }
 
 void Lanes::drive_with(ChannelDriver* driver) {
@@ -127,6 +128,12 @@ const ClusterLane& Lanes::note_message(const ChannelName& channel) {
 }
 
 void Lanes::note_condition(const ChannelName& channel, Condition condition) {
+    const auto found = all_.find(channel);
+    if (found == all_.end()
+            ? !core_.clusters->declarations.is_concerned() || condition == Condition::idle
+            : found->second.condition == condition) {
+        return;
+    }
     ClusterLane& lane = lane_of(channel);
     const cluster::Health before = lane.health();
     lane.condition = condition;

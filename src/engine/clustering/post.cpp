@@ -102,8 +102,8 @@ void Post::read(Rank rank, const Outcome<store::Content>& content) {
     clusters.declarations.bring_up_to_date();
     if (const Result<void> read = content ? hand_over(*content) : fail(content.error().explanation);
         !read) {
-        core_.diagnostics.warning(
-            fmt::format("A message on {} is discarded: {}", letter_queue_name, read.error().message));
+        core_.diagnostics.warning(fmt::format("A message on {} is discarded: {}", letter_queue_name,
+                                              read.error().message));
     }
     store::Transaction transaction;
     clusters.repositories.save_in(transaction);
@@ -130,8 +130,8 @@ Result<void> Post::hand_over(const store::Content& content) {
     }
     const Result<cluster::Letter> letter = cluster::decode_letter(input.rest());
     if (!letter) {
-        return fail(fmt::format("it is from {}, and {}", postmark.writer.view(),
-                                letter.error().message));
+        return fail(
+            fmt::format("it is from {}, and {}", postmark.writer.view(), letter.error().message));
     }
     // A channel's rules say who may join its own clusters, and no other.
     Repositories& repositories = core_.clusters->repositories;

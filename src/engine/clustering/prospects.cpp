@@ -104,7 +104,8 @@ Prospects Prospects::of(Core& core, const Destination& sought, cluster::Usage& o
     const bool is_manager = !sought.queue_manager.empty();
     const std::string_view name = name_in(sought);
     if (is_manager) {
-        in_each_cluster([&](const auto& each) { gathering.add_member(each, sought.queue_manager); });
+        in_each_cluster(
+            [&](const auto& each) { gathering.add_member(each, sought.queue_manager); });
     }
     // No alias can take a member's messages. Nor does a gateway that advertises the name pass
     // messages to another, which would pass them back.

@@ -1,7 +1,7 @@
-// Finds another way for the messages that wait on a cluster's transmission queues and cannot go: those
-// whose channel has failed or gone, and those that were put before the repositories had answered.
-// A message leaves its place and takes the new one in one unit of work. One in doubt is on no queue,
-// and so is never moved.
+// Finds another way for the messages that wait on a cluster's transmission queues and cannot go:
+// those whose channel has failed or gone, and those that were put before the repositories had
+// answered. A message leaves its place and takes the new one in one unit of work. One in doubt is
+// on no queue, and so is never moved.
 #pragma once
 
 #include <map>

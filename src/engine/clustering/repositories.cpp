@@ -49,8 +49,8 @@ Repository& Repositories::open(const ClusterName& name) {
 
 std::vector<ClusterName> Repositories::clusters_of(const objects::Definition& definition) const {
     const bool is_manager = definition.kind() == objects::Kind::queue_manager;
-    std::set<ClusterName> names{
-        ClusterName{text_if_any(definition, is_manager ? MQCA_REPOSITORY_NAME : MQCA_CLUSTER_NAME)}};
+    std::set<ClusterName> names{ClusterName{
+        text_if_any(definition, is_manager ? MQCA_REPOSITORY_NAME : MQCA_CLUSTER_NAME)}};
     const std::string_view list_name =
         text_if_any(definition, is_manager ? MQCA_REPOSITORY_NAMELIST : MQCA_CLUSTER_NAMELIST);
     if (const auto* list = core_.directory.find(objects::Family::namelist, list_name)) {

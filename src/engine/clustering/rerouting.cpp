@@ -53,9 +53,9 @@ Reallocation::Fate Reallocation::add_unrouted(Staging& staging, Pass& pass,
             return Fate::leaves;
         }
         // ALTER QMGR has it looked at again.
-        core_.diagnostics.warning(fmt::format(
-            "Messages for {} stay on {}, since no dead-letter queue takes them: {}", name.view(),
-            shared_transmission_queue, cause.explanation));
+        core_.diagnostics.warning(
+            fmt::format("Messages for {} stay on {}, since no dead-letter queue takes them: {}",
+                        name.view(), shared_transmission_queue, cause.explanation));
     } else if (may_pass) {
         retry_later();
     }

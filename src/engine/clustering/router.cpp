@@ -27,9 +27,8 @@ bool prefers_local(const Core& core, const Course& course) {
     const std::int32_t own = local && local->is(objects::Kind::local_queue)
                                  ? local->definition.integer(MQIA_CLWL_USEQ)
                                  : MQCLWL_USEQ_AS_Q_MGR;
-    return course.has_arrived ||
-           (own == MQCLWL_USEQ_AS_Q_MGR ? core.attribute(MQIA_CLWL_USEQ) : own) ==
-               MQCLWL_USEQ_LOCAL;
+    return course.has_arrived || (own == MQCLWL_USEQ_AS_Q_MGR ? core.attribute(MQIA_CLWL_USEQ)
+                                                              : own) == MQCLWL_USEQ_LOCAL;
 }
 
 tl::unexpected<Refusal> inhibited_at(const Candidate& candidate, std::string_view name) {
@@ -126,9 +125,9 @@ Refusal Router::why_none(const Destination& sought, Prospects& prospects) const 
                             "and 'quoin route'",
                             name)};
     }
-    return {sought.queue_manager.empty() ? Reason::unknown_object_name
-                                         : Reason::unknown_remote_q_mgr,
-            fmt::format("no cluster of this queue manager's has {} any longer", name)};
+    return {
+        sought.queue_manager.empty() ? Reason::unknown_object_name : Reason::unknown_remote_q_mgr,
+        fmt::format("no cluster of this queue manager's has {} any longer", name)};
 }
 
 Outcome<const Candidate*> Router::choose_or_refuse(const Course& course,
@@ -252,8 +251,8 @@ Outcome<Passage> Router::passage_for(Course& course, const message::Descriptor& 
     const auto earlier = is_grouped ? groups_.find(group) : groups_.end();
     Outcome<const Candidate*> chosen = nullptr;
     if (is_fixed || earlier != groups_.end()) {
-        chosen = return_to(is_fixed ? Place{course.member, course.channel} : earlier->second, course,
-                           prospects);
+        chosen = return_to(is_fixed ? Place{course.member, course.channel} : earlier->second,
+                           course, prospects);
     }
     if (!is_fixed && (earlier == groups_.end() ||
                       (is_first && (!chosen || (*chosen)->health != cluster::Health::ready)))) {

@@ -1,8 +1,9 @@
-// Which transmission queue each lane has. A lane changes only when it has nothing on the old one, so
-// no message is moved, and none overtakes another.
+// Which transmission queue each lane has. A lane changes only when it has nothing on the old one,
+// so no message is moved, and none overtakes another.
 
 #include <algorithm>
 
+#include <cmqcfc.h>
 #include <fmt/core.h>
 
 #include "engine/clustering/clusters.hpp"
