@@ -6,6 +6,7 @@
 #include <cmqcfc.h>
 
 #include "admin/explaining.hpp"
+#include "admin/message_channels.hpp"
 #include "engine/authority/service.hpp"
 #include "engine/queue_manager.hpp"
 #include "objects/definition.hpp"
@@ -200,8 +201,13 @@ private:
     }
 
     [[nodiscard]] bool is_missing(const Profile& profile) const {
-        return profile.name != security::class_profile && !security::is_generic(profile.name) &&
-               !service_.exists(profile);
+        if (profile.name == security::class_profile || security::is_generic(profile.name) ||
+            service_.exists(profile)) {
+            return false;
+        }
+        // An automatic cluster-sender is no stored object.
+        return profile.type != ObjectType::channel ||
+               !find_message_channel(queue_manager_, profile.name);
     }
 
     static tl::unexpected<Failure> missing(const Profile& profile) {

@@ -8,6 +8,7 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "admin/message_channels.hpp"
 #include "admin/pcf/request.hpp"
 #include "engine/authority/service.hpp"
 #include "engine/events/events.hpp"
@@ -91,14 +92,18 @@ public:
 
     void operator()(const Control& control) {
         using Action = Control::Action;
-        // What runs may have outlived its definition.
-        if (queue_manager_.stored(control.subject.family, control.subject.name) == nullptr) {
-            of_queue_manager({Authority::control});
+        const Subject& subject = control.subject;
+        const bool is_extended =
+            control.action == Action::reset || control.action == Action::resolve;
+        const Authority wanted = is_extended ? Authority::control_extended : Authority::control;
+        if (queue_manager_.stored(subject.family, subject.name) != nullptr) {
+            of_object(subject, wanted);
+        } else if (subject.family == Family::channel &&
+                   find_message_channel(queue_manager_, subject.name)) {
+            add({ObjectType::channel, subject.name}, wanted);
         } else {
-            const bool is_extended =
-                control.action == Action::reset || control.action == Action::resolve;
-            of_object(control.subject,
-                      is_extended ? Authority::control_extended : Authority::control);
+            // What runs may have outlived its definition.
+            of_queue_manager({Authority::control});
         }
     }
 

@@ -45,13 +45,18 @@ std::string_view consequence_of(Effect effect) {
 }
 
 /// A definition may have any of these, as in IBM MQ, and is found out only when it is started.
-Result<void> check_for_mover(objects::Selector selector, const objects::Value& value) {
+Result<void> check_for_mover(objects::Kind kind, objects::Selector selector,
+                             const objects::Value& value) {
     const auto ignore = [](const auto& /*parsed*/) {};
     if (selector == MQIACH_XMIT_PROTOCOL_TYPE && value != objects::Value{MQXPT_TCP}) {
         return fail("Quoin has only TCP");
     }
     if (selector == MQCACH_CONNECTION_NAME && !unpadded(std::get<std::string>(value)).empty()) {
-        return parse_endpoints(std::get<std::string>(value)).map(ignore);
+        const auto& text = std::get<std::string>(value);
+        // A CLUSRCVR may leave its host for the queue manager to fill in.
+        const bool lacks_host =
+            kind == objects::Kind::cluster_receiver_channel && text.starts_with('(');
+        return parse_endpoints(lacks_host ? "localhost" + text : text).map(ignore);
     }
     return selector == MQCACH_LOCAL_ADDRESS
                ? parse_outsets(std::get<std::string>(value)).map(ignore)
@@ -76,7 +81,7 @@ Cautions about(const Subject& subject, std::span<const Assignment> assignments) 
             cautions.push_back(
                 {attribute.keyword, fmt::format("{} {}", attribute.keyword, consequence)});
         }
-        if (const Result<void> usable = check_for_mover(selector, value);
+        if (const Result<void> usable = check_for_mover(kind, selector, value);
             !usable && is_message_channel(kind)) {
             cautions.push_back(
                 {attribute.keyword, fmt::format("{} keeps the channel from starting: {}",

@@ -141,13 +141,10 @@ Attempt<void> control_command_server(CommandServer& server, Action action) {
     return {};
 }
 
-bool is_for_mover(const Context& context, const Subject& subject) {
-    if (subject.family != Family::channel || context.host == nullptr ||
-        context.host->is_isolated()) {
-        return false;
-    }
-    const Definition* channel = context.queue_manager.stored(subject.family, subject.name);
-    return channel != nullptr && is_message_channel(channel->kind());
+std::optional<Definition> channel_for_mover(const Context& context, const Subject& subject) {
+    return subject.family == Family::channel && context.host != nullptr
+               ? find_message_channel(context.queue_manager, subject.name)
+               : std::nullopt;
 }
 
 Attempt<void> begin(const Context& context, const Control& control) {
@@ -174,8 +171,12 @@ void carry_out(const Context& context, const Control& control, Callback<Attempt<
     auto report = [done = std::move(done)](const Attempt<void>& outcome) mutable {
         done(outcome.map([] { return Shown{}; }));
     };
-    if (is_for_mover(context, control.subject)) {
-        control_message_channel(*context.host->message_channels(), control, std::move(report));
+    if (const std::optional<Definition> channel = channel_for_mover(context, control.subject)) {
+        if (context.host->is_isolated()) {
+            report(hold_back(*context.host, control, *channel));
+        } else {
+            control_message_channel(*context.host->message_channels(), control, std::move(report));
+        }
         return;
     }
     const Attempt<void> begun = begin(context, control);

@@ -37,8 +37,9 @@ std::optional<Finding> find_obstacle(const engine::QueueManager& queue_manager,
                                           "CHANNEL('{}') CHLTYPE({})",
                                           question.channel, is_of_partner ? "RCVR" : "SVRCONN")};
     }
-    if (is_of_partner && !is_message_channel(channel->kind())) {
-        return Finding{false, "the channel's type is none of RCVR, RQSTR, SDR and SVR"};
+    if (is_of_partner && (!is_message_channel(channel->kind()) ||
+                          channel->kind() == objects::Kind::cluster_sender_channel)) {
+        return Finding{false, "the channel's type is none of RCVR, CLUSRCVR, RQSTR, SDR and SVR"};
     }
     if (!is_of_partner && channel->kind() != objects::Kind::server_connection_channel) {
         return Finding{false, "the channel's type is not SVRCONN"};

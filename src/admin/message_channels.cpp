@@ -8,6 +8,7 @@
 #include "admin/host.hpp"
 #include "engine/queue_manager.hpp"
 #include "engine/transit/ledger.hpp"
+#include "mover/profile.hpp"
 #include "mover/service.hpp"
 
 namespace quoin::admin {
@@ -62,12 +63,18 @@ bool is_excused(const Objection& objection, const Control& control) {
 }  // namespace
 
 bool sends_messages(Kind kind) {
-    return kind == Kind::sender_channel || kind == Kind::server_channel;
+    return mover::sends(kind);
 }
 
 bool is_message_channel(Kind kind) {
-    return sends_messages(kind) || kind == Kind::receiver_channel ||
-           kind == Kind::requester_channel;
+    return mover::sends(kind) || mover::receives(kind);
+}
+
+std::optional<objects::Definition> find_message_channel(const engine::QueueManager& queue_manager,
+                                                        std::string_view name) {
+    const std::optional<ChannelName> channel = ChannelName::if_fits(name);
+    auto found = channel ? mover::find_profile(queue_manager, *channel) : std::nullopt;
+    return found ? std::optional{std::move(found->definition)} : std::nullopt;
 }
 
 void control_message_channel(mover::Service& service, const Control& control,

@@ -1,6 +1,7 @@
-// What commands do to senders, receivers, servers and requesters. Engine thread only.
+// What commands do to the channels between queue managers. Engine thread only.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -17,8 +18,12 @@ namespace quoin::admin {
 
 bool is_message_channel(objects::Kind kind);
 
-/// Whether it is a sender or a server.
+/// Whether it is a sender, a server or a cluster-sender.
 bool sends_messages(objects::Kind kind);
+
+/// It need not be stored: a cluster defines most of its senders by itself.
+std::optional<objects::Definition> find_message_channel(const engine::QueueManager& queue_manager,
+                                                        std::string_view name);
 
 /// The subject is a message channel. `done` runs at once, unless the command is a ping.
 void control_message_channel(mover::Service& service, const Control& control,

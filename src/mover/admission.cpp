@@ -10,6 +10,7 @@
 #include "engine/events/events.hpp"
 #include "engine/queue_manager.hpp"
 #include "mover/switchboard.hpp"
+#include "mover/terms.hpp"
 #include "security/accounts.hpp"
 
 namespace quoin::mover {
@@ -21,15 +22,31 @@ bool is_request(const wire::InitialData& offer) {
     return (offer.capabilities & wire::capability::requests_messages) != 0;
 }
 
-tl::unexpected<Trouble> wrong_type(const Run& run, const objects::Definition& channel,
-                                   const wire::InitialData& offer) {
-    return trouble(
-        amq::wrong_type,
-        fmt::format("the channel is a {} at {}, and {} needs {}",
-                    objects::keyword_of(channel.kind()),
-                    run.surroundings().queue_manager.name().view(), offer.queue_manager.view(),
-                    is_request(offer) ? "a SVR or a SDR" : "a RCVR or a RQSTR"),
-        StatusCode::wrong_channel_type);
+/// What a caller needs at this end.
+struct Counterpart {
+    bool (*is)(objects::Kind kind);
+    std::string_view types;
+    /// For a channel that is missing.
+    std::string advice;
+};
+
+Counterpart counterpart_of(const wire::InitialData& offer) {
+    using objects::Kind;
+    const auto to_make = [&](std::string_view type) {
+        return fmt::format("to make it there: DEFINE CHANNEL('{}') CHLTYPE({})",
+                           offer.channel.view(), type);
+    };
+    if (is_request(offer)) {
+        return {[](Kind kind) { return sends(kind) && !is_clustered(kind); }, "a SVR or a SDR",
+                to_make("SVR) XMITQ(name")};
+    }
+    if (are_of_cluster(offer)) {
+        return {[](Kind kind) { return kind == Kind::cluster_receiver_channel; }, "a CLUSRCVR",
+                "a CLUSSDR must have the name of its partner's CLUSRCVR, and the same CONNAME; to "
+                "see those there: DISPLAY CHANNEL(*) TYPE(CLUSRCVR) CONNAME"};
+    }
+    return {[](Kind kind) { return receives(kind) && !is_clustered(kind); }, "a RCVR or a RQSTR",
+            to_make("RCVR")};
 }
 
 /// Logs what the records have said, and ends the run if they refuse it.
@@ -58,17 +75,21 @@ Checked<objects::Definition> find_called_channel(const Run& run, const wire::Ini
     const engine::QueueManager& queue_manager = run.surroundings().queue_manager;
     const objects::Definition* channel =
         queue_manager.stored(objects::Family::channel, offer.channel.view());
+    const Counterpart needed = counterpart_of(offer);
     if (channel == nullptr) {
-        return trouble(amq::unknown_channel,
-                       fmt::format("{0} asks for channel {1}, which {2} lacks; to make it there: "
-                                   "DEFINE CHANNEL('{1}') CHLTYPE({3})",
-                                   offer.queue_manager.view(), offer.channel.view(),
-                                   queue_manager.name().view(),
-                                   is_request(offer) ? "SVR) XMITQ(name" : "RCVR"),
-                       StatusCode::unknown_channel);
+        return trouble(
+            amq::unknown_channel,
+            fmt::format("{} asks for channel {}, which {} lacks; {}", offer.queue_manager.view(),
+                        offer.channel.view(), queue_manager.name().view(), needed.advice),
+            StatusCode::unknown_channel);
     }
-    if (is_request(offer) ? !sends(channel->kind()) : !receives(channel->kind())) {
-        return wrong_type(run, *channel, offer);
+    if (!needed.is(channel->kind())) {
+        return trouble(
+            amq::wrong_type,
+            fmt::format("the channel is a {} at {}, and {} needs {}",
+                        objects::keyword_of(channel->kind()), queue_manager.name().view(),
+                        offer.queue_manager.view(), needed.types),
+            StatusCode::wrong_channel_type);
     }
     return *channel;
 }

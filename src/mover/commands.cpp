@@ -29,17 +29,11 @@ tl::unexpected<Objection> cannot_store(const Refusal& refusal) {
     return object(Cause::failed, amq::bad_definition, refusal.explanation);
 }
 
-bool can_call(const Definition& channel) {
-    return channel.kind() != objects::Kind::receiver_channel &&
-           !channel.text(MQCACH_CONNECTION_NAME).empty();
-}
-
 bool is_meant(const Status& status, const StopOrder& order) {
     const std::string& name = order.connection_name;
     return (name.empty() || name == status.connection_name ||
             (status.peer && name == status.peer->address)) &&
-           (order.queue_manager.empty() ||
-            (status.terms && order.queue_manager == status.terms->queue_manager.view()));
+           (order.queue_manager.empty() || order.queue_manager == status.partner.view());
 }
 
 /// IBM MQ inhibits gets when a channel stops, so a dump from there may say so, and allows them
@@ -78,11 +72,12 @@ void Switchboard::set_resumes(const ChannelName& channel, bool resumes) {
     }
 }
 
-void Switchboard::begin(const Definition& channel) {
-    const ChannelName name{channel.name()};
+void Switchboard::begin(const Profile& channel) {
+    const ChannelName& name = channel.settings.channel;
     StartedChannel& started = started_.try_emplace(name, *this, channel).first->second;
-    set_resumes(name, sends(channel.kind()));
+    set_resumes(name, sends(channel.settings.kind));
     started.dial();
+    review(name);
 }
 
 bool Switchboard::retire(const ChannelName& channel) {
@@ -95,14 +90,18 @@ void Switchboard::resume() {
         if (saved.resumes) {
             trigger(saved.channel);
         }
+        if (saved.resumes || saved.doubt) {
+            review(saved.channel);
+        }
     }
 }
 
 void Switchboard::trigger(const ChannelName& channel) {
-    const Definition* definition = find(channel);
-    if (definition != nullptr && can_call(*definition) && !is_quiescing_ && !is_stopped(channel) &&
-        !started_.contains(channel) && !is_at_work(channel)) {
-        begin(*definition);
+    if (is_quiescing_ || is_stopped(channel) || started_.contains(channel) || is_at_work(channel)) {
+        return;
+    }
+    if (const std::optional<Profile> profile = find(channel); profile && profile->can_call) {
+        begin(*profile);
     }
 }
 
@@ -116,11 +115,18 @@ void Switchboard::call_back(const ChannelName& channel) {
 }
 
 Obeyed Switchboard::start(const ChannelName& channel) {
-    const Definition definition = *find(channel);
+    const Profile profile = find(channel).value();
+    if (profile.has_lapsed) {
+        return start_lapsed(channel);
+    }
     const auto started = started_.find(channel);
     const bool is_calling =
         started != started_.end() && started->second.status().state != State::retrying;
-    if (can_call(definition) && (is_calling || has_run(channel))) {
+    if (is_calling && is_clustered(profile.settings.kind)) {
+        // It starts by itself, so no script can know whether it has yet.
+        return {};
+    }
+    if (profile.can_call && (is_calling || has_run(channel))) {
         return in_use(channel);
     }
     if (is_quiescing_) {
@@ -129,14 +135,30 @@ Obeyed Switchboard::start(const ChannelName& channel) {
     if (const Outcome<bool> changed = set_stopped(channel, false); !changed) {
         return cannot_store(changed.error());
     }
-    if (sends(definition.kind())) {
-        allow_gets(surroundings_.queue_manager, definition.text(MQCACH_XMIT_Q_NAME));
+    if (sends(profile.settings.kind)) {
+        allow_gets(surroundings_.queue_manager, profile.settings.transmission_queue.view());
     }
     started_.erase(channel);
     failures_.erase(channel);
-    if (can_call(definition)) {
-        begin(definition);
+    if (profile.can_call) {
+        begin(profile);
     }
+    return {};
+}
+
+/// There is nothing for it to call, but a stop can be lifted.
+Obeyed Switchboard::start_lapsed(const ChannelName& channel) {
+    const Outcome<bool> changed = set_stopped(channel, false);
+    if (!changed) {
+        return cannot_store(changed.error());
+    }
+    if (!*changed) {
+        return object(Cause::failed, amq::bad_definition,
+                      fmt::format("Channel '{}' leads to no member of a cluster. A CLUSSDR needs "
+                                  "a CLUSTER or a CLUSNL.",
+                                  channel.view()));
+    }
+    review(channel);
     return {};
 }
 
@@ -164,11 +186,12 @@ Obeyed Switchboard::stop(const ChannelName& channel, const StopOrder& order) {
     for (Run* run : runs) {
         order.is_forced ? run->break_off() : run->wind_down();
     }
+    review(channel);
     return {};
 }
 
 Obeyed Switchboard::reset(const ChannelName& channel, std::int32_t sequence_number) {
-    const Definition& definition = *find(channel);
+    const Definition definition = find(channel).value().definition;
     const std::int32_t wrap = definition.integer(MQIACH_SEQUENCE_NUMBER_WRAP);
     if (sequence_number < 1 || sequence_number > wrap) {
         return object(Cause::failed, amq::sequence_error,
@@ -188,7 +211,7 @@ Obeyed Switchboard::reset(const ChannelName& channel, std::int32_t sequence_numb
 }
 
 Obeyed Switchboard::resolve(const ChannelName& channel, bool commits) {
-    if (!sends(find(channel)->kind())) {
+    if (!sends(find(channel).value().settings.kind)) {
         return object(Cause::wrong_type, amq::wrong_type,
                       "Only the sending end of a channel is ever in doubt.");
     }
@@ -206,7 +229,15 @@ Obeyed Switchboard::resolve(const ChannelName& channel, bool commits) {
                     channel.view(), commits ? "commits" : "backs out", saved.doubt->mark.id,
                     saved.doubt->message_count, saved.partner.view()));
     commits ? ledger.commit_doubt(channel, [] {}) : ledger.back_out_doubt(channel, [] {});
+    review(channel);
     return {};
+}
+
+void Switchboard::forget(const ChannelName& channel) {
+    failures_.erase(channel);
+    readers_.erase(channel);
+    // An automatic cluster-sender may now have the name.
+    review(channel);
 }
 
 void Switchboard::quiesce() {

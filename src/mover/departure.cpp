@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "convert/conversion.hpp"
+#include "engine/clustering/channels.hpp"
+#include "engine/clustering/passage.hpp"
 #include "mover/line.hpp"
 
 namespace quoin::mover {
@@ -33,7 +35,13 @@ Inspected unpack(engine::Delivery delivery, const QueueManagerName& queue_manage
     read->descriptor.identity.user = outer.identity.user;
     read->descriptor.expiry = outer.expiry;
     read->descriptor.persistence = outer.persistence;
-    return {std::move(*read), {}};
+    Outcome<void> fitness = engine::check_may_leave(outer, *read);
+    return {std::move(*read), std::move(fitness)};
+}
+
+bool may_be_converted(const message::Transmission& message) {
+    return (message.descriptor.group.flags & MQMF_SEGMENT) == 0 &&
+           message.queue.view() != engine::letter_queue_name;
 }
 
 bool is_slow_to_convert(const message::Transmission& message, const convert::Form& target) {

@@ -20,6 +20,10 @@ struct Inspected {
 /// `queue_manager` is this one, to which a message that has no MQXQH is taken to be addressed.
 Inspected unpack(engine::Delivery delivery, const QueueManagerName& queue_manager);
 
+/// A segment that changed its length would no longer join the next, and a letter between the
+/// repositories of a cluster has one form everywhere.
+bool may_be_converted(const message::Transmission& message);
+
 /// Whether a conversion would hold up the engine's thread.
 bool is_slow_to_convert(const message::Transmission& message, const convert::Form& target);
 

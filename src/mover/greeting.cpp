@@ -1,5 +1,7 @@
 #include "mover/greeting.hpp"
 
+#include <fmt/core.h>
+
 #include "channel/tls_rules.hpp"
 #include "engine/queue_manager.hpp"
 #include "mover/admission.hpp"
@@ -43,19 +45,19 @@ InitialData terms_of(const objects::Definition& channel, const Run& run, bool ha
 
 }  // namespace
 
-Caller::Caller(Run& run, const objects::Definition& channel, std::optional<std::size_t> ping_length)
+Caller::Caller(Run& run, Profile channel, std::optional<std::size_t> ping_length)
     : run_(run),
-      channel_(channel),
+      channel_(std::move(channel)),
       ping_length_(ping_length),
-      ours_(terms_of(channel, run, receives(channel.kind()))) {}
+      ours_(terms_of(channel_.definition, run, receives(channel_.settings.kind))) {}
 
 void Caller::start() {
-    run_.assume(settings_of(channel_));
-    if (receives(channel_.kind())) {
+    run_.assume(channel_.settings);
+    if (receives(channel_.settings.kind)) {
         run_.status().state = State::requesting;
     }
     const auto is_trusted = channel::check_tls_of_called(
-        run_.peer(), channel_, run_.surroundings().queue_manager.definition());
+        run_.peer(), channel_.definition, run_.surroundings().queue_manager.definition());
     if (is_trusted) {
         offer(ours_);
     } else {
@@ -70,12 +72,31 @@ void Caller::offer(InitialData terms) {
     run_.line().send(SegmentType::initial_data, flag::whole | flag::confirm, terms);
 }
 
+Checked<void> Caller::check_partner(const InitialData& answer) const {
+    const QueueManagerName& expected = channel_.settings.partner;
+    if (are_of_cluster(ours_) && !are_of_cluster(answer)) {
+        return trouble(amq::wrong_type,
+                       fmt::format("the channel at {} is no CLUSRCVR of Quoin's, and a cluster "
+                                   "can have no other",
+                                   answer.queue_manager.view()),
+                       wire::StatusCode::wrong_channel_type);
+    }
+    if (!expected.empty() && answer.queue_manager != expected) {
+        return trouble(amq::partner_unavailable,
+                       fmt::format("the channel leads to {0}, and {1} has answered instead; check "
+                                   "the CONNAME of the CLUSRCVR at {0}",
+                                   expected.view(), answer.queue_manager.view()));
+    }
+    return {};
+}
+
 void Caller::receive(const wire::Segment& segment) {
     const std::optional<InitialData> answer = read_terms(run_, segment);
     if (!answer) {
         return;
     }
-    const Checked<InitialData> terms = compromise(ours_, *answer);
+    const Checked<InitialData> terms =
+        check_partner(*answer).and_then([&] { return compromise(ours_, *answer); });
     if (!terms) {
         run_.end(terms.error());
     } else if (segment.header.has(flag::error) && offers_made_ < most_offers) {

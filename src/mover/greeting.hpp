@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "mover/profile.hpp"
 #include "mover/run.hpp"
 
 namespace quoin::mover {
@@ -14,7 +15,7 @@ namespace quoin::mover {
 class Caller final : public Phase {
 public:
     /// A ping has a length.
-    Caller(Run& run, const objects::Definition& channel, std::optional<std::size_t> ping_length);
+    Caller(Run& run, Profile channel, std::optional<std::size_t> ping_length);
 
     void start();
     void receive(const wire::Segment& segment) override;
@@ -22,10 +23,11 @@ public:
 
 private:
     void offer(wire::InitialData terms);
+    [[nodiscard]] Checked<void> check_partner(const wire::InitialData& answer) const;
     void go_on();
 
     Run& run_;
-    objects::Definition channel_;
+    Profile channel_;
     std::optional<std::size_t> ping_length_;
     wire::InitialData ours_;
     int offers_made_ = 0;

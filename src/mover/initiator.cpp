@@ -27,7 +27,8 @@ Result<ChannelName> channel_for(const engine::QueueManager& queue_manager, const
     const std::string_view data = text_in(trigger.TriggerData);
     const std::string_view named = data.empty() ? text_in(trigger.UserData) : data;
     for (const Definition& channel : queue_manager.describe_all(Family::channel, named)) {
-        if (sends(channel.kind()) && !channel.text(MQCACH_CONNECTION_NAME).empty() &&
+        if (sends(channel.kind()) && !is_clustered(channel.kind()) &&
+            !channel.text(MQCACH_CONNECTION_NAME).empty() &&
             (named.empty() ? channel.text(MQCACH_XMIT_Q_NAME) == queue : channel.name() == named)) {
             return ChannelName{channel.name()};
         }

@@ -6,6 +6,7 @@
 #include "engine/transit/ledger.hpp"
 #include "mover/switchboard.hpp"
 #include "mover/terms.hpp"
+#include "trust/peer_name.hpp"
 
 namespace quoin::mover {
 namespace {
@@ -19,6 +20,16 @@ std::int32_t encoding_of(wire::ByteOrder order) {
 }
 
 }  // namespace
+
+void Receiver::start() {
+    if (is_clustered(run_.settings().kind)) {
+        const std::optional<trust::Handshake>& tls = run_.peer().tls;
+        provenance_ = std::make_shared<engine::Provenance>(engine::Provenance{
+            .channel = run_.settings().channel,
+            .partner = run_.terms().queue_manager,
+            .certificate = tls && tls->peer ? trust::to_text(tls->peer->subject) : ""});
+    }
+}
 
 engine::SavedChannel Receiver::saved() const {
     engine::SavedChannel saved = run_.surroundings().queue_manager.ledger().receiver(
@@ -152,7 +163,8 @@ void Receiver::receive_piece(const wire::Segment& segment) {
     ends_batch_ = segment.header.has(flag::confirm);
     note_in_status(segment.header.batch, is_recoverable);
     if (!is_recoverable || !batch_.is_declined) {
-        in_hand_ = {std::move(*message), is_recoverable, run_.settings().checks_context_user};
+        in_hand_ = {std::move(*message), is_recoverable, run_.settings().checks_context_user,
+                    provenance_};
         retries_left_ = run_.settings().message_retries.count;
         run_.line().hold();
         put();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ class Receiver final : public Phase {
 public:
     Receiver(Run& run, security::Identity identity) : run_(run), identity_(std::move(identity)) {}
 
-    void start() {}
+    void start();
     void receive(const wire::Segment& segment) override;
     void wind_down() override;
 
@@ -62,6 +63,8 @@ private:
 
     Run& run_;
     security::Identity identity_;
+    /// Null unless it is a CLUSRCVR.
+    std::shared_ptr<const engine::Provenance> provenance_;
     Joiner joiner_;
     Batch batch_;
     engine::Arrival in_hand_;

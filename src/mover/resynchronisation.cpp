@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "engine/clustering/channels.hpp"
 #include "engine/queue_manager.hpp"
 #include "engine/transit/ledger.hpp"
+#include "mover/profile.hpp"
 #include "mover/sender.hpp"
+#include "mover/switchboard.hpp"
 #include "mover/terms.hpp"
 
 namespace quoin::mover {
@@ -14,13 +17,6 @@ using engine::BatchMark;
 using engine::SavedChannel;
 using wire::SegmentType;
 namespace flag = wire::flag;
-
-std::string how_to_resolve(const SavedChannel& saved) {
-    return fmt::format(
-        "if the partner has batch {1:016X} (LSTLUWID in its DISPLAY CHSTATUS SAVED): "
-        "RESOLVE CHANNEL('{0}') ACTION(COMMIT), and if not: ACTION(BACKOUT)",
-        saved.channel.view(), saved.doubt.value().mark.id);
-}
 
 }  // namespace
 
@@ -37,14 +33,19 @@ void Resynchronisation::start() {
 }
 
 void Resynchronisation::open_queue() {
-    if (const auto checked = check_queue().and_then([&] { return check_doubts(); }); !checked) {
+    const Checked<void> checked =
+        check_queue().and_then([&] { return check_doubts(); }).and_then([&] {
+            return check_last_run();
+        });
+    if (!checked) {
         run_.end(checked.error());
         return;
     }
+    run_.switchboard().reader_of(run_.settings().channel) = run_.connection().remains();
     // With the queue to itself, no other reader can take a later message ahead of a backed-out one.
     const QueueName& name = run_.settings().transmission_queue;
     run_.connection().open(
-        {.name = name}, {MQOO_INPUT_EXCLUSIVE},
+        {.name = name}, {run_.settings().shares_queue() ? MQOO_INPUT_SHARED : MQOO_INPUT_EXCLUSIVE},
         [this, name](const Outcome<engine::Opened>& opened) {
             if (opened) {
                 queue_ = opened->handle;
@@ -80,7 +81,8 @@ Checked<void> Resynchronisation::check_doubts() const {
         if (!other.doubt) {
             continue;
         }
-        if (other.channel != settings.channel && other.queue == settings.transmission_queue) {
+        if (other.channel != settings.channel && other.queue == settings.transmission_queue &&
+            !settings.shares_queue()) {
             return trouble(amq::in_doubt,
                            fmt::format("channel {} has earlier messages of {} in doubt; start or "
                                        "resolve that first",
@@ -93,6 +95,15 @@ Checked<void> Resynchronisation::check_doubts() const {
                                        other.partner.view(), run_.terms().queue_manager.view(),
                                        how_to_resolve(other)));
         }
+    }
+    return {};
+}
+
+/// On a queue that is shared, only this keeps later messages behind those that it will back out.
+Checked<void> Resynchronisation::check_last_run() const {
+    if (run_.settings().shares_queue() &&
+        !run_.switchboard().reader_of(run_.settings().channel).expired()) {
+        return trouble(amq::in_use, "the channel's last instance is still waiting for the disk");
     }
     return {};
 }
@@ -153,12 +164,20 @@ void Resynchronisation::compare(const BatchMark& theirs) {
     const SavedChannel ours = saved();
     const std::int32_t next = number_after(ours.committed.sequence_number, run_.terms());
     const std::int32_t expected = number_after(theirs.sequence_number, run_.terms());
+    was_forgotten_ = theirs.id != ours.committed.id;
     if (ours.reset) {
         awaiting_ = Awaiting::reset;
         after_reset_ = {*ours.reset - 1, theirs.id};
         run_.line().send(SegmentType::reset, flag::whole | flag::confirm,
                          wire::SequenceNumber{*ours.reset});
     } else if (next == expected) {
+        conclude(theirs);
+    } else if (is_clustered(run_.settings().kind)) {
+        // Nobody could reset every automatic channel to a member that has been made again.
+        run_.warn(
+            fmt::format("AMQ9526W: it would send message {} next, and {} expects {}, so one "
+                        "end has been made again, restored or reset. It goes on from there",
+                        next, run_.terms().queue_manager.view(), expected));
         conclude(theirs);
     } else {
         run_.end(
@@ -181,9 +200,22 @@ void Resynchronisation::conclude(const BatchMark& agreed) {
     ours.connection_name = run_.status().connection_name;
     ours.queue = run_.settings().transmission_queue;
     ours.committed = agreed;
-    run_.surroundings().queue_manager.ledger().save(ours);
+    engine::QueueManager& queue_manager = run_.surroundings().queue_manager;
+    if (is_clustered(run_.settings().kind)) {
+        queue_manager.cluster_channels().note_reached(ours.channel, ours.partner, was_forgotten_);
+    }
+    queue_manager.ledger().save(ours);
     // Only then is whatever has been backed out on its queue again, ahead of all the rest.
-    run_.when_durable([this] { run_.begin<Sender>(queue_); });
+    run_.when_durable([this] { hand_over(); });
+}
+
+/// One that its cluster has given up since it called has had only its doubt to settle.
+void Resynchronisation::hand_over() {
+    if (run_.switchboard().is_outdated(run_)) {
+        run_.close(wire::StatusCode::closed);
+    } else {
+        run_.begin<Sender>(queue_);
+    }
 }
 
 }  // namespace quoin::mover

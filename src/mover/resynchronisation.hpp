@@ -20,11 +20,13 @@ private:
 
     [[nodiscard]] Checked<void> check_doubts() const;
     [[nodiscard]] Checked<void> check_queue() const;
+    [[nodiscard]] Checked<void> check_last_run() const;
     void open_queue();
     void ask();
     void settle(const engine::BatchMark& theirs);
     void compare(const engine::BatchMark& theirs);
     void conclude(const engine::BatchMark& agreed);
+    void hand_over();
     [[nodiscard]] engine::SavedChannel saved() const;
 
     Run& run_;
@@ -33,6 +35,8 @@ private:
     Awaiting awaiting_ = Awaiting::nothing;
     /// Where the receiver will be, once it has taken the reset.
     engine::BatchMark after_reset_;
+    /// The receiver's last batch is not this end's: one of the two has lost its saved state.
+    bool was_forgotten_ = false;
 };
 
 }  // namespace quoin::mover

@@ -73,6 +73,7 @@ void Run::assume(Settings settings) {
 
 void Run::agree(const wire::InitialData& terms, std::int32_t partner_encoding) {
     status_.terms = terms;
+    status_.partner = terms.queue_manager;
     partner_encoding_ = partner_encoding;
     line_.agree(terms);
 }

@@ -100,6 +100,7 @@ void Sender::get() {
     run_.connection().get(queue_,
                           {.options = {MQGMO_WAIT | MQGMO_PROPERTIES_FORCE_MQRFH2 | syncpoint},
                            .wait_interval = static_cast<std::int32_t>(wait),
+                           .match = {.correlation_id = settings.correlation_id},
                            .buffer_length = wire::largest_segmented_message},
                           [this](Outcome<engine::Delivery> delivery) {
                               awaiting_ = Awaiting::engine;
@@ -138,9 +139,7 @@ void Sender::take(engine::Delivery delivery) {
     }
     batch_.recoverable_count += is_recoverable(delivery.descriptor) ? 1 : 0;
     Inspected inspected = unpack(std::move(delivery), surroundings.queue_manager.name());
-    // A segment that changed its length would no longer join the next.
-    const bool is_segment = (inspected.message.descriptor.group.flags & MQMF_SEGMENT) != 0;
-    if (inspected.fitness && run_.settings().converts && !is_segment) {
+    if (inspected.fitness && run_.settings().converts && may_be_converted(inspected.message)) {
         convert(std::move(inspected));
     } else {
         dispatch(std::move(inspected));

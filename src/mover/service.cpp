@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/queue_manager.hpp"
+#include "mover/cluster_senders.hpp"
 #include "mover/greeting.hpp"
 #include "mover/initiator.hpp"
 #include "mover/reception.hpp"
@@ -22,14 +23,14 @@ tl::unexpected<Objection> object(Objection::Cause cause, Trouble trouble) {
 /// A ping, until it has a socket. It then takes itself off the list.
 class PingCall final : public Dialer::Caller {
 public:
-    PingCall(std::list<PingCall>& calls, Switchboard& switchboard,
-             const objects::Definition& channel, std::size_t length, Callback<Obeyed> done)
+    PingCall(std::list<PingCall>& calls, Switchboard& switchboard, Profile channel,
+             std::size_t length, Callback<Obeyed> done)
         : calls_(calls),
           switchboard_(switchboard),
-          channel_(channel),
+          channel_(std::move(channel)),
           length_(length),
           done_(std::move(done)),
-          attempt_(switchboard.dialer().dial(settings_of(channel).dialing, *this)) {}
+          attempt_(switchboard.dialer().dial(channel_.settings.dialing, *this)) {}
 
     std::unique_ptr<channel::Link> on_connected(channel::Transport& transport,
                                                 channel::Peer peer) override {
@@ -58,7 +59,7 @@ private:
 
     std::list<PingCall>& calls_;
     Switchboard& switchboard_;
-    objects::Definition channel_;
+    Profile channel_;
     std::size_t length_;
     Callback<Obeyed> done_;
     Dialer::Attempt attempt_;
@@ -74,6 +75,7 @@ struct Service::Parts {
     channel::Service& clients;
     std::map<QueueName, Initiator> initiators;
     std::list<PingCall> pings;
+    std::optional<ClusterDriver> cluster_driver;
 };
 
 Service::Service(engine::QueueManager& queue_manager, Runtime& runtime, Diagnostics& diagnostics,
@@ -85,6 +87,7 @@ Service::~Service() = default;
 
 void Service::resume() {
     parts_->switchboard.resume();
+    parts_->cluster_driver.emplace(parts_->switchboard);
 }
 
 std::unique_ptr<channel::Link> Service::accept(channel::Transport& transport, channel::Peer peer) {
@@ -110,15 +113,15 @@ Obeyed Service::resolve(const ChannelName& channel, bool commits) {
 
 void Service::ping(const ChannelName& channel, std::size_t data_length, Callback<Obeyed> done) {
     Switchboard& switchboard = parts_->switchboard;
-    const objects::Definition& definition =
-        *switchboard.surroundings().queue_manager.stored(objects::Family::channel, channel.view());
-    if (!sends(definition.kind()) || settings_of(definition).dialing.connection_name.empty()) {
-        done(object(Objection::Cause::wrong_type,
-                    {amq::wrong_type, "Only a SDR, or a SVR that has a CONNAME, can ping."}));
-    } else if (const Checked<void> usable = check_usable(definition); !usable) {
+    Profile profile = switchboard.find(channel).value();
+    if (!sends(profile.settings.kind) || profile.settings.dialing.connection_name.empty()) {
+        done(object(
+            Objection::Cause::wrong_type,
+            {amq::wrong_type, "Only a SDR, or a SVR or CLUSSDR that has a CONNAME, can ping."}));
+    } else if (const Checked<void> usable = check_usable(profile.definition); !usable) {
         done(object(Objection::Cause::failed, usable.error()));
     } else {
-        parts_->pings.emplace_back(parts_->pings, switchboard, definition, data_length,
+        parts_->pings.emplace_back(parts_->pings, switchboard, std::move(profile), data_length,
                                    std::move(done));
     }
 }
@@ -156,6 +159,7 @@ std::vector<Status> Service::statuses() const {
 }
 
 void Service::quiesce() {
+    parts_->cluster_driver.reset();
     parts_->initiators.clear();
     parts_->switchboard.quiesce();
 }

@@ -1,5 +1,5 @@
-// Runs the channels that move messages between queue managers: senders, receivers, servers and
-// requesters. It does no I/O. docs/channels.md describes what they do.
+// Runs the channels that move messages between queue managers: senders, receivers, servers,
+// requesters, and those of clusters. It does no I/O. docs/channels.md describes what they do.
 //
 // The server owns one Service. It destroys the links first, then the service, then its arguments.
 // Engine thread only.
@@ -54,14 +54,15 @@ public:
     Service(const Service&) = delete;
     Service& operator=(const Service&) = delete;
 
-    /// Starts the channels that were running or retrying when the queue manager last ended.
+    /// Starts the channels that were running or retrying when the queue manager last ended. From
+    /// now on, clusters start their own.
     void resume();
 
     /// Starts to serve a new TCP socket, whoever is calling. The transport outlives the link.
     std::unique_ptr<channel::Link> accept(channel::Transport& transport, channel::Peer peer);
 
-    // The commands. `channel` is a stored SDR, SVR, RCVR or RQSTR. Each takes effect at once, so
-    // confirm it from QueueManager::when_durable.
+    // The commands. `channel` is one that find_profile knows. Each takes effect at once, so confirm
+    // it from QueueManager::when_durable.
 
     Obeyed start(const ChannelName& channel);
     Obeyed stop(const ChannelName& channel, const StopOrder& order);
@@ -80,8 +81,8 @@ public:
     /// Whether any instance is neither inactive nor stopped.
     [[nodiscard]] bool is_active(const ChannelName& channel) const;
 
-    /// In order of name. An inactive channel is among them only if it ended with an error, or is in
-    /// doubt.
+    /// In order of name. An inactive channel is among them only if it has an error to show, or is
+    /// in doubt.
     [[nodiscard]] std::vector<Status> statuses() const;
 
     /// For the end of the queue manager: each channel finishes its batch and closes, and none

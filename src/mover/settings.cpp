@@ -13,8 +13,15 @@ using objects::Definition;
 using std::chrono::milliseconds;
 using std::chrono::seconds;
 
+/// Blank if a channel of that type lacks the attribute.
+std::string text_if_any(const Definition& channel, objects::Selector selector) {
+    return objects::find_attribute(channel.kind(), selector) != nullptr
+               ? std::string{channel.text(selector)}
+               : std::string{};
+}
+
 void read_sending(Settings& settings, const Definition& channel) {
-    settings.transmission_queue = QueueName{channel.text(MQCACH_XMIT_Q_NAME)};
+    settings.transmission_queue = QueueName{text_if_any(channel, MQCACH_XMIT_Q_NAME)};
     settings.batch_interval = milliseconds{channel.integer(MQIACH_BATCH_INTERVAL)};
     settings.batch_bytes =
         static_cast<std::size_t>(channel.integer(MQIACH_BATCH_DATA_LIMIT)) * 1024;
@@ -37,15 +44,13 @@ void read_receiving(Settings& settings, const Definition& channel) {
 
 Settings settings_of(const Definition& channel) {
     const ChannelName name{channel.name()};
-    const auto text = [&](objects::Selector selector) {
-        return std::string{channel.text(selector)};
-    };
+    const auto text = [&](objects::Selector selector) { return text_if_any(channel, selector); };
     Settings settings{
         .channel = name,
         .kind = channel.kind(),
         .user = text(MQCACH_MCA_USER_ID),
         .uses_dead_letter_queue = channel.integer(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_YES};
-    if (channel.kind() != objects::Kind::receiver_channel) {
+    if (!only_answers(channel.kind())) {
         settings.dialing = {name, text(MQCACH_CONNECTION_NAME), text(MQCACH_LOCAL_ADDRESS),
                             text(MQCACH_SSL_CIPHER_SPEC), text(MQCA_CERT_LABEL)};
     }
@@ -57,6 +62,7 @@ Status status_at_rest(const Settings& settings) {
     return {.channel = settings.channel,
             .kind = settings.kind,
             .connection_name = settings.dialing.connection_name,
+            .partner = settings.partner,
             .transmission_queue = settings.transmission_queue,
             .short_retries_left = settings.short_retries.count,
             .long_retries_left = settings.long_retries.count};

@@ -2,24 +2,28 @@
 // failure calls again, as SHORTRTY and LONGRTY allow. Engine thread only.
 #pragma once
 
-#include "mover/settings.hpp"
+#include "mover/profile.hpp"
 #include "mover/status.hpp"
 #include "mover/surroundings.hpp"
 
 namespace quoin::mover {
 
 class Switchboard;
+struct Ending;
 
 /// The switchboard may destroy it within any call that it makes there.
 class StartedChannel final : private Dialer::Caller {
 public:
-    StartedChannel(Switchboard& switchboard, const objects::Definition& channel);
+    StartedChannel(Switchboard& switchboard, Profile channel);
 
     /// Calls now, even if it is waiting to.
     void dial();
 
+    /// If it is waiting, makes an extra call, which uses up no retry.
+    void hasten();
+
     /// Arranges the next call. False if there are no more.
-    bool retry(bool has_moved_messages);
+    bool retry(const Ending& ending);
 
     /// As it is while it has no socket.
     [[nodiscard]] const Status& status() const { return status_; }
@@ -29,12 +33,19 @@ private:
                                                 channel::Peer peer) override;
     void on_failed(int number, std::string cause) override;
     void renew_retries();
-    void wait(std::chrono::milliseconds pause);
+    [[nodiscard]] bool has_gone_well(const Ending& ending) const;
+    void wait(SteadyTime::duration pause);
+    [[nodiscard]] SteadyTime now() const;
 
     Switchboard& switchboard_;
-    objects::Definition definition_;
-    Settings settings_;
+    Profile profile_;
     Status status_;
+    /// The next of the pauses that come before the short retries.
+    std::chrono::milliseconds early_pause_;
+    SteadyTime last_call_;
+    /// When the next call is due, but for `hasten`.
+    SteadyTime next_call_;
+    bool is_hastened_ = false;
     Dialer::Attempt attempt_;
     Timer timer_;
 };

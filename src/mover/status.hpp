@@ -56,6 +56,8 @@ struct Status {
     Activity activity = Activity::other;
     /// The CONNAME that it calls, or the address from which it was called.
     std::string connection_name;
+    /// The one that it has reached. Before that, the one that a cluster-sender expects.
+    QueueManagerName partner;
     QueueName transmission_queue;
     /// Whose authority a receiving instance has.
     std::string user;
@@ -78,7 +80,8 @@ struct Status {
 
     std::int32_t short_retries_left = 0;
     std::int32_t long_retries_left = 0;
-    /// It stays until the channel next runs.
+    /// It stays until the channel next runs, unless it says why a cluster has no use for the
+    /// channel.
     std::optional<Trouble> last_error;
 };
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "channel/outlet.hpp"
+#include "engine/clustering/channels.hpp"
 #include "engine/events/events.hpp"
 #include "engine/queue_manager.hpp"
 #include "engine/transit/ledger.hpp"
@@ -14,7 +15,6 @@
 namespace quoin::mover {
 namespace {
 
-using objects::Definition;
 using objects::Family;
 
 /// Such as `Channel A.B to B at 127.0.0.1(1414)`.
@@ -23,9 +23,8 @@ std::string title_of(const Status& status) {
         return fmt::format("A channel from {}", status.connection_name);
     }
     return fmt::format("Channel {} {} {}{}{}", status.channel.view(),
-                       sends(status.kind) ? "to" : "from",
-                       status.terms ? status.terms->queue_manager.view() : "",
-                       status.terms ? " at " : "", status.connection_name);
+                       sends(status.kind) ? "to" : "from", status.partner.view(),
+                       status.partner.empty() ? "" : " at ", status.connection_name);
 }
 
 std::string sequel_of(const Status& status, std::int32_t qualifier) {
@@ -42,9 +41,8 @@ engine::ChannelRun for_events(const Status& status) {
     return {status.channel.view(), status.connection_name, status.transmission_queue.view()};
 }
 
-const Definition* Switchboard::find(const ChannelName& channel) const {
-    const Definition* found = surroundings_.queue_manager.stored(Family::channel, channel.view());
-    return found != nullptr && (sends(found->kind()) || receives(found->kind())) ? found : nullptr;
+std::optional<Profile> Switchboard::find(const ChannelName& channel) const {
+    return find_profile(surroundings_.queue_manager, channel);
 }
 
 std::vector<Run*> Switchboard::runs_of(const ChannelName& channel) const {
@@ -55,6 +53,10 @@ std::vector<Run*> Switchboard::runs_of(const ChannelName& channel) const {
 
 bool Switchboard::is_stopped(const ChannelName& channel) const {
     return surroundings_.queue_manager.stored(Family::channel_status, channel.view()) != nullptr;
+}
+
+bool Switchboard::is_in_doubt(const ChannelName& channel) const {
+    return surroundings_.queue_manager.ledger().sender(channel).doubt.has_value();
 }
 
 bool Switchboard::has_run(const ChannelName& channel) const {
@@ -89,13 +91,17 @@ void Switchboard::note_running(const Run& run) {
     surroundings_.diagnostics.information(
         channel::printable(fmt::format("AMQ9002I: {} is running", title_of(run.status()))));
     surroundings_.queue_manager.events().note_started_channel(for_events(run.status()));
+    if (run.settings().kind == objects::Kind::cluster_receiver_channel) {
+        surroundings_.queue_manager.cluster_channels().note_called(run.status().partner);
+    }
+    review(run.settings().channel);
 }
 
 std::int32_t Switchboard::decide_what_follows(const Ending& ending) {
     const Status& status = ending.status;
     const auto started = ending.was_dialed ? started_.find(status.channel) : started_.end();
     if (started != started_.end() && ending.trouble && sends(status.kind)) {
-        if (started->second.retry(status.counts.batches > 0)) {
+        if (started->second.retry(ending)) {
             return MQRQ_CHANNEL_STOPPED_RETRY;
         }
         retire(status.channel);
@@ -109,8 +115,14 @@ std::int32_t Switchboard::decide_what_follows(const Ending& ending) {
 }
 
 void Switchboard::note_end(const Ending& ending) {
+    record(ending, decide_what_follows(ending));
+    if (sends(ending.status.kind)) {
+        review(ending.status.channel);
+    }
+}
+
+void Switchboard::record(const Ending& ending, std::int32_t qualifier) {
     const Status& status = ending.status;
-    const std::int32_t qualifier = decide_what_follows(ending);
     if (ending.trouble) {
         surroundings_.diagnostics.warning(channel::printable(
             fmt::format("AMQ{:04}E: {} {}: {}{}", ending.trouble->number, title_of(status),
@@ -133,72 +145,6 @@ void Switchboard::note_end(const Ending& ending) {
     } else {
         failures_.erase(status.channel);
     }
-}
-
-void Switchboard::add_saved_state(Status& status) const {
-    if (const auto started = started_.find(status.channel); started != started_.end()) {
-        status.short_retries_left = started->second.status().short_retries_left;
-        status.long_retries_left = started->second.status().long_retries_left;
-    }
-    if (const auto failure = failures_.find(status.channel);
-        failure != failures_.end() && status.state != State::running) {
-        status.last_error = failure->second.last_error;
-    }
-    if (!sends(status.kind)) {
-        return;
-    }
-    const engine::SavedChannel saved = surroundings_.queue_manager.ledger().sender(status.channel);
-    if (status.state != State::running && status.state != State::stopping) {
-        status.committed = status.current = saved.committed;
-        status.current_count = 0;
-    }
-    if (saved.doubt) {
-        status.is_in_doubt = true;
-        status.current = saved.doubt->mark;
-        status.current_count = saved.doubt->message_count;
-    }
-}
-
-std::optional<Status> Switchboard::status_without_run(const Definition& channel) const {
-    const ChannelName name{channel.name()};
-    if (const auto started = started_.find(name); started != started_.end()) {
-        return started->second.status();
-    }
-    const auto failure = failures_.find(name);
-    if (failure == failures_.end() && !is_stopped(name) &&
-        !surroundings_.queue_manager.ledger().sender(name).doubt) {
-        return std::nullopt;
-    }
-    Status status =
-        failure != failures_.end() ? failure->second : status_at_rest(settings_of(channel));
-    status.state = is_stopped(name) ? State::stopped : State::inactive;
-    status.activity = Activity::other;
-    status.peer.reset();
-    status.current = status.committed;
-    status.current_count = 0;
-    return status;
-}
-
-std::vector<Status> Switchboard::statuses() const {
-    std::vector<Status> found;
-    for (const Definition& channel :
-         surroundings_.queue_manager.describe_all(Family::channel, {})) {
-        if (!sends(channel.kind()) && !receives(channel.kind())) {
-            continue;
-        }
-        const std::vector<Run*> runs = runs_of(ChannelName{channel.name()});
-        for (const Run* run : runs) {
-            found.push_back(run->status());
-            if (run->is_winding_down()) {
-                found.back().state = State::stopping;
-            }
-        }
-        if (auto status = runs.empty() ? status_without_run(channel) : std::nullopt) {
-            found.push_back(std::move(*status));
-        }
-    }
-    std::ranges::for_each(found, [this](Status& status) { add_saved_state(status); });
-    return found;
 }
 
 }  // namespace quoin::mover

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "mover/service.hpp"
@@ -36,11 +38,15 @@ public:
     [[nodiscard]] Dialer& dialer() const { return dialer_; }
     [[nodiscard]] bool is_quiescing() const { return is_quiescing_; }
     [[nodiscard]] bool is_quiet() const { return runs_.empty(); }
+    [[nodiscard]] std::optional<Profile> find(const ChannelName& channel) const;
     [[nodiscard]] bool is_stopped(const ChannelName& channel) const;
     [[nodiscard]] bool has_run(const ChannelName& channel) const;
     /// Whether a run has got past its greeting. One that has not may yet come to nothing.
     [[nodiscard]] bool is_at_work(const ChannelName& channel) const;
     [[nodiscard]] bool is_active(const ChannelName& channel) const;
+
+    // statuses.cpp.
+
     [[nodiscard]] std::vector<Status> statuses() const;
 
     // What runs tell and ask.
@@ -53,6 +59,8 @@ public:
     void note_running(const Run& run);
     void note_end(const Ending& ending);
     void call_back(const ChannelName& channel);
+    /// The remains of the connection that last read a channel's transmission queue.
+    std::weak_ptr<const void>& reader_of(const ChannelName& channel) { return readers_[channel]; }
 
     // commands.cpp. See Service.
 
@@ -63,17 +71,28 @@ public:
     Obeyed stop(const ChannelName& channel, const StopOrder& order);
     Obeyed reset(const ChannelName& channel, std::int32_t sequence_number);
     Obeyed resolve(const ChannelName& channel, bool commits);
-    void forget(const ChannelName& channel) { failures_.erase(channel); }
+    void forget(const ChannelName& channel);
     void quiesce();
 
+    // cluster_senders.cpp. See engine::ChannelDriver.
+
+    void hasten(const ChannelName& channel);
+    void withdraw(const ChannelName& channel);
+    /// Follows any change to a channel. If that is a cluster-sender, this keeps it calling for as
+    /// long as it is in doubt, ends it if it has lapsed, and tells the engine its condition.
+    void review(const ChannelName& channel);
+    /// Whether it is a cluster-sender that has lapsed, or got another partner or queue, since it
+    /// called.
+    [[nodiscard]] bool is_outdated(const Run& run) const;
+
 private:
-    /// Null unless it is a channel between queue managers.
-    [[nodiscard]] const objects::Definition* find(const ChannelName& channel) const;
     [[nodiscard]] std::vector<Run*> runs_of(const ChannelName& channel) const;
-    [[nodiscard]] std::optional<Status> status_without_run(
-        const objects::Definition& channel) const;
-    void add_saved_state(Status& status) const;
-    void begin(const objects::Definition& channel);
+    [[nodiscard]] bool is_in_doubt(const ChannelName& channel) const;
+    [[nodiscard]] std::set<ChannelName> channels_to_show() const;
+    [[nodiscard]] std::optional<Status> status_without_run(const Profile& channel) const;
+    void add_saved_state(Status& status, const Profile& channel) const;
+    void begin(const Profile& channel);
+    Obeyed start_lapsed(const ChannelName& channel);
     /// Says whether it had been started.
     bool retire(const ChannelName& channel);
     /// Says whether that is a change.
@@ -81,6 +100,7 @@ private:
     void set_resumes(const ChannelName& channel, bool resumes);
     /// Gives the MQRQ_ qualifier of its event.
     std::int32_t decide_what_follows(const Ending& ending);
+    void record(const Ending& ending, std::int32_t qualifier);
 
     Surroundings surroundings_;
     Dialer& dialer_;
@@ -89,6 +109,7 @@ private:
     std::map<ChannelName, StartedChannel> started_;
     /// Of each channel whose last instance ended with an error.
     std::map<ChannelName, Status> failures_;
+    std::map<ChannelName, std::weak_ptr<const void>> readers_;
     bool is_quiescing_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "channel/compression_rules.hpp"
+#include "mover/settings.hpp"
 #include "wire/compression/agreement.hpp"
 
 namespace quoin::mover {
@@ -66,7 +67,8 @@ InitialData own_terms(const objects::Definition& channel, const objects::Definit
     const wire::CompressionLists compression = channel::compression_of(channel);
     return {
         .capabilities = capability::sequence_numbers | capability::conversion |
-                        capability::splitting | (is_fast ? capability::fast_messages : 0),
+                        capability::splitting | (is_fast ? capability::fast_messages : 0) |
+                        (is_clustered(channel.kind()) ? capability::clustering : 0),
         .batch_size = static_cast<std::uint16_t>(std::min(
             channel.integer(MQIACH_BATCH_SIZE), manager.integer(MQIA_MAX_UNCOMMITTED_MSGS))),
         .message_limit =

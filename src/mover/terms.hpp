@@ -25,6 +25,12 @@ constexpr bool has_fast_messages(const wire::InitialData& terms) {
     return (terms.capabilities & wire::capability::fast_messages) != 0;
 }
 
+/// Whether they are a CLUSSDR's or a CLUSRCVR's. Only Quoin says so.
+constexpr bool are_of_cluster(const wire::InitialData& terms) {
+    return wire::is_quoin(terms.product) &&
+           (terms.capabilities & wire::capability::clustering) != 0;
+}
+
 constexpr std::int32_t number_after(std::int32_t sequence_number, const wire::InitialData& terms) {
     return sequence_number >= terms.sequence_wrap ? 1 : sequence_number + 1;
 }

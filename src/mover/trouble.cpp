@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include <fmt/core.h>
 
@@ -54,6 +55,16 @@ Meaning meaning_of(StatusCode code) {
 
 std::string Trouble::in_full() const {
     return fmt::format("AMQ{:04}E: {}", number, text);
+}
+
+Trouble Trouble::from_full(std::string_view text) {
+    constexpr std::string_view form = "AMQ0000E: ";
+    Trouble read{amq::bad_definition, std::string{text}};
+    if (text.starts_with("AMQ") && text.size() > form.size()) {
+        std::from_chars(text.begin() + form.find('0'), text.end(), read.number);
+        read.text.erase(0, form.size());
+    }
+    return read;
 }
 
 Trouble broken_protocol(std::string_view what) {

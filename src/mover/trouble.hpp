@@ -18,6 +18,8 @@ struct Trouble {
 
     /// `AMQ9526E: `, then the text.
     [[nodiscard]] std::string in_full() const;
+    /// The reverse.
+    static Trouble from_full(std::string_view text);
 };
 
 template <typename T>

@@ -11,6 +11,7 @@
 #include "admin/status/channel_fields.hpp"
 #include "channel/roster.hpp"
 #include "channel/service.hpp"
+#include "engine/clustering/channels.hpp"
 #include "engine/status.hpp"
 #include "mover/service.hpp"
 #include "rest/display_authority.hpp"
@@ -223,6 +224,17 @@ void add_message_channel(Exposition& out, std::string_view name,
     out.gauge("quoin_channel_in_doubt", is_in_doubt ? 1 : 0, "1 while a batch is in doubt.");
 }
 
+/// The stored ones, and then the cluster-senders that have been defined automatically.
+std::vector<objects::Definition> all_channels(const engine::QueueManager& queue_manager) {
+    std::vector<objects::Definition> channels = queue_manager.describe_all(Family::channel, {});
+    for (const ChannelName& name : queue_manager.cluster_channels().senders()) {
+        if (queue_manager.stored(Family::channel, name.view()) == nullptr) {
+            channels.emplace_back(objects::Kind::cluster_sender_channel, name.view());
+        }
+    }
+    return channels;
+}
+
 void add_channels(Exposition& out, const Call& call) {
     const engine::QueueManager& queue_manager = call.surroundings.queue_manager;
     std::map<ChannelName, ChannelUse> uses;
@@ -237,7 +249,7 @@ void add_channels(Exposition& out, const Call& call) {
     for (const mover::Status& instance : call.surroundings.host.message_channels()->statuses()) {
         instances[instance.channel].push_back(instance);
     }
-    for (const objects::Definition& channel : queue_manager.describe_all(Family::channel, {})) {
+    for (const objects::Definition& channel : all_channels(queue_manager)) {
         if (!may_display(call, ObjectType::channel, channel.name())) {
             continue;
         }

@@ -3,7 +3,6 @@
 #include <sys/statvfs.h>
 
 #include <array>
-#include <climits>
 
 #include <cmqc.h>
 #include <cmqcfc.h>
@@ -39,12 +38,6 @@ Measure measure(const std::filesystem::path& path) {
     return {admin::FileSystem{static_cast<std::int64_t>((system.f_blocks * system.f_frsize) >> 20U),
                               static_cast<std::int32_t>(((100 * used) + usable - 1) / usable)},
             system.f_fsid};
-}
-
-std::string host_name() {
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
 }
 
 std::int32_t status_in(Phase phase) {

@@ -1,11 +1,18 @@
 #include "server/listeners.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
 #include <ranges>
 
 #include <cmqc.h>
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "engine/clustering/channels.hpp"
+#include "engine/queue_manager.hpp"
 #include "server/parts.hpp"
 
 namespace quoin::server {
@@ -39,6 +46,12 @@ std::string cannot_start(std::string_view name, const Error& error) {
 
 }  // namespace
 
+std::string host_name() {
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
 admin::Attempt<void> Listeners::start(const Definition& listener) {
     const std::string name{listener.name()};
     if (started_.contains(name)) {
@@ -52,6 +65,7 @@ admin::Attempt<void> Listeners::start(const Definition& listener) {
                               cannot_start(name, accepting.error()) + '.');
     }
     started_.emplace(name, std::move(*started));
+    advertise();
     return {};
 }
 
@@ -103,6 +117,7 @@ void Listeners::open() {
         }
         return !accepting;
     });
+    advertise();
 }
 
 void Listeners::close_all() {
@@ -119,6 +134,7 @@ admin::Attempt<void> Listeners::stop(const Definition& listener) {
     parts_.log.information(
         fmt::format("Stopped listener {}. {} {}", listener.name(), started.address.text(),
                     started.acceptor ? "is closed" : "stays open, as the server's own port"));
+    advertise();
     return {};
 }
 
@@ -144,6 +160,21 @@ std::vector<net::Address> Listeners::addresses() const {
         }
     }
     return found;
+}
+
+void Listeners::advertise() const {
+    std::vector<net::Address> open = addresses();
+    if (parts_.launch.address) {
+        open.insert(open.begin(), *parts_.launch.address);
+    }
+    // With none, the last address stands: a listener that is stopped usually comes back there.
+    if (open.empty()) {
+        return;
+    }
+    const auto outward = std::ranges::find_if_not(open, &net::Address::is_loopback);
+    const net::Address& best = outward != open.end() ? *outward : open.front();
+    parts_.queue_manager().cluster_channels().use_address(
+        is_wildcard(best) ? host_name() : best.host(), best.port());
 }
 
 }  // namespace quoin::server

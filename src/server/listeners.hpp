@@ -13,6 +13,8 @@ namespace quoin::server {
 
 struct Parts;
 
+std::string host_name();
+
 class Listeners final : public admin::Runner {
 public:
     explicit Listeners(Parts& parts) : parts_(parts) {}
@@ -30,6 +32,9 @@ public:
 
     /// Those that are not the server's own.
     [[nodiscard]] std::vector<net::Address> addresses() const;
+
+    /// Tells the clusters where other members can reach this one. A start or a stop does so too.
+    void advertise() const;
 
 private:
     struct Started {

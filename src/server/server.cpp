@@ -91,6 +91,7 @@ Result<void> Server::run() {
             queue_manager().isolate();
         }
         make_channels();
+        host().listeners().advertise();
         scripts_.emplace(administrator_.context(), loop, log);
         scripts_->run(std::move(launch.scripts), [this] { open_for_applications(); });
         loop.run();

@@ -5,7 +5,7 @@
 
 #include "admin/message_channels.hpp"
 #include "engine/queue_manager.hpp"
-#include "mover/dialer.hpp"
+#include "mover/settings.hpp"
 #include "tls/key_files.hpp"
 #include "trust/letters.hpp"
 #include "trust/server_name.hpp"
@@ -24,7 +24,14 @@ bool uses_tls(const Definition& channel) {
 /// Any other may be the one that calls, which needs no certificate unless it names one.
 bool only_answers(const Definition& channel) {
     return channel.kind() == objects::Kind::server_connection_channel ||
-           channel.kind() == objects::Kind::receiver_channel;
+           mover::only_answers(channel.kind());
+}
+
+/// A CLUSSDR has no CERTLABL, and shows the queue manager's certificate.
+std::string_view own_label_of(const Definition& channel) {
+    return objects::find_attribute(channel.kind(), MQCA_CERT_LABEL) != nullptr
+               ? channel.text(MQCA_CERT_LABEL)
+               : "";
 }
 
 }  // namespace
@@ -37,7 +44,7 @@ HandshakePlan TlsService::plan_for(std::string_view requested_name) const {
     const std::string_view cipher_spec =
         channel != nullptr ? channel->text(MQCACH_SSL_CIPHER_SPEC) : "ANY";
     return {key_source(),
-            {.label = label_for(channel != nullptr ? channel->text(MQCA_CERT_LABEL) : ""),
+            {.label = label_for(channel != nullptr ? own_label_of(*channel) : ""),
              .ciphers = trust::parse_cipher_spec(cipher_spec).value_or(trust::all_ciphers()),
              .is_strict = is_strict()}};
 }
@@ -67,7 +74,7 @@ void TlsService::refresh(Callback<Outcome<void>> done) {
     for (const Definition& channel : queue_manager_.describe_all(objects::Family::channel, {})) {
         if (uses_tls(channel)) {
             is_used = true;
-            tls::Label label = label_for(channel.text(MQCA_CERT_LABEL));
+            tls::Label label = label_for(own_label_of(channel));
             if (only_answers(channel) || !label.is_default) {
                 labels.push_back(std::move(label));
             }

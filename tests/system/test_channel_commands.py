@@ -62,7 +62,7 @@ def test_each_command_has_ibms_answer(network, a, b):
             "STOP CHANNEL(A.B) STATUS(INACTIVE)": "AMQ9533W",
             "STOP CHANNEL(A.B) STATUS(INACTIVE) IGNSTATE(YES)": "AMQ8019I",
             "PURGE CHANNEL(A.B)": "AMQ8151E",
-            "START CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ8101S",
+            "START CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ9560E",
             "START CHANNEL(A.B)": "AMQ8018I",
         },
     )

@@ -116,9 +116,9 @@ def test_each_display_has_ibms_id_and_fields(qm):
         "STOP CONN(0123456789ABCDEF)": "AMQ8461I",
         "STOP CONN('')": "AMQ8461I",
         "START CHANNEL(MISSING)": "AMQ8147E",
-        "START CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ8101S",
-        "PING CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ8101S",
-        "STOP CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ9533W",
+        "START CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ9560E",
+        "PING CHANNEL(SYSTEM.DEF.CLUSSDR)": "AMQ8151E",
+        "STOP CHANNEL(SYSTEM.DEF.CLUSSDR) STATUS(INACTIVE)": "AMQ9533W",
         f"PING CHANNEL({APP})": "AMQ8151E",
     }
     assert dict(zip(failures, message_ids(qm, *failures), strict=True)) == failures

@@ -56,8 +56,8 @@ bool has_field(const Definition& record, Selector selector) {
          !is_in(saved_fields))) {
         return false;
     }
-    return type == MQCHT_SENDER || type == MQCHT_SERVER ? selector != MQCACH_MCA_USER_ID
-                                                        : !is_in(only_for_sending);
+    const bool sends = type == MQCHT_SENDER || type == MQCHT_SERVER || type == MQCHT_CLUSSDR;
+    return sends ? selector != MQCACH_MCA_USER_ID : !is_in(only_for_sending);
 }
 
 Definition idle_record(const Context& context, std::string_view name) {
@@ -68,9 +68,12 @@ Definition idle_record(const Context& context, std::string_view name) {
     }
     set_compression(record, {});
     // A SVRCONN can be deleted while it runs.
-    const Definition* channel = context.queue_manager.stored(objects::Family::channel, name);
-    if (channel != nullptr && (channel->kind() == Kind::server_connection_channel ||
-                               is_message_channel(channel->kind()))) {
+    const Definition* stored = context.queue_manager.stored(objects::Family::channel, name);
+    const std::optional<Definition> channel =
+        stored != nullptr && stored->kind() == Kind::server_connection_channel
+            ? *stored
+            : find_message_channel(context.queue_manager, name);
+    if (channel) {
         record.set(MQIACH_CHANNEL_TYPE, channel->integer(MQIACH_CHANNEL_TYPE));
         set_monitoring(record, MQIA_MONITORING_CHANNEL, *channel, context);
     }

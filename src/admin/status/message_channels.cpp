@@ -1,4 +1,4 @@
-// DISPLAY CHSTATUS for senders, receivers, servers and requesters.
+// DISPLAY CHSTATUS for the channels between queue managers.
 #include "admin/message_channels.hpp"
 
 #include <algorithm>
@@ -11,7 +11,9 @@
 #include "admin/host.hpp"
 #include "admin/status/channel_fields.hpp"
 #include "admin/status/records.hpp"
+#include "engine/clustering/channels.hpp"
 #include "engine/queue_manager.hpp"
+#include "engine/status.hpp"
 #include "engine/transit/ledger.hpp"
 #include "mover/service.hpp"
 
@@ -23,6 +25,9 @@ using mover::State;
 using mover::Status;
 using objects::Definition;
 using objects::Family;
+
+/// A cluster-sender's messages are counted one by one, and IBM MQ stops here too.
+constexpr std::int32_t most_counted = 999;
 
 std::vector<Status> statuses(const Context& context) {
     return context.host != nullptr ? context.host->message_channels()->statuses()
@@ -79,15 +84,13 @@ void set_traffic(Definition& record, const Status& status) {
 void set_terms(Definition& record, const wire::InitialData& terms) {
     const bool is_fast = (terms.capabilities & wire::capability::fast_messages) != 0;
     set_common_terms(record, terms);
-    record.set(MQCA_REMOTE_Q_MGR_NAME, std::string{terms.queue_manager.view()});
     record.set(MQIACH_BATCH_SIZE, std::int32_t{terms.batch_size});
     record.set(MQIACH_NPM_SPEED, is_fast ? MQNPMS_FAST : MQNPMS_NORMAL);
 }
 
 /// Until terms are agreed, those that the channel would offer are shown.
 void set_offer(Definition& record, const Context& context) {
-    const Definition* channel = context.queue_manager.stored(Family::channel, record.name());
-    if (channel != nullptr && is_message_channel(channel->kind())) {
+    if (const auto channel = find_message_channel(context.queue_manager, record.name())) {
         for (const objects::Selector term :
              {MQIACH_BATCH_SIZE, MQIACH_HB_INTERVAL, MQIACH_NPM_SPEED}) {
             record.set(term, channel->integer(term));
@@ -102,7 +105,11 @@ void set_sending(Definition& record, const Context& context, const Status& statu
     record.set(MQIACH_LONG_RETRIES_LEFT, status.long_retries_left);
     const auto queue = context.queue_manager.describe(Family::queue, name);
     if (queue && queue->kind() == objects::Kind::local_queue) {
-        record.set(MQIACH_XMITQ_MSGS_AVAILABLE, queue->integer(MQIA_CURRENT_Q_DEPTH));
+        record.set(MQIACH_XMITQ_MSGS_AVAILABLE,
+                   status.kind == objects::Kind::cluster_sender_channel
+                       ? context.queue_manager.monitor().count_available(
+                             name, engine::correlation_of(status.channel), most_counted)
+                       : queue->integer(MQIA_CURRENT_Q_DEPTH));
     }
 }
 
@@ -116,6 +123,7 @@ Definition record_of(const Context& context, const Status& status) {
     record.set(MQIACH_STOP_REQUESTED,
                status.state == State::stopping ? MQCHSR_STOP_REQUESTED : MQCHSR_STOP_NOT_REQUESTED);
     record.set(MQCACH_CONNECTION_NAME, status.connection_name);
+    record.set(MQCA_REMOTE_Q_MGR_NAME, std::string{status.partner.view()});
     record.set(MQCACH_MCA_USER_ID, status.user);
     set_batches(record, status.committed, status.current, status.current_count, status.is_in_doubt);
     set_traffic(record, status);
@@ -141,8 +149,7 @@ State state_of(const engine::SavedChannel& saved, const std::vector<Status>& ins
                const Context& context) {
     const auto found = std::ranges::find_if(instances, [&](const Status& each) {
         return each.channel == saved.channel &&
-               (saved.direction == engine::Direction::sending ||
-                (each.terms && each.terms->queue_manager == saved.partner));
+               (saved.direction == engine::Direction::sending || each.partner == saved.partner);
     });
     if (found != instances.end()) {
         return found->state;
@@ -180,7 +187,9 @@ Records saved_message_channels(const Context& context, std::string_view pattern)
     const std::vector<Status> instances = statuses(context);
     Records found;
     for (const engine::SavedChannel& saved : context.queue_manager.ledger().all()) {
-        if (matches(pattern, saved.channel.view())) {
+        // All that an automatic cluster-sender leaves, if it never reached anyone, is a name.
+        if (matches(pattern, saved.channel.view()) &&
+            find_message_channel(context.queue_manager, saved.channel.view())) {
             found.push_back(record_of(context, saved, state_of(saved, instances, context)));
         }
     }
