@@ -3,6 +3,7 @@
 
 #include "engine/queue_manager.hpp"
 #include "engine/transit/ledger.hpp"
+#include "message/transmission.hpp"
 #include "tests/mover/pair.hpp"
 #include "tests/support/network/impostor.hpp"
 #include "tests/support/simulation/rig.hpp"
