@@ -234,11 +234,12 @@ TEST_F(Routing, RankKeepsMessagesWaitingForAFailedMember) {
     a.put("IN", "one");
     world.settle();
     b.kill();
+    world.settle();
     a.put("IN", "two");
     world.run_for(10s);
     EXPECT_EQ(d.depth("IN"), 0);
     b.start();
-    wait_until_sent(a);
+    world.run_for(1min);
     EXPECT_THAT(b.drain("IN"), ElementsAre("one", "two"));
 }
 
@@ -364,6 +365,8 @@ TEST_F(Routing, AuthorityIsOnTheQueuesNameOrTheTransmissionQueue) {
         return reason_of(a.rig().await<engine::Opened>(
             [&](auto done) { connection->open(at("IN", ""), {MQOO_OUTPUT}, std::move(done)); }));
     };
+    const security::Entity everyone{security::Entity::Type::group, std::string{security::everyone}};
+    a.queue_manager().authority().remove({security::ObjectType::queue, "**"}, {&everyone, 1});
     grant("narrow", {security::ObjectType::queue, "IN"}, security::Authority::put);
     grant("wide", {security::ObjectType::queue, std::string{shared_queue}},
           security::Authority::put);
