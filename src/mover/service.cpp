@@ -117,7 +117,7 @@ void Service::ping(const ChannelName& channel, std::size_t data_length, Callback
     if (!sends(profile.settings.kind) || profile.settings.dialing.connection_name.empty()) {
         done(object(
             Objection::Cause::wrong_type,
-            {amq::wrong_type, "Only a SDR, or a SVR or CLUSSDR that has a CONNAME, can ping."}));
+            {amq::wrong_type, "Only a SDR, or a CLUSSDR or a SVR that has a CONNAME, can ping."}));
     } else if (const Checked<void> usable = check_usable(profile.definition); !usable) {
         done(object(Objection::Cause::failed, usable.error()));
     } else {

@@ -81,7 +81,7 @@ TEST_F(Members, ChannelsThatShareAQueueMindNeitherTheMessagesNorTheDoubtOfOthers
     a.put("OTHER", "past");
     world.settle();
     EXPECT_EQ(f.drain("OTHER"), Texts{"past"});
-    EXPECT_EQ(waiting_to_leave(a), 2);
+    EXPECT_EQ(waiting_to_leave(a), 1);
     world.network.release();
     EXPECT_EQ(arrivals(), (Texts{"doubtful", "behind"}));
 }
@@ -92,7 +92,11 @@ TEST_F(Members, ASenderReadsAheadAmongItsOwnMessagesAndNeverOvertakesItsLastInst
     for (int number = 0; number < 40; ++number) {
         a.put("IN", texts.emplace_back(std::to_string(number)));
     }
-    a.restart();
+    // These push the others out of the cache.
+    a.define("QLOCAL(BULK)");
+    for (int count = 0; count < 40; ++count) {
+        a.put("BULK", std::string(10'000, 'x'));
+    }
     world.settle();
     a.rig().runtime.hold(Lane::bodies, true);
     obey(a.channels().start(to_b));
@@ -147,8 +151,9 @@ TEST_F(Members, ASenderEndsWhenItsMemberLeaves) {
 TEST_F(Members, ASenderWhoseMemberHasLeftCallsOnceMoreToSettleItsDoubt) {
     lose_an_answer();
     take_b_out_of_the_cluster();
-    world.network.cut("A", "B");
-    world.run_for(1s);
+    world.network.strand("A", "B");
+    world.run_for(10min);
+    EXPECT_THAT(a.log(), HasSubstr("Channel C.B has settled its batch in doubt"));
     EXPECT_FALSE(is_in_doubt());
     EXPECT_FALSE(a.channels().is_active(to_b));
     EXPECT_EQ(arrivals(), Texts{"doubtful"});
