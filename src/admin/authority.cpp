@@ -5,6 +5,7 @@
 
 #include <cmqcfc.h>
 
+#include "admin/clusters/tending.hpp"
 #include "admin/explaining.hpp"
 #include "admin/message_channels.hpp"
 #include "engine/authority/service.hpp"
@@ -204,6 +205,10 @@ private:
         if (profile.name == security::class_profile || security::is_generic(profile.name) ||
             service_.exists(profile)) {
             return false;
+        }
+        if (profile.type == ObjectType::queue) {
+            // A partial repository cannot tell which queues the other members have.
+            return !clusters::is_in_a_cluster(queue_manager_);
         }
         // An automatic cluster-sender is no stored object.
         return profile.type != ObjectType::channel ||

@@ -110,6 +110,10 @@ public:
     void operator()(const ExplainTriggering& explain) {
         of_object(explain.subject, Authority::display);
     }
+    /// The queue need not be one of this queue manager's.
+    void operator()(const ExplainRoute& explain) {
+        add({ObjectType::queue, explain.subject.name}, Authority::display);
+    }
     void operator()(const Maintain& /*command*/) { of_queue_manager({Authority::change}); }
     void operator()(const RefreshSecurity& /*command*/) { of_queue_manager({Authority::change}); }
     void operator()(const SetChannelRule& /*command*/) { of_queue_manager({Authority::change}); }
@@ -240,7 +244,10 @@ std::optional<ObjectType> type_displayed(Family family, const ShownObject& objec
         case Family::queue_manager:
             return std::nullopt;
         case Family::queue_status:
+        case Family::cluster_queue:
             return ObjectType::queue;
+        case Family::cluster_topic:
+            return ObjectType::topic;
         case Family::listener_status:
             return ObjectType::listener;
         case Family::service_status:

@@ -7,6 +7,7 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "admin/clusters/rules.hpp"
 #include "admin/message_channels.hpp"
 #include "admin/mqsc/parser.hpp"
 #include "base/connection_name.hpp"
@@ -87,9 +88,29 @@ Cautions about(const Subject& subject, std::span<const Assignment> assignments) 
                 {attribute.keyword, fmt::format("{} keeps the channel from starting: {}",
                                                 attribute.keyword, usable.error().message)});
         }
+        if (kind == objects::Kind::cluster_sender_channel && attribute.keyword.starts_with("CLWL") &&
+            value != objects::value_of(attribute, attribute.initial)) {
+            cautions.push_back({attribute.keyword,
+                                fmt::format("{} has no effect on a CLUSSDR: the partner's CLUSRCVR decides", attribute.keyword)});
+        }
         if (selector == MQCACH_IP_ADDRESS && is_host_name(std::get<std::string>(value))) {
             cautions.push_back(
                 {attribute.keyword, "IPADDR must be numeric, or the listener cannot start"});
+        }
+    }
+    return cautions;
+}
+
+/// What a LIKE object would add is not known here.
+Cautions about(const Define& define) {
+    Cautions cautions = about(define.subject, define.assignments);
+    if (!define.like) {
+        objects::Definition definition{*define.subject.kind, define.subject.name};
+        for (const auto& [selector, value] : define.assignments) {
+            definition.set(selector, value);
+        }
+        for (std::string& omission : clusters::omissions_of(definition)) {
+            cautions.push_back({.text = std::move(omission)});
         }
     }
     return cautions;
@@ -103,7 +124,7 @@ Cautions cautions_for(std::string_view command) {
         return {};
     }
     if (const auto* define = std::get_if<Define>(&*parsed)) {
-        return about(define->subject, define->assignments);
+        return about(*define);
     }
     if (const auto* alter = std::get_if<Alter>(&*parsed)) {
         return about(alter->subject, alter->assignments);

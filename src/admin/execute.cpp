@@ -1,7 +1,5 @@
 #include "admin/execute.hpp"
 
-#include <algorithm>
-#include <map>
 #include <span>
 #include <utility>
 
@@ -12,8 +10,11 @@
 #include "admin/authority.hpp"
 #include "admin/authorization.hpp"
 #include "admin/channel_rules.hpp"
+#include "admin/clusters/route.hpp"
+#include "admin/clusters/rules.hpp"
+#include "admin/clusters/tending.hpp"
 #include "admin/control.hpp"
-#include "admin/filter.hpp"
+#include "admin/display.hpp"
 #include "admin/message_channels.hpp"
 #include "admin/status/display.hpp"
 #include "admin/validate.hpp"
@@ -24,8 +25,6 @@
 namespace quoin::admin {
 namespace {
 
-using objects::Access;
-using objects::Attribute;
 using objects::Definition;
 using objects::Family;
 using objects::Kind;
@@ -65,28 +64,6 @@ tl::unexpected<Failure> wrong_type(const Definition& found, Kind wanted) {
                                objects::keyword_of(found.kind()), objects::keyword_of(wanted)));
 }
 
-bool is_shown(const Attribute& attribute, const Display& display) {
-    return display.all_attributes || attribute.access == Access::name ||
-           (attribute.access == Access::subtype && attribute.keyword != "TRPTYPE") ||
-           attribute.selector == MQBACF_SUB_ID ||
-           std::ranges::count(display.attributes, attribute.selector) > 0 ||
-           std::ranges::count(display.filters, std::optional{attribute.selector},
-                              &Filter::selector) > 0;
-}
-
-ShownObject show(const Definition& definition, const Display& display) {
-    ShownObject shown;
-    for (const Attribute& attribute : objects::attributes_of(definition.kind())) {
-        if (is_shown(attribute, display)) {
-            const bool masked = attribute.type == objects::Type::secret &&
-                                !definition.text(attribute.selector).empty();
-            shown.push_back({&attribute, masked ? objects::Value{std::string{"********"}}
-                                                : definition.value(attribute.selector)});
-        }
-    }
-    return shown;
-}
-
 class Executor {
 public:
     explicit Executor(const Context& context)
@@ -120,16 +97,22 @@ public:
             // Unless the command gives one, the queue manager chooses.
             definition.set(MQBACF_DESTINATION_CORREL_ID, std::string{});
         }
-        if (const auto complete = check_required(definition, define.assignments); !complete) {
+        if (const auto complete = check_required(definition, define.assignments);
+            !complete && !define.is_shorthand) {
             return failure_of(complete);
         }
         return store(subject, std::move(definition), define.assignments,
                      {define.replace ? engine::DefineMode::replace : engine::DefineMode::create})
-            .map([&](Shown nothing) {
+            .map([&](Shown shown) {
                 if (!existing) {
                     reward_creator(context_, subject);
                 }
-                return nothing;
+                if (define.is_shorthand) {
+                    for (const std::string& omission : clusters::omissions_of(*find(subject))) {
+                        shown.remarks.push_back(omission + '.');
+                    }
+                }
+                return shown;
             });
     }
 
@@ -179,29 +162,7 @@ public:
     }
 
     Attempt<Shown> operator()(const Display& display) const {
-        Shown shown;
-        std::vector<Definition> definitions = candidates(display.subject);
-        show_pending_resets(context_, definitions);
-        if (display.subject.family == Family::channel && !display.subject.kind) {
-            add_client_channels(definitions, display.subject.name);
-        }
-        if (display.subject.family == Family::subscription && !display.as_defined) {
-            resolve_topic_strings(definitions);
-        }
-        for (const Definition& definition : definitions) {
-            if (display.subject.kind.value_or(definition.kind()) == definition.kind() &&
-                std::ranges::all_of(display.filters, [&](const Filter& filter) {
-                    return passes(definition, filter);
-                })) {
-                shown.objects.push_back(show(definition, display));
-            }
-        }
-        withhold_forbidden(context_, display, shown);
-        if (shown.objects.empty() && shown.withheld.empty()) {
-            return failure(Cause::not_found,
-                           display.subject.identifier.value_or(display.subject.name));
-        }
-        return shown;
+        return display_objects(context_, display);
     }
 
     Attempt<Shown> operator()(const ExplainTriggering& explain) const {
@@ -211,10 +172,10 @@ public:
     }
 
     Attempt<Shown> operator()(const ExplainRoute&) const {
-        return failure(Cause::unsupported, "DISPLAY ROUTE");
+        invariant_broken("a command that may have to wait is started elsewhere");
     }
-    Attempt<Shown> operator()(const TendCluster&) const {
-        return failure(Cause::unsupported, "clusters");
+    Attempt<Shown> operator()(const TendCluster& command) const {
+        return clusters::tend(context_, command);
     }
 
     Attempt<Shown> operator()(const Control&) const {
@@ -263,13 +224,17 @@ private:
                                                : queue_manager_.describe(family, name);
     }
 
+    [[nodiscard]] const Definition* stored(const Subject& subject) const {
+        return subject.family == Family::queue_manager
+                   ? &queue_manager_.definition()
+                   : queue_manager_.stored(subject.family, subject.name);
+    }
+
     [[nodiscard]] Attempt<Definition> find(const Subject& subject) const {
         if (subject.identifier) {
             return find_by_identifier(subject);
         }
-        const Definition* found = subject.family == Family::queue_manager
-                                      ? &queue_manager_.definition()
-                                      : queue_manager_.stored(subject.family, subject.name);
+        const Definition* found = stored(subject);
         if (found == nullptr) {
             const bool is_client =
                 subject.family == Family::channel &&
@@ -286,7 +251,7 @@ private:
     }
 
     [[nodiscard]] Attempt<Definition> find_by_identifier(const Subject& subject) const {
-        const std::vector<Definition> found = candidates(subject);
+        const std::vector<Definition> found = objects_named(context_, subject);
         if (found.empty()) {
             return failure(Cause::not_found, subject.identifier.value_or(""));
         }
@@ -294,46 +259,6 @@ private:
             return failure(Cause::in_use, {}, "It lasts only while its application has it open.");
         }
         return found.front();
-    }
-
-    void add_client_channels(std::vector<Definition>& channels, const std::string& name) const {
-        std::ranges::move(candidates({Family::client_channel, std::nullopt, name}),
-                          std::back_inserter(channels));
-        std::ranges::sort(channels, {}, [](const Definition& channel) {
-            return std::pair{channel.name(), channel.kind()};
-        });
-    }
-
-    /// Only a subscription's status has its full topic string.
-    void resolve_topic_strings(std::vector<Definition>& subscriptions) const {
-        std::map<objects::Value, objects::Value> by_identifier;
-        for (const Definition& status :
-             queue_manager_.describe_all(Family::subscription_status, {})) {
-            by_identifier.emplace(status.value(MQBACF_SUB_ID), status.value(MQCA_TOPIC_STRING));
-        }
-        for (Definition& subscription : subscriptions) {
-            if (const auto full = by_identifier.find(subscription.value(MQBACF_SUB_ID));
-                full != by_identifier.end()) {
-                subscription.set(MQCA_TOPIC_STRING, full->second);
-            }
-            subscription.set(MQIA_DISPLAY_TYPE, MQDOPT_RESOLVED);
-        }
-    }
-
-    [[nodiscard]] std::vector<Definition> candidates(const Subject& subject) const {
-        if (subject.identifier || subject.family == Family::topic_status) {
-            std::vector<Definition> found =
-                queue_manager_.describe_all(subject.family, subject.name);
-            std::erase_if(found, [&](const Definition& each) {
-                return subject.identifier && each.text(MQBACF_SUB_ID) != *subject.identifier;
-            });
-            return found;
-        }
-        if (const std::string_view name = subject.name; name.ends_with('*')) {
-            return queue_manager_.describe_all(subject.family, name.substr(0, name.size() - 1));
-        }
-        auto found = describe(subject.family, subject.name);
-        return found ? std::vector{std::move(*found)} : std::vector<Definition>{};
     }
 
     /// If the template was deleted, the table's defaults stand in, so that it can be made again.
@@ -353,7 +278,14 @@ private:
         for (const auto& [selector, value] : assignments) {
             definition.set(selector, value);
         }
-        if (const auto checked = check_rivals(definition); !checked) {
+        const Definition* old = stored(subject);
+        if (old != nullptr && old->kind() == Kind::local_queue) {
+            // A dynamic queue stays one, even when it is replaced.
+            definition.set(MQIA_DEFINITION_TYPE, old->integer(MQIA_DEFINITION_TYPE));
+        }
+        const auto checked = check_rivals(definition).and_then(
+            [&] { return clusters::check_definition(definition, old); });
+        if (!checked) {
             return failure_of(checked);
         }
         return report_of(queue_manager_.define(std::move(definition), options), subject);
@@ -374,6 +306,8 @@ void execute(const Context& context, const Command& command, Callback<Attempt<Sh
         check_rules(context.queue_manager, *check, std::move(done));
     } else if (const auto* about_authority = std::get_if<AuthorityCommand>(&command)) {
         carry_out(context.queue_manager, *about_authority, std::move(done));
+    } else if (const auto* route = std::get_if<ExplainRoute>(&command)) {
+        clusters::explain_route(context.queue_manager, *route, std::move(done));
     } else if (const auto* control = std::get_if<Control>(&command)) {
         carry_out(context, *control, std::move(done));
     } else if (const auto* display = std::get_if<Display>(&command);

@@ -63,6 +63,20 @@ bool holds(const std::vector<Item>& items, const Filter& filter) {
 
 }  // namespace
 
+objects::Family displayed_among(objects::Family family) {
+    using objects::Family;
+    switch (family) {
+        case Family::client_channel:
+            return Family::channel;
+        case Family::cluster_queue:
+            return Family::queue;
+        case Family::cluster_topic:
+            return Family::topic;
+        default:
+            return family;
+    }
+}
+
 bool applies_to(Comparison comparison, objects::Type type) {
     using objects::Type;
     const bool is_text = type == Type::text || type == Type::name || type == Type::hexadecimal;

@@ -6,6 +6,10 @@
 
 namespace quoin::admin {
 
+/// The family among whose objects those of this one are displayed, as CLNTCONN channels are among
+/// the other channels. For most, that is itself.
+objects::Family displayed_among(objects::Family family);
+
 /// Whether it makes sense to compare a value of this type so.
 bool applies_to(Comparison comparison, objects::Type type);
 

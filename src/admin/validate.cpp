@@ -7,6 +7,7 @@
 
 #include "admin/authority.hpp"
 #include "admin/channel_rules.hpp"
+#include "admin/clusters/tending.hpp"
 #include "admin/tls_commands.hpp"
 #include "base/invariant.hpp"
 #include "base/names.hpp"
@@ -21,7 +22,10 @@ enum class Generic : bool { refused, allowed };
 
 std::string_view noun_of(Family family) {
     switch (family) {
+        case Family::cluster_member:
+            return "member's name";
         case Family::queue:
+        case Family::cluster_queue:
             return "queue";
         case Family::channel:
         case Family::client_channel:
@@ -37,6 +41,7 @@ std::string_view noun_of(Family family) {
         case Family::service:
             return "service";
         case Family::topic:
+        case Family::cluster_topic:
             return "topic";
         case Family::subscription:
         case Family::subscription_status:
@@ -127,8 +132,14 @@ struct Validator {
     Attempt<void> operator()(const ExplainTriggering& explain) const {
         return check_name(explain.subject);
     }
-    Attempt<void> operator()(const ExplainRoute&) const { return {}; }
-    Attempt<void> operator()(const TendCluster&) const { return {}; }
+    Attempt<void> operator()(const ExplainRoute& explain) const {
+        const std::string& owner = explain.queue_manager;
+        if (!owner.empty() && !(is_valid_name(owner) && QueueManagerName::if_fits(owner))) {
+            return failure(Cause::bad_name, {}, "QMNAME takes the name of a queue manager.");
+        }
+        return check_name(explain.subject);
+    }
+    Attempt<void> operator()(const TendCluster& command) const { return clusters::validate(command); }
     Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
     Attempt<void> operator()(const Maintain& maintain) const {
         return maintain.initiation_queue.empty()

@@ -57,6 +57,7 @@ std::vector<Entry> all_subcommands() {
         make_dump,
         make_load,
         make_status,
+        make_route,
         make_mqsc,
         make_reason,
         make_runmqsc,

@@ -42,6 +42,7 @@ std::unique_ptr<Subcommand> make_move();
 std::unique_ptr<Subcommand> make_dump();
 std::unique_ptr<Subcommand> make_load();
 std::unique_ptr<Subcommand> make_status();
+std::unique_ptr<Subcommand> make_route();
 std::unique_ptr<Subcommand> make_mqsc();
 std::unique_ptr<Subcommand> make_reason();
 std::unique_ptr<Subcommand> make_runmqsc();

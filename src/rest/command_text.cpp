@@ -53,7 +53,7 @@ bool is_word(std::string_view text) {
 /// Whether its values are numbers or MQSC's own words, in which case does not count.
 bool takes_words(std::string_view keyword) {
     return has({"ACTION", "AUTHADD", "AUTHLIST", "AUTHREC", "AUTHRMV", "CHLTABLE", "CLTRTYPE",
-                "DISTYPE", "IGNSTATE", "MATCH", "MODE", "OBJTYPE", "OPENTYPE", "SCOPE", "STATUS",
+                "DISTYPE", "IGNSTATE", "MATCH", "MODE", "OBJTYPE", "OPENTYPE", "QUEUES", "SCOPE", "STATUS",
                 "TRPTYPE"},
                keyword) ||
            std::ranges::any_of(objects::all_kinds(), [&](objects::Kind kind) {

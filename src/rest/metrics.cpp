@@ -12,9 +12,11 @@
 #include "channel/roster.hpp"
 #include "channel/service.hpp"
 #include "engine/clustering/channels.hpp"
+#include "engine/clustering/console.hpp"
 #include "engine/status.hpp"
 #include "mover/service.hpp"
 #include "rest/display_authority.hpp"
+#include "rest/exposition.hpp"
 #include "rest/resources.hpp"
 
 namespace quoin::rest {
@@ -22,57 +24,6 @@ namespace {
 
 using objects::Family;
 using security::ObjectType;
-using Sample = std::optional<std::int64_t>;
-
-/// Gathers each metric's samples under its heading, in whatever order they come.
-class Exposition {
-public:
-    /// No name of an object has a character that a label would have to escape.
-    explicit Exposition(std::string_view queue_manager)
-        : own_label_(fmt::format(R"(qmgr="{}")", queue_manager)), labels_(own_label_) {}
-
-    /// The samples that follow are of this object.
-    void turn_to(std::string_view label, std::string_view name) {
-        labels_ = fmt::format(R"({},{}="{}")", own_label_, label, name);
-    }
-
-    /// And of this part of it.
-    void narrow_to(std::string_view label, std::string_view name) {
-        labels_ += fmt::format(R"(,{}="{}")", label, name);
-    }
-
-    // The name and the help must be literals. An unknown value is left out.
-    void gauge(std::string_view name, Sample value, std::string_view help) {
-        add("gauge", name, value, help);
-    }
-    void counter(std::string_view name, Sample value, std::string_view help) {
-        add("counter", name, value, help);
-    }
-
-    [[nodiscard]] std::string text() const {
-        std::string whole;
-        for (const auto& [name, lines] : metrics_) {
-            whole += lines;
-        }
-        return whole;
-    }
-
-private:
-    void add(std::string_view type, std::string_view name, Sample value, std::string_view help) {
-        if (!value) {
-            return;
-        }
-        std::string& lines = metrics_[name];
-        if (lines.empty()) {
-            lines = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
-        }
-        lines += fmt::format("{}{{{}}} {}\n", name, labels_, *value);
-    }
-
-    std::string own_label_;
-    std::string labels_;
-    std::map<std::string_view, std::string> metrics_;
-};
 
 template <typename Duration>
 Sample seconds_in(const std::optional<Duration>& duration) {
@@ -160,6 +111,22 @@ void add_queues(Exposition& out, const Call& call) {
             may_display(call, ObjectType::queue, queue.name.view())) {
             add_queue(out, queue, definition, now);
         }
+    }
+}
+
+void add_clusters(Exposition& out, const engine::ClusterConsole& console) {
+    const std::vector<engine::ClusterSummary> summaries = console.summaries();
+    if (!summaries.empty()) {
+        const engine::ClusterTraffic traffic = console.traffic();
+        out.counter("quoin_cluster_letters_sent_total", traffic.letters_sent, "Messages that the repositories here have sent.");
+        out.counter("quoin_cluster_letters_sent_bytes_total", traffic.bytes_sent, "Bytes that the repositories here have sent.");
+        out.counter("quoin_cluster_letters_read_total", traffic.letters_read, "Messages that the repositories here have read.");
+    }
+    for (const engine::ClusterSummary& summary : summaries) {
+        out.turn_to("cluster", summary.name.view());
+        out.gauge("quoin_cluster_suspended", summary.is_suspended ? 1 : 0, "1 after SUSPEND QMGR.");
+        out.gauge("quoin_cluster_full_repositories", std::ssize(summary.repositories), "Full repositories that this member uses.");
+        out.gauge("quoin_cluster_records", static_cast<std::int64_t>(summary.record_count), "Records in its repository.");
     }
 }
 
@@ -270,6 +237,7 @@ void respond_with_metrics(Call& call) {
     Exposition out{call.surroundings.queue_manager.name().view()};
     add_queue_manager(out, call.surroundings);
     add_store(out, call.surroundings);
+    add_clusters(out, call.surroundings.queue_manager.clusters());
     add_queues(out, call);
     add_channels(out, call);
     call.exchange.respond(http::make_response(

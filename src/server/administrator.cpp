@@ -9,6 +9,7 @@
 #include "admin/mqsc/responses.hpp"
 #include "admin/report.hpp"
 #include "admin/tls_commands.hpp"
+#include "engine/clustering/console.hpp"
 #include "engine/queue_manager.hpp"
 #include "server/parts.hpp"
 
@@ -19,6 +20,18 @@ constexpr admin::RefreshSecurity tls_refresh{admin::RefreshSecurity::Type::tls};
 
 admin::Report failed_refresh(const admin::Failure& failure) {
     return {admin::mqsc::respond_to(failure), tls_refresh, tl::unexpected{failure}};
+}
+
+std::string cluster_lines(const engine::QueueManager& queue_manager) {
+    std::string lines;
+    for (const engine::ClusterSummary& summary : queue_manager.clusters().summaries()) {
+        if (summary.is_member) {
+            lines += fmt::format("Cluster        {}, as a {} repository{}\n", summary.name.view(),
+                                 summary.is_full ? "full" : "partial",
+                                 summary.is_suspended ? ", suspended" : "");
+        }
+    }
+    return lines;
 }
 
 }  // namespace
@@ -100,11 +113,11 @@ std::string Administrator::status() {
         "Data           {}\n"
         "Listening on   {}\n"
         "Connections    {}\n"
-        "Sockets        {} of at most {}\n",
+        "Sockets        {} of at most {}\n{}",
         parts_.name(), text_of(parts_.phase), attribute_date(parts_.started),
         attribute_time(parts_.started), getpid(), parts_.claim.folder.native(), addresses(),
         parts_.queue_manager().connection_count(), parts_.sockets->count(),
-        parts_.sockets->limit());
+        parts_.sockets->limit(), cluster_lines(parts_.queue_manager()));
 }
 
 }  // namespace quoin::server

@@ -31,16 +31,12 @@ constexpr Operator operators[] = {
     {"CTG", Comparison::contains_like}, {"EXG", Comparison::excludes_like},
 };
 
-Family with_all_channels(Family family) {
-    return family == Family::client_channel ? Family::channel : family;
-}
-
 /// A display may name an attribute of any kind in the family. Where kinds share a keyword, the
 /// first of them has all its words.
 Attributes attributes_of(Family family) {
     Attributes found;
     for (const objects::Kind kind : objects::all_kinds()) {
-        if (with_all_channels(objects::family_of(kind)) != with_all_channels(family)) {
+        if (displayed_among(objects::family_of(kind)) != displayed_among(family)) {
             continue;
         }
         for (const Attribute& attribute : objects::attributes_of(kind)) {
@@ -132,7 +128,9 @@ Filter read_where(const Token& token, Family family, const Attributes& attribute
 
 /// The attributes that select by their value if one is given, as in CLUSTER(SALES*).
 Words selecting_attributes(Family family) {
-    switch (family) {
+    switch (displayed_among(family)) {
+        case Family::cluster_member:
+            return {"CHANNEL", "CLUSTER"};
         case Family::queue:
             return {"CLUSNL", "CLUSTER", "TARGTYPE"};
         case Family::topic:
@@ -151,7 +149,7 @@ Words selecting_attributes(Family family) {
 
 void take_choice_filter(const Attribute& attribute, Display& display, Parameters& parameters) {
     Words words = words_of(attribute);
-    if (display.subject.family != Family::queue) {
+    if (displayed_among(display.subject.family) != Family::queue) {
         words.emplace_back("ALL");
     }
     if (attribute.keyword == "SUBTYPE") {
@@ -169,6 +167,16 @@ void take_subscription_options(Display& display, Parameters& parameters) {
     }
     if (!parameters.take_flag({"SUMMARY"}).empty()) {
         display.attributes = {MQCA_TOPIC_STRING, MQIACF_DURABLE_SUBSCRIPTION, MQIACF_SUB_TYPE};
+    }
+}
+
+void take_cluster_options(Display& display, Parameters& parameters) {
+    display.includes_cluster = !parameters.take_flag({"CLUSINFO"}).empty();
+    if (display.subject.family == Family::topic) {
+        // Its value then chooses among local topics and the cluster's, as a filter.
+        const Token* type = parameters.peek("TYPE");
+        display.includes_cluster |= type != nullptr && !type->items.empty();
+        display.subject.kind.reset();
     }
 }
 
@@ -218,8 +226,8 @@ Display parse_display(Subject subject, Parameters& parameters) {
         display.filters.push_back(read_where(*where, family, attributes, parameters));
         parameters.set_place(SyntaxError::Place::parameter);
     }
-    if (family == Family::queue || family == Family::topic) {
-        parameters.take_flag({"CLUSINFO"});  // It adds the objects of other cluster members: none.
+    if (displayed_among(family) == Family::queue || displayed_among(family) == Family::topic) {
+        take_cluster_options(display, parameters);
     } else if (family == Family::subscription) {
         take_subscription_options(display, parameters);
     }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/filter.hpp"
 #include "admin/mqsc/display_parser.hpp"
 #include "admin/mqsc/phrase.hpp"
 
@@ -23,7 +24,10 @@ std::optional<Kind> kind_named(std::string_view word) {
     return std::nullopt;
 }
 
-Words channel_types() {
+Words channel_types(const Subject& subject) {
+    if (subject.kind) {
+        return {objects::keyword_of(*subject.kind)};
+    }
     Words types = words_of(*objects::find_attribute(Kind::server_connection_channel, "CHLTYPE"));
     types.emplace_back("MQTT");
     return types;
@@ -128,17 +132,17 @@ private:
         }
         const bool is_channel = subject.family == Family::channel;
         if (verb_ != "DISPLAY") {
-            return is_channel ? parameters_.take_choice("CHLTYPE", channel_types()) : "";
+            return is_channel ? parameters_.take_choice("CHLTYPE", channel_types(subject)) : "";
         }
         // Without a value, the keyword only asks for the type to be shown.
         const std::string_view keyword =
             is_channel && parameters_.peek("TYPE") == nullptr ? "CHLTYPE" : "TYPE";
         const Token* token = parameters_.peek(keyword);
-        if ((!is_channel && subject.family != Family::queue) || token == nullptr ||
+        if ((!is_channel && displayed_among(subject.family) != Family::queue) || token == nullptr ||
             token->items.empty()) {
             return {};
         }
-        Words types = is_channel ? channel_types()
+        Words types = is_channel ? channel_types(subject)
                       : subject.kind
                           ? Words{objects::keyword_of(*subject.kind)}
                           : words_of(*objects::find_attribute(Kind::local_queue, "TYPE"));
@@ -171,8 +175,9 @@ private:
         const bool replace = parameters_.take_flag({"REPLACE", "NOREPLACE"}) == "REPLACE";
         const bool if_absent = kind == Kind::subscription &&
                                parameters_.take_choice("IGNSTATE", {"YES", "NO"}) == "YES";
+        const bool is_shorthand = noun_.keyword == "CLUSSDR" || noun_.keyword == "CLUSRCVR";
         return Define{std::move(subject), take_assignments(kind, parameters_), std::move(like),
-                      replace, if_absent};
+                      replace, if_absent, is_shorthand};
     }
 
     Command read_delete(Subject subject) {

@@ -57,6 +57,9 @@ Command read_command(Phrase& phrase) {
     if (auto status = parse_status_display(phrase)) {
         return std::move(*status);
     }
+    if (auto command = parse_cluster_command(phrase)) {
+        return std::move(*command);
+    }
     if (noun == "TRIGGER") {
         return ExplainTriggering{
             {objects::Family::queue, objects::Kind::local_queue, phrase.read_name()}};

@@ -41,6 +41,9 @@ Command parse_authority_command(Phrase& phrase);
 /// SET and DISPLAY CHLAUTH.
 Command parse_channel_rule_command(Phrase& phrase);
 
+/// SUSPEND and RESUME QMGR, REFRESH and RESET CLUSTER, and DISPLAY ROUTE. Unset for any other.
+std::optional<Command> parse_cluster_command(Phrase& phrase);
+
 /// SET POLICY.
 Command parse_set_policy(Phrase& phrase);
 

@@ -87,6 +87,9 @@ public:
         switch (kind_) {
             case Kind::queue_manager:
                 return fmt::format("ALTER QMGR{}FORCE\n", attributes());
+            case Kind::cluster_queue:
+            case Kind::cluster_topic:
+                return {};  // It is for its owner to define.
             case Kind::authority_record:
                 return authority_record(object_);
             case Kind::channel_rule:

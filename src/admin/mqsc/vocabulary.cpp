@@ -17,20 +17,20 @@ struct Entry {
 
 constexpr Entry commands[] = {
     {"ALTER",
-     "AUTHINFO CHANNEL COMMINFO LISTENER NAMELIST PROCESS QALIAS QLOCAL QMGR QMODEL QREMOTE "
-     "SERVICE SUB TOPIC"},
+     "AUTHINFO CHANNEL CLUSRCVR CLUSSDR COMMINFO LISTENER NAMELIST PROCESS QALIAS QLOCAL QMGR "
+     "QMODEL QREMOTE SERVICE SUB TOPIC"},
     {"CLEAR", "QLOCAL TOPICSTR"},
     {"DEFINE",
-     "AUTHINFO CHANNEL COMMINFO LISTENER NAMELIST PROCESS QALIAS QLOCAL QMODEL QREMOTE SERVICE SUB "
-     "TOPIC"},
-    {"DELETE",
-     "AUTHINFO AUTHREC CHANNEL COMMINFO LISTENER NAMELIST POLICY PROCESS QALIAS QLOCAL QMODEL "
+     "AUTHINFO CHANNEL CLUSRCVR CLUSSDR COMMINFO LISTENER NAMELIST PROCESS QALIAS QLOCAL QMODEL "
      "QREMOTE SERVICE SUB TOPIC"},
+    {"DELETE",
+     "AUTHINFO AUTHREC CHANNEL CLUSRCVR CLUSSDR COMMINFO LISTENER NAMELIST POLICY PROCESS QALIAS "
+     "QLOCAL QMODEL QREMOTE SERVICE SUB TOPIC"},
     {"DISPLAY",
-     "ACCESS APSTATUS AUTHINFO AUTHREC AUTHSERV CHANNEL CHLAUTH CHSTATUS CLUSQMGR COMMINFO CONN "
-     "ENTAUTH "
-     "LISTENER LSSTATUS NAMELIST POLICY PROCESS PUBSUB QALIAS QCLUSTER QLOCAL QMGR QMODEL QMSTATUS "
-     "QREMOTE QSTATUS QUEUE SBSTATUS SERVICE SUB SVSTATUS TCLUSTER TOPIC TPSTATUS TRIGGER"},
+     "ACCESS APSTATUS AUTHINFO AUTHREC AUTHSERV CHANNEL CHLAUTH CHSTATUS CLUSQMGR CLUSRCVR CLUSSDR "
+     "COMMINFO CONN ENTAUTH LISTENER LSSTATUS NAMELIST POLICY PROCESS PUBSUB QALIAS QCLUSTER "
+     "QLOCAL QMGR QMODEL QMSTATUS QREMOTE QSTATUS QUEUE ROUTE SBSTATUS SERVICE SUB SVSTATUS "
+     "TCLUSTER TOPIC TPSTATUS TRIGGER"},
     {"PING", "CHANNEL QMGR"},
     {"PURGE", "CHANNEL"},
     {"REFRESH", "CLUSTER QMGR SECURITY"},
@@ -51,7 +51,7 @@ constexpr Entry noun_synonyms[] = {{"APS", "APSTATUS"}, {"CHI", "CHINIT"},    {"
                                    {"PRO", "PROCESS"},  {"Q", "QUEUE"},       {"QA", "QALIAS"},
                                    {"QC", "QCLUSTER"},  {"QL", "QLOCAL"},     {"QM", "QMODEL"},
                                    {"QMS", "QMSTATUS"}, {"QR", "QREMOTE"},    {"QS", "QSTATUS"},
-                                   {"SEC", "SECURITY"}, {"TPS", "TPSTATUS"}};
+                                   {"SEC", "SECURITY"}, {"TC", "TCLUSTER"}, {"TPS", "TPSTATUS"}};
 
 constexpr Entry keyword_synonyms[] = {{"QTYPE", "TYPE"}, {"TARGQ", "TARGET"}};
 
@@ -68,10 +68,6 @@ constexpr Entry groups[] = {
      "SSLEV STRSTPEV"},
     {"PUBSUB", "PARENT PSCLUS PSMODE PSNPMSG PSNPRES PSRTYCNT PSSYNCPT TREELIFE"},
 };
-
-constexpr std::string_view cluster_queue_attributes = "CLUSDATE CLUSQMGR CLUSQT CLUSTIME QMID";
-
-constexpr std::string_view cluster_topic_attributes = "CLSTATE CLUSDATE CLUSQMGR CLUSTIME QMID";
 
 constexpr std::string_view other_status_attributes = "CAPEXPRY CLROUTE MCASTREL";
 
@@ -129,10 +125,6 @@ std::string_view full_keyword(std::string_view word) {
 
 Words foreign_attributes(objects::Family family) {
     switch (family) {
-        case objects::Family::queue:
-            return split(cluster_queue_attributes);
-        case objects::Family::topic:
-            return split(cluster_topic_attributes);
         case objects::Family::topic_status:
         case objects::Family::subscription_status:
             return split(other_status_attributes);

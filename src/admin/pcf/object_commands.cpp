@@ -65,7 +65,7 @@ public:
             return Request{read_inquiry()};
         }
         if (number == commands.inquire_names) {
-            return Request{Display{take_any_kind()}, Shape::names};
+            return Request{Display{take_inquired()}, Shape::names};
         }
         return std::nullopt;
     }
@@ -74,7 +74,9 @@ private:
     [[nodiscard]] std::optional<Kind> kind_numbered(std::int32_t number) const {
         for (const Kind kind : objects::all_kinds()) {
             const Attribute* subtype = objects::find_attribute(kind, type_.subtype);
-            if (object_type_of(objects::family_of(kind)) == &type_ && subtype != nullptr &&
+            // Another member's queue can only be inquired about.
+            if (kind != Kind::cluster_queue &&
+                object_type_of(objects::family_of(kind)) == &type_ && subtype != nullptr &&
                 subtype->initial.number == number) {
                 return kind;
             }
@@ -121,6 +123,13 @@ private:
         return subject;
     }
 
+    Subject take_inquired() {
+        if (type_.family == Family::queue && parameters_.take_integer(MQIA_Q_TYPE) == MQQT_CLUSTER) {
+            return take_subject(Kind::cluster_queue, type_.name, parameters_);
+        }
+        return take_any_kind();
+    }
+
     Define read_define(Selector name, std::optional<std::string> like) {
         Subject subject = take_one_kind({type_.family, type_.kind, parameters_.require_text(name)});
         std::vector<Assignment> assignments =
@@ -155,16 +164,7 @@ private:
     }
 
     Display read_inquiry() {
-        // Quoin knows of no cluster's queues, which is an answer and not a fault.
-        if (type_.family == Family::queue &&
-            parameters_.take_integer(MQIA_Q_TYPE) == MQQT_CLUSTER) {
-            Display display = take_display(take_subject(type_.kind, type_.name, parameters_),
-                                           type_.attributes, parameters_);
-            keep_only(display, MQIA_Q_TYPE, MQQT_CLUSTER);
-            take_choosers(display);
-            return display;
-        }
-        Display display = take_display(take_any_kind(), type_.attributes, parameters_);
+        Display display = take_display(take_inquired(), type_.attributes, parameters_);
         take_choosers(display);
         return display;
     }
@@ -177,8 +177,10 @@ private:
                 [[fallthrough]];
             case Family::topic:
                 take_cluster(MQCA_CLUSTER_NAME, display);
-                parameters_.take_integer(MQIACF_CLUSTER_INFO);
+                display.includes_cluster = parameters_.take_integer(MQIACF_CLUSTER_INFO).has_value();
                 if (type_.family == Family::topic) {
+                    display.includes_cluster |= parameters_.has(MQIA_TOPIC_TYPE);
+                    display.subject.kind.reset();
                     take_type_or_all(MQIA_TOPIC_TYPE, MQTOPT_ALL, display);
                 }
                 break;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "admin/filter.hpp"
+
 namespace quoin::admin::pcf {
 namespace {
 
@@ -76,7 +78,7 @@ std::span<const ObjectType> object_types() {
 
 const ObjectType* object_type_of(Family family) {
     const ObjectType* found = std::ranges::find(
-        types, family == Family::client_channel ? Family::channel : family, &ObjectType::family);
+        types, displayed_among(family), &ObjectType::family);
     return found == std::end(types) ? nullptr : found;
 }
 

@@ -89,6 +89,7 @@ bool only_inquires(const Command& command) {
     }
     return std::holds_alternative<Display>(command) || std::holds_alternative<Ping>(command) ||
            std::holds_alternative<ExplainTriggering>(command) ||
+           std::holds_alternative<ExplainRoute>(command) ||
            std::holds_alternative<DisplayChannelRules>(command) ||
            std::holds_alternative<CheckChannelRules>(command);
 }

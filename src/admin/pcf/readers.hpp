@@ -16,6 +16,9 @@ std::optional<Command> read_status_inquiry(std::int32_t number, Parameters& para
 /// Start, stop, clear, ping, refresh and the like.
 std::optional<Command> read_control_command(std::int32_t number, Parameters& parameters);
 
+/// Suspend, resume, refresh and reset, and the inquiry about members.
+std::optional<Command> read_cluster_command(std::int32_t number, Parameters& parameters);
+
 /// Authority records and channel authentication records.
 std::optional<Command> read_security_command(std::int32_t number, Parameters& parameters);
 
@@ -23,6 +26,7 @@ std::optional<Command> read_security_command(std::int32_t number, Parameters& pa
 std::int32_t status_inquiry_for(objects::Family family);
 
 std::int32_t number_of_control(const Control& control);
+std::int32_t number_of_tending(const TendCluster& command);
 
 // These are for objects and their statuses alike.
 

@@ -99,13 +99,10 @@ std::optional<Comparison> comparison_of(std::int32_t number) {
 }
 
 const Attribute* find_in(Family family, Selector selector) {
-    const auto with_all_channels = [](Family each) {
-        return each == Family::client_channel ? Family::channel : each;
-    };
     for (const objects::Kind kind : objects::all_kinds()) {
         const Attribute* attribute = objects::find_attribute(kind, selector);
         if (attribute != nullptr &&
-            with_all_channels(objects::family_of(kind)) == with_all_channels(family)) {
+            displayed_among(objects::family_of(kind)) == displayed_among(family)) {
             return attribute;
         }
     }

@@ -10,6 +10,7 @@
 #include "admin/host.hpp"
 #include "admin/status/records.hpp"
 #include "channel/roster.hpp"
+#include "engine/queue_manager.hpp"
 
 namespace quoin::admin::status {
 namespace {
@@ -127,6 +128,27 @@ std::int32_t own_process_of(const Context& context) {
     return context.host != nullptr ? context.host->facts().process : 0;
 }
 
+std::int32_t why_immovable(const SocketStatus& socket, const ApplicationStatus& application) {
+    if (socket.is_local()) {
+        return MQIMMREASON_NOT_CLIENT;
+    }
+    return (application.options & MQCNO_RECONNECT) != 0 ? MQIMMREASON_NONE
+                                                        : MQIMMREASON_NOT_RECONNECTABLE;
+}
+
+Definition application_record(const Context& context, Kind kind, const ApplicationName& name,
+                              const std::vector<std::int32_t>& reasons) {
+    Definition record{kind, name.view()};
+    record.set(MQIACF_APPL_COUNT, capped(std::ssize(reasons)));
+    record.set(MQIACF_MOVABLE_APPL_COUNT, capped(std::ranges::count(reasons, MQIMMREASON_NONE)));
+    if (kind == Kind::application_share) {
+        for (const objects::Selector selector : {MQCA_Q_MGR_NAME, MQCA_Q_MGR_IDENTIFIER}) {
+            record.set(selector, context.queue_manager.definition().value(selector));
+        }
+    }
+    return record;
+}
+
 }  // namespace
 
 Records queue_handles(const Context& context, std::string_view pattern, std::int32_t open_options) {
@@ -172,27 +194,28 @@ std::vector<ConnectionRecords> connections(const Context& context, std::string_v
     return found;
 }
 
-Records applications(const Context& context, std::string_view pattern) {
-    struct Counts {
-        std::int32_t all = 0;
-        std::int32_t movable = 0;
-    };
-    std::map<ApplicationName, Counts> by_name;
+Records applications(const Context& context, std::string_view pattern, Kind kind) {
+    // For each connection, an MQIMMREASON_ constant.
+    std::map<ApplicationName, std::vector<std::int32_t>> by_name;
     for (const SocketStatus& socket : sockets(context)) {
         for (const ApplicationStatus& application : socket.applications) {
-            Counts& counts = by_name[application.connection.application];
-            ++counts.all;
-            if (!socket.is_local() && (application.options & MQCNO_RECONNECT) != 0) {
-                ++counts.movable;
+            if (const ApplicationName& name = application.connection.application;
+                matches(pattern, name.view())) {
+                by_name[name].push_back(why_immovable(socket, application));
             }
         }
     }
     Records found;
-    for (const auto& [name, counts] : by_name) {
-        if (matches(pattern, name.view())) {
-            Definition& record = found.emplace_back(Kind::application_status, name.view());
-            record.set(MQIACF_APPL_COUNT, counts.all);
-            record.set(MQIACF_MOVABLE_APPL_COUNT, counts.movable);
+    for (const auto& [name, reasons] : by_name) {
+        if (kind != Kind::application_instance) {
+            found.push_back(application_record(context, kind, name, reasons));
+            continue;
+        }
+        for (const std::int32_t reason : reasons) {
+            Definition& record = found.emplace_back(kind, name.view());
+            record.set(MQIACF_APPL_IMMOVABLE_REASON, reason);
+            record.set(MQIACF_APPL_MOVABLE,
+                       reason == MQIMMREASON_NONE ? MQAPPL_MOVABLE : MQAPPL_IMMOVABLE);
         }
     }
     return found;

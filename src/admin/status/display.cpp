@@ -135,7 +135,7 @@ Records records_for(const Context& context, const Display& display) {
         case Family::service_status:
             return services(context, pattern);
         case Family::application_status:
-            return applications(context, pattern);
+            return applications(context, pattern, *display.subject.kind);
         case Family::queue_manager_status:
             return {queue_manager(context)};
         case Family::publishing_status:

@@ -31,7 +31,7 @@ Records queues(const Context& context, std::string_view pattern);
 /// Only those with one of `open_options`, unless that is 0.
 Records queue_handles(const Context& context, std::string_view pattern, std::int32_t open_options);
 std::vector<ConnectionRecords> connections(const Context& context, std::string_view pattern);
-Records applications(const Context& context, std::string_view pattern);
+Records applications(const Context& context, std::string_view pattern, objects::Kind kind);
 
 // channels.cpp
 Records current_channels(const Context& context, std::string_view pattern);
