@@ -19,8 +19,9 @@ Attempt<void> check_rivals(const Definition& definition) {
         const Attribute* other = objects::find_attribute(definition.kind(), second);
         if (one != nullptr && other != nullptr && !definition.text(first).empty() &&
             !definition.text(second).empty()) {
-            return failure(first == MQCA_CLUSTER_NAME ? Cause::cluster_conflict : Cause::repository_conflict, {},
-                           fmt::format("{} or {} must be blank.", one->keyword, other->keyword));
+            return failure(
+                first == MQCA_CLUSTER_NAME ? Cause::cluster_conflict : Cause::repository_conflict,
+                {}, fmt::format("{} or {} must be blank.", one->keyword, other->keyword));
         }
     }
     return {};

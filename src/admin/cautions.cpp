@@ -88,10 +88,13 @@ Cautions about(const Subject& subject, std::span<const Assignment> assignments) 
                 {attribute.keyword, fmt::format("{} keeps the channel from starting: {}",
                                                 attribute.keyword, usable.error().message)});
         }
-        if (kind == objects::Kind::cluster_sender_channel && attribute.keyword.starts_with("CLWL") &&
+        if (kind == objects::Kind::cluster_sender_channel &&
+            attribute.keyword.starts_with("CLWL") &&
             value != objects::value_of(attribute, attribute.initial)) {
-            cautions.push_back({attribute.keyword,
-                                fmt::format("{} has no effect on a CLUSSDR: the partner's CLUSRCVR decides", attribute.keyword)});
+            cautions.push_back(
+                {attribute.keyword,
+                 fmt::format("{} has no effect on a CLUSSDR: the partner's CLUSRCVR decides",
+                             attribute.keyword)});
         }
         if (selector == MQCACH_IP_ADDRESS && is_host_name(std::get<std::string>(value))) {
             cautions.push_back(

@@ -69,12 +69,12 @@ std::optional<Family> companion_of(const Display& display) {
 /// Both are in order of name, and so is the result.
 Definitions merged(Definitions first, Definitions second) {
     Definitions all;
-    std::merge(
-        std::make_move_iterator(first.begin()), std::make_move_iterator(first.end()),
-        std::make_move_iterator(second.begin()), std::make_move_iterator(second.end()),
-        std::back_inserter(all), [](const Definition& left, const Definition& right) {
-            return std::pair{left.name(), left.kind()} < std::pair{right.name(), right.kind()};
-        });
+    std::merge(std::make_move_iterator(first.begin()), std::make_move_iterator(first.end()),
+               std::make_move_iterator(second.begin()), std::make_move_iterator(second.end()),
+               std::back_inserter(all), [](const Definition& left, const Definition& right) {
+                   return std::pair{left.name(), left.kind()} <
+                          std::pair{right.name(), right.kind()};
+               });
     return all;
 }
 

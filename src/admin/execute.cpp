@@ -283,8 +283,9 @@ private:
             // A dynamic queue stays one, even when it is replaced.
             definition.set(MQIA_DEFINITION_TYPE, old->integer(MQIA_DEFINITION_TYPE));
         }
-        const auto checked = check_rivals(definition).and_then(
-            [&] { return clusters::check_definition(definition, old); });
+        const auto checked = check_rivals(definition).and_then([&] {
+            return clusters::check_definition(definition, old);
+        });
         if (!checked) {
             return failure_of(checked);
         }

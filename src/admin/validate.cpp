@@ -139,7 +139,9 @@ struct Validator {
         }
         return check_name(explain.subject);
     }
-    Attempt<void> operator()(const TendCluster& command) const { return clusters::validate(command); }
+    Attempt<void> operator()(const TendCluster& command) const {
+        return clusters::validate(command);
+    }
     Attempt<void> operator()(const Control& control) const { return check_name(control.subject); }
     Attempt<void> operator()(const Maintain& maintain) const {
         return maintain.initiation_queue.empty()

@@ -17,10 +17,10 @@ public:
         return {
             .name = "route",
             .summary = "Show where a put to a queue would go, and why not elsewhere",
-            .options = {{"QUEUE", &queue_, "The queue, in its own letter case", {},
-                         Presence::required},
-                        {"--to", &target_, "The queue manager that the put would name", "NAME"},
-                        manager_option(destination_)},
+            .options =
+                {{"QUEUE", &queue_, "The queue, in its own letter case", {}, Presence::required},
+                 {"--to", &target_, "The queue manager that the put would name", "NAME"},
+                 manager_option(destination_)},
             .details =
                 "RANK and PRIORITY are the CLWLRANK and CLWLPRTY of the channel, and then of the\n"
                 "queue. Nothing is put, but a partial repository learns of the queue.\n\n"

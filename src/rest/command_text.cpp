@@ -53,8 +53,8 @@ bool is_word(std::string_view text) {
 /// Whether its values are numbers or MQSC's own words, in which case does not count.
 bool takes_words(std::string_view keyword) {
     return has({"ACTION", "AUTHADD", "AUTHLIST", "AUTHREC", "AUTHRMV", "CHLTABLE", "CLTRTYPE",
-                "DISTYPE", "IGNSTATE", "MATCH", "MODE", "OBJTYPE", "OPENTYPE", "QUEUES", "SCOPE", "STATUS",
-                "TRPTYPE"},
+                "DISTYPE", "IGNSTATE", "MATCH", "MODE", "OBJTYPE", "OPENTYPE", "QUEUES", "SCOPE",
+                "STATUS", "TRPTYPE"},
                keyword) ||
            std::ranges::any_of(objects::all_kinds(), [&](objects::Kind kind) {
                const objects::Attribute* const attribute = objects::find_attribute(kind, keyword);
@@ -97,7 +97,9 @@ Checked<void> CommandText::add_parameter(const std::string& name,
     if (auto added = add_word(keyword); !added) {
         return added;
     }
-    const bool is_worded = takes_words(admin::mqsc::full_keyword(keyword));
+    // REPOS is a cluster's name in other commands.
+    const bool is_worded = takes_words(admin::mqsc::full_keyword(keyword)) ||
+                           (keyword == "REPOS" && text_.starts_with("REF"));
     std::string list;
     for (const std::string& value : values) {
         const auto item = is_worded && is_word(value)

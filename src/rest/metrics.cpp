@@ -118,15 +118,20 @@ void add_clusters(Exposition& out, const engine::ClusterConsole& console) {
     const std::vector<engine::ClusterSummary> summaries = console.summaries();
     if (!summaries.empty()) {
         const engine::ClusterTraffic traffic = console.traffic();
-        out.counter("quoin_cluster_letters_sent_total", traffic.letters_sent, "Messages that the repositories here have sent.");
-        out.counter("quoin_cluster_letters_sent_bytes_total", traffic.bytes_sent, "Bytes that the repositories here have sent.");
-        out.counter("quoin_cluster_letters_read_total", traffic.letters_read, "Messages that the repositories here have read.");
+        out.counter("quoin_cluster_letters_sent_total", traffic.letters_sent,
+                    "Messages that the repositories here have sent.");
+        out.counter("quoin_cluster_letters_sent_bytes_total", traffic.bytes_sent,
+                    "Bytes that the repositories here have sent.");
+        out.counter("quoin_cluster_letters_read_total", traffic.letters_read,
+                    "Messages that the repositories here have read.");
     }
     for (const engine::ClusterSummary& summary : summaries) {
         out.turn_to("cluster", summary.name.view());
         out.gauge("quoin_cluster_suspended", summary.is_suspended ? 1 : 0, "1 after SUSPEND QMGR.");
-        out.gauge("quoin_cluster_full_repositories", std::ssize(summary.repositories), "Full repositories that this member uses.");
-        out.gauge("quoin_cluster_records", static_cast<std::int64_t>(summary.record_count), "Records in its repository.");
+        out.gauge("quoin_cluster_full_repositories", std::ssize(summary.repositories),
+                  "Full repositories that this member uses.");
+        out.gauge("quoin_cluster_records", static_cast<std::int64_t>(summary.record_count),
+                  "Records in its repository.");
     }
 }
 

@@ -116,8 +116,8 @@ std::string Administrator::status() {
         "Sockets        {} of at most {}\n{}",
         parts_.name(), text_of(parts_.phase), attribute_date(parts_.started),
         attribute_time(parts_.started), getpid(), parts_.claim.folder.native(), addresses(),
-        parts_.queue_manager().connection_count(), parts_.sockets->count(),
-        parts_.sockets->limit(), cluster_lines(parts_.queue_manager()));
+        parts_.queue_manager().connection_count(), parts_.sockets->count(), parts_.sockets->limit(),
+        cluster_lines(parts_.queue_manager()));
 }
 
 }  // namespace quoin::server

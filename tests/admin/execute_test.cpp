@@ -293,9 +293,12 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
         std::vector<Sample> samples;
         for (const Attribute& attribute : objects::attributes_of(kind)) {
             const std::string_view rival = round / kinds.size() % 2 == 0 ? "CLUSNL" : "CLUSTER";
-            // A STREAMQ must agree with the queue's other attributes, and has tests of its own.
+            // These must agree with the queue's other attributes, and have tests of their own.
+            const bool is_constrained = attribute.keyword == "STREAMQ" ||
+                                        attribute.keyword == "CLCHNAME" ||
+                                        (attribute.keyword == "USAGE" && kind == Kind::local_queue);
             if (attribute.access == Access::settable && attribute.keyword != rival &&
-                attribute.keyword != "REPOSNL" && attribute.keyword != "STREAMQ") {
+                attribute.keyword != "REPOSNL" && !is_constrained) {
                 samples.push_back(random_parameter(attribute, random));
             }
         }

@@ -39,6 +39,10 @@ TEST(Syntax, AcceptsEverySpellingOfACommand) {
              "DIS CHL(*) TYPE(SVRCONN) CONNAME WHERE(XMITQ NE ' ')",
              "DIS CHL(*) CHLTYPE TYPE(ALL)",
              "DIS QMGR EVENT SYSTEM DEADQ",
+             "DIS QC(*) TYPE(QCLUSTER) CLUSTER(S*) CLUSQT WHERE(CLUSQMGR NE A)",
+             "DIS TCLUSTER(*) CLUSINFO CLSTATE",
+             "DEF CLUSSDR(C) CHLTYPE(CLUSSDR)",
+             "REF CLUSTER(*) REPOS(NO)",
              "PING QMGR",
              "REFRESH SECURITY",
              "REF SECURITY(*) TYPE(CONNAUTH)",
@@ -140,8 +144,7 @@ TEST(Syntax, AWellFormedCommandThatCannotWorkFailsWithoutASyntaxError) {
              {"ALTER CHANNEL(C) CHLTYPE(SVRCONN) MCAUSER(A234567890123)", "AMQ8413E"},
              {"ALTER QLOCAL(A) DEFPRTY(10)", "AMQ8425E"},
              {"ALTER QLOCAL(A) MAXDEPTH(4294967297)", "AMQ8425E"},
-             {"DIS Q(*) TYPE(QCLUSTER)", "DISPLAY QUEUE of type QCLUSTER"},
-             {"SUSPEND QMGR CLUSTER(C)", "does not support SUSPEND QMGR yet"},
+             {"SET LOG ARCHIVED(S1)", "does not support SET LOG yet"},
              {"RESET QMGR TYPE(ADVANCELOG)", "does not support RESET QMGR TYPE(ADVANCELOG)"},
          }) {
         const Response response = check(command);

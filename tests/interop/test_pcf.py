@@ -283,3 +283,59 @@ def test_a_message_channel_is_driven_and_inquired(qm, network, pcf, c):
     assert named.fields[last_error].startswith("AMQ9209E")
     pcf("STOP_CHANNEL", **channel)
     assert pcf.reason("PING_CHANNEL", **channel) == c.MQRCCF_HOST_NOT_AVAILABLE
+
+
+def test_a_cluster_is_shown_and_tended(qm, pcf, c, cluster):
+    cluster.full(qm)
+    host = cluster.partial("P1", "DEFINE TOPIC(PRICES) TOPICSTR('prices') CLUSTER(SHOP)")
+    cluster.settle()
+    cluster.share("ORDERS", qm, host)
+    shop = {"MQCA_CLUSTER_NAME": "SHOP"}
+
+    def members(*selectors, **choice):
+        found = pcf("INQUIRE_CLUSTER_Q_MGR", MQCA_CLUSTER_Q_MGR_NAME="*", **shop, **choice)
+        return [tuple(each[name] for name in selectors) for each in found]
+
+    assert members("MQCA_CLUSTER_Q_MGR_NAME", "MQIACF_Q_MGR_DEFINITION_TYPE") == [
+        ("P1", c.MQQMDT_AUTO_CLUSTER_SENDER),
+        ("QM1", c.MQQMDT_CLUSTER_RECEIVER),
+    ]
+    assert members("MQCA_XMIT_Q_NAME", MQCACH_CHANNEL_NAME="SHOP.P*") == [
+        ("SYSTEM.CLUSTER.TRANSMIT.QUEUE",)
+    ]
+    full = {"MQIACF_Q_MGR_TYPE": (c.MQCFOP_EQUAL, c.MQQMT_REPOSITORY)}
+    pcf("SUSPEND_Q_MGR_CLUSTER", **shop, MQIACF_MODE=c.MQMODE_QUIESCE)
+    assert members("MQIACF_SUSPEND", **full) == [(c.MQSUS_YES,)]
+    pcf("RESUME_Q_MGR_CLUSTER", **shop)
+    assert members("MQIACF_SUSPEND", **full) == [(c.MQSUS_NO,)]
+
+    shared = {"MQCA_Q_NAME": "ORDERS", "MQIA_Q_TYPE": c.MQQT_CLUSTER}
+    assert [each["MQCA_CLUSTER_Q_MGR_NAME"] for each in pcf("INQUIRE_Q", **shared)] == ["P1", "QM1"]
+    assert pcf("INQUIRE_Q_NAMES", **shared)[0]["MQIACF_Q_TYPES"] == [c.MQQT_CLUSTER] * 2
+    assert len(pcf("INQUIRE_Q", MQCA_Q_NAME="ORDERS")) == 1
+    assert len(pcf("INQUIRE_Q", MQCA_Q_NAME="ORDERS", MQIACF_CLUSTER_INFO=1)) == 3
+    [topic] = pcf("INQUIRE_TOPIC", MQCA_TOPIC_NAME="PRICES", MQIA_TOPIC_TYPE=c.MQTOPT_CLUSTER)
+    assert (topic["MQCA_TOPIC_STRING"], topic["MQCA_CLUSTER_Q_MGR_NAME"]) == ("prices", "P1")
+
+    removal = {**shop, "MQIACF_ACTION": c.MQACT_FORCE_REMOVE, "MQCA_Q_MGR_NAME": "P1"}
+    orders = {"MQCA_Q_NAME": "ORDERS", "MQIA_Q_TYPE": c.MQQT_LOCAL}
+    for command, parameters, reason in [
+        ("CREATE_Q", shared, "Q_TYPE_ERROR"),
+        ("DELETE_Q", shared, "Q_TYPE_ERROR"),
+        ("CHANGE_Q", orders | {"MQIA_USAGE": c.MQUS_TRANSMISSION}, "CLUSTER_Q_USAGE_ERROR"),
+        ("CHANGE_Q", orders | {"MQCA_CLUS_CHL_NAME": "*"}, "CLUS_XMIT_Q_USAGE_ERROR"),
+        ("CHANGE_Q_MGR", {"MQCA_REPOSITORY_NAMELIST": "MANY"}, "REPOS_NAME_CONFLICT"),
+        ("RESUME_Q_MGR_CLUSTER", shop | {"MQCA_CLUSTER_NAMELIST": "N"}, "CLUSTER_NAME_CONFLICT"),
+        ("RESUME_Q_MGR_CLUSTER", {}, "PARM_COUNT_TOO_SMALL"),
+        ("SUSPEND_Q_MGR_CLUSTER", shop | {"MQIACF_MODE": 2}, "MODE_VALUE_ERROR"),
+        ("REFRESH_CLUSTER", shop | {"MQIACF_REFRESH_REPOSITORY": 1}, "REPOS_VALUE_ERROR"),
+        ("RESET_CLUSTER", removal | {"MQIACF_ACTION": c.MQACT_ADD}, "ACTION_VALUE_ERROR"),
+        ("RESET_CLUSTER", removal | {"MQCA_Q_MGR_IDENTIFIER": "P1"}, "PARM_CONFLICT"),
+    ]:
+        assert pcf.reason(command, **parameters) == getattr(c, f"MQRCCF_{reason}"), reason
+
+    host.stop()
+    pcf("RESET_CLUSTER", **removal, MQIACF_REMOVE_QUEUES=c.MQCFO_REMOVE_QUEUES_YES)
+    assert len(pcf("INQUIRE_Q", **shared)) == 1
+    pcf("REFRESH_CLUSTER", **shop)
+    assert members("MQCA_CLUSTER_Q_MGR_NAME") == [("QM1",)]

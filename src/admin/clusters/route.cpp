@@ -105,8 +105,8 @@ std::string step_through(const engine::QueueManager& queue_manager, const QueueN
     }
     std::string text =
         fmt::format("It passes {}({})", objects::keyword_of(queue->kind()), name.view());
-    for (const objects::Selector selector : {MQCA_BASE_OBJECT_NAME, MQCA_REMOTE_Q_NAME,
-                                             MQCA_REMOTE_Q_MGR_NAME, MQCA_XMIT_Q_NAME}) {
+    for (const objects::Selector selector :
+         {MQCA_BASE_OBJECT_NAME, MQCA_REMOTE_Q_NAME, MQCA_REMOTE_Q_MGR_NAME, MQCA_XMIT_Q_NAME}) {
         const objects::Attribute* attribute = objects::find_attribute(queue->kind(), selector);
         if (attribute != nullptr && !queue->text(selector).empty()) {
             text += fmt::format(" {}({})", attribute->keyword, queue->text(selector));

@@ -13,11 +13,11 @@ TendCluster read_suspension(Phrase& phrase) {
                                         phrase.verb + " QMGR needs CLUSTER or CLUSNL.");
     }
     const bool suspends = phrase.verb == "SUSPEND";
-    return {.action = suspends ? TendCluster::Action::suspend : TendCluster::Action::resume,
-            .cluster = parameters.take_name("CLUSTER").value_or(""),
-            .namelist = parameters.take_name("CLUSNL").value_or(""),
-            .is_forced =
-                suspends && parameters.take_choice("MODE", {"QUIESCE", "FORCE"}) == "FORCE"};
+    return {
+        .action = suspends ? TendCluster::Action::suspend : TendCluster::Action::resume,
+        .cluster = parameters.take_name("CLUSTER").value_or(""),
+        .namelist = parameters.take_name("CLUSNL").value_or(""),
+        .is_forced = suspends && parameters.take_choice("MODE", {"QUIESCE", "FORCE"}) == "FORCE"};
 }
 
 TendCluster read_expulsion(Phrase& phrase) {

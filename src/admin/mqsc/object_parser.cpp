@@ -176,8 +176,9 @@ private:
         const bool if_absent = kind == Kind::subscription &&
                                parameters_.take_choice("IGNSTATE", {"YES", "NO"}) == "YES";
         const bool is_shorthand = noun_.keyword == "CLUSSDR" || noun_.keyword == "CLUSRCVR";
-        return Define{std::move(subject), take_assignments(kind, parameters_), std::move(like),
-                      replace, if_absent, is_shorthand};
+        return Define{std::move(subject), take_assignments(kind, parameters_),
+                      std::move(like),    replace,
+                      if_absent,          is_shorthand};
     }
 
     Command read_delete(Subject subject) {

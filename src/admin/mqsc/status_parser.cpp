@@ -178,7 +178,8 @@ Display read_service_status(Phrase& phrase) {
 Display read_application_status(Phrase& phrase) {
     const std::string_view type = take_type(phrase.parameters, {"APPL", "QMGR", "LOCAL"});
     const Kind unless_local = type == "QMGR" ? Kind::application_share : Kind::application_status;
-    Display display = read_named(type == "LOCAL" ? Kind::application_instance : unless_local, phrase);
+    Display display =
+        read_named(type == "LOCAL" ? Kind::application_instance : unless_local, phrase);
     display.all_attributes = display.all_attributes || display.attributes.empty();
     return display;
 }

@@ -51,7 +51,7 @@ constexpr Entry noun_synonyms[] = {{"APS", "APSTATUS"}, {"CHI", "CHINIT"},    {"
                                    {"PRO", "PROCESS"},  {"Q", "QUEUE"},       {"QA", "QALIAS"},
                                    {"QC", "QCLUSTER"},  {"QL", "QLOCAL"},     {"QM", "QMODEL"},
                                    {"QMS", "QMSTATUS"}, {"QR", "QREMOTE"},    {"QS", "QSTATUS"},
-                                   {"SEC", "SECURITY"}, {"TC", "TCLUSTER"}, {"TPS", "TPSTATUS"}};
+                                   {"SEC", "SECURITY"}, {"TC", "TCLUSTER"},   {"TPS", "TPSTATUS"}};
 
 constexpr Entry keyword_synonyms[] = {{"QTYPE", "TYPE"}, {"TARGQ", "TARGET"}};
 

@@ -22,9 +22,9 @@ constexpr ClusterCommand cluster_commands[] = {
 };
 
 Display read_members(Parameters& parameters) {
-    Display display =
-        take_display(take_subject(objects::Kind::cluster_member, MQCA_CLUSTER_Q_MGR_NAME, parameters),
-                     MQIACF_CLUSTER_Q_MGR_ATTRS, parameters);
+    Display display = take_display(
+        take_subject(objects::Kind::cluster_member, MQCA_CLUSTER_Q_MGR_NAME, parameters),
+        MQIACF_CLUSTER_Q_MGR_ATTRS, parameters);
     for (const Selector selector : {MQCACH_CHANNEL_NAME, MQCA_CLUSTER_NAME}) {
         if (auto pattern = parameters.take_text(selector); pattern && !pattern->empty()) {
             display.filters.push_back({selector, Comparison::like, std::move(*pattern)});

@@ -75,9 +75,8 @@ private:
         for (const Kind kind : objects::all_kinds()) {
             const Attribute* subtype = objects::find_attribute(kind, type_.subtype);
             // Another member's queue can only be inquired about.
-            if (kind != Kind::cluster_queue &&
-                object_type_of(objects::family_of(kind)) == &type_ && subtype != nullptr &&
-                subtype->initial.number == number) {
+            if (kind != Kind::cluster_queue && object_type_of(objects::family_of(kind)) == &type_ &&
+                subtype != nullptr && subtype->initial.number == number) {
                 return kind;
             }
         }
@@ -124,7 +123,8 @@ private:
     }
 
     Subject take_inquired() {
-        if (type_.family == Family::queue && parameters_.take_integer(MQIA_Q_TYPE) == MQQT_CLUSTER) {
+        if (type_.family == Family::queue &&
+            parameters_.take_integer(MQIA_Q_TYPE) == MQQT_CLUSTER) {
             return take_subject(Kind::cluster_queue, type_.name, parameters_);
         }
         return take_any_kind();
@@ -177,7 +177,8 @@ private:
                 [[fallthrough]];
             case Family::topic:
                 take_cluster(MQCA_CLUSTER_NAME, display);
-                display.includes_cluster = parameters_.take_integer(MQIACF_CLUSTER_INFO).has_value();
+                display.includes_cluster =
+                    parameters_.take_integer(MQIACF_CLUSTER_INFO).has_value();
                 if (type_.family == Family::topic) {
                     display.includes_cluster |= parameters_.has(MQIA_TOPIC_TYPE);
                     display.subject.kind.reset();

@@ -77,8 +77,8 @@ std::span<const ObjectType> object_types() {
 }
 
 const ObjectType* object_type_of(Family family) {
-    const ObjectType* found = std::ranges::find(
-        types, displayed_among(family), &ObjectType::family);
+    const ObjectType* found =
+        std::ranges::find(types, displayed_among(family), &ObjectType::family);
     return found == std::end(types) ? nullptr : found;
 }
 

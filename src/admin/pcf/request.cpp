@@ -36,7 +36,8 @@ std::optional<Request> read(std::int32_t number, Parameters& parameters) {
         return Request{Display{take_subject(objects::Kind::local_queue, MQCA_Q_NAME, parameters)},
                        Shape::statistics};
     }
-    for (const auto reader : {read_status_inquiry, read_control_command, read_cluster_command, read_security_command}) {
+    for (const auto reader :
+         {read_status_inquiry, read_control_command, read_cluster_command, read_security_command}) {
         if (std::optional<Command> command = reader(number, parameters)) {
             return Request{std::move(*command)};
         }
@@ -65,7 +66,9 @@ struct Numbering {
         return commands_for(deletion.subject).remove;
     }
     std::int32_t operator()(const Display& display) const {
-        return display.subject.family == Family::cluster_member ? MQCMD_INQUIRE_CLUSTER_Q_MGR : commands_for(display.subject).inquire;
+        return display.subject.family == Family::cluster_member
+                   ? MQCMD_INQUIRE_CLUSTER_Q_MGR
+                   : commands_for(display.subject).inquire;
     }
     std::int32_t operator()(const Clear& clear) const {
         return clear.subject.family == Family::queue ? MQCMD_CLEAR_Q : MQCMD_CLEAR_TOPIC_STRING;

@@ -132,13 +132,13 @@ Display read_services(Parameters& parameters) {
 
 Display read_applications(Parameters& parameters) {
     const std::int32_t type = parameters.take_choice(
-        MQIACF_APPL_INFO_TYPE, {MQIACF_APPL_INFO_APPL, MQIACF_APPL_INFO_QMGR, MQIACF_APPL_INFO_LOCAL});
+        MQIACF_APPL_INFO_TYPE,
+        {MQIACF_APPL_INFO_APPL, MQIACF_APPL_INFO_QMGR, MQIACF_APPL_INFO_LOCAL});
     Kind kind = Kind::application_status;
     if (type != MQIACF_APPL_INFO_APPL) {
         kind = type == MQIACF_APPL_INFO_QMGR ? Kind::application_share : Kind::application_instance;
     }
-    return take_named(kind, MQCACF_APPL_NAME, MQIACF_APPL_INFO_ATTRS,
-                      parameters);
+    return take_named(kind, MQCACF_APPL_NAME, MQIACF_APPL_INFO_ATTRS, parameters);
 }
 
 struct Inquiry {
