@@ -165,9 +165,8 @@ private:
                 return std::ranges::count_if(
                     served, [&](const auto& name) { return std::ranges::count(names, name) > 0; });
             };
-            // Another cluster may still need it.
-            const bool is_needed = count_in(suspended) < std::ssize(served);
-            if (count_in(changed) == 0 || is_needed != is_stopped(receiver) || is_needed == stops) {
+            const bool is_needed_elsewhere = stops && count_in(suspended) < std::ssize(served);
+            if (count_in(changed) == 0 || is_needed_elsewhere || is_stopped(receiver) == stops) {
                 continue;
             }
             const Control control{
