@@ -97,8 +97,8 @@ public:
                                        "apply to it.",
                                        full.front().view()));
         }
-        for (const ClusterName& name : clusters_that(&ClusterSummary::is_member)) {
-            if (auto done = refresh(name); !done) {
+        for (const ClusterSummary& summary : console_.summaries()) {
+            if (auto done = refresh(summary.name); !done) {
                 return done;
             }
         }
