@@ -161,7 +161,14 @@ def test_route_explains_a_queue_that_is_in_no_cluster(qm):
     assert route(qm, "DEV.QUEUE.1") == (0, {}, "It goes to the local queue DEV.QUEUE.1.")
     for arguments in (["FAR"], ["IN", "--to", "QM2"]):
         assert route(qm, *arguments) == (0, {}, "It goes to IN at QM2, by way of QM2.")
+    qm.mqsc(
+        "DEFINE QALIAS(NEWS) TARGTYPE(TOPIC) TARGET(DEV.BASE.TOPIC)\n"
+        "DEFINE QALIAS(SHUT) TARGET(FAR) PUT(DISABLED)"
+    )
     for arguments, code, text in [
+        (["NEWS"], 0, "published on the topic DEV.BASE.TOPIC"),
+        (["SYSTEM.DEFAULT.MODEL.QUEUE"], 0, "made from the model"),
+        (["SHUT"], 3, "Refused with 2051 MQRC_PUT_INHIBITED: SHUT has"),
         (["MISSING"], 3, "Refused with 2085"),
         (["IN", "--to", "QM3"], 3, "Refused with 2087"),
         (["A') QMNAME('B"], 1, "not a valid name for a queue"),

@@ -26,15 +26,8 @@ using status::Records;
 /// What a record says of its object. Who owns it, and where, is never taken from its attributes.
 Definition described(Kind kind, const KnownRecord& known) {
     const cluster::Key& key = known.record.key;
-    Definition record{kind, {}};
+    Definition record{kind, kind == Kind::cluster_member ? key.owner.name.view() : key.name};
     known.record.attributes.apply_to(record);
-    for (const objects::Attribute& attribute : objects::attributes_of(kind)) {
-        if (attribute.access == objects::Access::name) {
-            record.set(attribute.selector, key.name);
-        } else if (attribute.access == objects::Access::subtype) {
-            record.set(attribute.selector, attribute.initial.number);
-        }
-    }
     record.set(MQCA_CLUSTER_NAME, std::string{known.cluster.view()});
     record.set(MQCA_CLUSTER_Q_MGR_NAME, std::string{key.owner.name.view()});
     record.set(MQCA_Q_MGR_IDENTIFIER, std::string{key.owner.id.view()});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -115,10 +116,37 @@ std::string step_through(const engine::QueueManager& queue_manager, const QueueN
     return text + '.';
 }
 
+/// An open allows this, so the route does not tell of it.
+std::optional<Refusal> find_inhibition(const engine::QueueManager& queue_manager,
+                                       const RouteExplanation& route) {
+    std::vector<QueueName> names = route.passed;
+    names.push_back(route.queue);
+    for (const QueueName& name : names) {
+        const objects::Definition* queue =
+            queue_manager.stored(objects::Family::queue, name.view());
+        if (queue != nullptr && queue->integer(MQIA_INHIBIT_PUT) == MQQA_PUT_INHIBITED) {
+            return Refusal{Reason::put_inhibited, fmt::format("{} has PUT(DISABLED)", name.view())};
+        }
+    }
+    return std::nullopt;
+}
+
+std::string arrival_at(const engine::QueueManager& queue_manager, std::string_view name) {
+    const objects::Definition* queue = queue_manager.stored(objects::Family::queue, name);
+    if (queue != nullptr && queue->kind() == objects::Kind::model_queue) {
+        return fmt::format("It goes to a new queue, made from the model {}.", name);
+    }
+    if (queue != nullptr && queue->kind() == objects::Kind::alias_queue) {
+        return fmt::format("It is published on the topic {}.", queue->text(MQCA_BASE_OBJECT_NAME));
+    }
+    return fmt::format("It goes to the local queue {}.", name);
+}
+
 std::string conclusion_of(const engine::QueueManager& queue_manager,
                           const RouteExplanation& route) {
-    if (route.refusal) {
-        const auto& [reason, explanation] = *route.refusal;
+    if (const auto refusal =
+            route.refusal ? route.refusal : find_inhibition(queue_manager, route)) {
+        const auto& [reason, explanation] = *refusal;
         return fmt::format("Refused with {} {}{}{}", static_cast<std::int32_t>(reason),
                            name_of(reason), explanation.empty() ? "" : ": ", explanation);
     }
@@ -133,7 +161,7 @@ std::string conclusion_of(const engine::QueueManager& queue_manager,
         return fmt::format("It goes to {} at {}, by way of {}.", name, owner.view(),
                            route.queue.view());
     }
-    return fmt::format("It goes to the local queue {}.", route.queue.view());
+    return arrival_at(queue_manager, route.queue.view());
 }
 
 Lines account_of(const engine::QueueManager& queue_manager, const RouteExplanation& route) {
