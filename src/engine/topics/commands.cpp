@@ -1,6 +1,7 @@
 #include "engine/topics/commands.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -87,8 +88,9 @@ std::map<std::string, Publishers> topics_in_use(Topics& topics, const TopicPatte
     if (pattern.matches("")) {
         found.try_emplace("");
     }
-    for (const auto& [topic, definition] : topics.objects.by_string()) {
-        add(topic);
+    std::ranges::for_each(topics.objects.strings(), add);
+    for (const Proxy* proxy : topics.cluster.proxies.all()) {
+        add(proxy->pattern.root());
     }
     for (const auto& [number, subscription] : topics.subscriptions.all()) {
         add(subscription->pattern.root());
@@ -114,9 +116,11 @@ Definition topic_status(Topics& topics, const std::string& topic, const TopicRul
                        rules.source_of(attribute.selector).value(attribute.selector));
         }
     }
-    const TopicObjects::ByString& objects = topics.objects.by_string();
-    if (const auto object = objects.find(topic); object != objects.end()) {
-        status.set(MQCA_ADMIN_TOPIC_NAME, std::string{object->second.name()});
+    if (const Definition* object = topics.objects.at(topic)) {
+        status.set(MQCA_ADMIN_TOPIC_NAME, std::string{object->name()});
+    }
+    if (const auto clusters = topics.cluster.shared.clusters_of(topic); !clusters.empty()) {
+        status.set(MQCA_CLUSTER_NAME, std::string{clusters.front().view()});
     }
     status.set(MQIACF_RETAINED_PUBLICATION,
                topics.retained.find(topic) != nullptr ? MQQSO_YES : MQQSO_NO);
@@ -186,6 +190,11 @@ std::vector<Definition> describe_subscriptions(const Core& core, Family family,
             found.push_back(describe(*subscription, family));
         }
     }
+    for (const Proxy* proxy : core.topics->cluster.proxies.all()) {
+        if (const Subscription shown = proxy->as_subscription(); shown.name().starts_with(prefix)) {
+            found.push_back(describe(shown, family));
+        }
+    }
     for (const std::string_view name : core.directory.names(family, prefix)) {
         found.push_back(*core.directory.find(family, name));
     }
@@ -202,6 +211,10 @@ std::vector<Definition> describe_topics(const Core& core, std::string_view patte
         const TopicRules rules = topics.objects.rules_for(topic);
         std::vector<Subscription*> subscribers = topics.subscriptions.matching(topic);
         std::erase_if(subscribers, [&](const auto* each) { return rules.blocks(each->pattern); });
+        std::deque<Subscription> proxies;
+        for (const Proxy* proxy : topics.cluster.proxies.matching(topic)) {
+            subscribers.push_back(&proxies.emplace_back(proxy->as_subscription()));
+        }
         Definition& status = found.emplace_back(topic_status(topics, topic, rules));
         status.set(MQIA_SUB_COUNT, as_count(std::ssize(subscribers)));
         status.set(MQIA_PUB_COUNT, as_count(std::ssize(publishers)));

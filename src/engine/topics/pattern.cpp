@@ -27,6 +27,11 @@ bool has_wildcard(std::string_view level, Wildcards wildcards) {
 
 }  // namespace
 
+bool is_topic_string(std::string_view text) {
+    return !text.empty() && text.size() <= longest_topic_string &&
+           text.find('\0') == std::string_view::npos;
+}
+
 std::vector<std::string_view> levels_of(std::string_view topic) {
     std::vector<std::string_view> levels;
     for (std::size_t start = 0; !topic.empty() && start <= topic.size();) {
@@ -90,6 +95,27 @@ bool TopicPattern::matches(std::string_view topic) const {
         return topic == text_;
     }
     return matches(wildcards_ == Wildcards::levels ? levels_of(topic) : characters_of(topic));
+}
+
+bool TopicPattern::reaches(std::string_view branch) const {
+    if (branch.empty() || matches(branch)) {
+        return true;
+    }
+    const std::string start = std::string{branch} + '/';
+    if (is_literal()) {
+        return text_.starts_with(start);
+    }
+    auto part = parts_.begin();
+    for (const std::string_view item :
+         wildcards_ == Wildcards::levels ? levels_of(branch) : characters_of(start)) {
+        if (part == parts_.end() || (part->step == Step::literal && part->literal != item)) {
+            return false;
+        }
+        if ((part++)->step == Step::any_number) {
+            break;
+        }
+    }
+    return true;
 }
 
 /// After a mismatch only the latest wildcard need take more, so no pattern makes this exponential.

@@ -14,6 +14,9 @@ namespace quoin::engine {
 
 inline constexpr std::size_t longest_topic_string = 10240;
 
+/// From 1 to `longest_topic_string` bytes, none of them NUL.
+bool is_topic_string(std::string_view text);
+
 /// The parts between slashes, any of which may be empty. The root, "", has none.
 std::vector<std::string_view> levels_of(std::string_view topic);
 
@@ -40,6 +43,9 @@ public:
     [[nodiscard]] std::size_t root_depth() const { return root_depth_; }
 
     [[nodiscard]] bool matches(std::string_view topic) const;
+
+    /// Whether it matches this topic, or any below it.
+    [[nodiscard]] bool reaches(std::string_view branch) const;
 
 private:
     enum class Step : std::uint8_t { literal, any_one, any_number };

@@ -40,7 +40,7 @@ using message::Representation;
 /// A handle on a subscription's destination, if that allows puts.
 Outcome<std::unique_ptr<Handle>> open_destination(Core& core, const Subscription& subscription) {
     const QueueManagerName queue_manager{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)};
-    return open_for_own_put(core, subscription.destination(), queue_manager)
+    return open_for_own_put(core, subscription.destination(), queue_manager, Reach::cluster)
         .and_then([](std::unique_ptr<Handle> handle) {
             return handle->check_not_inhibited(MQIA_INHIBIT_PUT).map([&] {
                 return std::move(handle);
@@ -48,18 +48,12 @@ Outcome<std::unique_ptr<Handle>> open_destination(Core& core, const Subscription
         });
 }
 
-/// The publisher is not told, so the log must be. One line stands for a whole run of them.
-void note_miss(const Core& core, Subscription& subscription, const Refusal& cause,
-               bool is_dead_letter) {
-    if (!std::exchange(subscription.is_missing_copies, true)) {
-        core.diagnostics.warning(fmt::format(
-            "A publication misses {} and {}, as may others that are not logged: {}",
-            subscription.describe(),
-            is_dead_letter ? "goes to the dead-letter queue" : "is discarded", cause.explanation));
-    }
-}
-
 }  // namespace
+
+bool hears_other_members(const Core& core, const Subscription& subscription) {
+    return subscription.listens_to_cluster() &&
+           !core.topics->objects.rules_for(subscription.pattern.root()).is_local(MQIA_SUB_SCOPE);
+}
 
 Outcome<Publication> Publication::make(const Core& core, const std::string& topic,
                                        const Descriptor& descriptor, SharedBytes body, Age age) {
@@ -155,10 +149,32 @@ Descriptor Publication::descriptor_for(const Staging& staging,
     return copy;
 }
 
-bool Publication::must_reach(const Subscription& subscription) const {
+bool Publication::uses_dead_letters() const {
+    return rules_.integer(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_YES;
+}
+
+bool Publication::must_reach(Lifetime lifetime) const {
     const bool is_persistent = descriptor_.persistence == message::Persistence::persistent;
     const std::int32_t rule = rules_.integer(is_persistent ? MQIA_PM_DELIVERY : MQIA_NPM_DELIVERY);
-    return rule == MQDLV_ALL || (rule == MQDLV_ALL_DUR && subscription.is_durable());
+    return rule == MQDLV_ALL || (rule == MQDLV_ALL_DUR && lifetime == Lifetime::durable);
+}
+
+tl::unexpected<Refusal> Publication::refuse_for(std::string_view missed,
+                                                const Refusal& cause) const {
+    return refuse(Reason::publication_failure,
+                  fmt::format("{} cannot receive it, no dead-letter queue takes it, and the "
+                              "topic's {}MSGDLV does not allow that: {}",
+                              missed,
+                              descriptor_.persistence == message::Persistence::persistent ? "P" : "NP",
+                              cause.explanation));
+}
+
+void Publication::log_miss(const Core& core, std::string_view missed, const Refusal& cause,
+                           bool is_disposed_of) const {
+    const bool is_dead_letter = is_disposed_of && !asks_for_discard(descriptor_);
+    core.diagnostics.warning(fmt::format(
+        "A publication misses {} and {}, as may others that are not logged: {}", missed,
+        is_dead_letter ? "goes to the dead-letter queue" : "is discarded", cause.explanation));
 }
 
 Outcome<bool> Publication::add_copy(Staging& staging, Subscription& subscription) {
@@ -186,19 +202,16 @@ Outcome<bool> Publication::add_copy(Staging& staging, Subscription& subscription
         subscription.destination(),
         QueueManagerName{subscription.definition.text(MQCACF_DESTINATION_Q_MGR)},
         added.error().reason};
-    const bool is_disposed_of = rules_.integer(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_YES &&
-                                add_undeliverable(staging, undelivered, copy, form->body);
-    if (is_disposed_of || !must_reach(subscription)) {
-        note_miss(staging.core(), subscription, added.error(),
-                  is_disposed_of && (copy.report & MQRO_DISCARD_MSG) == 0);
-        return false;
+    const bool is_disposed_of =
+        uses_dead_letters() && add_undeliverable(staging, undelivered, copy, form->body);
+    if (!is_disposed_of &&
+        must_reach(subscription.is_durable() ? Lifetime::durable : Lifetime::passing)) {
+        return refuse_for(subscription.describe(), added.error());
     }
-    return refuse(Reason::publication_failure,
-                  fmt::format("{} cannot receive it, no dead-letter queue takes it, and the "
-                              "topic's {}MSGDLV does not allow that: {}",
-                              subscription.describe(),
-                              copy.persistence == message::Persistence::persistent ? "P" : "NP",
-                              added.error().explanation));
+    if (!std::exchange(subscription.is_missing_copies, true)) {
+        log_miss(staging.core(), subscription.describe(), added.error(), is_disposed_of);
+    }
+    return false;
 }
 
 }  // namespace quoin::engine

@@ -14,6 +14,11 @@ namespace quoin::engine {
 /// Whether it is being published now, or was retained and is being sent again.
 enum class Age : bool { fresh, retained };
 
+enum class Lifetime : bool { passing, durable };
+
+/// Whether a subscription's scope and its topic's let it have what other members publish.
+bool hears_other_members(const Core& core, const Subscription& subscription);
+
 class Publication {
 public:
     /// The descriptor has no "as the default" left. Refuses malformed properties.
@@ -29,6 +34,20 @@ public:
     /// subscription will receive it.
     Outcome<bool> add_copy(Staging& staging, Subscription& subscription);
 
+    // As every copy starts out.
+    [[nodiscard]] const message::Descriptor& descriptor() const { return descriptor_; }
+    [[nodiscard]] const SharedBytes& body() const { return body_; }
+
+    // For a copy that has been refused. `missed` says whom it was for.
+
+    [[nodiscard]] bool uses_dead_letters() const;
+    [[nodiscard]] bool must_reach(Lifetime lifetime) const;
+    [[nodiscard]] tl::unexpected<Refusal> refuse_for(std::string_view missed,
+                                                     const Refusal& cause) const;
+    /// The publisher is not told, so the log must be. One line stands for a whole run of them.
+    void log_miss(const Core& core, std::string_view missed, const Refusal& cause,
+                  bool is_disposed_of) const;
+
 private:
     struct Form {
         message::Representation representation;
@@ -43,7 +62,6 @@ private:
     [[nodiscard]] Outcome<Form> form_with(const message::PropertySet& added) const;
     [[nodiscard]] message::Descriptor descriptor_for(const Staging& staging,
                                                      const Subscription& subscription) const;
-    [[nodiscard]] bool must_reach(const Subscription& subscription) const;
 
     TopicRules rules_;
     message::Descriptor descriptor_;

@@ -1,7 +1,5 @@
 #include "engine/topics/publishing.hpp"
 
-#include <algorithm>
-#include <map>
 #include <utility>
 #include <vector>
 
@@ -9,14 +7,14 @@
 
 #include "engine/places.hpp"
 #include "engine/put_rules.hpp"
-#include "engine/topics/publication.hpp"
+#include "engine/topics/audience.hpp"
+#include "engine/topics/forwarding.hpp"
 #include "engine/topics/topics.hpp"
 
 namespace quoin::engine {
 namespace {
 
 using message::Descriptor;
-using Audience = std::vector<Subscription*>;
 
 constexpr std::int32_t reports_of_delivery = MQRO_EXCEPTION | MQRO_EXPIRATION | MQRO_COA | MQRO_COD;
 
@@ -44,87 +42,70 @@ Outcome<void> check_request(const Core& core, const Descriptor& descriptor,
     return check_publish_subscribe(core);
 }
 
-/// A subscriber at a higher level intercepts the publication, and may publish it again lower down.
-void keep_highest_level(Audience& audience) {
-    if (!audience.empty()) {
-        const std::int32_t highest = std::ranges::max(audience, {}, &Subscription::level)->level();
-        std::erase_if(audience, [&](const Subscription* each) { return each->level() < highest; });
-    }
-}
-
-/// Of the subscriptions in one group, only the most specific receives a copy.
-void keep_one_of_each_group(Audience& audience) {
-    std::map<std::pair<QueueName, CorrelationId>, const Subscription*> chosen;
-    const auto choice_for = [&](const Subscription* member) -> const Subscription*& {
-        return chosen.try_emplace({member->destination(), member->correlation_id}, member)
-            .first->second;
-    };
-    const auto precision = [](const Subscription* member) {
-        return std::pair{member->pattern.is_literal(), member->pattern.root_depth()};
-    };
-    for (const Subscription* each : audience) {
-        if (each->manner.is_grouped && precision(each) > precision(choice_for(each))) {
-            choice_for(each) = each;
-        }
-    }
-    std::erase_if(audience, [&](const Subscription* each) {
-        return each->manner.is_grouped && choice_for(each) != each;
-    });
-}
-
-Audience audience_of(const Publication& publication, const Core& core, const ConnectionId& sender,
-                     std::string_view topic, const PutRequest& request) {
-    Audience audience = core.topics->subscriptions.matching(topic);
-    std::erase_if(audience, [&](const Subscription* each) {
-        return each->is_on_request() || each->level() > request.publication_level ||
-               (request.options.has(MQPMO_NOT_OWN_SUBS) && each->is_held_by(sender)) ||
-               !publication.is_for(*each);
-    });
-    keep_highest_level(audience);
-    keep_one_of_each_group(audience);
-    return audience;
-}
-
 /// A copy with no place to wait is no fault of its subscription's. Left to the topic's rules, it
 /// would be discarded, or shown on the dead-letter queue before its time.
-Outcome<void> check_room_to_wait(Core& core, const PutRequest& request, const Audience& audience) {
-    if (request.delay.count() <= 0 || audience.empty()) {
+Outcome<void> check_room_to_wait(Core& core, const PutRequest& request, std::size_t count) {
+    if (request.delay.count() <= 0 || count == 0) {
         return {};
     }
     return open_delay_queue(core).and_then(
-        [&](const QueueReference& queue) { return check_room(*queue, audience.size()); });
+        [&](const QueueReference& queue) { return check_room(*queue, count); });
 }
 
-/// Leaves in the audience those that will receive their copies.
-Outcome<void> add_copies(Staging& staging, Publication& publication, Audience& audience) {
-    for (Subscription*& subscription : audience) {
-        const Outcome<bool> receives = publication.add_copy(staging, *subscription);
-        if (!receives) {
-            return failure_of(receives);
-        }
-        subscription = *receives ? subscription : nullptr;
-    }
-    std::erase(audience, nullptr);
-    return {};
+bool is_intercepted(const Audience& audience) {
+    return !audience.empty() && audience.front()->level() > final_level;
 }
 
-Outcome<void> retain(Staging& staging, const std::string& topic, const Descriptor& descriptor,
-                     const PutRequest& request) {
+Stamp stamp_for(const Staging& staging, const std::string& topic, bool may_leave) {
     Topics& topics = *staging.core().topics;
-    return topics.retained.add(staging, topic, descriptor, request.body).map([&] {
-        if (!request.options.has(MQPMO_SYNCPOINT)) {
-            topics.retained.note_offer(topic, topics.subscriptions.last_number());
-        }
-    });
+    if (topics.cluster.shared.clusters_of(topic).empty()) {
+        return {};
+    }
+    const bool is_for_all = may_leave && !topics.objects.rules_for(topic).is_local(MQIA_PUB_SCOPE);
+    return {topics.retained.next_edition(topic, staging.now()),
+            is_for_all ? Stamp::Source::here_for_all : Stamp::Source::here_alone};
 }
 
-void count_publication(Publisher& publisher, const Audience& audience, WallTime now) {
-    ++publisher.publication_count;
-    publisher.last_publication_at = now;
-    for (Subscription* subscription : audience) {
-        ++subscription->message_count;
-        subscription->last_message_at = now;
-    }
+/// Gives a warning, or none.
+Outcome<Reason> distribute(Staging& staging, const ConnectionId& sender, const std::string& topic,
+                           Publication& publication, const Descriptor& descriptor,
+                           const PutRequest& request) {
+    Core& core = staging.core();
+    const PutOptions options = request.options;
+    Audience audience = audience_of(
+        core, topic, publication, request.publication_level, [&](const Subscription& each) {
+            return !options.has(MQPMO_NOT_OWN_SUBS) || !each.is_held_by(sender);
+        });
+    // One that is intercepted goes to other members when it is published again.
+    const bool may_leave = !options.has(MQPMO_SCOPE_QMGR) && !is_intercepted(audience) &&
+                           request.publication_level >= final_level;
+    const std::vector<const Proxy*> proxies =
+        may_leave ? core.topics->cluster.proxies.matching(topic) : std::vector<const Proxy*>{};
+    const std::size_t count = audience.size() + proxies.size();
+    const bool retains = options.has(MQPMO_RETAIN);
+    const Stamp stamp = retains ? stamp_for(staging, topic, may_leave) : Stamp{};
+    return check_room_to_wait(core, request, count)
+        .and_then([&] { return add_copies(staging, publication, audience); })
+        .and_then([&] {
+            using enum PublicationHeader::Manner;
+            return proxies.empty() ? Outcome<void>{}
+                                   : add_forwarded_copies(
+                                         staging, publication,
+                                         {topic, retains ? to_retain : plain, stamp.edition}, proxies);
+        })
+        .and_then([&] {
+            // Only then is it retained, too.
+            return retains && !is_intercepted(audience)
+                       ? retain(staging, topic, descriptor, request.body, stamp,
+                                options.has(MQPMO_SYNCPOINT))
+                       : Outcome<void>{};
+        })
+        .map([&] {
+            count_copies(audience, staging.now());
+            return count == 0 && options.has(MQPMO_WARN_IF_NO_SUBS_MATCHED)
+                       ? Reason::no_subs_matched
+                       : Reason::none;
+        });
 }
 
 Outcome<Reason> publish(Staging& staging, const ConnectionId& sender, const Handle& handle,
@@ -152,20 +133,11 @@ Outcome<Reason> publish(Staging& staging, const ConnectionId& sender, const Hand
     if (!publication) {
         return failure_of(publication);
     }
-    Audience audience = audience_of(*publication, core, sender, topic, request);
-    const bool warns = audience.empty() && request.options.has(MQPMO_WARN_IF_NO_SUBS_MATCHED);
-    return check_room_to_wait(staging.core(), request, audience)
-        .and_then([&] { return add_copies(staging, *publication, audience); })
-        .and_then([&] {
-            // One that has been intercepted is retained when it is published again.
-            const bool is_intercepted = !audience.empty() && audience.front()->level() > 1;
-            return request.options.has(MQPMO_RETAIN) && !is_intercepted
-                       ? retain(staging, topic, descriptor, request)
-                       : Outcome<void>{};
-        })
-        .map([&] {
-            count_publication(*handle.publisher, audience, staging.now());
-            return warns ? Reason::no_subs_matched : Reason::none;
+    return distribute(staging, sender, topic, *publication, descriptor, request)
+        .map([&](Reason warning) {
+            ++handle.publisher->publication_count;
+            handle.publisher->last_publication_at = staging.now();
+            return warning;
         });
 }
 
@@ -223,6 +195,16 @@ Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connect
                                 const Handle& handle, const Descriptor& descriptor,
                                 const PutRequest& request) {
     return publish(staging, connection.id, handle, descriptor, request);
+}
+
+Outcome<void> retain(Staging& staging, const std::string& topic, const Descriptor& descriptor,
+                     const SharedBytes& body, Stamp stamp, bool is_in_syncpoint) {
+    Topics& topics = *staging.core().topics;
+    return topics.retained.add(staging, topic, descriptor, body, stamp).map([&] {
+        if (!is_in_syncpoint) {
+            topics.retained.note_offer(topic, topics.subscriptions.last_number());
+        }
+    });
 }
 
 Outcome<void> add_own_publication(Staging& staging, const Handle& handle,

@@ -7,6 +7,8 @@
 
 namespace quoin::engine {
 
+struct Stamp;
+
 /// Refuses while the queue manager has PSMODE(DISABLED).
 Outcome<void> check_publish_subscribe(const Core& core);
 
@@ -31,5 +33,10 @@ Outcome<Reason> add_publication(Staging& staging, const ConnectionState& connect
 /// The same for a message that the queue manager itself publishes.
 Outcome<void> add_own_publication(Staging& staging, const Handle& handle,
                                   const message::Descriptor& descriptor, SharedBytes body);
+
+/// Holds a place for the copy that the topic keeps, once the subscriptions have theirs.
+Outcome<void> retain(Staging& staging, const std::string& topic,
+                     const message::Descriptor& descriptor, const SharedBytes& body, Stamp stamp,
+                     bool is_in_syncpoint);
 
 }  // namespace quoin::engine

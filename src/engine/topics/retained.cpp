@@ -1,8 +1,11 @@
 #include "engine/topics/retained.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "base/codec.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -13,7 +16,23 @@ std::string retained_key(std::string_view topic) {
     return fmt::format("{}{}", retained_prefix, topic);
 }
 
+/// A group of one.
+message::GroupPosition place_for(Stamp stamp) {
+    if (stamp.edition == 0) {
+        return {};
+    }
+    Bytes bytes;
+    Encoder{bytes}(stamp.edition, stamp.source);
+    return {.id = GroupId::from(bytes), .flags = MQMF_MSG_IN_GROUP | MQMF_LAST_MSG_IN_GROUP};
+}
+
 }  // namespace
+
+Stamp Stamp::of(const store::Message& retained) {
+    Stamp stamp;
+    Decoder{retained.summary.place().id.bytes}(stamp.edition, stamp.source);
+    return stamp;
+}
 
 void Retained::recover() {
     core_.store.for_each_definition([&](std::string_view key, ByteView value) {
@@ -36,7 +55,7 @@ void Retained::forget_all_unused() {
 }
 
 Outcome<void> Retained::add(Staging& staging, const std::string& topic,
-                            message::Descriptor descriptor, SharedBytes body) {
+                            message::Descriptor descriptor, SharedBytes body, Stamp stamp) {
     if (topics_.size() >= tidy_at_) {
         forget_all_unused();
     }
@@ -51,6 +70,7 @@ Outcome<void> Retained::add(Staging& staging, const std::string& topic,
     }
     descriptor.message_id = entry.key;
     descriptor.report = MQRO_NONE;
+    descriptor.group = place_for(stamp);
     if (const Outcome<void> added =
             staging.add(QueueName{queue_name}, {}, descriptor, std::move(body));
         !added) {
@@ -66,6 +86,27 @@ Outcome<void> Retained::add(Staging& staging, const std::string& topic,
     }
     topics_[topic] = entry;
     return {};
+}
+
+Edition Retained::edition_of(std::string_view topic, const UnitOfWork* work) {
+    const store::Message* committed = find(topic);
+    Edition edition = committed != nullptr ? Stamp::of(*committed).edition : 0;
+    const auto known = topics_.find(topic);
+    if (work == nullptr || known == topics_.end()) {
+        return edition;
+    }
+    for (const UnitOfWork::Step& step : work->steps()) {
+        if (step.message->summary.message_id == known->second.key &&
+            step.queue->name() == queue_name) {
+            edition = std::max(edition, Stamp::of(*step.message).edition);
+        }
+    }
+    return edition;
+}
+
+Edition Retained::next_edition(std::string_view topic, WallTime now) {
+    last_edition_ = std::max<Edition>(last_edition_ + 1, now.time_since_epoch().count());
+    return std::max(last_edition_, std::min(edition_of(topic, nullptr), highest_edition - 1) + 1);
 }
 
 void Retained::note_offer(std::string_view topic, std::uint64_t subscription_number) {

@@ -14,8 +14,22 @@
 
 #include "engine/staging.hpp"
 #include "engine/topics/pattern.hpp"
+#include "engine/topics/publication_header.hpp"
 
 namespace quoin::engine {
+
+/// What a cluster needs to know of a retained publication. It lies in the message's GroupId, so it
+/// commits with the message and is known without reading the disk.
+struct Stamp {
+    /// The numbers are stored.
+    enum class Source : std::uint8_t { here_alone = 0, here_for_all = 1, another_member = 2 };
+
+    /// Zero if the topic was not shared.
+    Edition edition = 0;
+    Source source = Source::here_alone;
+
+    static Stamp of(const store::Message& retained);
+};
 
 class Retained {
 public:
@@ -28,7 +42,13 @@ public:
 
     /// Holds a place for the publication that is to replace the topic's present one.
     Outcome<void> add(Staging& staging, const std::string& topic, message::Descriptor descriptor,
-                      SharedBytes body);
+                      SharedBytes body, Stamp stamp);
+
+    /// That of the topic's publication, or of a later one that `work` has yet to commit.
+    Edition edition_of(std::string_view topic, const UnitOfWork* work);
+
+    /// Higher than that of the topic's publication, and than any that it has given before.
+    Edition next_edition(std::string_view topic, WallTime now);
 
     /// Notes that the publication just added is sure to commit, and has been offered to every
     /// subscription up to this number.
@@ -66,6 +86,7 @@ private:
     absl::btree_map<std::string, Entry, std::less<>> topics_;
     /// Topics whose publications have expired are forgotten when there come to be this many.
     std::size_t tidy_at_ = 0;
+    Edition last_edition_ = 0;
 };
 
 }  // namespace quoin::engine

@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint8_t stored_format = 1;
 constexpr unsigned grouped_flag = 1;
 constexpr unsigned shared_flag = 2;
+constexpr unsigned only_new_flag = 4;
 
 template <typename Binary>
 Binary from_digits(std::string_view digits) {
@@ -53,7 +54,7 @@ void Subscription::redefine(objects::Definition changed) {
 
 Bytes Subscription::encode() const {
     const unsigned flags =
-        (manner.is_grouped ? grouped_flag : 0) | (manner.is_shared ? shared_flag : 0);
+        (manner.is_grouped ? grouped_flag : 0) | (manner.is_shared ? shared_flag : 0) | (manner.wants_only_new ? only_new_flag : 0);
     Bytes stored;
     Encoder{stored}(stored_format, std::int64_t{expires_at.time_since_epoch().count()},
                     static_cast<std::uint8_t>(flags), std::string_view{pattern.text()});
@@ -79,7 +80,7 @@ Result<Subscription> Subscription::decode(ByteView stored) {
         return fail(made.error().explanation);
     }
     made->expires_at = expires_at;
-    made->manner = {(flags & grouped_flag) != 0, (flags & shared_flag) != 0};
+    made->manner = {(flags & grouped_flag) != 0, (flags & shared_flag) != 0, (flags & only_new_flag) != 0};
     return std::move(*made);
 }
 

@@ -22,12 +22,17 @@ namespace quoin::engine {
 
 class Handle;
 
+/// The SubLevel of those that do not intercept, at which other members' publications arrive.
+inline constexpr std::int32_t final_level = 1;
+
 /// What a subscription is made with, besides its definition.
 struct SubscriptionManner {
     /// MQSO_GROUP_SUB.
     bool is_grouped = false;
     /// Several handles may have it at once, as JMS's shared consumers do.
     bool is_shared = false;
+    /// MQSO_NEW_PUBLICATIONS_ONLY.
+    bool wants_only_new = false;
 };
 
 struct Subscription {
@@ -54,6 +59,8 @@ struct Subscription {
     std::int64_t message_count = 0;
     /// Whether its queue refused the last copy, and the log has told of that.
     bool is_missing_copies = false;
+    /// Whether it counts towards a proxy subscription.
+    bool has_proxy = false;
 
     /// Refusals: a bad pattern or selector.
     static Outcome<Subscription> make(objects::Definition definition, std::string topic_string);
@@ -79,6 +86,11 @@ struct Subscription {
     }
     [[nodiscard]] bool is_on_request() const {
         return definition.integer(MQIACF_REQUEST_ONLY) == MQRU_PUBLISH_ON_REQUEST;
+    }
+    /// As far as its own attributes go. Its topic has a SUBSCOPE too.
+    [[nodiscard]] bool listens_to_cluster() const {
+        return definition.integer(MQIACF_SUBSCRIPTION_SCOPE) == MQTSCOPE_ALL &&
+               level() <= final_level;
     }
 
     [[nodiscard]] bool is_held_by(const ConnectionId& connection) const;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/topics/topics.hpp"
 #include "engine/transit/routes.hpp"
 
 namespace quoin::engine {
@@ -212,6 +213,7 @@ Outcome<SubscriptionReference> Subscriptions::create(Definition definition,
             SubscriptionReference added = add(std::move(*made));
             arrange_expiry(*added);
             save(*added, std::move(transaction));
+            core_.topics->cluster.interests.review(*added);
             return added;
         });
 }
@@ -231,6 +233,7 @@ Outcome<void> Subscriptions::alter(Subscription& subscription, Definition defini
             } else {
                 renew(subscription);
             }
+            core_.topics->cluster.interests.review(subscription);
         });
 }
 
@@ -249,6 +252,7 @@ void Subscriptions::remove(Subscription& subscription) {
     by_name_.erase(subscription.name());
     tree_.erase(subscription.pattern, subscription.number);
     arrange_expiry(subscription);
+    core_.topics->cluster.interests.review(subscription);
 
     store::Transaction transaction;
     if (subscription.is_durable()) {

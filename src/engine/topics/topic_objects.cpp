@@ -18,17 +18,16 @@ std::string_view string_of(const Definition& topic) {
     return topic.text(MQCA_TOPIC_STRING);
 }
 
-/// Several SYSTEM objects have no topic string, and only one of them stands for the root.
-bool is_in_tree(const Definition& topic) {
-    return !string_of(topic).empty() || topic.name() == base_topic;
-}
-
 Definition first_base_topic() {
     const std::vector<Definition> all = objects::system_objects_after(0);
     return *std::ranges::find(all, base_topic, &Definition::name);
 }
 
 }  // namespace
+
+bool has_place_in_tree(const Definition& topic) {
+    return !string_of(topic).empty() || topic.name() == base_topic;
+}
 
 const Definition& TopicRules::source_of(objects::Selector selector) const {
     // Every attribute that is inherited starts as ASPARENT, or blank.
@@ -91,24 +90,71 @@ Outcome<void> TopicObjects::check(const Definition& topic) const {
 }
 
 void TopicObjects::note(const Definition& topic) {
-    if (is_in_tree(topic)) {
+    if (has_place_in_tree(topic)) {
         by_string_.insert_or_assign(std::string{string_of(topic)}, topic);
     }
 }
 
 void TopicObjects::forget(const Definition& topic) {
-    if (is_in_tree(topic)) {
+    if (has_place_in_tree(topic)) {
         by_string_.erase(std::string{string_of(topic)});
     }
+}
+
+void TopicObjects::adopt(const Definition& topic) {
+    if (directory_.find(Family::topic, topic.name()) != nullptr) {
+        return;
+    }
+    const auto [place, is_new] = adopted_by_name_.try_emplace(std::string{topic.name()}, topic);
+    Definition& adopted = place->second;
+    if (is_new) {
+        adopted_by_string_.try_emplace(string_of(adopted), &adopted);
+    } else if (string_of(adopted) == string_of(topic) &&
+               adopted.integer(MQIA_INHIBIT_PUB) == MQTA_PUB_INHIBITED) {
+        // Publishing stops only when every host has disabled it.
+        adopted.set(MQIA_INHIBIT_PUB, topic.value(MQIA_INHIBIT_PUB));
+    }
+}
+
+void TopicObjects::forget_adopted() {
+    adopted_by_string_.clear();
+    adopted_by_name_.clear();
+}
+
+const Definition* TopicObjects::named(std::string_view name) const {
+    if (const Definition* own = directory_.find(Family::topic, name)) {
+        return own;
+    }
+    const auto adopted = adopted_by_name_.find(name);
+    return adopted != adopted_by_name_.end() ? &adopted->second : nullptr;
+}
+
+const Definition* TopicObjects::at(std::string_view topic) const {
+    if (const auto own = by_string_.find(topic); own != by_string_.end()) {
+        return &own->second;
+    }
+    const auto adopted = adopted_by_string_.find(topic);
+    return adopted != adopted_by_string_.end() ? adopted->second : nullptr;
+}
+
+std::set<std::string> TopicObjects::strings() const {
+    std::set<std::string> all;
+    for (const auto& [text, topic] : by_string_) {
+        all.insert(text);
+    }
+    for (const auto& [text, topic] : adopted_by_string_) {
+        all.emplace(text);
+    }
+    return all;
 }
 
 TopicRules TopicObjects::rules_for(std::string_view topic) const {
     TopicRules rules;
     rules.ancestry_.push_back(&last_resort_);
     const auto inherit = [&](std::size_t size, std::size_t depth) {
-        if (const auto found = by_string_.find(topic.substr(0, size)); found != by_string_.end()) {
-            rules.ancestry_.push_back(&found->second);
-            if (found->second.integer(MQIA_WILDCARD_OPERATION) == MQTA_BLOCK) {
+        if (const Definition* found = at(topic.substr(0, size))) {
+            rules.ancestry_.push_back(found);
+            if (found->integer(MQIA_WILDCARD_OPERATION) == MQTA_BLOCK) {
                 rules.blocked_depth_ = depth;
             }
         }
@@ -128,7 +174,7 @@ TopicRules TopicObjects::rules_for(std::string_view topic) const {
 Outcome<std::string> TopicObjects::resolve(std::string_view object,
                                            std::string_view topic_string) const {
     std::string full;
-    if (const Definition* topic = directory_.find(Family::topic, object)) {
+    if (const Definition* topic = named(object)) {
         full = string_of(*topic);
     } else if (!object.empty()) {
         return refuse(Reason::unknown_object_name,
@@ -141,8 +187,7 @@ Outcome<std::string> TopicObjects::resolve(std::string_view object,
     }
     full += full.empty() || topic_string.empty() ? "" : "/";
     full += topic_string;
-    if (full.empty() || full.size() > longest_topic_string ||
-        full.find('\0') != std::string::npos) {
+    if (!is_topic_string(full)) {
         return refuse(Reason::topic_string_error,
                       fmt::format("the full topic string has {} bytes, and must have from 1 to {}, "
                                   "none of them NUL",

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@
 
 namespace quoin::engine {
 
+/// Several SYSTEM objects have no topic string, and only one of them stands for the root.
+bool has_place_in_tree(const objects::Definition& topic);
+
 /// The attributes in force at one topic. Valid until a TOPIC object changes.
 class TopicRules {
 public:
@@ -23,6 +27,11 @@ public:
 
     [[nodiscard]] std::int32_t integer(objects::Selector selector) const {
         return source_of(selector).integer(selector);
+    }
+
+    /// For PUBSCOPE or SUBSCOPE.
+    [[nodiscard]] bool is_local(objects::Selector scope) const {
+        return integer(scope) == MQSCOPE_QMGR;
     }
 
     /// The objects at and above the topic, from the root down. There is at least one.
@@ -64,7 +73,21 @@ public:
 
     void forget(const objects::Definition& topic);
 
+    /// Takes up another member's cluster topic. One that is defined here, or was adopted before,
+    /// keeps its name and its topic string.
+    void adopt(const objects::Definition& topic);
+    void forget_adopted();
+
+    /// Those that are defined here.
     [[nodiscard]] const ByString& by_string() const { return by_string_; }
+
+    // The rest take in those that are adopted. A pointer is null if there is none.
+
+    [[nodiscard]] const objects::Definition* named(std::string_view name) const;
+    [[nodiscard]] const objects::Definition* at(std::string_view topic) const;
+    /// In order.
+    [[nodiscard]] std::set<std::string> strings() const;
+
     [[nodiscard]] TopicRules rules_for(std::string_view topic) const;
 
     /// The topic string of the object, a slash, and `topic_string`. Either may be blank.
@@ -79,6 +102,8 @@ private:
     /// SYSTEM.BASE.TOPIC as it first was. It answers whatever the real one does not.
     objects::Definition last_resort_;
     ByString by_string_;
+    std::map<std::string, objects::Definition, std::less<>> adopted_by_name_;
+    std::map<std::string_view, const objects::Definition*> adopted_by_string_;
 };
 
 }  // namespace quoin::engine
