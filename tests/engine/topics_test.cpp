@@ -1,10 +1,12 @@
-// Patterns, and the stored form of a subscription. tests/admin has publishing and subscribing.
+// Patterns, and the forms that are stored and sent. tests/admin has publishing and subscribing.
 #include <deque>
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "engine/topics/pattern_tree.hpp"
+#include "engine/topics/proxies.hpp"
+#include "engine/topics/publication_header.hpp"
 #include "engine/topics/subscription.hpp"
 
 namespace quoin::engine {
@@ -92,6 +94,50 @@ TEST(PatternTree, TakesAPatternThatWouldMakeBacktrackingEndless) {
     EXPECT_TRUE(tree.matching(topic + "c").empty());
     EXPECT_FALSE(pattern.matches(topic + "c"));
     EXPECT_EQ(tree.matching(topic + "b").size(), 1);
+}
+
+TEST(TopicPattern, ReachesABranchIfItMatchesAnythingThere) {
+    std::mt19937 random{2};
+    for (int round = 0; round < 20'000; ++round) {
+        const Wildcards wildcards = random() % 3 == 0 ? Wildcards::characters : Wildcards::levels;
+        const TopicPattern pattern = TopicPattern::parse(random_topic(random), wildcards).value();
+        const std::string branch = random_topic(random);
+        // If anything below the branch matches, some tail of the pattern's own text does.
+        bool reaches = plainly_matches(pattern, branch);
+        for (std::size_t start = 0; start <= pattern.text().size(); ++start) {
+            reaches |= plainly_matches(pattern, branch + '/' + pattern.text().substr(start));
+        }
+        ASSERT_EQ(pattern.reaches(branch), reaches) << pattern.text() << ' ' << branch;
+    }
+}
+
+// Members of different releases must agree on these bytes.
+TEST(ForwardedPublication, OfVersionOneIsRead) {
+    using namespace std::string_literals;
+    const std::string front = "QPB1\x01\x09\0\0\0\0\0\0\0\x05MQSTR\x03\0\0\0a/b"s;
+    const PublicationHeader header{"a/b", PublicationHeader::Manner::to_retain, 9,
+                                   message::Format{"MQSTR"}};
+    EXPECT_EQ(text_of(write_publication_header(header)), front);
+    const auto read = [](std::string_view data) {
+        return read_forwarded({.format = PublicationHeader::format},
+                              SharedBytes::copy_of(bytes_of(data)));
+    };
+    const Forwarded forwarded = read(front + "data").value();
+    EXPECT_EQ(forwarded.header, header);
+    EXPECT_EQ(forwarded.descriptor.format, header.next);
+    EXPECT_EQ(text_of(forwarded.body.view()), "data");
+    for (std::size_t size = 0; size < front.size(); ++size) {
+        EXPECT_FALSE(read(front.substr(0, size))) << size;
+    }
+}
+
+TEST(ProxyName, GivesItsPatternOrNothing) {
+    using namespace std::string_view_literals;
+    EXPECT_TRUE(pattern_in_proxy_name("T:a/#").value().matches("a/b"));
+    EXPECT_FALSE(pattern_in_proxy_name("C:a/#").value().matches("a/b"));
+    for (const std::string_view name : {""sv, "T"sv, "T:"sv, "X:a"sv, "C:a%"sv, "T:a\0b"sv}) {
+        EXPECT_FALSE(pattern_in_proxy_name(name)) << name;
+    }
 }
 
 // Every later release must read these bytes in this way.
