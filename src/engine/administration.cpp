@@ -120,6 +120,7 @@ Outcome<void> define_object(Core& core, Definition definition, DefineOptions opt
         return define_subscription(core, std::move(definition), options.mode);
     }
     return prepare_definition(core, definition, options)
+        .and_then([&] { return core.topics->cluster.shared.check(definition); })
         .and_then([&] {
             return definition.kind() == Kind::topic ? core.topics->objects.admit(definition)
                                                     : Outcome<void>{};

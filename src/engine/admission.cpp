@@ -8,6 +8,7 @@
 #include "engine/opening.hpp"
 #include "engine/put_rules.hpp"
 #include "engine/resolution.hpp"
+#include "engine/topics/forwarding.hpp"
 #include "engine/topics/publishing.hpp"
 #include "engine/transit/envelope.hpp"
 #include "engine/vouchers.hpp"
@@ -135,6 +136,13 @@ Outcome<Admitted> plan(Staging& staging, const ConnectionState& connection, cons
         .and_then([&](Reason about_group) {
             warning =
                 stored.priority > highest_priority ? Reason::priority_exceeds_maximum : about_group;
+            // This is how a dead letter from another member is tried again.
+            if (stored.format == PublicationHeader::format && takes_forwarded(handle) &&
+                request.delay.count() <= 0) {
+                return publish_forwarded(
+                    staging, stored, request.body,
+                    manner.is_in_syncpoint ? &connection.unit_of_work : nullptr);
+            }
             if (!handle.publisher) {
                 return staging.add(handle, stored, std::move(request.body));
             }

@@ -12,6 +12,7 @@
 #include "engine/resolution.hpp"
 #include "engine/sieve.hpp"
 #include "engine/topics/publishing.hpp"
+#include "engine/topics/topics.hpp"
 #include "engine/triggering.hpp"
 
 namespace quoin::engine {
@@ -122,7 +123,7 @@ Outcome<bool> claim_input(const Queue& queue, OpenOptions options) {
 Outcome<std::unique_ptr<Handle>> open_alias_for_topic(const Core& core, const QueueReference& alias,
                                                       OpenOptions options) {
     const QueueName topic{alias->definition.text(MQCA_BASE_OBJECT_NAME)};
-    if (core.directory.find(objects::Family::topic, topic.view()) == nullptr) {
+    if (core.topics->objects.named(topic.view()) == nullptr) {
         return refuse(
             Reason::unknown_alias_base_q,
             fmt::format("alias {} leads to '{}', which is not a topic object; define "

@@ -14,6 +14,7 @@
 #include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/events/events.hpp"
+#include "engine/topics/publication_header.hpp"
 #include "engine/transit/envelope.hpp"
 #include "message/headers.hpp"
 
@@ -144,6 +145,18 @@ void add_report_on(Staging& staging, Report report, const Descriptor& original,
                     descriptor, data);
 }
 
+/// A publication on its way to another member has a header that its publisher knows nothing of.
+void add_report_as_put(Staging& staging, Report report, const Descriptor& original,
+                       const SharedBytes& body, Reason cause) {
+    if (original.format == PublicationHeader::format) {
+        if (const Outcome<Forwarded> published = read_forwarded(original, body)) {
+            add_report_on(staging, report, published->descriptor, published->body, cause);
+            return;
+        }
+    }
+    add_report_on(staging, report, original, body, cause);
+}
+
 /// Reads one message at a time, so that the reports on a long message's segments do not bring all
 /// of it into memory.
 class Removal {
@@ -268,9 +281,9 @@ bool asks_for(Report report, const Descriptor& original) {
 void add_report(Staging& staging, Report report, const Descriptor& original,
                 const SharedBytes& body, Reason cause) {
     if (const auto inside = enclosed_in(staging.core(), original, body)) {
-        add_report_on(staging, report, inside->descriptor, inside->data, cause);
+        add_report_as_put(staging, report, inside->descriptor, inside->data, cause);
     } else {
-        add_report_on(staging, report, original, body, cause);
+        add_report_as_put(staging, report, original, body, cause);
     }
 }
 

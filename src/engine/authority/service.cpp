@@ -160,6 +160,9 @@ void AuthorityService::end_loans(std::string_view queue) {
 }
 
 bool AuthorityService::exists(const Profile& object) const {
+    if (object.type == ObjectType::topic) {
+        return core_.topics->objects.named(object.name) != nullptr;
+    }
     for (const auto& [family, type] : protected_families) {
         if (type == object.type && type != ObjectType::queue_manager) {
             return core_.directory.find(family, object.name) != nullptr;
@@ -237,8 +240,8 @@ Outcome<std::vector<Need>> AuthorityService::needs_of(const Identity& user,
             needs.front().wanted |= {Authority::display};
         } else if (queue.is(objects::Kind::alias_queue) && wanted.has(Authority::put) &&
                    queue.definition.integer(MQIA_BASE_TYPE) == MQOT_TOPIC) {
-            if (const objects::Definition* topic = core_.directory.find(
-                    Family::topic, queue.definition.text(MQCA_BASE_OBJECT_NAME))) {
+            if (const objects::Definition* topic =
+                    core_.topics->objects.named(queue.definition.text(MQCA_BASE_OBJECT_NAME))) {
                 needs.push_back(
                     need_of_topic(user, topic->text(MQCA_TOPIC_STRING), {Authority::publish}));
             }

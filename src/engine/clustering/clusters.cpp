@@ -23,6 +23,8 @@ Result<void> Clusters::load() {
             }
         }
         lanes.load();
+        // Not even the first publication may miss the other members.
+        core.topics->cluster.declare_all();
         stir();
     });
 }

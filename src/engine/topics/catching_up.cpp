@@ -46,8 +46,8 @@ public:
                 !core_.topics->retained.was_offered(topic, subscription_->number));
     }
 
-    Outcome<bool> add_copy(Staging& staging, const std::string& /*topic*/,
-                           Publication& publication, Stamp /*stamp*/) override {
+    Outcome<bool> add_copy(Staging& staging, const std::string& /*topic*/, Publication& publication,
+                           Stamp /*stamp*/) override {
         return publication.is_for(*subscription_) ? publication.add_copy(staging, *subscription_)
                                                   : false;
     }

@@ -21,7 +21,7 @@ public:
 
     /// Brings what is declared into line with the topics and subscriptions that there are. It runs
     /// at a start, after a change to a topic, a namelist, a channel or the queue manager, and after
-    /// `note_record` has told of a topic. It never runs where no cluster has been defined.
+    /// a topic's or a channel's record has come. It never runs where no cluster has been defined.
     void declare_all();
 
     SharedTopics shared;

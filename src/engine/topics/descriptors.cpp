@@ -64,8 +64,10 @@ Outcome<void> set_destination(Definition& definition, const ConnectionState& con
     return (*handle)->check_current().map([&] {
         const auto [name, owner] = (*handle)->opened_as();
         definition.set(MQCACF_DESTINATION, std::string{name.view()});
+        // A cluster's queue stays free to be any member's.
+        const bool is_here = owner.empty() && !(*handle)->course;
         definition.set(MQCACF_DESTINATION_Q_MGR,
-                       std::string{(owner.empty() ? connection.core.name : owner).view()});
+                       std::string{(is_here ? connection.core.name : owner).view()});
     });
 }
 

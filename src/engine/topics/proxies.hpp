@@ -41,7 +41,8 @@ public:
     /// Gives the proxy if the record has made a new one.
     const Proxy* note(const cluster::ClusterName& cluster, const cluster::Record& record);
 
-    /// These leave out those of a cluster that has been left, or of a member that has been replaced.
+    /// These leave out those of a cluster that has been left, or of a member that has been
+    /// replaced.
     [[nodiscard]] std::vector<const Proxy*> all() const;
     /// The oldest one of each member to which a publication on the topic is sent.
     [[nodiscard]] std::vector<const Proxy*> matching(std::string_view topic);

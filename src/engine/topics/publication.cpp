@@ -161,12 +161,13 @@ bool Publication::must_reach(Lifetime lifetime) const {
 
 tl::unexpected<Refusal> Publication::refuse_for(std::string_view missed,
                                                 const Refusal& cause) const {
-    return refuse(Reason::publication_failure,
-                  fmt::format("{} cannot receive it, no dead-letter queue takes it, and the "
-                              "topic's {}MSGDLV does not allow that: {}",
-                              missed,
-                              descriptor_.persistence == message::Persistence::persistent ? "P" : "NP",
-                              cause.explanation));
+    return refuse(
+        Reason::publication_failure,
+        fmt::format("{} cannot receive it, no dead-letter queue takes it, and the "
+                    "topic's {}MSGDLV does not allow that: {}",
+                    missed,
+                    descriptor_.persistence == message::Persistence::persistent ? "P" : "NP",
+                    cause.explanation));
 }
 
 void Publication::log_miss(const Core& core, std::string_view missed, const Refusal& cause,

@@ -88,10 +88,11 @@ Outcome<Reason> distribute(Staging& staging, const ConnectionId& sender, const s
         .and_then([&] { return add_copies(staging, publication, audience); })
         .and_then([&] {
             using enum PublicationHeader::Manner;
-            return proxies.empty() ? Outcome<void>{}
-                                   : add_forwarded_copies(
-                                         staging, publication,
-                                         {topic, retains ? to_retain : plain, stamp.edition}, proxies);
+            return proxies.empty()
+                       ? Outcome<void>{}
+                       : add_forwarded_copies(staging, publication,
+                                              {topic, retains ? to_retain : plain, stamp.edition},
+                                              proxies);
         })
         .and_then([&] {
             // Only then is it retained, too.

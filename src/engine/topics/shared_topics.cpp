@@ -18,10 +18,6 @@ using objects::Definition;
 using objects::Family;
 using objects::Kind;
 
-bool names_a_cluster(const Definition& topic) {
-    return !topic.text(MQCA_CLUSTER_NAME).empty() || !topic.text(MQCA_CLUSTER_NAMELIST).empty();
-}
-
 /// The keyword of the first attribute in which two definitions of one topic ought to agree, and do
 /// not. Empty if there is none.
 std::string_view disagreement_of(const Definition& one, const Definition& other) {

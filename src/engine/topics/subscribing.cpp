@@ -85,7 +85,8 @@ Outcome<SubscriptionReference> create(const ConnectionState& connection,
     }
     return new_definition(connection, request).and_then([&](objects::Definition definition) {
         return connection.core.topics->subscriptions.create(
-            std::move(definition), {options.has(MQSO_GROUP_SUB), request.is_shared, options.has(MQSO_NEW_PUBLICATIONS_ONLY)});
+            std::move(definition), {options.has(MQSO_GROUP_SUB), request.is_shared,
+                                    options.has(MQSO_NEW_PUBLICATIONS_ONLY)});
     });
 }
 

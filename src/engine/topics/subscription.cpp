@@ -53,8 +53,9 @@ void Subscription::redefine(objects::Definition changed) {
 }
 
 Bytes Subscription::encode() const {
-    const unsigned flags =
-        (manner.is_grouped ? grouped_flag : 0) | (manner.is_shared ? shared_flag : 0) | (manner.wants_only_new ? only_new_flag : 0);
+    const unsigned flags = (manner.is_grouped ? grouped_flag : 0) |
+                           (manner.is_shared ? shared_flag : 0) |
+                           (manner.wants_only_new ? only_new_flag : 0);
     Bytes stored;
     Encoder{stored}(stored_format, std::int64_t{expires_at.time_since_epoch().count()},
                     static_cast<std::uint8_t>(flags), std::string_view{pattern.text()});
@@ -80,7 +81,8 @@ Result<Subscription> Subscription::decode(ByteView stored) {
         return fail(made.error().explanation);
     }
     made->expires_at = expires_at;
-    made->manner = {(flags & grouped_flag) != 0, (flags & shared_flag) != 0, (flags & only_new_flag) != 0};
+    made->manner = {(flags & grouped_flag) != 0, (flags & shared_flag) != 0,
+                    (flags & only_new_flag) != 0};
     return std::move(*made);
 }
 

@@ -13,6 +13,7 @@
 #include "engine/property_rules.hpp"
 #include "engine/put_rules.hpp"
 #include "engine/reports.hpp"
+#include "engine/topics/forwarding.hpp"
 #include "engine/topics/publishing.hpp"
 #include "engine/vouchers.hpp"
 
@@ -100,6 +101,12 @@ Outcome<void> add_arrival(Staging& staging, const ConnectionState& connection, c
             return handle.remote ? Outcome<void>{} : PropertyCheck{}.run(core, stored, data.view());
         })
         .and_then([&] {
+            if (takes_forwarded(handle) &&
+                (arrival.provenance || stored.format == PublicationHeader::format)) {
+                return publish_forwarded(
+                    staging, stored, data,
+                    arrival.is_in_syncpoint ? &connection.unit_of_work : nullptr);
+            }
             return handle.publisher ? add_own_publication(staging, handle, stored, data)
                                     : staging.add(handle, stored, data);
         });
