@@ -7,6 +7,7 @@
 #include "convert/conversion.hpp"
 #include "engine/clustering/channels.hpp"
 #include "engine/clustering/passage.hpp"
+#include "engine/topics/publication_header.hpp"
 #include "mover/line.hpp"
 
 namespace quoin::mover {
@@ -41,7 +42,8 @@ Inspected unpack(engine::Delivery delivery, const QueueManagerName& queue_manage
 
 bool may_be_converted(const message::Transmission& message) {
     return (message.descriptor.group.flags & MQMF_SEGMENT) == 0 &&
-           message.queue.view() != engine::letter_queue_name;
+           message.queue.view() != engine::letter_queue_name &&
+           message.descriptor.format != engine::PublicationHeader::format;
 }
 
 bool is_slow_to_convert(const message::Transmission& message, const convert::Form& target) {

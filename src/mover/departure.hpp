@@ -20,8 +20,8 @@ struct Inspected {
 /// `queue_manager` is this one, to which a message that has no MQXQH is taken to be addressed.
 Inspected unpack(engine::Delivery delivery, const QueueManagerName& queue_manager);
 
-/// A segment that changed its length would no longer join the next, and a letter between the
-/// repositories of a cluster has one form everywhere.
+/// A segment that changed its length would no longer join the next, and what a cluster's
+/// members send each other, a letter or a publication, has one form everywhere.
 bool may_be_converted(const message::Transmission& message);
 
 /// Whether a conversion would hold up the engine's thread.

@@ -7,6 +7,7 @@
 #include "engine/clustering/clusters.hpp"
 #include "engine/clustering/roaming.hpp"
 #include "engine/resolution.hpp"
+#include "engine/topics/topics.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -161,6 +162,10 @@ void ClusterConsole::explain_route(const Destination& destination,
         }
     }
     explain();
+}
+
+void ClusterConsole::refresh_proxies() {
+    core_.topics->cluster.interests.reissue();
 }
 
 Outcome<void> ClusterConsole::suspend(const ClusterName& cluster, bool is_suspended) {

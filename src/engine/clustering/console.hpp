@@ -82,6 +82,9 @@ public:
     /// Asks the repositories first, as an open would. It uses up no candidate's turn.
     void explain_route(const Destination& destination, Callback<RouteExplanation> done);
 
+    /// Sends the other members this one's proxy subscriptions again.
+    void refresh_proxies();
+
     // Refusal: `unknown_object_name`, if no channel here has ever been in the cluster.
 
     Outcome<void> suspend(const cluster::ClusterName& cluster, bool is_suspended);
