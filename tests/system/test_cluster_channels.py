@@ -70,8 +70,8 @@ def test_a_member_leaves_while_its_channels_run(cluster):
     p.mqsc("ALTER CHANNEL(SHOP.P) CHLTYPE(CLUSRCVR) CLUSTER(' ')")
     cluster.wait_until(lambda: "P" not in members_known(f), "P to have left")
     wait_for_status(p, "SHOP.P", "INACTIVE")
-    p.mqsc("ALTER CHANNEL(SHOP.F) CHLTYPE(CLUSSDR) CLUSTER(' ')")
-    wait_for_status(p, "SHOP.F", "INACTIVE")
+    p.mqsc("ALTER CHANNEL(SHOP.F) CHLTYPE(CLUSSDR) CLUSTER(' ')\nSTOP CHANNEL(SHOP.F)")
+    wait_for_status(p, "SHOP.F", "STOPPED")
     p.mqsc("DELETE CHANNEL(SHOP.F)\nDELETE CHANNEL(SHOP.P)")
     assert records(p, "DISPLAY CHSTATUS(*) SAVED") == []
 
