@@ -133,7 +133,8 @@ Cautions cautions_for(std::string_view command) {
         return about(alter->subject, alter->assignments);
     }
     const auto* maintain = std::get_if<Maintain>(&*parsed);
-    return maintain != nullptr && maintain->task != Maintain::Task::start_channel_initiator
+    return maintain != nullptr && maintain->task != Maintain::Task::start_channel_initiator &&
+                   maintain->task != Maintain::Task::refresh_proxy_subscriptions
                ? Cautions{{.text = "This succeeds, but Quoin has nothing for it to act on"}}
                : Cautions{};
 }

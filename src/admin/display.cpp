@@ -93,7 +93,22 @@ void resolve_topic_strings(const engine::QueueManager& queue_manager, Definition
     }
 }
 
+/// They show only if a filter asks about the type of subscription.
+void leave_out_proxies(const Display& display, Definitions& subscriptions) {
+    if (std::ranges::count(display.filters, std::optional{MQIACF_SUB_TYPE}, &Filter::selector) ==
+        0) {
+        std::erase_if(subscriptions, [](const Definition& each) {
+            return each.integer(MQIACF_SUB_TYPE) == MQSUBTYPE_PROXY;
+        });
+    }
+}
+
 }  // namespace
+
+void include_proxies(Display& display) {
+    // No subscription has this type, so all pass.
+    display.filters.push_back({MQIACF_SUB_TYPE, Comparison::not_equal, MQSUBTYPE_ALL});
+}
 
 Definitions objects_named(const Context& context, const Subject& subject) {
     const engine::QueueManager& queue_manager = context.queue_manager;
@@ -124,6 +139,10 @@ Attempt<Shown> display_objects(const Context& context, const Display& display) {
     if (const std::optional<Family> companion = companion_of(display)) {
         definitions = merged(std::move(definitions),
                              objects_named(context, {*companion, std::nullopt, subject.name}));
+    }
+    if (!subject.identifier &&
+        (subject.family == Family::subscription || subject.family == Family::subscription_status)) {
+        leave_out_proxies(display, definitions);
     }
     if (subject.family == Family::subscription && !display.as_defined) {
         resolve_topic_strings(context.queue_manager, definitions);

@@ -13,4 +13,7 @@ std::vector<objects::Definition> objects_named(const Context& context, const Sub
 
 Attempt<Shown> display_objects(const Context& context, const Display& display);
 
+/// SUBTYPE(ALL): has a display of subscriptions show other members' proxies too.
+void include_proxies(Display& display);
+
 }  // namespace quoin::admin

@@ -20,6 +20,7 @@
 #include "admin/validate.hpp"
 #include "base/invariant.hpp"
 #include "engine/authority/service.hpp"
+#include "engine/clustering/console.hpp"
 #include "engine/queue_manager.hpp"
 
 namespace quoin::admin {
@@ -183,6 +184,9 @@ public:
     }
 
     Attempt<Shown> operator()(const Maintain& maintain) const {
+        if (maintain.task == Maintain::Task::refresh_proxy_subscriptions) {
+            queue_manager_.clusters().refresh_proxies();
+        }
         if (maintain.task != Maintain::Task::start_channel_initiator) {
             return {};
         }

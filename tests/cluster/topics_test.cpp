@@ -559,7 +559,7 @@ TEST(ClusterTopicsSweep, ADurableSubscriptionBecomesKnownWhoeverDiesWhen) {
         market.world.run_for(30min);
         EXPECT_THAT(market.b.drain("IN"), ElementsAre("4.20")) << market.world.logs();
     };
-    EXPECT_GT(sweep_deaths(5, begin, check), 30);
+    EXPECT_GT(sweep_deaths(7, begin, check), 30);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cmqcfc.h>
 #include <fmt/core.h>
 
+#include "admin/display.hpp"
 #include "admin/filter.hpp"
 
 namespace quoin::admin::mqsc {
@@ -153,10 +154,13 @@ void take_choice_filter(const Attribute& attribute, Display& display, Parameters
         words.emplace_back("ALL");
     }
     if (attribute.keyword == "SUBTYPE") {
-        words.emplace_back("USER");  // All but proxies, of which there are none.
+        words.emplace_back("USER");  // All but proxies, as without it.
     }
-    if (const auto number = attribute.number_of(parameters.take_choice(attribute.keyword, words))) {
+    const std::string word{parameters.take_choice(attribute.keyword, words)};
+    if (const auto number = attribute.number_of(word)) {
         display.filters.push_back({attribute.selector, Comparison::equal, *number});
+    } else if (attribute.keyword == "SUBTYPE" && word == "ALL") {
+        include_proxies(display);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmqxc.h>
 
+#include "admin/display.hpp"
 #include "admin/pcf/object_types.hpp"
 #include "admin/pcf/readers.hpp"
 #include "admin/pcf/values.hpp"
@@ -238,11 +239,12 @@ void keep_only(Display& display, Selector selector, std::int32_t number) {
 }
 
 void take_subscription_filters(Display& display, Parameters& parameters) {
-    // There are no proxies, so a user's subscriptions are all of them.
     const std::int32_t type = parameters.take_choice(
         MQIACF_SUB_TYPE,
-        {MQSUBTYPE_ALL, MQSUBTYPE_USER, MQSUBTYPE_API, MQSUBTYPE_ADMIN, MQSUBTYPE_PROXY});
-    if (type != MQSUBTYPE_ALL && type != MQSUBTYPE_USER) {
+        {MQSUBTYPE_USER, MQSUBTYPE_ALL, MQSUBTYPE_API, MQSUBTYPE_ADMIN, MQSUBTYPE_PROXY});
+    if (type == MQSUBTYPE_ALL) {
+        include_proxies(display);
+    } else if (type != MQSUBTYPE_USER) {
         keep_only(display, MQIACF_SUB_TYPE, type);
     }
     const std::int32_t durability = parameters.take_choice(
