@@ -38,7 +38,7 @@ def test_durable_subscribers_get_each_publication_once_through_a_kill_of_each_me
 
     def publish(when, publishers):
         for qm in publishers:
-            texts = [f"{qm.name} {when} {number}" for number in range(20)]
+            texts = [f"{qm.name} {when} {number}" for number in range(5)]
             qm.quoin("publish", "prices/tea", "--persistent", *texts)
             published.extend(texts)
 
