@@ -277,6 +277,7 @@ TEST_F(Joining, TheFirstRetriesComeSoonAndAreNotCounted) {
     cluster.define_sender(a, f);
     world.run_for(60s);
     std::vector<std::int64_t> calls;
+    calls.reserve(world.network.calls.size());
     for (const SteadyTime call : world.network.calls) {
         calls.push_back((call - began) / 1ms);
     }

@@ -96,6 +96,14 @@ def test_a_receiver_with_no_conname_is_reached_at_the_port_that_is_open(cluster,
     cluster.wait_until(lambda: members_known(f)["P"]["CONNAME"] == moved, "the new address")
 
 
+def test_check_lets_only_a_receiver_leave_out_its_host(qm, tmp_path):
+    script = tmp_path / "join.mqsc"
+    for kind, is_warned in {"CLUSRCVR": False, "CLUSSDR": True}.items():
+        script.write_text(f"DEFINE CHANNEL(TO.A) CHLTYPE({kind}) CLUSTER(C) CONNAME('(1415)')")
+        shown = qm.quoin("check", script, check=False)
+        assert ("keeps the channel from starting" in shown) == is_warned, shown
+
+
 def test_a_channel_rule_keeps_a_queue_manager_out(cluster):
     rule = "SET CHLAUTH(SHOP.F) TYPE(QMGRMAP) QMNAME(STRANGER)"
     f = cluster.full("F", f"{rule} USERSRC(NOACCESS)")
