@@ -21,6 +21,7 @@ std::vector<Entry> all_subcommands() {
     const std::vector<Factory> factories{
         // The life of a queue manager.
         make_serve,
+        make_cluster,
         make_crtmqm,
         make_strmqm,
         make_endmqm,

@@ -9,6 +9,7 @@ namespace quoin::cli {
 
 // The life of a queue manager.
 std::unique_ptr<Subcommand> make_serve();
+std::unique_ptr<Subcommand> make_cluster();
 std::unique_ptr<Subcommand> make_crtmqm();
 std::unique_ptr<Subcommand> make_strmqm();
 std::unique_ptr<Subcommand> make_endmqm();
