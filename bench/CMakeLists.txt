@@ -15,6 +15,12 @@ target_link_libraries(bench_mqi_round_trips PRIVATE bench_mqi)
 add_executable(bench_mqi_flow drivers/mqi_flow.cpp)
 target_link_libraries(bench_mqi_flow PRIVATE bench_mqi)
 
+add_executable(bench_mqi_spread drivers/mqi_spread.cpp)
+target_link_libraries(bench_mqi_spread PRIVATE bench_mqi)
+
+add_executable(bench_mqi_opens drivers/mqi_opens.cpp)
+target_link_libraries(bench_mqi_opens PRIVATE bench_mqi)
+
 add_executable(bench_delaying_relay drivers/delaying_relay.cpp)
 target_link_libraries(bench_delaying_relay PRIVATE bench_workload)
 

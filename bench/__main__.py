@@ -12,6 +12,7 @@ from pathlib import Path
 
 from . import linked, quoin, rabbitmq
 from .broker import BenchError, Trees
+from .clustered import show_cluster
 from .counters import Disk
 from .disk_use import show_disk_use
 from .round_trips import Schedule, Workload, compare
@@ -56,8 +57,8 @@ def parse_arguments() -> argparse.Namespace:
         "--part",
         action="append",
         choices=PARTS,
-        help="round trips on one queue manager or across two, or a channel's streaming rate;"
-        " default: all, or only the first if a WORKLOAD is named",
+        help="round trips on one queue manager or across two, a channel's streaming rate, or a"
+        " cluster's; default: all, or only the first if a WORKLOAD is named",
     )
     add("--peers", action="store_true", help="also install and measure RabbitMQ")
     add("--runs", type=count_up_to(99), default=3, metavar="N", help="default: 3")
@@ -99,7 +100,16 @@ def show_stream(trees: Trees, folder: Path, arguments: argparse.Namespace) -> No
     show_streaming(trees, folder, arguments.messages, arguments.batch, arguments.runs)
 
 
-PARTS = {"single": show_single, "linked": show_linked, "streaming": show_stream}
+def show_clustered(trees: Trees, folder: Path, arguments: argparse.Namespace) -> None:
+    show_cluster(trees, folder, arguments.messages, arguments.runs)
+
+
+PARTS = {
+    "single": show_single,
+    "linked": show_linked,
+    "streaming": show_stream,
+    "cluster": show_clustered,
+}
 
 
 def show_parts(trees: Trees, folder: Path, arguments: argparse.Namespace) -> None:

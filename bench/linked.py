@@ -25,19 +25,21 @@ DEFINE CHANNEL(TO.{own}) CHLTYPE(RCVR)
 
 
 @dataclass(frozen=True)
-class Pair:
+class Managers:
+    """The running queue managers of one data folder."""
+
     trees: Trees
     environment: Mapping[str, str]
-    pids: tuple[int, int]
-    far_port: int
 
-    def run(self, program: str | Path, *arguments: object, script: str = "") -> str:
+    def run(
+        self, program: str | Path, *arguments: object, script: str = "", check: bool = True
+    ) -> str:
         """`program` is in bin/, unless its path is absolute."""
         command = [str(self.trees.prefix / "bin" / program), *map(str, arguments)]
         result = subprocess.run(
             command, env=self.environment, input=script, capture_output=True, text=True, check=False
         )
-        if result.returncode != 0:
+        if check and result.returncode != 0:
             raise BenchError(f"{' '.join(command)} failed:\n{result.stdout}{result.stderr}")
         return result.stdout
 
@@ -52,6 +54,12 @@ class Pair:
             if time.monotonic() > deadline:
                 raise BenchError(f"the channel is not {state}:\n{shown}")
             time.sleep(0.02)
+
+
+@dataclass(frozen=True)
+class Pair(Managers):
+    pids: tuple[int, int]
+    far_port: int
 
 
 @contextmanager

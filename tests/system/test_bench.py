@@ -41,6 +41,17 @@ def test_streaming_is_reported_and_the_long_link_is_long(bench):
     assert 0 < int(rows[0][5]) < 50 * 100
 
 
+def test_a_cluster_is_reported_beside_a_sender_channel(bench):
+    output = bench("--part=cluster", "--runs=1", "--messages=300")
+    assert re.findall(r"^(\w[\w, ]+?)  +[\d,]+ +[\d,]+ to ", output, re.MULTILINE) == [
+        "One SDR channel",
+        "Cluster, one instance",
+        "Cluster, three instances",
+        "First open",
+        "Second open",
+    ]
+
+
 def test_disk_use_is_reported_and_the_old_message_survives(bench):
     output = bench("--disk-use=0.02")
     assert re.search(r"Peak [\d,]+ MB, final [\d,]+ MB", output)
