@@ -1,5 +1,7 @@
 // What a repository does with a letter.
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "cluster/repository.hpp"
@@ -31,7 +33,7 @@ void Repository::read(const Postmark& postmark, const Letter& letter) {
     read_records(name, letter, is_believed);
     read_questions(name, letter);
     if (is_believed) {
-        read_answers(letter);
+        read_answers(name, letter);
     }
     if (letter.is_complete && std::exchange(writer.is_retelling, false) && is_believed) {
         drop_doubted();
@@ -93,6 +95,12 @@ void Repository::mend(const QueueManagerName& name, Ways ways) {
     }
 }
 
+void Repository::note_missed(const QueueManagerName& name) {
+    if (standing().is_member && state_.correspondents.contains(name)) {
+        mend(name, Ways::both);
+    }
+}
+
 void Repository::note_role(const QueueManagerName& name, const Letter& letter) {
     Correspondent& writer = state_.correspondents.at(name);
     const bool is_news = !writer.has_written || writer.is_full != letter.is_full;
@@ -112,13 +120,18 @@ void Repository::note_role(const QueueManagerName& name, const Letter& letter) {
 void Repository::read_records(const QueueManagerName& name, const Letter& letter,
                               bool is_believed) {
     const Member writer{name, letter.writer};
+    const auto known = state_.correspondents.find(name);
+    const bool is_stranger =
+        !standing().is_full && (known == state_.correspondents.end() || !known->second.is_trusted);
     std::size_t refused = 0;
     for (const Record& record : letter.records) {
         if (!is_believed && record.key.owner != writer) {
             ++refused;
         } else if (record.key.owner == self_) {
             correct(record);
-        } else if (is_wanted(record, is_believed)) {
+        } else if (is_stranger && record.key.subject == Subject::channel) {
+            accept_provisionally(record);
+        } else if (is_wanted(record.key, is_believed)) {
             accept(record, name);
         }
     }
@@ -130,13 +143,22 @@ void Repository::read_records(const QueueManagerName& name, const Letter& letter
     }
 }
 
-/// A partial repository takes only what will be kept current. It needs any writer's channel, to
-/// answer by.
-bool Repository::is_wanted(const Record& record, bool is_believed) const {
-    const Key& key = record.key;
+/// A partial repository takes only what will be kept current.
+bool Repository::is_wanted(const Key& key, bool is_believed) const {
     return standing().is_full || key.subject == Subject::channel ||
            (is_believed &&
             (key.subject != Subject::queue || state_.questions.find(Name{key.name}) != nullptr));
+}
+
+/// Anyone who can call may claim any name, and a partial repository has no certificate on file for
+/// most. But it must be able to tell a caller that it is not a full one.
+void Repository::accept_provisionally(const Record& channel) {
+    if (!std::ranges::all_of(table().channels_of(channel.key.owner.name),
+                             [](const Entry* each) { return each->record.is_provisional(); })) {
+        return;
+    }
+    enter({channel.key, 0, channel.is_withdrawn, channel.attributes}, channel.key.owner.name);
+    ask_about(channel);
 }
 
 void Repository::accept(const Record& record, const QueueManagerName& source) {
@@ -167,6 +189,11 @@ void Repository::ask_about(const Record& record) {
 
 void Repository::note_member(const Record& channel, bool is_new) {
     const Member& owner = channel.key.owner;
+    for (const Entry* other : table().about(Name{owner.name.view()})) {
+        if (other->record.is_provisional() && other->record.key.subject == Subject::channel) {
+            drop(other->record.key);
+        }
+    }
     // Its record is newer than its last letter, which it may have no way to follow.
     if (const auto known = state_.correspondents.find(owner.name);
         known != state_.correspondents.end() && channel.is_of_full_repository() &&
@@ -216,11 +243,23 @@ void Repository::read_questions(const QueueManagerName& name, const Letter& lett
     }
 }
 
-void Repository::read_answers(const Letter& letter) {
+void Repository::read_answers(const QueueManagerName& writer, const Letter& letter) {
     for (const Name& name : letter.answers) {
-        if (const Question* asked = state_.questions.find(name);
-            asked != nullptr && !asked->is_answered) {
+        const Question* asked = state_.questions.find(name);
+        if (asked != nullptr && !asked->is_answered) {
             state_.save(state_.questions.put({name, asked->change, asked->asked, true}));
+            Awaited& awaited = awaited_[name] = {clock_()};
+            for (const auto& [other, correspondent] : state_.correspondents) {
+                if (correspondent.is_upstream) {
+                    awaited.repositories.push_back(other);
+                }
+            }
+        }
+        if (const auto awaited = awaited_.find(name); awaited != awaited_.end()) {
+            std::erase(awaited->second.repositories, writer);
+            if (awaited->second.repositories.empty() || has_any(name)) {
+                awaited_.erase(awaited);
+            }
         }
     }
 }

@@ -112,6 +112,9 @@ struct Record {
     Attributes attributes;
 
     // For a channel's.
+    /// Only its owner has told this partial repository of it. It serves to answer the owner by, and
+    /// gives way to anything that a full repository says.
+    [[nodiscard]] bool is_provisional() const { return version == 0; }
     [[nodiscard]] bool is_of_full_repository() const;
     [[nodiscard]] bool is_of_suspended_member() const;
 

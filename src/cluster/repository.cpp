@@ -199,7 +199,8 @@ void Repository::ask(const Name& name) {
 bool Repository::is_settled(const Name& name) const {
     const auto is_answered = [&](std::string_view asked) {
         const Question* question = state_.questions.find(Name{asked});
-        return question != nullptr && question->is_answered;
+        return question != nullptr && question->is_answered &&
+               (!awaited_.contains(question->name) || has_any(question->name));
     };
     return standing().is_full ||
            (is_answered(name.view()) &&
@@ -207,6 +208,23 @@ bool Repository::is_settled(const Name& name) const {
                 const QueueManagerName& owner = each->record.key.owner.name;
                 return owner == self_.name || is_answered(owner.view());
             }));
+}
+
+bool Repository::has_any(const Name& name) const {
+    return std::ranges::any_of(table().about(name), [&](const Entry* each) {
+        const Record& record = each->record;
+        return !record.is_withdrawn && !record.is_provisional() && record.key.owner != self_;
+    });
+}
+
+bool Repository::stop_awaiting(WallTime::duration patience,
+                               const std::function<bool(const QueueManagerName&)>& can_be_reached) {
+    const WallTime now = clock_();
+    return std::erase_if(awaited_, [&](const auto& each) {
+               const Awaited& awaited = each.second;
+               return std::chrono::abs(now - awaited.since) >= patience ||
+                      std::ranges::none_of(awaited.repositories, can_be_reached);
+           }) > 0;
 }
 
 void Repository::enter(Record record, const QueueManagerName& source) {

@@ -88,6 +88,13 @@ public:
     /// Whether all that the cluster has under the name is here, with the ways to it.
     [[nodiscard]] bool is_settled(const Name& name) const;
 
+    // A full repository that knows nothing of a name may only be behind the others. So that answer
+    // settles nothing until they have answered too.
+    [[nodiscard]] bool awaits_opinions() const { return !awaited_.empty(); }
+    /// Says whether it has given up on any.
+    bool stop_awaiting(WallTime::duration patience,
+                       const std::function<bool(const QueueManagerName&)>& can_be_reached);
+
     // reading.cpp and drafting.cpp: letters.
 
     void read(const Postmark& postmark, const Letter& letter);
@@ -99,6 +106,8 @@ public:
     void note_sent(const Draft& draft);
     /// There is no channel to it, and so what it was last sent may never arrive.
     void note_unreachable(const QueueManagerName& name);
+    /// A letter from it has had to be discarded.
+    void note_missed(const QueueManagerName& name);
     /// It has lost what it was told.
     void note_forgetful(const QueueManagerName& name);
 
@@ -115,9 +124,15 @@ private:
     /// Whether only this one tells everything again, or the other is asked to as well.
     enum class Ways : bool { one, both };
 
+    struct Awaited {
+        WallTime since;
+        std::vector<QueueManagerName> repositories;
+    };
+
     // repository.cpp
     [[nodiscard]] MemberId newest_id(const QueueManagerName& name) const;
     [[nodiscard]] const Record* channel_of(const QueueManagerName& name) const;
+    [[nodiscard]] bool has_any(const Name& name) const;
     [[nodiscard]] bool is_pointed_at(const QueueManagerName& name) const;
     [[nodiscard]] bool may_be_full(const QueueManagerName& name) const;
     void warn_of_partial(const QueueManagerName& name) const;
@@ -141,13 +156,14 @@ private:
     void mend(const QueueManagerName& name, Ways ways);
     void note_role(const QueueManagerName& name, const Letter& letter);
     void read_records(const QueueManagerName& name, const Letter& letter, bool is_believed);
-    [[nodiscard]] bool is_wanted(const Record& record, bool is_believed) const;
+    [[nodiscard]] bool is_wanted(const Key& key, bool is_believed) const;
+    void accept_provisionally(const Record& channel);
     void accept(const Record& record, const QueueManagerName& source);
     void ask_about(const Record& record);
     void note_member(const Record& channel, bool is_new);
     void correct(const Record& claimed);
     void read_questions(const QueueManagerName& name, const Letter& letter);
-    void read_answers(const Letter& letter);
+    void read_answers(const QueueManagerName& writer, const Letter& letter);
 
     // drafting.cpp
     [[nodiscard]] bool concerns(const Entry& entry, const QueueManagerName& name,
@@ -165,6 +181,7 @@ private:
     Clock clock_;
     Diagnostics& diagnostics_;
     Observer observer_;
+    std::map<Name, Awaited> awaited_;
     std::uint64_t last_round_ = 0;
     bool has_doubts_ = false;
     /// How many questions there may be before the idle ones are counted again.

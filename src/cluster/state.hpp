@@ -33,8 +33,9 @@ struct Correspondent {
     Change told = 0;
     /// It may have lost anything up to here, even what it had said itself.
     Change retold = 0;
-    /// The next letter to it is a fresh one, and asks for the same.
+    /// The next letter to it begins to tell everything again.
     bool is_owed_retelling = false;
+    /// That letter also asks it to do the same.
     bool owes_retelling = false;
     /// A letter from it has been lost, and that has not been mended yet.
     bool is_out_of_step = false;

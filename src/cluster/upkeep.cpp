@@ -35,6 +35,9 @@ std::vector<typename Map::key_type> keys_of(const Map& map) {
 
 /// By its owner's clock, unless that is ahead.
 WallTime issue_time_of(const Entry& entry) {
+    if (entry.record.is_provisional()) {
+        return entry.updated;
+    }
     const Version issued = std::min(entry.record.version, version_at(entry.updated));
     return WallTime{WallTime::duration{static_cast<std::int64_t>(issued)}};
 }

@@ -25,6 +25,7 @@ Outcome<Ready> prepare(const ConnectionState& connection, const Handle& handle,
     }
     auto staging = std::make_unique<Staging>(connection.core);
     staging->set_sender(handle.alternate_user ? nullptr : &connection.application.identity);
+    staging->follow(connection.unit_of_work);
     PropertyCheck properties;
     return admit(*staging, connection, handle, request, properties).and_then([&](Admitted put) {
         // Outside syncpoint, a publication's copies never need the connection's unit of work.

@@ -203,7 +203,7 @@ Outcome<void> Staging::add(QueueReference queue, const Descriptor& descriptor, B
 Outcome<void> Staging::add(const Handle& handle, const Descriptor& descriptor, Body body,
                            OnTemporary on_temporary) {
     if (handle.course) {
-        return core_.clusters->router.passage_for(*handle.course, descriptor)
+        return core_.clusters->router.passage_for(*handle.course, descriptor, earlier_)
             .and_then(
                 [&](Passage&& way) { return add(std::move(way), descriptor, std::move(body)); });
     }

@@ -58,6 +58,9 @@ public:
     void set_sender(const security::Identity* sender) { sender_ = sender; }
     [[nodiscard]] const security::Identity* sender() const { return sender_; }
 
+    /// What is added must not overtake the puts of this unit, which outlives the staging.
+    void follow(const UnitOfWork& earlier) { earlier_ = &earlier; }
+
     /// For the next message, if it goes straight to the command queue. See vouchers.hpp.
     void set_voucher(const AccountingToken& voucher) { voucher_ = voucher; }
 
@@ -125,6 +128,7 @@ private:
     WallTime now_;
     std::optional<WallTime> due_;
     const security::Identity* sender_ = nullptr;
+    const UnitOfWork* earlier_ = nullptr;
     AccountingToken voucher_;
     Triggers triggers_;
     absl::InlinedVector<Item, 1> items_;

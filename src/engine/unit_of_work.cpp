@@ -52,8 +52,12 @@ void UnitOfWork::add_get(QueueReference queue, const store::Message& message) {
     add_taken(std::move(queue), message);
 }
 
+bool UnitOfWork::keeps(const std::shared_ptr<const void>& token) const {
+    return std::ranges::count(tokens_, token) > 0;
+}
+
 void UnitOfWork::keep(std::shared_ptr<const void> token) {
-    if (std::ranges::count(tokens_, token) == 0) {
+    if (!keeps(token)) {
         tokens_.push_back(std::move(token));
     }
 }

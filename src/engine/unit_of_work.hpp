@@ -51,6 +51,7 @@ public:
 
     /// Keeps it until the unit's puts are on their queues, or have been backed out.
     void keep(std::shared_ptr<const void> token);
+    [[nodiscard]] bool keeps(const std::shared_ptr<const void>& token) const;
 
     /// A backout will not count against what has been got from this queue so far.
     void excuse_gets_from(const Queue& queue);

@@ -454,5 +454,90 @@ TEST_F(Routing, AFullDiskOnlyDelaysAMove) {
     EXPECT_EQ(d.depth("IN"), 1);
 }
 
+TEST_F(Routing, AGroupKeepsToItsInstanceThroughARestart) {
+    message::Descriptor descriptor = persistent;
+    descriptor.group = {.id = GroupId::from(bytes_of("order")), .flags = MQMF_MSG_IN_GROUP};
+    // The next turn after a restart would be the first instance's.
+    a.put("IN", "alone");
+    for (const char* text : {"one", "two", "three"}) {
+        a.put("IN", text, descriptor);
+        ++descriptor.group.sequence_number;
+        world.settle();
+        a.restart();
+    }
+    EXPECT_THAT(b.drain("IN"), ElementsAre("alone"));
+    EXPECT_THAT(d.drain("IN"), ElementsAre("one", "two", "three"));
+}
+
+TEST_F(Routing, AnInstanceThatHasJustBeenDisabledPassesOnWhatIsNotBound) {
+    alter(b, "QLOCAL(IN) CLWLPRTY(5)");
+    Output free{a, "IN", MQOO_BIND_NOT_FIXED};
+    Output fixed{a, "IN"};
+    b.define("QLOCAL(IN) PUT(DISABLED)");
+    EXPECT_EQ(free.put("free"), "B");
+    EXPECT_EQ(fixed.put("fixed"), "B");
+    world.run_for(1min);
+    EXPECT_THAT(d.drain("IN"), ElementsAre("free"));
+    EXPECT_EQ(dead_letter_at(b), Reason::put_inhibited);
+}
+
+TEST_F(Routing, AMessageThatPosesAsHeldBackReachesNoLocalQueue) {
+    a.define("QLOCAL(PAYROLL)");
+    a.define("QREMOTE(PRIVATE) RNAME(IN) RQMNAME(B)");
+    message::Descriptor separate = persistent;
+    separate.format = message::Format{MQFMT_XMIT_Q_HEADER};
+    separate.correlation_id = CorrelationId::from(bytes_of(std::string(24, ' ')));
+    for (const auto& target : {at("PAYROLL", ""), at("PAYROLL", "A"), at("PRIVATE", "")}) {
+        Bytes body;
+        message::encode_headers({target.name, target.queue_manager, persistent}, body);
+        ASSERT_TRUE(a.try_put(at(shared_queue, ""), text_of(body), separate));
+        world.settle();
+        EXPECT_EQ(dead_letter_at(a), Reason::not_authorized);
+    }
+    EXPECT_EQ(a.depth("PAYROLL") + b.depth("IN"), 0);
+}
+
+TEST_F(Routing, ARepositoryThatIsBehindDoesNotHaveTheLastWord) {
+    Node& second = cluster.add_repository("G");
+    for (Node* node : {&f, &b}) {
+        ASSERT_TRUE(node->channels().stop(ChannelName{"C.G"}, {}));
+    }
+    cluster.share(b, "QLOCAL(NEW)");
+    world.settle();
+    ASSERT_THAT(known(second, Subject::queue), testing::Not(Contains("NEW@B")));
+
+    f.stall_disk(true);
+    std::optional<Reason> reason;
+    a.application().connection->open(at("NEW", ""), {MQOO_OUTPUT},
+                                     [&](const auto& opened) { reason = reason_of(opened); });
+    world.run_for(1s);
+    f.stall_disk(false);
+    world.settle();
+    EXPECT_EQ(reason, Reason::none);
+
+    // One that cannot answer is not waited for in vain.
+    f.stall_disk(true);
+    EXPECT_EQ(refusal_to_open(a, "NOWHERE"), Reason::unknown_object_name);
+}
+
+TEST_F(Routing, ACallerCannotGiveAPartialRepositoryAnotherMembersAddress) {
+    ASSERT_TRUE(a.try_put(at("IN", "B"), "one", persistent));
+    world.run_for(2s);
+    // It has B's name and a newer identifier, and points at A.
+    b.make_again();
+    b.define("CLUSRCVR(ELSEWHERE) CLUSTER(C) CONNAME(B)");
+    cluster.define_sender(b, a);
+    world.run_for(1s);
+    EXPECT_THAT(known(a, Subject::channel), Contains("C.B@B"));
+    EXPECT_THAT(known(a, Subject::channel), testing::Not(Contains("ELSEWHERE@B")));
+}
+
+TEST_F(Routing, ARepositoryThatHasLeftDoesNotWriteForEver) {
+    alter(f, "CLUSRCVR(C.F) CLUSTER()");
+    cluster.share(a, "QLOCAL(NEW)");
+    world.settle();
+    EXPECT_LT(a.queue_manager().clusters().traffic().letters_sent, 10);
+}
+
 }  // namespace
 }  // namespace quoin::simulation

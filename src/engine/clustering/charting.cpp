@@ -36,7 +36,9 @@ std::vector<Advertisement> channels_of_others(const Repositories& repositories) 
         }
     }
     std::ranges::sort(found, {}, [](const Advertisement& each) {
-        return std::tie(each.second->learned, each.second->record.key, each.first);
+        const cluster::Entry& entry = *each.second;
+        return std::make_tuple(entry.record.is_provisional(), entry.learned,
+                               std::cref(entry.record.key), each.first);
     });
     return found;
 }

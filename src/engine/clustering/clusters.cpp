@@ -22,6 +22,7 @@ Result<void> Clusters::load() {
                 }
             }
         }
+        router.load();
         lanes.load();
         // Not even the first publication may miss the other members.
         core.topics->cluster.declare_all();
@@ -45,6 +46,7 @@ void Clusters::settle() {
     }
     save();
     lanes.drive();
+    enquiries.review_answers();
     reallocation.go();
     post.go();
     enquiries.release();
@@ -80,10 +82,10 @@ void Clusters::note_arrival(const Queue& queue, const store::Message& message) {
     if (!channel) {
         return;
     }
-    const ClusterLane* lane = channel->empty() ? nullptr : &lanes.note_message(*channel);
-    if (lane == nullptr || lane->health() != cluster::Health::ready ||
-        lane->queue.view() != queue.name()) {
-        reallocation.note(queue, *channel, rank_of(message));
+    if (!channel->empty()) {
+        reallocation.note(queue, &lanes.note_message(*channel), rank_of(message));
+    } else if (queue.name() == shared_transmission_queue) {
+        reallocation.note(queue, nullptr, rank_of(message));
     }
 }
 

@@ -118,6 +118,27 @@ void Enquiries::wait(std::vector<cluster::Name> names, Job job) {
     }
 }
 
+void Enquiries::review_answers() {
+    Clusters& clusters = *core_.clusters;
+    bool is_any_awaited = false;
+    for (auto& [name, repository] : clusters.repositories.all()) {
+        const auto can_be_reached = [&, cluster = name](const QueueManagerName& upstream) {
+            const ClusterLane* lane = clusters.lanes.best_to(upstream, cluster);
+            return lane != nullptr && lane->health() == cluster::Health::ready;
+        };
+        if (repository.stop_awaiting(time_for_second_opinion, can_be_reached)) {
+            clusters.reallocation.reconsider_held();
+        }
+        is_any_awaited = is_any_awaited || repository.awaits_opinions();
+    }
+    if (is_any_awaited && !std::exchange(is_review_arranged_, true)) {
+        core_.runtime.at(core_.runtime.steady_time() + time_for_second_opinion, [this] {
+            is_review_arranged_ = false;
+            core_.clusters->stir();
+        });
+    }
+}
+
 void Enquiries::release() {
     std::list<Waiting> due;
     for (auto next = waiting_.begin(); next != waiting_.end();) {

@@ -18,6 +18,9 @@ public:
     /// As long as IBM MQ waits.
     static constexpr std::chrono::seconds patience{10};
 
+    /// For a second repository to contradict one that knows nothing of a name.
+    static constexpr std::chrono::seconds time_for_second_opinion{3};
+
     explicit Enquiries(Core& core) : core_(core) {}
 
     /// In each cluster that has not been asked before.
@@ -37,6 +40,9 @@ public:
     void wait(std::vector<cluster::Name> names, Job job);
     void release();
 
+    /// Stops waiting for the second opinions that are not going to come.
+    void review_answers();
+
 private:
     struct Waiting {
         std::vector<cluster::Name> names;
@@ -51,6 +57,7 @@ private:
 
     Core& core_;
     std::list<Waiting> waiting_;
+    bool is_review_arranged_ = false;
 };
 
 }  // namespace quoin::engine

@@ -61,6 +61,9 @@ struct Course {
     Binding binding = Binding::on_open;
     /// Its messages have come by a cluster channel, and so stay if they can.
     bool has_arrived = false;
+    /// Their queue here has refused them. They go on once more and no further, since two members
+    /// may each think that the other can take them.
+    bool is_passed_on = false;
     /// Its puts are the queue manager's own, and take the same channel while they can.
     bool is_own = false;
     /// If the repositories have yet to answer, its messages wait for them instead of being refused.

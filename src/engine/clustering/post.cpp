@@ -110,7 +110,7 @@ void Post::read(Rank rank, const Outcome<store::Content>& content) {
     UnitOfWork work;
     work.add_get(queue, *message);
     work.commit(core_, [] {}, std::move(transaction));
-    clusters.reallocation.reconsider_unrouted();
+    clusters.reallocation.reconsider_held();
     clusters.stir();
 }
 
@@ -140,7 +140,7 @@ Result<void> Post::hand_over(const store::Content& content) {
         std::ranges::count(repositories.clusters_of(*receiver), letter->cluster) == 0) {
         if (const auto known = repositories.all().find(letter->cluster);
             known != repositories.all().end()) {
-            known->second.note_forgetful(postmark.writer);
+            known->second.note_missed(postmark.writer);
         }
         return fail(fmt::format("it is from {} and for cluster {}, which CLUSRCVR {} is not in",
                                 postmark.writer.view(), letter->cluster.view(), channel.view()));
@@ -150,26 +150,29 @@ Result<void> Post::hand_over(const store::Content& content) {
     return {};
 }
 
-bool Post::write_next() {
-    reads_in_a_row_ = 0;
-    // Whoever was left over, and then whoever is due now.
-    for (int pass = 0; pass < 2; ++pass) {
-        while (!readers_.empty()) {
-            const auto [cluster, reader] = readers_.back();
-            readers_.pop_back();
-            if (write(cluster, reader)) {
-                return true;
-            }
-        }
-        if (pass == 0) {
-            for (const auto& [cluster, repository] : core_.clusters->repositories.all()) {
-                for (const QueueManagerName& reader : repository.readers_due()) {
-                    readers_.emplace_back(cluster, reader);
-                }
-            }
+bool Post::write_to_next_listed() {
+    while (!readers_.empty()) {
+        const auto [cluster, reader] = readers_.back();
+        readers_.pop_back();
+        if (write(cluster, reader)) {
+            return true;
         }
     }
     return false;
+}
+
+/// All on the list have their turn before any has another.
+bool Post::write_next() {
+    reads_in_a_row_ = 0;
+    if (write_to_next_listed()) {
+        return true;
+    }
+    for (const auto& [cluster, repository] : core_.clusters->repositories.all()) {
+        for (const QueueManagerName& reader : repository.readers_due()) {
+            readers_.emplace_back(cluster, reader);
+        }
+    }
+    return write_to_next_listed();
 }
 
 /// Says whether a letter is on its way.

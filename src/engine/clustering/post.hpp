@@ -35,6 +35,7 @@ private:
     void read(Rank rank, const Outcome<store::Content>& content);
     Result<void> hand_over(const store::Content& content);
     bool write_next();
+    bool write_to_next_listed();
     bool write(const cluster::ClusterName& cluster, const QueueManagerName& reader);
     void note_refusal(const QueueManagerName& reader, const Refusal& refusal);
 

@@ -21,7 +21,9 @@ public:
 
     void add_member(const Repository& repository, const QueueManagerName& name) {
         for (const Entry* channel : repository.table().channels_of(name)) {
-            add_way(candidate_at(repository, channel->record.key.owner), channel->record, nullptr);
+            if (const Record& record = channel->record; !record.is_provisional()) {
+                add_way(candidate_at(repository, record.key.owner), record, nullptr);
+            }
         }
     }
 
@@ -55,7 +57,8 @@ private:
         candidate.queue_priority = queue.attributes.integer(MQIA_CLWL_Q_PRIORITY, 0);
         const std::size_t before = found.candidates.size();
         for (const Entry* channel : repository.table().channels_of(candidate.member.name)) {
-            if (channel->record.key.owner == candidate.member) {
+            if (channel->record.key.owner == candidate.member &&
+                !channel->record.is_provisional()) {
                 add_way(candidate, channel->record, &queue);
             }
         }

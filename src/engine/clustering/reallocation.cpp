@@ -1,7 +1,6 @@
-// Which messages are looked at, and when. rerouting.cpp decides about each.
-
 #include "engine/clustering/reallocation.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "engine/authority/service.hpp"
@@ -14,112 +13,176 @@ namespace quoin::engine {
 namespace {
 
 constexpr std::size_t reallocation_read_ahead = 16;
+/// Several batches of a channel's, so that it keeps ahead of one that brings more.
+constexpr int most_moves_in_a_turn = 256;
 constexpr std::chrono::seconds pause_after_refused_move{5};
+
+bool is_stuck_on(const ClusterLane* lane, std::string_view queue) {
+    return lane == nullptr || lane->health() != cluster::Health::ready ||
+           lane->queue.view() != queue;
+}
 
 }  // namespace
 
-bool Reallocation::is_stuck(const Row& row) const {
-    const ClusterLane* lane = core_.clusters->lanes.find(row.second);
-    return lane == nullptr || lane->health() != cluster::Health::ready || lane->queue != row.first;
+Reallocation::Wish Reallocation::Wish::of(Tie tie, const Destination& sought) {
+    return {tie, cluster::Name{name_in(sought)}, !sought.queue_manager.empty()};
 }
 
-void Reallocation::note(const Queue& queue, const ChannelName& channel, Rank rank) {
-    // Those before it have been looked at since the last change.
-    const Rank before{static_cast<std::uint64_t>(rank) - 1};
-    const auto [place, is_new] =
-        passes_.try_emplace({QueueName{queue.name()}, channel}, Pass{before});
-    Pass& pass = place->second;
-    pass.is_to_be_repeated = pass.is_to_be_repeated || rank <= pass.place;
-    if (is_new) {
-        // Unless they are still waiting for the repositories, when it must not overtake them.
-        pass.place = channel.empty() ? Rank::before_all : before;
-        core_.clusters->stir();
+Destination Reallocation::Wish::sought() const {
+    return is_manager ? Destination{{}, QueueManagerName{name.view()}}
+                      : Destination{QueueName{name.view()}, {}};
+}
+
+Reallocation::Row Reallocation::held_row() {
+    return {QueueName{shared_transmission_queue}, {}};
+}
+
+bool Reallocation::is_stuck(const Row& row) const {
+    return is_stuck_on(core_.clusters->lanes.find(row.second), row.first.view());
+}
+
+bool Reallocation::is_holding(const Destination& sought) const {
+    const auto held = backlogs_.empty() ? backlogs_.end() : backlogs_.find(held_row());
+    return held != backlogs_.end() &&
+           (due_.contains(held->first) || held->second.wishes.contains(Wish::of({}, sought)));
+}
+
+void Reallocation::note(const Queue& queue, const ClusterLane* lane, Rank rank) {
+    const bool is_stuck = is_stuck_on(lane, queue.name());
+    if (!is_stuck && backlogs_.empty()) {
+        return;
+    }
+    const Row row{QueueName{queue.name()}, lane != nullptr ? lane->channel : ChannelName{}};
+    if (!is_stuck) {
+        backlogs_.erase(row);
+        return;
+    }
+    if (Backlog& backlog = backlogs_[row]; rank <= backlog.place) {
+        backlog.late.insert(rank);
+    }
+    due_.insert(row);
+    core_.clusters->stir();
+}
+
+void Reallocation::begin_with(const Row& row) {
+    const QueueReference queue = core_.directory.find_queue(row.first.view());
+    if (queue && !backlogs_.contains(row) && is_stuck(row) &&
+        queue->available.find({.correlation_id = correlation_of(row.second)}) != nullptr) {
+        backlogs_[row];
+        due_.insert(row);
     }
 }
 
-void Reallocation::begin_pass(const Row& row) {
-    const QueueReference queue = core_.directory.find_queue(row.first.view());
-    if (queue && queue->available.find({.correlation_id = correlation_of(row.second)}) != nullptr) {
-        const auto [place, is_new] = passes_.try_emplace(row);
-        place->second.is_to_be_repeated = !is_new;
+void Reallocation::reconsider(const Row& row) {
+    const auto found = backlogs_.find(row);
+    if (found != backlogs_.end() &&
+        (!is_stuck(row) || std::ranges::any_of(found->second.wishes, [&](const Wish& wish) {
+            return may_be_granted(row, wish);
+        }))) {
+        found->second = {};
+        due_.insert(row);
     }
 }
 
 void Reallocation::go() {
     const Lanes::All& lanes = core_.clusters->lanes.all();
     const bool is_all_due = std::exchange(is_all_due_, false);
-    if (std::exchange(is_unrouted_due_, false) || is_all_due) {
-        const QueueName shared{shared_transmission_queue};
-        begin_pass({shared, {}});
+    if (is_all_due) {
+        for (const auto& [row, backlog] : backlogs_) {
+            reconsider(row);
+        }
+        begin_with(held_row());
         for (const auto& [channel, lane] : lanes) {
-            if (is_all_due && lane.health() != cluster::Health::ready) {
-                begin_pass({lane.queue, channel});
-            }
-            if (is_all_due && lane.queue != shared) {
-                begin_pass({shared, channel});
-            }
+            begin_with({lane.queue, channel});
+            begin_with({held_row().first, channel});
         }
     }
-    if (!passes_.empty() && !std::exchange(is_busy_, true)) {
+    if (std::exchange(is_held_due_, false) && !is_all_due) {
+        reconsider(held_row());
+    }
+    if (!due_.empty() && !std::exchange(is_busy_, true)) {
         step();
     }
 }
 
-/// Nobody waits for a move to be durable, so many share one write, and other work gets its turn.
-void Reallocation::go_on() {
-    core_.runtime.soon([this] { step(); });
-}
-
+/// Nobody waits for a move to be durable, so many share one write.
 void Reallocation::step() {
-    while (!passes_.empty() && !core_.is_stopping) {
-        auto next = passes_.upper_bound(last_row_);
-        auto& [row, pass] = next == passes_.end() ? *passes_.begin() : *next;
-        last_row_ = row;
-        const bool is_wanted = is_stuck(row);
-        if (is_wanted && look_at_next(row, pass)) {
-            return;
-        }
-        if (is_wanted && pass.is_to_be_repeated) {
-            pass = {};
-            continue;
-        }
-        if (row.second.empty()) {
-            core_.clusters->router.note_released(pass.staying);
-        }
-        passes_.erase(last_row_);
+    is_stepping_ = true;
+    for (int count = 0; is_busy_ && !has_message_in_hand_ && count < most_moves_in_a_turn;
+         ++count) {
+        is_busy_ = !core_.is_stopping && look_at_next();
     }
-    is_busy_ = false;
+    is_stepping_ = false;
+    if (is_busy_ && !has_message_in_hand_) {
+        go_on();
+    }
 }
 
-bool Reallocation::look_at_next(const Row& row, Pass& pass) {
+void Reallocation::go_on() {
+    has_message_in_hand_ = false;
+    if (!is_stepping_) {
+        core_.runtime.soon([this] { step(); });
+    }
+}
+
+/// Null once all have been looked at, and then the row is no longer due.
+const store::Message* Reallocation::next_of(const Row& row) {
     const QueueReference queue = core_.directory.find_queue(row.first.view());
-    const store::Message* message =
-        queue ? queue->available.find({.correlation_id = correlation_of(row.second)}, pass.place)
-              : nullptr;
-    if (message == nullptr) {
+    const bool is_wanted = queue && is_stuck(row);
+    Backlog& backlog = backlogs_[row];
+    while (is_wanted && !backlog.late.empty()) {
+        const Rank rank = backlog.late.extract(backlog.late.begin()).value();
+        if (const store::Message* message = queue->available.find({.rank = rank})) {
+            return message;
+        }
+    }
+    const Filter filter{.correlation_id = correlation_of(row.second)};
+    if (const auto* message = is_wanted ? queue->available.find(filter, backlog.place) : nullptr) {
+        backlog.place = rank_of(*message);
+        return message;
+    }
+    due_.erase(row);
+    if (!is_wanted || backlog.wishes.empty()) {
+        backlogs_.erase(row);
+    }
+    return nullptr;
+}
+
+/// Says whether there was anything to do.
+bool Reallocation::look_at_next() {
+    if (due_.empty()) {
         return false;
     }
-    const Rank rank = pass.place = rank_of(*message);
+    const auto next = due_.upper_bound(last_row_);
+    const Row row = last_row_ = next == due_.end() ? *due_.begin() : *next;
+    const store::Message* message = next_of(row);
+    if (message == nullptr) {
+        return true;
+    }
+    has_message_in_hand_ = true;
+    const Rank rank = rank_of(*message);
     if (const store::Content* cached = core_.store.content_of(*message)) {
         consider(row, rank, *cached);
     } else {
         std::array<const store::Message*, reallocation_read_ahead> room{};
         core_.store.load(
-            *message, queue->available.following(*message, room),
+            *message,
+            core_.directory.find_queue(row.first.view())->available.following(*message, room),
             [this, row, rank](const Outcome<store::Content>& got) { consider(row, rank, got); });
     }
     return true;
 }
 
 void Reallocation::consider(const Row& row, Rank rank, const Outcome<store::Content>& content) {
-    // Its channel may have taken it while it was being read.
+    // While it was being read, its channel may have taken it, or the row have been begun again.
     const QueueReference queue = core_.directory.find_queue(row.first.view());
     const store::Message* message = queue ? queue->available.find({.rank = rank}) : nullptr;
+    const auto backlog = backlogs_.find(row);
     Result<message::Descriptor> separate =
         content ? message::decode_descriptor(content->header.view()) : fail({});
     auto staging = std::make_unique<Staging>(core_);
-    if (message == nullptr || !separate || !is_stuck(row) ||
-        message->summary.expires_at <= staging->now()) {
+    if (message == nullptr || backlog == backlogs_.end() || backlog->second.place < rank ||
+        !separate || !is_stuck(row) || message->summary.expires_at <= staging->now()) {
         go_on();
         return;
     }
@@ -127,13 +190,12 @@ void Reallocation::consider(const Row& row, Rank rank, const Outcome<store::Cont
     const auto inside = enclosed_in(core_, *separate, content->body);
     // Any report is put with the authority of the message's user.
     KnownUsers& users = core_.authority->users();
-    if (inside && inside->descriptor.report != MQRO_NONE &&
-        !users.knows(separate->identity.user.view())) {
-        users.learn(separate->identity.user.view(),
-                    [this, row, rank, content] { consider(row, rank, content); });
-        return;
-    }
-    if (inside && add_elsewhere(*staging, row, Label::tie_in(*separate), *inside) == Fate::leaves) {
+    const std::string_view user = separate->identity.user.view();
+    if (inside && inside->descriptor.report != MQRO_NONE && !user.empty() && !users.knows(user)) {
+        users.learn(user, [this, row, rank, content] { consider(row, rank, content); });
+    } else if (inside && (row.second.empty()
+                              ? add_held(*staging, *inside)
+                              : add_elsewhere(*staging, row, Label::tie_in(*separate), *inside))) {
         move(queue, *message, std::move(staging));
     } else {
         go_on();
@@ -152,7 +214,8 @@ void Reallocation::move(const QueueReference& queue, const store::Message& messa
                        } else {
                            // The disk is full. The backout would have it tried again at once.
                            work.back_out(core_, [] {});
-                           passes_.clear();
+                           backlogs_.clear();
+                           due_.clear();
                            retry_later();
                        }
                        go_on();

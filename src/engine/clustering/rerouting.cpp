@@ -9,16 +9,28 @@
 namespace quoin::engine {
 namespace {
 
-/// As if it were being put now. A definition here may have come to have its name.
+/// Whoever may put to the transmission queue can write such a message by hand, and must gain no
+/// more by that than a way to the cluster.
+Outcome<void> check_leads_away(const Core& core, const Handle& handle, std::string_view name) {
+    if (handle.course ? handle.course->name() == name
+                      : handle.remote && !core.directory.find_queue(name)) {
+        return {};
+    }
+    return refuse(
+        Reason::not_authorized,
+        fmt::format("{} is this queue manager's own, and the message was for a cluster", name));
+}
+
 Outcome<void> add_as_addressed(Staging& staging, const message::Transmission& message) {
-    return open_for_own_put(staging.core(), message.queue, message.queue_manager, Reach::cluster)
+    Core& core = staging.core();
+    return open_for_own_put(core, message.queue, message.queue_manager, Reach::cluster)
         .and_then([&](const std::unique_ptr<Handle>& handle) {
             if (handle->course) {
                 handle->course->may_wait = false;
             }
-            return handle->check_not_inhibited(MQIA_INHIBIT_PUT).and_then([&] {
-                return staging.add(*handle, message.descriptor, message.data);
-            });
+            return check_leads_away(core, *handle, name_in({message.queue, message.queue_manager}))
+                .and_then([&] { return handle->check_not_inhibited(MQIA_INHIBIT_PUT); })
+                .and_then([&] { return staging.add(*handle, message.descriptor, message.data); });
         });
 }
 
@@ -27,96 +39,132 @@ cluster::ClusterName cluster_of_letter(const message::Transmission& message) {
     return cluster::decode_letter(message.data.view()).value_or(cluster::Letter{}).cluster;
 }
 
-}  // namespace
-
-Reallocation::Fate Reallocation::add_unrouted(Staging& staging, Pass& pass,
-                                              const message::Transmission& message) {
-    const cluster::Name name{name_in({message.queue, message.queue_manager})};
-    if (pass.staying.contains(name)) {
-        return Fate::stays;
-    }
-    const Outcome<void> added = add_as_addressed(staging, message);
-    if (added) {
-        return Fate::leaves;
-    }
-    const Refusal& cause = added.error();
-    const bool may_pass = cause.reason == Reason::q_full || cause.reason == Reason::put_inhibited;
-    if (!may_pass && core_.clusters->enquiries.is_settled(name)) {
-        if (add_undeliverable(staging, {message.queue, message.queue_manager, cause.reason},
-                              message.descriptor, message.data)) {
-            core_.diagnostics.warning(fmt::format(
-                "AMQ9544W: Message {} waited for the cluster to say where {} is, and {}: {}",
-                to_hex(message.descriptor.message_id.bytes), name.view(),
-                asks_for_discard(message.descriptor) ? "is discarded, as MQRO_DISCARD_MSG asks"
-                                                     : "goes to the dead-letter queue",
-                cause.explanation));
-            return Fate::leaves;
-        }
-        // ALTER QMGR has it looked at again.
-        core_.diagnostics.warning(
-            fmt::format("Messages for {} stay on {}, since no dead-letter queue takes them: {}",
-                        name.view(), shared_transmission_queue, cause.explanation));
-    } else if (may_pass) {
-        retry_later();
-    }
-    pass.staying.insert(name);
-    return Fate::stays;
+bool is_bound(Tie tie) {
+    return tie == Tie::member || tie == Tie::letter;
 }
 
-std::optional<Passage> Reallocation::other_way(const ClusterLane& lane, Tie tie,
+/// Any other is better than a lane that has gone.
+std::optional<cluster::Health> health_to_beat(const ClusterLane& lane) {
+    return lane.is_usable() ? std::optional{lane.health()} : std::nullopt;
+}
+
+bool has_left(const ClusterLane& lane, const QueueName& queue) {
+    return lane.is_usable() && lane.queue != queue;
+}
+
+}  // namespace
+
+bool Reallocation::may_be_granted(const Row& row, const Wish& wish) const {
+    Clusters& clusters = *core_.clusters;
+    const ClusterLane* lane = clusters.lanes.find(row.second);
+    if (lane == nullptr) {
+        return clusters.enquiries.is_settled(wish.name) ||
+               clusters.router.has_better_than(std::nullopt, wish.sought());
+    }
+    if (has_left(*lane, row.first) || (!lane->is_usable() && !stranded_.contains(lane->channel))) {
+        return true;
+    }
+    return is_bound(wish.tie)
+               ? other_lane(*lane, wish, {}) != nullptr
+               : clusters.router.has_better_than(health_to_beat(*lane), wish.sought());
+}
+
+/// A healthier one to the member that a message is bound to, or null.
+const ClusterLane* Reallocation::other_lane(const ClusterLane& lane, const Wish& wish,
+                                            const cluster::ClusterName& cluster) const {
+    Clusters& clusters = *core_.clusters;
+    if (!lane.is_usable() && wish.tie != Tie::letter && is_valid_name(wish.name.view())) {
+        // REFRESH CLUSTER may have forgotten it.
+        clusters.enquiries.ask(wish.name);
+    }
+    const ClusterLane* other = clusters.lanes.best_to(wish.sought().queue_manager, cluster);
+    // It must not overtake any that are in doubt.
+    const bool is_better = other != nullptr &&
+                           (!lane.is_usable() ||
+                            (other->health() < lane.health() && !clusters.lanes.is_in_doubt(lane)));
+    return is_better ? other : nullptr;
+}
+
+std::optional<Passage> Reallocation::other_way(const Row& row, const ClusterLane& lane,
+                                               const Wish& wish,
                                                const message::Transmission& message) const {
     Clusters& clusters = *core_.clusters;
     const Destination remote{message.queue, message.queue_manager};
-    const auto health = lane.is_usable() ? std::optional{lane.health()} : std::nullopt;
-    if (tie == Tie::queue || tie == Tie::manager) {
-        return clusters.router.passage_better_than(
-            health, tie == Tie::queue ? Destination{message.queue, {}} : remote);
+    const ClusterLane* other = &lane;
+    if (!has_left(lane, row.first)) {
+        if (!is_bound(wish.tie)) {
+            return clusters.router.passage_better_than(
+                health_to_beat(lane), {message.queue, wish.sought().queue_manager});
+        }
+        other = other_lane(
+            lane, wish,
+            wish.tie == Tie::letter ? cluster_of_letter(message) : cluster::ClusterName{});
     }
-    const QueueManagerName member = lane.partner.empty() ? message.queue_manager : lane.partner;
-    if (!lane.is_usable() && tie != Tie::letter && is_valid_name(member.view())) {
-        // REFRESH CLUSTER may have forgotten it.
-        clusters.enquiries.ask(cluster::Name{member.view()});
-    }
-    const ClusterLane* other = clusters.lanes.best_to(
-        member, tie == Tie::letter ? cluster_of_letter(message) : cluster::ClusterName{});
-    // It would overtake any that are in doubt.
-    if (other == nullptr ||
-        (health && (other->health() >= *health || clusters.lanes.is_in_doubt(lane)))) {
+    if (other == nullptr) {
         return std::nullopt;
     }
-    Outcome<Passage> passage = clusters.lanes.passage_by(*other, remote, tie);
+    Outcome<Passage> passage = clusters.lanes.passage_by(*other, remote, wish.tie);
     return passage ? std::optional{std::move(*passage)} : std::nullopt;
 }
 
-Reallocation::Fate Reallocation::add_elsewhere(Staging& staging, const Row& row, Tie tie,
-                                               const message::Transmission& message) {
-    Lanes& lanes = core_.clusters->lanes;
-    if (row.second.empty()) {
-        return add_unrouted(staging, passes_[row], message);
-    }
-    const ClusterLane& lane = lanes.note_message(row.second);
-    std::optional<Passage> passage;
-    if (lane.is_usable() && lane.queue != row.first) {
-        if (auto own = lanes.passage_by(lane, {message.queue, message.queue_manager}, tie)) {
-            passage = std::move(*own);
+bool Reallocation::add_elsewhere(Staging& staging, const Row& row, Tie tie,
+                                 const message::Transmission& message) {
+    const ClusterLane& lane = core_.clusters->lanes.note_message(row.second);
+    const QueueManagerName& member =
+        is_bound(tie) && !lane.partner.empty() ? lane.partner : message.queue_manager;
+    const Wish wish =
+        Wish::of(tie, {message.queue, tie == Tie::queue ? QueueManagerName{} : member});
+    if (std::optional<Passage> passage = other_way(row, lane, wish, message)) {
+        if (staging.add(std::move(*passage), message.descriptor, message.data)) {
+            return true;
         }
-    } else {
-        passage = other_way(lane, tie, message);
-    }
-    if (passage && staging.add(std::move(*passage), message.descriptor, message.data)) {
-        return Fate::leaves;
-    }
-    if (passage) {
         retry_later();
-    } else if (!lane.is_usable() && tie == Tie::letter) {
+    } else if (lane.is_usable()) {
+        stranded_.erase(lane.channel);
+    } else if (tie == Tie::letter) {
         // If its reader comes back, it will be told everything again.
-        return Fate::leaves;
-    } else if (!lane.is_usable() && stranded_.insert(lane.channel).second) {
+        return true;
+    } else if (stranded_.insert(lane.channel).second) {
         core_.diagnostics.warning(fmt::format(
             "Messages for {} stay on {}, until a cluster has channel {} or another way there",
-            message.queue_manager.view(), row.first.view(), lane.channel.view()));
+            wish.name.view(), row.first.view(), lane.channel.view()));
     }
-    return Fate::stays;
+    backlogs_[row].wishes.insert(wish);
+    return false;
+}
+
+bool Reallocation::add_held(Staging& staging, const message::Transmission& message) {
+    const Wish wish = Wish::of({}, {message.queue, message.queue_manager});
+    std::set<Wish>& wishes = backlogs_[held_row()].wishes;
+    if (wishes.contains(wish)) {
+        return false;
+    }
+    const Outcome<void> added = add_as_addressed(staging, message);
+    if (added) {
+        return true;
+    }
+    const Refusal& cause = added.error();
+    if (cause.reason == Reason::q_full || cause.reason == Reason::put_inhibited) {
+        retry_later();
+    } else if (cause.reason == Reason::not_authorized ||
+               core_.clusters->enquiries.is_settled(wish.name)) {
+        const Outcome<void> kept =
+            add_undeliverable(staging, {message.queue, message.queue_manager, cause.reason},
+                              message.descriptor, message.data);
+        const char* fate = !kept ? "stays there, since no dead-letter queue takes it"
+                           : asks_for_discard(message.descriptor)
+                               ? "is discarded, as MQRO_DISCARD_MSG asks"
+                               : "goes to the dead-letter queue";
+        core_.diagnostics.warning(fmt::format(
+            "AMQ9544W: Message {} waited on {} for the cluster to say where {} is, and {}: {}",
+            to_hex(message.descriptor.message_id.bytes), shared_transmission_queue,
+            wish.name.view(), fate, cause.explanation));
+        if (kept) {
+            return true;
+        }
+    }
+    wishes.insert(wish);
+    return false;
 }
 
 }  // namespace quoin::engine

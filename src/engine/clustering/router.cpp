@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include "engine/clustering/clusters.hpp"
-#include "engine/core.hpp"
+#include "engine/unit_of_work.hpp"
 
 namespace quoin::engine {
 namespace {
 
 using cluster::Candidate;
 using cluster::Name;
-
-/// Far more than are ever being put at once.
-constexpr std::size_t most_groups_remembered = 16'384;
 
 /// Segments are of no use apart, whatever the binding.
 bool goes_with_its_group(const message::Descriptor& descriptor, Binding binding) {
@@ -38,6 +35,8 @@ tl::unexpected<Refusal> inhibited_at(const Candidate& candidate, std::string_vie
 }
 
 }  // namespace
+
+Router::Router(Core& core) : core_(core), groups_(core.store) {}
 
 Prospects& Router::prospects_of(const Destination& sought) {
     Clusters& clusters = *core_.clusters;
@@ -181,9 +180,9 @@ Outcome<void> Router::prepare(Course& course) {
     return {};
 }
 
-Outcome<const Candidate*> Router::return_to(const Place& place, const Course& course,
+Outcome<const Candidate*> Router::return_to(const Placement& place, const Course& course,
                                             Prospects& prospects) const {
-    const Candidate* candidate = prospects.at(place.first, place.second);
+    const Candidate* candidate = prospects.at(place.member, place.channel);
     if (candidate != nullptr) {
         return candidate->allows_puts ? Outcome<const Candidate*>{candidate}
                                       : inhibited_at(*candidate, course.name());
@@ -194,7 +193,7 @@ Outcome<const Candidate*> Router::return_to(const Place& place, const Course& co
     return refuse(Reason::object_changed,
                   fmt::format("these messages are bound to {}, which has left the cluster or no "
                               "longer shares {}; open it again",
-                              place.first.view(), course.name()));
+                              place.member.view(), course.name()));
 }
 
 Outcome<Passage> Router::passage_to(const Candidate& candidate, const Prospects& prospects,
@@ -205,59 +204,51 @@ Outcome<Passage> Router::passage_to(const Candidate& candidate, const Prospects&
     }
     const Lanes& lanes = core_.clusters->lanes;
     if (sought.queue_manager.empty()) {
-        return lanes.passage_by(*source.lane, {sought.name, candidate.member.name},
-                                is_bound ? Tie::member : Tie::queue);
+        // With no queue manager's name, the member knows that it may pass the message on.
+        return lanes.passage_by(
+            *source.lane, {sought.name, is_bound ? candidate.member.name : QueueManagerName{}},
+            is_bound ? Tie::member : Tie::queue);
     }
     return lanes.passage_by(*source.lane, sought,
                             is_bound || source.queue == nullptr ? Tie::member : Tie::manager);
 }
 
-Outcome<Passage> Router::hold_back(const Destination& sought) {
+Outcome<Passage> Router::hold_back(const Destination& sought) const {
     return transmission_queue_called(core_, QueueName{shared_transmission_queue})
         .map([&](QueueReference queue) {
-            auto& token = held_back_[Name{name_in(sought)}];
-            token = token ? token : std::make_shared<bool>();
-            return Passage{std::move(queue), sought, {}, token};
+            return Passage{std::move(queue), sought, {}, held_token_};
         });
 }
 
-void Router::note_released(const std::set<Name>& still_waiting) {
-    std::erase_if(held_back_, [&](const auto& each) {
-        return each.second.use_count() == 1 && !still_waiting.contains(each.first);
-    });
+Outcome<const Candidate*> Router::follow_group(const Course& course,
+                                               const message::Descriptor& descriptor,
+                                               Prospects& prospects) {
+    const message::GroupPosition& group = descriptor.group;
+    if (const Placement* earlier = groups_.find(group.id, course.name())) {
+        Outcome<const Candidate*> same = return_to(*earlier, course, prospects);
+        // A group that starts over, as after a backout, need not return to a member that has
+        // failed.
+        const bool is_first = group.sequence_number == 1 && group.offset == 0;
+        if (!is_first || (same && (*same)->health == cluster::Health::ready)) {
+            return same;
+        }
+    }
+    return take_turn(course, prospects);
 }
 
-void Router::remember(const GroupKey& group, const Place& place) {
-    if (groups_.insert_or_assign(group, place).second) {
-        group_order_.push_back(group);
-    }
-    if (group_order_.size() > most_groups_remembered) {
-        groups_.erase(group_order_.front());
-        group_order_.pop_front();
-    }
-}
-
-Outcome<Passage> Router::passage_for(Course& course, const message::Descriptor& descriptor) {
-    const Name name{course.name()};
-    if (course.may_wait && held_back_.contains(name)) {
+Outcome<Passage> Router::passage_for(Course& course, const message::Descriptor& descriptor,
+                                     const UnitOfWork* earlier) {
+    if (course.may_wait && (core_.clusters->reallocation.is_holding(course.sought) ||
+                            (earlier != nullptr && earlier->keeps(held_token_)))) {
         return hold_back(course.sought);
     }
     Prospects& prospects = prospects_of(course.sought);
     const bool is_fixed = course.binding == Binding::on_open;
     const bool is_grouped = !is_fixed && goes_with_its_group(descriptor, course.binding);
-    const GroupKey group{descriptor.group.id, name};
-    // An application may use a GroupId again, as by starting over after a backout.
-    const bool is_first = descriptor.group.sequence_number == 1 && descriptor.group.offset == 0;
-    const auto earlier = is_grouped ? groups_.find(group) : groups_.end();
-    Outcome<const Candidate*> chosen = nullptr;
-    if (is_fixed || earlier != groups_.end()) {
-        chosen = return_to(is_fixed ? Place{course.member, course.channel} : earlier->second,
-                           course, prospects);
-    }
-    if (!is_fixed && (earlier == groups_.end() ||
-                      (is_first && (!chosen || (*chosen)->health != cluster::Health::ready)))) {
-        chosen = take_turn(course, prospects);
-    }
+    const Outcome<const Candidate*> chosen =
+        is_fixed     ? return_to({course.member, course.channel}, course, prospects)
+        : is_grouped ? follow_group(course, descriptor, prospects)
+                     : take_turn(course, prospects);
     if (!chosen) {
         return course.may_wait && !is_settled(course.sought, prospects) ? hold_back(course.sought)
                                                                         : failure_of(chosen);
@@ -265,20 +256,28 @@ Outcome<Passage> Router::passage_for(Course& course, const message::Descriptor& 
     course.member = (*chosen)->member.name;
     course.channel = (*chosen)->channel;
     if (is_grouped) {
-        remember(group, {course.member, course.channel});
+        groups_.remember(descriptor.group.id, course.name(), {course.member, course.channel},
+                         descriptor.persistence == message::Persistence::persistent);
     }
-    return passage_to(**chosen, prospects, course.sought, is_fixed || is_grouped);
+    return passage_to(**chosen, prospects, course.sought,
+                      is_fixed || is_grouped || course.is_passed_on);
+}
+
+bool Router::has_better_than(std::optional<cluster::Health> health, const Destination& sought) {
+    const Candidate* chosen = choose({sought}, prospects_of(sought));
+    return chosen != nullptr && chosen->allows_puts && (!health || chosen->health < *health);
 }
 
 std::optional<Passage> Router::passage_better_than(std::optional<cluster::Health> health,
                                                    const Destination& sought) {
-    Prospects& prospects = prospects_of(sought);
-    const Candidate* chosen = choose({sought}, prospects);
-    if (chosen == nullptr || !chosen->allows_puts || (health && chosen->health >= *health)) {
+    if (!has_better_than(health, sought)) {
         return std::nullopt;
     }
-    cluster::note_choice(prospects.candidates, ++choice_count_);
-    Outcome<Passage> passage = passage_to(*chosen, prospects, sought, false);
+    Prospects& prospects = prospects_of(sought);
+    Outcome<Passage> passage =
+        take_turn({sought}, prospects).and_then([&](const Candidate* chosen) {
+            return passage_to(*chosen, prospects, sought, false);
+        });
     return passage ? std::optional{std::move(*passage)} : std::nullopt;
 }
 

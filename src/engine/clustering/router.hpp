@@ -2,20 +2,23 @@
 // about it, if that has not been done before.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <optional>
-#include <set>
 #include <utility>
 
+#include "engine/clustering/group_places.hpp"
 #include "engine/clustering/passage.hpp"
 #include "engine/clustering/prospects.hpp"
 
 namespace quoin::engine {
 
+class UnitOfWork;
+
 class Router {
 public:
-    explicit Router(Core& core) : core_(core) {}
+    explicit Router(Core& core);
+
+    void load() { groups_.load(); }
 
     /// Whether a cluster has what is sought, or has yet to say.
     bool may_have(const Destination& sought);
@@ -31,18 +34,18 @@ public:
     /// that.
     Outcome<void> prepare(Course& course);
 
-    /// For a put. It notes the choice in the course.
-    Outcome<Passage> passage_for(Course& course, const message::Descriptor& descriptor);
+    /// For a put, which follows those of `earlier` unless that is null. It notes the choice in the
+    /// course.
+    Outcome<Passage> passage_for(Course& course, const message::Descriptor& descriptor,
+                                 const UnitOfWork* earlier);
 
-    /// For a waiting message that is not bound: a way that is healthier than the one that it has.
+    // For a waiting message that is not bound: a way that is healthier than any that it has.
+    bool has_better_than(std::optional<cluster::Health> health, const Destination& sought);
     std::optional<Passage> passage_better_than(std::optional<cluster::Health> health,
                                                const Destination& sought);
 
     /// The candidates as a put would now leave them, and any refusal. It takes nobody's turn.
     std::pair<std::vector<cluster::Candidate>, Outcome<void>> rehearse(const Destination& sought);
-
-    /// No message that waited for the repositories is left, but for these names.
-    void note_released(const std::set<cluster::Name>& still_waiting);
 
     void forget(std::string_view name);
     void forget_all() { known_.clear(); }
@@ -50,8 +53,6 @@ public:
 private:
     /// The name, and whether it is a queue manager's.
     using Key = std::pair<cluster::Name, bool>;
-    using GroupKey = std::pair<GroupId, cluster::Name>;
-    using Place = std::pair<QueueManagerName, ChannelName>;
 
     Prospects& prospects_of(const Destination& sought);
     bool is_settled(const Destination& sought, Prospects& prospects) const;
@@ -59,13 +60,15 @@ private:
     Outcome<const cluster::Candidate*> choose_or_refuse(const Course& course,
                                                         Prospects& prospects) const;
     [[nodiscard]] Refusal why_none(const Destination& sought, Prospects& prospects) const;
-    Outcome<const cluster::Candidate*> return_to(const Place& place, const Course& course,
+    Outcome<const cluster::Candidate*> return_to(const Placement& place, const Course& course,
                                                  Prospects& prospects) const;
     Outcome<const cluster::Candidate*> take_turn(const Course& course, Prospects& prospects);
+    Outcome<const cluster::Candidate*> follow_group(const Course& course,
+                                                    const message::Descriptor& descriptor,
+                                                    Prospects& prospects);
     Outcome<Passage> passage_to(const cluster::Candidate& candidate, const Prospects& prospects,
                                 const Destination& sought, bool is_bound) const;
-    Outcome<Passage> hold_back(const Destination& sought);
-    void remember(const GroupKey& group, const Place& place);
+    Outcome<Passage> hold_back(const Destination& sought) const;
 
     Core& core_;
     std::map<Key, Prospects> known_;
@@ -73,12 +76,9 @@ private:
     Prospects none_;
     cluster::Usage own_usage_;
     std::uint64_t choice_count_ = 0;
-    /// Where the latest groups have gone, and their order.
-    std::map<GroupKey, Place> groups_;
-    std::deque<GroupKey> group_order_;
-    /// Names for which messages wait, so that later ones do not overtake them. Each has the token
-    /// of those puts.
-    std::map<cluster::Name, std::shared_ptr<const void>> held_back_;
+    GroupPlaces groups_;
+    /// Shared with each unit of work that has had a message held back.
+    std::shared_ptr<const void> held_token_ = std::make_shared<bool>();
 };
 
 }  // namespace quoin::engine

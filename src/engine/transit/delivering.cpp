@@ -30,6 +30,22 @@ Application as_reported(Application channel) {
     return channel;
 }
 
+/// A member that names no queue manager has chosen the instance here, but would have been content
+/// with another. It may not have heard yet that this one has been disabled or deleted.
+Outcome<std::unique_ptr<Handle>> open_as_addressed(Core& core, const Arrival& arrival) {
+    const QueueName& queue = arrival.message.queue;
+    const bool is_free = arrival.provenance && arrival.message.queue_manager.empty();
+    auto handle = open_for_own_put_or_publication(
+        core, queue, is_free ? core.name : arrival.message.queue_manager);
+    if (is_free && (!handle || !(*handle)->check_not_inhibited(MQIA_INHIBIT_PUT))) {
+        if (auto other = open_for_own_put_or_publication(core, queue); other && (*other)->course) {
+            (*other)->course->is_passed_on = true;
+            return other;
+        }
+    }
+    return handle;
+}
+
 Outcome<std::unique_ptr<Handle>> open_destination(const ConnectionState& connection,
                                                   const Arrival& arrival) {
     Core& core = connection.core;
@@ -41,7 +57,7 @@ Outcome<std::unique_ptr<Handle>> open_destination(const ConnectionState& connect
                                        : nullptr;
     Outcome<std::unique_ptr<Handle>> handle =
         authorize_arrival(connection, destination, context_user).and_then([&] {
-            return open_for_own_put_or_publication(core, queue, queue_manager);
+            return open_as_addressed(core, arrival);
         });
     if (!handle) {
         core.events->note_refused_open(as_reported(connection.application),
@@ -136,6 +152,7 @@ bool is_to_be_returned(const Descriptor& descriptor) {
 std::unique_ptr<Staging> staging_for(const ConnectionState& connection, const Arrival& arrival) {
     auto staging = std::make_unique<Staging>(connection.core);
     staging->set_sender(arrival.checks_context_user ? nullptr : &connection.application.identity);
+    staging->follow(connection.unit_of_work);
     return staging;
 }
 

@@ -1,0 +1,56 @@
+// Where the latest groups and segmented messages have gone, so that the rest of each can follow. A
+// persistent one's place is stored before its first message is, and so outlives a restart.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/identifiers.hpp"
+#include "base/names.hpp"
+
+namespace quoin::store {
+class Store;
+}
+
+namespace quoin::engine {
+
+/// One instance, and the way there.
+struct Placement {
+    QueueManagerName member;
+    ChannelName channel;
+
+    friend bool operator==(const Placement&, const Placement&) = default;
+};
+
+class GroupPlaces {
+public:
+    /// Far more than are ever being put at once.
+    static constexpr std::size_t most_remembered = 4'096;
+
+    explicit GroupPlaces(store::Store& store) : store_(store) {}
+
+    void load();
+
+    /// `name` is what the group is put to. Null if it is not remembered.
+    [[nodiscard]] const Placement* find(const GroupId& group, std::string_view name) const;
+    void remember(const GroupId& group, std::string_view name, const Placement& placement,
+                  bool is_persistent);
+
+private:
+    struct Memory {
+        Placement placement;
+        std::uint64_t number = 0;
+        bool is_stored = false;
+    };
+
+    store::Store& store_;
+    /// By their keys in the store.
+    std::map<std::string, Memory> groups_;
+    /// The one that has gone longest without a message comes first.
+    std::map<std::uint64_t, std::string> by_age_;
+    std::uint64_t last_number_ = 0;
+};
+
+}  // namespace quoin::engine
