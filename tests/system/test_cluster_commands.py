@@ -24,106 +24,110 @@ def column(qm, command, *keywords):
     return [" ".join(each[keyword] for keyword in keywords) for each in records(qm, command)]
 
 
-class TestDisplays:
-    @pytest.fixture(scope="class")
-    def shop(self, lasting_network):
-        shop = Cluster(lasting_network)
-        full = shop.full("F1")
-        host = shop.partial("P1", receiver="CLWLWGHT(20) DESCR('the host') MCAUSER('mqm')")
-        host.mqsc("DEFINE TOPIC(PRICES) TOPICSTR('prices') CLUSTER(SHOP) DEFPRTY(3)")
-        host.mqsc("DEFINE QREMOTE(GATE) RQMNAME(ELSEWHERE) CLUSTER(SHOP)")
-        shop.partial("P2")
-        shop.settle()
-        shop.share("ORDERS", full, host, attributes="DEFBIND(NOTFIXED) CLWLPRTY(4) DESCR('in')")
-        shop.wait_until(lambda: records(shop["P2"], "DISPLAY TCLUSTER(*)"), "the topic")
-        return shop
+@pytest.fixture(scope="module")
+def shop(lasting_network):
+    shop = Cluster(lasting_network)
+    full = shop.full("F1")
+    host = shop.partial("P1", receiver="CLWLWGHT(20) DESCR('the host') MCAUSER('mqm')")
+    host.mqsc("DEFINE TOPIC(PRICES) TOPICSTR('prices') CLUSTER(SHOP) DEFPRTY(3)")
+    host.mqsc("DEFINE QREMOTE(GATE) RQMNAME(ELSEWHERE) CLUSTER(SHOP)")
+    shop.partial("P2")
+    shop.settle()
+    shop.share("ORDERS", full, host, attributes="DEFBIND(NOTFIXED) CLWLPRTY(4) DESCR('in')")
+    return shop
 
-    def test_members_are_shown_as_this_one_reaches_them(self, shop):
-        full, host = shop["F1"], shop["P1"]
-        assert (
-            "AMQ8441I: Display Cluster Queue Manager details.\n"
-            "   CLUSQMGR(P1)                            CHANNEL(SHOP.P1)\n"
-            "   CLUSTER(SHOP)\n"
-        ) in full.mqsc("DISPLAY CLUSQMGR(P*)")
-        described = ("DISPLAY CLUSQMGR(*) ALL", "CLUSQMGR", "DEFTYPE", "QMTYPE", "XMITQ")
-        assert column(full, *described) == [
-            "F1 CLUSRCVR REPOS ",
-            f"P1 CLUSSDRA NORMAL {TRANSMIT_QUEUE}",
-            f"P2 CLUSSDRA NORMAL {TRANSMIT_QUEUE}",
-        ]
-        assert column(host, *described) == [
-            f"F1 CLUSSDRB REPOS {TRANSMIT_QUEUE}",
-            "P1 CLUSRCVR NORMAL ",
-        ]
 
-        [own] = records(host, "DISPLAY QMGR QMID VERSION")
-        [seen] = records(full, "DISPLAY CLUSQMGR(P1)")
-        assert re.fullmatch(r"\d{4}-\d\d-\d\d", seen["CLUSDATE"])
-        expected = {
-            "QMID": own["QMID"],
-            "VERSION": own["VERSION"],
-            "CONNAME": f"127.0.0.1({host.port})",
-            "CLWLWGHT": "20",
-            "BATCHSZ": "50",
-            "DESCR": "the host",
-            "MCAUSER": "",
-            "STATUS": "RUNNING",
-            "SUSPEND": "NO",
-        }
-        assert {keyword: seen[keyword] for keyword in expected} == expected
+def test_members_are_shown_as_this_one_reaches_them(shop):
+    full, host = shop["F1"], shop["P1"]
+    assert (
+        "AMQ8441I: Display Cluster Queue Manager details.\n"
+        "   CLUSQMGR(P1)                            CHANNEL(SHOP.P1)\n"
+        "   CLUSTER(SHOP)\n"
+    ) in full.mqsc("DISPLAY CLUSQMGR(P*)")
+    described = ("DISPLAY CLUSQMGR(*) ALL", "CLUSQMGR", "DEFTYPE", "QMTYPE", "XMITQ")
+    assert column(full, *described) == [
+        "F1 CLUSRCVR REPOS ",
+        f"P1 CLUSSDRA NORMAL {TRANSMIT_QUEUE}",
+        f"P2 CLUSSDRA NORMAL {TRANSMIT_QUEUE}",
+    ]
+    assert column(host, *described) == [
+        f"F1 CLUSSDRB REPOS {TRANSMIT_QUEUE}",
+        "P1 CLUSRCVR NORMAL ",
+    ]
 
-    def test_members_are_chosen_by_channel_cluster_or_filter(self, shop):
-        for choice, expected in {
-            "CHANNEL(SHOP.P*)": ["P1", "P2"],
-            "CLUSTER(SH*) CHANNEL(SHOP.F1)": ["F1"],
-            "CLUSTER(OTHER)": [],
-            "WHERE(QMTYPE EQ REPOS)": ["F1"],
-            "WHERE(CLWLWGHT LT 50)": ["P1"],
-        }.items():
-            assert column(shop["F1"], f"DISPLAY CLUSQMGR(*) {choice}", "CLUSQMGR") == expected
-        assert message_ids(shop["F1"], "DISPLAY CLUSQMGR(NOBODY)") == ["AMQ8147E"]
+    [own] = records(host, "DISPLAY QMGR QMID VERSION")
+    [seen] = records(full, "DISPLAY CLUSQMGR(P1)")
+    assert re.fullmatch(r"\d{4}-\d\d-\d\d", seen["CLUSDATE"])
+    expected = {
+        "QMID": own["QMID"],
+        "VERSION": own["VERSION"],
+        "CONNAME": f"127.0.0.1({host.port})",
+        "CLWLWGHT": "20",
+        "BATCHSZ": "50",
+        "DESCR": "the host",
+        "MCAUSER": "",
+        "STATUS": "RUNNING",
+        "SUSPEND": "NO",
+    }
+    assert {keyword: seen[keyword] for keyword in expected} == expected
 
-    def test_shared_queues_are_shown_only_when_asked_for(self, shop):
-        full = shop["F1"]
-        for command, expected in {
-            "QUEUE(ORD*)": ["QLOCAL"],
-            "QCLUSTER(ORD*)": ["QCLUSTER"] * 2,
-            "QUEUE(ORD*) TYPE(QCLUSTER)": ["QCLUSTER"] * 2,
-            "QUEUE(ORD*) CLUSINFO": ["QLOCAL", "QCLUSTER", "QCLUSTER"],
-            "QUEUE(ORD*) CLUSINFO WHERE(CLUSQMGR EQ P1)": ["QCLUSTER"],
-            "QC(ORD*) CLUSTER(OTHER)": [],
-        }.items():
-            assert column(full, f"DISPLAY {command}", "TYPE") == expected, command
-        seen = instances_known(full, "ORDERS")["P1"]
-        keywords = ("CLUSTER", "CLUSQT", "DEFBIND", "CLWLPRTY", "PUT", "DESCR")
-        assert " ".join(map(seen.get, keywords)) == "SHOP QLOCAL NOTFIXED 4 ENABLED in"
-        assert column(full, "DISPLAY QCLUSTER(GATE)", "CLUSQT") == ["QMGR"]
 
-    def test_a_partial_repository_shows_a_queue_once_it_has_asked(self, shop):
-        asker = shop["P2"]
-        assert message_ids(asker, "DISPLAY QCLUSTER(ORDERS)", "DIS QC(*)") == ["AMQ8147E"] * 2
-        assert route(asker, "ORDERS")[0] == 0
-        assert instances_known(asker, "ORDERS").keys() == {"F1", "P1"}
+def test_members_are_chosen_by_channel_cluster_or_filter(shop):
+    for choice, expected in {
+        "CHANNEL(SHOP.P*)": ["P1", "P2"],
+        "CLUSTER(SH*) CHANNEL(SHOP.F1)": ["F1"],
+        "CLUSTER(OTHER)": [],
+        "WHERE(QMTYPE EQ REPOS)": ["F1"],
+        "WHERE(CLWLWGHT LT 50)": ["P1"],
+    }.items():
+        assert column(shop["F1"], f"DISPLAY CLUSQMGR(*) {choice}", "CLUSQMGR") == expected
+    assert message_ids(shop["F1"], "DISPLAY CLUSQMGR(NOBODY)") == ["AMQ8147E"]
 
-    def test_shared_topics_are_shown_everywhere(self, shop):
-        [seen] = records(shop["P2"], "DISPLAY TCLUSTER(PRICES)")
-        keywords = ("TYPE", "TOPICSTR", "DEFPRTY", "CLUSQMGR", "CLSTATE")
-        assert " ".join(map(seen.get, keywords)) == "CLUSTER prices 3 P1 ACTIVE"
-        for choice, expected in {
-            "": ["LOCAL"],
-            "TYPE(LOCAL)": ["LOCAL"],
-            "TYPE(CLUSTER)": ["CLUSTER"],
-            "TYPE(ALL)": ["LOCAL", "CLUSTER"],
-            "CLUSINFO": ["LOCAL", "CLUSTER"],
-        }.items():
-            assert column(shop["P1"], f"DISPLAY TOPIC(PRI*) {choice}".strip(), "TYPE") == expected
 
-    def test_a_dump_has_nothing_of_other_members(self, shop):
-        full = shop["F1"]
-        dumped = full.run("dmpmqcfg").stdout
-        assert dumped.count("('ORDERS')") == 1
-        assert not re.search("GATE|PRICES|SHOP.P1", dumped)
-        assert "DEFINE" not in full.mqsc("DISPLAY QUEUE(GATE) CLUSINFO SCRIPT(FULL)")
+def test_shared_queues_are_shown_only_when_asked_for(shop):
+    full = shop["F1"]
+    for command, expected in {
+        "QUEUE(ORD*)": ["QLOCAL"],
+        "QCLUSTER(ORD*)": ["QCLUSTER"] * 2,
+        "QUEUE(ORD*) TYPE(QCLUSTER)": ["QCLUSTER"] * 2,
+        "QUEUE(ORD*) CLUSINFO": ["QLOCAL", "QCLUSTER", "QCLUSTER"],
+        "QUEUE(ORD*) CLUSINFO WHERE(CLUSQMGR EQ P1)": ["QCLUSTER"],
+        "QC(ORD*) CLUSTER(OTHER)": [],
+    }.items():
+        assert column(full, f"DISPLAY {command}", "TYPE") == expected, command
+    seen = instances_known(full, "ORDERS")["P1"]
+    keywords = ("CLUSTER", "CLUSQT", "DEFBIND", "CLWLPRTY", "PUT", "DESCR")
+    assert " ".join(map(seen.get, keywords)) == "SHOP QLOCAL NOTFIXED 4 ENABLED in"
+    assert column(full, "DISPLAY QCLUSTER(GATE)", "CLUSQT") == ["QMGR"]
+
+
+def test_a_partial_repository_shows_a_queue_once_it_has_asked(shop):
+    asker = shop["P2"]
+    assert message_ids(asker, "DISPLAY QCLUSTER(ORDERS)", "DIS QC(*)") == ["AMQ8147E"] * 2
+    assert route(asker, "ORDERS")[0] == 0
+    assert instances_known(asker, "ORDERS").keys() == {"F1", "P1"}
+
+
+def test_shared_topics_are_shown_everywhere(shop):
+    [seen] = shop.wait_until(lambda: records(shop["P2"], "DISPLAY TCLUSTER(PRICES)"), "the topic")
+    keywords = ("TYPE", "TOPICSTR", "DEFPRTY", "CLUSQMGR", "CLSTATE")
+    assert " ".join(map(seen.get, keywords)) == "CLUSTER prices 3 P1 ACTIVE"
+    for choice, expected in {
+        "": ["LOCAL"],
+        "TYPE(LOCAL)": ["LOCAL"],
+        "TYPE(CLUSTER)": ["CLUSTER"],
+        "TYPE(ALL)": ["LOCAL", "CLUSTER"],
+        "CLUSINFO": ["LOCAL", "CLUSTER"],
+    }.items():
+        assert column(shop["P1"], f"DISPLAY TOPIC(PRI*) {choice}".strip(), "TYPE") == expected
+
+
+def test_a_dump_has_nothing_of_other_members(shop):
+    full = shop["F1"]
+    dumped = full.run("dmpmqcfg").stdout
+    assert dumped.count("('ORDERS')") == 1
+    assert not re.search("GATE|PRICES|SHOP.P1", dumped)
+    assert "DEFINE" not in full.mqsc("DISPLAY QUEUE(GATE) CLUSINFO SCRIPT(FULL)")
 
 
 def test_route_names_the_step_that_removes_each_candidate(cluster):
