@@ -140,6 +140,26 @@ TEST_F(Mqsc, AnOpenQueueIsChangedOnlyByForce) {
     ok("ALTER QALIAS(B) TARGET(C) FORCE");
 }
 
+TEST_F(Mqsc, ADynamicQueueCannotBeShared) {
+    ok("DEFINE QMODEL(M) DEFTYPE(PERMDYN)");
+    open("M", MQOO_OUTPUT).reset();
+    const std::string name{queue_manager().describe_all(Family::queue, "AMQ.").at(0).name()};
+    for (const auto& [verb, ending] : {std::pair{"ALTER", ""}, {"DEFINE", "REPLACE"}}) {
+        EXPECT_THAT(failed(fmt::format("{} QLOCAL({}) CLUSTER(C) {}", verb, name, ending)),
+                    HasSubstr("A dynamic queue cannot be shared"));
+    }
+}
+
+TEST_F(Mqsc, WhatAnEarlierReleaseAllowedCanStillBeAltered) {
+    objects::Definition queue{Kind::local_queue, "OLD"};
+    queue.set(MQCA_CLUS_CHL_NAME, std::string{"C.*"});
+    ASSERT_TRUE(queue_manager().define(queue, {}));
+    restart();
+    ok("ALTER QLOCAL(OLD) MAXDEPTH(7)");
+    ok("ALTER QLOCAL(OLD) CLCHNAME(' ')");
+    EXPECT_THAT(failed("ALTER QLOCAL(OLD) CLCHNAME('C.*')"), HasSubstr("only for a queue with"));
+}
+
 TEST_F(Mqsc, FiltersWithEveryOperator) {
     ok("DEFINE QLOCAL(X1) MAXDEPTH(1) DESCR('apple') TRIGGER CLUSTER(SALES)");
     ok("DEFINE QLOCAL(X2) MAXDEPTH(2) DESCR('apricot') PUT(DISABLED)");
