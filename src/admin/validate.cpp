@@ -133,6 +133,9 @@ struct Validator {
         return check_name(explain.subject);
     }
     Attempt<void> operator()(const ExplainRoute& explain) const {
+        if (explain.subject.name.ends_with('*')) {
+            return failure(Cause::bad_name, {}, "DISPLAY ROUTE takes the name of one queue.");
+        }
         const std::string& owner = explain.queue_manager;
         if (!owner.empty() && !(is_valid_name(owner) && QueueManagerName::if_fits(owner))) {
             return failure(Cause::bad_name, {}, "QMNAME takes the name of a queue manager.");

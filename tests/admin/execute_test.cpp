@@ -154,6 +154,7 @@ TEST_F(Mqsc, WhatAnEarlierReleaseAllowedCanStillBeAltered) {
     objects::Definition queue{Kind::local_queue, "OLD"};
     queue.set(MQCA_CLUS_CHL_NAME, std::string{"C.*"});
     ASSERT_TRUE(queue_manager().define(queue, {}));
+    settle();
     restart();
     ok("ALTER QLOCAL(OLD) MAXDEPTH(7)");
     ok("ALTER QLOCAL(OLD) CLCHNAME(' ')");
@@ -313,9 +314,10 @@ TEST_F(Mqsc, AnyValueOfAnyAttributeIsShownAsItWasSetEvenAfterARestart) {
         std::vector<Sample> samples;
         for (const Attribute& attribute : objects::attributes_of(kind)) {
             const std::string_view rival = round / kinds.size() % 2 == 0 ? "CLUSNL" : "CLUSTER";
-            // These must agree with the queue's other attributes, and have tests of their own.
+            // These must agree with other attributes, and have tests of their own.
             const bool is_constrained = attribute.keyword == "STREAMQ" ||
                                         attribute.keyword == "CLCHNAME" ||
+                                        attribute.keyword == "PSCLUS" ||
                                         (attribute.keyword == "USAGE" && kind == Kind::local_queue);
             if (attribute.access == Access::settable && attribute.keyword != rival &&
                 attribute.keyword != "REPOSNL" && !is_constrained) {

@@ -144,6 +144,7 @@ TEST(Syntax, AWellFormedCommandThatCannotWorkFailsWithoutASyntaxError) {
              {"ALTER CHANNEL(C) CHLTYPE(SVRCONN) MCAUSER(A234567890123)", "AMQ8413E"},
              {"ALTER QLOCAL(A) DEFPRTY(10)", "AMQ8425E"},
              {"ALTER QLOCAL(A) MAXDEPTH(4294967297)", "AMQ8425E"},
+             {"DISPLAY ROUTE(A*)", "the name of one queue"},
              {"SET LOG ARCHIVED(S1)", "does not support SET LOG yet"},
              {"RESET QMGR TYPE(ADVANCELOG)", "does not support RESET QMGR TYPE(ADVANCELOG)"},
          }) {
