@@ -139,6 +139,13 @@ bool Reallocation::add_held(Staging& staging, const message::Transmission& messa
     if (wishes.contains(wish)) {
         return false;
     }
+    // Some instances may be known a moment before the rest, and would be given every message.
+    if (Router& router = core_.clusters->router;
+        router.has_better_than(std::nullopt, wish.sought()) && router.should_wait(wish.sought())) {
+        retry_later();
+        wishes.insert(wish);
+        return false;
+    }
     const Outcome<void> added = add_as_addressed(staging, message);
     if (added) {
         return true;

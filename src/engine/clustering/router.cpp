@@ -238,8 +238,9 @@ Outcome<const Candidate*> Router::follow_group(const Course& course,
 
 Outcome<Passage> Router::passage_for(Course& course, const message::Descriptor& descriptor,
                                      const UnitOfWork* earlier) {
-    if (course.may_wait && (core_.clusters->reallocation.is_holding(course.sought) ||
-                            (earlier != nullptr && earlier->keeps(held_token_)))) {
+    if (course.may_wait &&
+        (core_.clusters->reallocation.is_holding(course.sought) ||
+         (earlier != nullptr && earlier->keeps(held_token_)) || should_wait(course.sought))) {
         return hold_back(course.sought);
     }
     Prospects& prospects = prospects_of(course.sought);
