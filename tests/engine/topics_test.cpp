@@ -109,6 +109,8 @@ TEST(TopicPattern, ReachesABranchIfItMatchesAnythingThere) {
         }
         ASSERT_EQ(pattern.reaches(branch), reaches) << pattern.text() << ' ' << branch;
     }
+    // Where the text is not UTF-8, a slash and the byte after it can be one character.
+    EXPECT_TRUE(TopicPattern::parse("a/\x80?", Wildcards::characters)->reaches("a"));
 }
 
 // Members of different releases must agree on these bytes.

@@ -101,21 +101,21 @@ bool TopicPattern::reaches(std::string_view branch) const {
     if (branch.empty() || matches(branch)) {
         return true;
     }
-    const std::string start = std::string{branch} + '/';
     if (is_literal()) {
-        return text_.starts_with(start);
+        return text_.starts_with(std::string{branch} + '/');
     }
+    const bool is_by_levels = wildcards_ == Wildcards::levels;
     auto part = parts_.begin();
-    for (const std::string_view item :
-         wildcards_ == Wildcards::levels ? levels_of(branch) : characters_of(start)) {
+    for (const std::string_view item : is_by_levels ? levels_of(branch) : characters_of(branch)) {
         if (part == parts_.end() || (part->step == Step::literal && part->literal != item)) {
             return false;
         }
         if ((part++)->step == Step::any_number) {
-            break;
+            return true;
         }
     }
-    return true;
+    return part != parts_.end() &&
+           (is_by_levels || part->step != Step::literal || part->literal.starts_with('/'));
 }
 
 /// After a mismatch only the latest wildcard need take more, so no pattern makes this exponential.
