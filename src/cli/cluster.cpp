@@ -57,18 +57,21 @@ Result<wire::CommandResponse> command_at(const Member& member, std::string_view 
     return std::move(*response);
 }
 
+Result<void> carry_out(const Member& member, std::string_view command) {
+    return command_at(member, command).and_then([&](const wire::CommandResponse& response) {
+        return response.outcome == wire::CommandOutcome::succeeded
+                   ? Result<void>{}
+                   : fail(fmt::format("{} refused {}: {}", member.name, command,
+                                      server::in_one_line(response.text)));
+    });
+}
+
 Result<void> configure(const Member& member) {
+    Result<void> done = carry_out(member, precaution);
     for (const std::string& command : member.commands) {
-        const auto response = command_at(member, command);
-        if (!response) {
-            return failure_of(response);
-        }
-        if (response->outcome != wire::CommandOutcome::succeeded) {
-            return fail(fmt::format("{} refused {}: {}", member.name, command,
-                                    server::in_one_line(response->text)));
-        }
+        done = done.and_then([&] { return carry_out(member, command); });
     }
-    return {};
+    return done;
 }
 
 Result<void> await_signs(const Member& member) {

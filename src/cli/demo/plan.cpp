@@ -12,13 +12,10 @@ std::string channel_to(const Member& member, std::string_view type) {
 }
 
 void join(Member& member, const Member& repository) {
-    // A CLUSRCVR with no MCAUSER has an administrator's authority, and any user of this machine
-    // can reach its port. This leaves such a caller no way to send commands.
-    member.commands.emplace_back("ALTER QLOCAL(SYSTEM.ADMIN.COMMAND.QUEUE) PUT(DISABLED)");
     if (member.is_full) {
         member.commands.emplace_back("ALTER QMGR REPOS(DEMO)");
     }
-    // By default a member that had been stopped would be called again only after a minute.
+    // By default, a member that had been stopped for long would not be called for minutes.
     member.commands.push_back(channel_to(member, "CLUSRCVR") + " SHORTTMR(1) SHORTRTY(999999)");
     member.commands.push_back(channel_to(repository, "CLUSSDR"));
 }
@@ -63,7 +60,10 @@ std::vector<Member> plan_members(const std::array<std::uint16_t, member_count>& 
 }
 
 std::string describe_members(const std::vector<Member>& members) {
-    std::string text = "The cluster DEMO is made by these commands.\n";
+    std::string text = fmt::format(
+        "The cluster DEMO is made by these commands.\n\n"
+        "* Each member, so that other users of this machine cannot administer it\n{}\n",
+        precaution);
     for (const Member& member : members) {
         text += fmt::format("\n* {}, a {} repository, on port {}\n", member.name,
                             member.is_full ? "full" : "partial", member.port);

@@ -13,6 +13,11 @@ namespace quoin::cli::demo {
 
 inline constexpr std::size_t member_count = 4;
 
+/// Each member runs this first. A CLUSRCVR with no MCAUSER has an administrator's authority, and
+/// any user of the machine can reach its port.
+inline constexpr std::string_view precaution =
+    "ALTER QLOCAL(SYSTEM.ADMIN.COMMAND.QUEUE) PUT(DISABLED)";
+
 /// A display, and what its answer has once the cluster has formed.
 struct Sign {
     std::string_view command;
