@@ -75,11 +75,15 @@ bool Repository::concerns(const Entry& entry, const QueueManagerName& name,
 }
 
 std::vector<QueueManagerName> Repository::readers_due() const {
+    // One that has left still tells of that.
+    if (!standing().is_member &&
+        std::ranges::none_of(table().about(Name{self_.name.view()}),
+                             [&](const Entry* each) { return each->record.key.owner == self_; })) {
+        return {};
+    }
     std::vector<QueueManagerName> due;
     for (const auto& [name, reader] : state_.correspondents) {
-        // One that has left still tells of that.
-        if ((reader.is_owed_retelling || reader.told < state_.last_change) &&
-            (standing().is_member || reader.letters_sent > 0)) {
+        if (reader.is_owed_retelling || reader.told < state_.last_change) {
             due.push_back(name);
         }
     }

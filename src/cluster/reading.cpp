@@ -66,6 +66,8 @@ bool Repository::admits(const Postmark& postmark) const {
 void Repository::keep_in_step(const QueueManagerName& name, const Letter& letter) {
     Correspondent& writer = state_.correspondents.at(name);
     const bool follows = letter.writer == writer.id && letter.number == writer.letters_heard + 1;
+    // It may be an old one come again, and then it has undone what the later ones asked.
+    const bool goes_back = letter.writer == writer.id && letter.number <= writer.letters_heard;
     writer.id = letter.writer;
     writer.letters_heard = letter.number;
     if (letter.is_fresh) {
@@ -74,9 +76,9 @@ void Repository::keep_in_step(const QueueManagerName& name, const Letter& letter
     }
     // Even a fresh letter does not make up for a lost one that asked for a retelling.
     if (letter.wants_retelling) {
-        start_afresh(name, Ways::one);
+        start_afresh(name, goes_back ? Ways::both : Ways::one);
     } else if (!follows) {
-        mend(name, letter.is_fresh ? Ways::one : Ways::both);
+        mend(name, letter.is_fresh && !goes_back ? Ways::one : Ways::both);
     }
 }
 

@@ -187,8 +187,9 @@ void Repository::expel(const Member& member, bool removes_queues) {
                     (removes_queues || its.subject == Subject::channel ||
                      its.subject == Subject::subscription);
          })) {
-        // Whatever its owner issues next is newer than this.
-        const Version version = version_after(state_.table.find(key)->record.version);
+        // Others may have had a version that never came here. What its owner issues later is newer.
+        const Version version =
+            std::max(version_after(state_.table.find(key)->record.version), version_at(clock_()));
         enter({.key = key, .version = version, .is_withdrawn = true}, self_.name);
     }
     if (const auto known = state_.correspondents.find(member.name);
