@@ -1,6 +1,7 @@
 #include "tests/support/network/cluster.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include <fmt/core.h>
 
@@ -98,8 +99,8 @@ Output::Output(Node& node, std::string_view queue, std::int32_t options,
 }
 
 Output::~Output() {
-    if (node_.is_up()) {
-        node_.application().connection->close(opened.handle, {}, [](const auto&) {});
+    if (node_.is_ready() && std::uncaught_exceptions() == 0) {
+        static_cast<void>(node_.application().close(opened.handle));
     }
 }
 

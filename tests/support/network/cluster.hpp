@@ -56,6 +56,8 @@ public:
     /// Throws if the open is refused. `options` are added to MQOO_OUTPUT.
     Output(Node& node, std::string_view queue, std::int32_t options = 0,
            std::string_view queue_manager = {});
+    /// Takes over a handle that is open.
+    Output(Node& node, engine::Opened handle) : opened(std::move(handle)), node_(node) {}
     ~Output();
 
     Output(const Output&) = delete;
