@@ -184,9 +184,8 @@ void Repository::ask_about(const Record& record) {
     if (record.key.subject == Subject::queue) {
         ask_once(Name{record.key.name});
     }
-    if (record.key.subject != Subject::topic) {
-        ask_once(Name{record.key.owner.name.view()});
-    }
+    // Even of a topic, since only the owner's channels show whether it has been superseded.
+    ask_once(Name{record.key.owner.name.view()});
 }
 
 void Repository::note_member(const Record& channel, bool is_new) {

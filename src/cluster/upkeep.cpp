@@ -121,9 +121,11 @@ void Repository::drop_idle_questions(std::size_t most, WallTime::duration longes
 /// A publication does not wait for a repository, so topics and subscriptions stay until the
 /// retelling has shown which are real.
 void Repository::forget_what_was_learnt(bool forgets_repositories) {
-    std::set<QueueManagerName> subscribers;
-    for (const Entry* subscription : table().starting_with(Subject::subscription, {})) {
-        subscribers.insert(subscription->record.key.owner.name);
+    std::set<QueueManagerName> owners;
+    for (const Subject subject : {Subject::topic, Subject::subscription}) {
+        for (const Entry* entry : table().starting_with(subject, {})) {
+            owners.insert(entry->record.key.owner.name);
+        }
     }
     for (const Name& name : keys_of(state_.questions.all())) {
         state_.forget_question(name);
@@ -133,8 +135,11 @@ void Repository::forget_what_was_learnt(bool forgets_repositories) {
         Entry& entry = *state_.table.find(key);
         if (key.subject == Subject::topic || key.subject == Subject::subscription) {
             entry.is_doubted = has_doubts_ = true;
+            if (!entry.record.is_withdrawn) {
+                ask_about(entry.record);
+            }
         } else if (key.subject == Subject::channel && !entry.record.is_withdrawn &&
-                   (subscribers.contains(key.owner.name) ||
+                   (owners.contains(key.owner.name) ||
                     (!forgets_repositories && entry.record.is_of_full_repository()))) {
             ask_about(entry.record);
         } else {

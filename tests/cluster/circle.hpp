@@ -17,8 +17,8 @@ using Texts = std::set<std::string>;
 
 /// One member, with its store and its log.
 struct Office {
-    Office(const std::string& name, const WallTime& time)
-        : self{QueueManagerName{name}, MemberId{name + "_1"}}, now(time) {
+    Office(const std::string& name, const WallTime& time, const char* creation = "_1")
+        : self{QueueManagerName{name}, MemberId{name + creation}}, now(time) {
         restart();
     }
 

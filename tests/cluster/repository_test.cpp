@@ -251,6 +251,20 @@ TEST_F(Settled, AMemberThatLeavesStraightAfterForgettingItsRepositoriesStillSays
     EXPECT_EQ(g.held(Subject::channel), (Texts{"TO.B@B", "TO.F@F", "TO.G@G"}));
 }
 
+TEST_F(Settled, APartialRepositoryLearnsThatTheHostOfATopicHasBeenMadeAgain) {
+    a.declare(Subject::topic, "NEWS");
+    settle();
+    const Member old = a.self;
+    a.is_away = true;
+    Office& again = offices.emplace_back("A", now, "_2");
+    again->set_role(true, false);
+    again.advertise();
+    again.point_at(f);
+    b->refresh(false);
+    settle();
+    EXPECT_TRUE(b->is_superseded(old));
+}
+
 TEST_F(Settled, AMemberThatIsRestoredFromABackupCorrectsWhatTheClusterSaysOfIt) {
     b.restart();
     const auto backup = b.stored;

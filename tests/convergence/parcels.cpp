@@ -95,7 +95,12 @@ void Parcels::collect_dead_letters(Node& member) {
         }
         const Parcel& parcel = sign_for(member, letter.substr(sizeof header));
         ++dead_lettered;
-        if (!excuses_[queue][member.host].contains(reason)) {
+        // One that it would have passed on may find every other instance put-disabled.
+        const auto& refusers = excuses_[queue];
+        const auto excuses = refusers.find(member.host);
+        if (excuses == refusers.end() ||
+            !(excuses->second.contains(reason) ||
+              (parcel.party == no_party && reason == Reason::cluster_put_inhibited))) {
             throw unexcused(describe(parcel));
         }
         check_place(parcel, queue);

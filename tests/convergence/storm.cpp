@@ -61,9 +61,8 @@ Resident& ClusterStorm::anyone() {
     return residents_[random_.below(random_.one_in(8) ? repository_count_ : residents_.size())];
 }
 
-void ClusterStorm::rage() {
+void ClusterStorm::rage(std::size_t rounds) {
     const std::uint64_t calm = random_.one_of({8, 20, 60});
-    const std::size_t rounds = 300 + (20 * residents_.size());
     for (std::size_t round = 0; round < rounds; ++round) {
         if (random_.one_in(calm)) {
             disturb();

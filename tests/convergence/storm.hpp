@@ -22,7 +22,7 @@ public:
 
     // These throw BrokenPromise.
 
-    void rage();
+    void rage(std::size_t rounds);
     void end_faults();
     /// The repositories must agree with the definitions, and then every message must arrive.
     void check();

@@ -1,6 +1,6 @@
 // Seeded storms in clusters. QUOIN_SIMULATION_STORMS says how many small ones,
-// QUOIN_SIMULATION_LARGE_STORMS how many of QUOIN_SIMULATION_MEMBERS members, and
-// QUOIN_SIMULATION_SEED from which seed. A failure names its seed, and replays from it exactly.
+// QUOIN_SIMULATION_LARGE_STORMS how many of QUOIN_SIMULATION_MEMBERS members,
+// QUOIN_SIMULATION_ROUNDS how long, and QUOIN_SIMULATION_SEED from which seed. A failure names its seed, and replays from it exactly.
 #include <iostream>
 
 #include <fmt/core.h>
@@ -28,7 +28,7 @@ constexpr std::uint64_t usual_members = 100;
 std::string weather(std::uint64_t seed, std::size_t size, Tally& tally) {
     ClusterStorm storm{seed, size, tally};
     try {
-        storm.rage();
+        storm.rage(setting("QUOIN_SIMULATION_ROUNDS", 300 + (4 * size)));
         storm.end_faults();
         storm.check();
     } catch (const std::exception& failure) {
