@@ -80,6 +80,18 @@ void Parcels::collect(Node& member, const std::string& queue) {
     }
 }
 
+bool Parcels::is_excused(const Parcel& parcel, Reason reason) {
+    if (reason == Reason::q_space_not_available) {
+        return filled_.contains(parcel.found_at);
+    }
+    const auto& refusers = excuses_[parcel.queue];
+    const auto excuses = refusers.find(parcel.found_at);
+    // One that it would have passed on may find every other instance put-disabled.
+    return excuses != refusers.end() &&
+           (excuses->second.contains(reason) ||
+            (parcel.party == no_party && reason == Reason::cluster_put_inhibited));
+}
+
 void Parcels::collect_dead_letters(Node& member) {
     for (const std::string& letter : member.drain("DEAD")) {
         MQDLH header{};
@@ -95,12 +107,7 @@ void Parcels::collect_dead_letters(Node& member) {
         }
         const Parcel& parcel = sign_for(member, letter.substr(sizeof header));
         ++dead_lettered;
-        // One that it would have passed on may find every other instance put-disabled.
-        const auto& refusers = excuses_[queue];
-        const auto excuses = refusers.find(member.host);
-        if (excuses == refusers.end() ||
-            !(excuses->second.contains(reason) ||
-              (parcel.party == no_party && reason == Reason::cluster_put_inhibited))) {
+        if (!is_excused(parcel, reason)) {
             throw unexcused(describe(parcel));
         }
         check_place(parcel, queue);

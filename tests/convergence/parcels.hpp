@@ -29,6 +29,8 @@ public:
 
     /// Lets that member dead-letter the queue's messages for this reason from now on.
     void excuse(const Node& member, const std::string& queue, Reason reason);
+    /// It may refuse a message for want of room, and then find room for the dead letter.
+    void note_full_disk(const Node& member) { filled_.insert(member.host); }
     /// Its disk is about to be wiped, with any messages that have yet to leave it. Those that it
     /// has received may come again from the members that may have them in doubt.
     void note_wiped(const Node& member, bool has_outgoing, const std::set<std::string>& doubters);
@@ -56,11 +58,13 @@ private:
     };
 
     Parcel& sign_for(const Node& member, const std::string& text);
+    bool is_excused(const Parcel& parcel, Reason reason);
     void check_place(const Parcel& parcel, std::string_view queue);
     [[nodiscard]] std::string describe(const Parcel& parcel) const;
 
     std::vector<Parcel> parcels_;
     std::map<Party, std::string> parties_{{no_party, ""}};
+    std::set<std::string> filled_;
     /// By queue, and then by member.
     std::map<std::string, std::map<std::string, std::set<Reason>>> excuses_;
 };

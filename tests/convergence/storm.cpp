@@ -6,7 +6,6 @@
 
 #include "engine/clustering/console.hpp"
 #include "engine/transit/ledger.hpp"
-#include "message/transmission.hpp"
 #include "tests/support/simulation/application.hpp"
 
 namespace quoin::simulation {
@@ -14,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The queue managers for which messages wait on a transmission queue.
+/// The members for which messages wait on a transmission queue, by their channels' names.
 std::set<std::string> awaited_from(const Node& node, std::string_view queue) {
     Application& application = node.application();
     const auto opened = application.open(queue, MQOO_BROWSE);
@@ -22,8 +21,8 @@ std::set<std::string> awaited_from(const Node& node, std::string_view queue) {
     std::set<std::string> members;
     while (const auto got = application.get(
                opened->handle, {.options = {MQGMO_BROWSE_NEXT}, .buffer_length = 1 << 20})) {
-        const auto inside = message::read_transmission(got->data, got->descriptor.encoding);
-        members.emplace(inside.value().queue_manager.view());
+        const std::string_view channel = unpadded(text_of(got->descriptor.correlation_id.bytes));
+        members.emplace(channel.substr(channel.find('.') + 1));
     }
     must(application.close(opened->handle));
     return members;
@@ -107,6 +106,7 @@ void ClusterStorm::disturb() {
             return node.stall_disk(true);
         case 3:
             ++tally_["full disks"];
+            parcels_.note_full_disk(node);
             return node.fill_disk();
         case 4:
         case 5:

@@ -1,6 +1,7 @@
 // Seeded storms in clusters. QUOIN_SIMULATION_STORMS says how many small ones,
 // QUOIN_SIMULATION_LARGE_STORMS how many of QUOIN_SIMULATION_MEMBERS members,
-// QUOIN_SIMULATION_ROUNDS how long, and QUOIN_SIMULATION_SEED from which seed. A failure names its seed, and replays from it exactly.
+// QUOIN_SIMULATION_ROUNDS how long, and QUOIN_SIMULATION_SEED from which seed. A failure names its
+// seed, and replays from it exactly.
 #include <iostream>
 
 #include <fmt/core.h>
@@ -76,6 +77,24 @@ TEST(ClusterStorm, AHundredMembersConvergeAndDeliverEachMessageOnce) {
 TEST(ClusterStorm, ASeedReplaysExactly) {
     Tally tally;
     EXPECT_EQ(weather(1, 4, tally), weather(1, 4, tally));
+}
+
+TEST(Convergence, ALetterForWhichThereIsNoRoomWaitsAtItsSender) {
+    World world;
+    Cluster cluster{world};
+    Node& full = cluster.add_repository("F");
+    Node& member = cluster.add_member("A");
+    full.define("QLOCAL(DEAD)");
+    full.define("QMGR() DEADQ(DEAD)");
+    full.define("QLOCAL(SYSTEM.CLUSTER.COMMAND.QUEUE) MAXDEPTH(0)");
+    cluster.share(member, "QLOCAL(IN)");
+    world.run_for(1min);
+    EXPECT_THAT(known(full, cluster::Subject::queue), testing::IsEmpty());
+
+    full.define("QLOCAL(SYSTEM.CLUSTER.COMMAND.QUEUE) MAXDEPTH(5000)");
+    world.run_for(2min);
+    EXPECT_THAT(known(full, cluster::Subject::queue), testing::ElementsAre("IN@A"));
+    EXPECT_EQ(full.depth("DEAD"), 0);
 }
 
 /// What the checks find, if something is done behind their backs when a storm has passed.

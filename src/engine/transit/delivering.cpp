@@ -194,6 +194,12 @@ void deliver_arrival(Call<void> call, const Arrival& arrival) {
 void give_up_on_arrival(Call<void> call, const Arrival& arrival, Reason reason) {
     const ConnectionState& connection = call.connection();
     Core& core = connection.core;
+    // There will be room for it, and the repository would not miss it until the next one came.
+    if (arrival.provenance && arrival.message.queue.view() == letter_queue_name &&
+        (reason == Reason::q_space_not_available || reason == Reason::q_full)) {
+        call.answer(refuse(reason, "a repository's message waits at its sender for room"));
+        return;
+    }
     const Descriptor descriptor = repaired(core, arrival);
     std::unique_ptr<Staging> staging = staging_for(connection, arrival);
     const Outcome<void> allowed =
