@@ -110,6 +110,8 @@ void Post::read(Rank rank, const Outcome<store::Content>& content) {
     UnitOfWork work;
     work.add_get(queue, *message);
     work.commit(core_, [] {}, std::move(transaction));
+    // A new lane must have its own queue before any put finds it, or it would keep the shared one.
+    clusters.lanes.drive();
     clusters.reallocation.reconsider_held();
     clusters.stir();
 }
