@@ -86,10 +86,12 @@ bool Parcels::is_excused(const Parcel& parcel, Reason reason) {
     }
     const auto& refusers = excuses_[parcel.queue];
     const auto excuses = refusers.find(parcel.found_at);
-    // One that it would have passed on may find every other instance put-disabled.
+    // One that it would have passed on may find every other instance put-disabled. Or it may find,
+    // when the repositories have answered, that the name has become a local queue's again.
+    const bool is_of_passing_on =
+        reason == Reason::cluster_put_inhibited || reason == Reason::not_authorized;
     return excuses != refusers.end() &&
-           (excuses->second.contains(reason) ||
-            (parcel.party == no_party && reason == Reason::cluster_put_inhibited));
+           (excuses->second.contains(reason) || (parcel.party == no_party && is_of_passing_on));
 }
 
 void Parcels::collect_dead_letters(Node& member) {

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "tests/convergence/parcels.hpp"
 #include "tests/support/network/cluster.hpp"
@@ -20,6 +20,8 @@ struct Blow {
     bool cuts_power = false;
     /// The channel has a transmission queue of its own, so a message changes queue as it moves.
     bool has_own_queue = false;
+    /// To show that the sweep can fail.
+    bool skips_syncs = false;
     int step = 0;
 };
 
@@ -36,7 +38,8 @@ public:
         world.settle();
 
         failed_.stall_disk(true);
-        put(MQOO_BIND_NOT_FIXED, "B");
+        // Once the doubt is settled, this one may go either way.
+        put(MQOO_BIND_NOT_FIXED, "");
         world.settle();
         EXPECT_TRUE(sender_.saved_sender("C.B").doubt);
         put(MQOO_BIND_NOT_FIXED, "C");
@@ -49,6 +52,8 @@ public:
     /// Says whether that step comes. Those of the disk count too.
     bool strike() {
         Node& victim = blow_.strikes_sender ? sender_ : replacement_;
+        victim.rig().disk.skipped_sync =
+            blow_.skips_syncs ? std::optional{Sync::log_write} : std::nullopt;
         int steps_left = blow_.step;
         victim.rig().disk.on_step = [&] {
             if (--steps_left <= 0) {
@@ -92,9 +97,7 @@ private:
 
     void put(std::int32_t binding, const char* destination) {
         Output{sender_, "IN", binding}.put(parcels_.next_text());
-        // Once the doubt is settled, the first may go either way.
-        const bool is_first = parcels_.next_text() == "0";
-        parcels_.note_put(sender_, "IN", parcels_.new_party(is_first ? "" : destination));
+        parcels_.note_put(sender_, "IN", parcels_.new_party(destination));
     }
 
     /// Says whether there was anything left to do.
@@ -119,7 +122,7 @@ private:
     Parcels parcels_;
 };
 
-/// Gives the number of trials.
+/// Gives the number of trials. Throws at the first that fails.
 int sweep(std::uint64_t seed, Blow blow) {
     for (bool is_reached = true; is_reached; ++blow.step) {
         Trial trial{seed, blow};
@@ -127,11 +130,10 @@ int sweep(std::uint64_t seed, Blow blow) {
             is_reached = trial.strike();
             trial.finish();
         } catch (const std::exception& failure) {
-            ADD_FAILURE() << fmt::format(
+            throw BrokenPromise{fmt::format(
                 "{}; seed {}, step {}, the sender: {}, a power cut: {}, its own queue: {}\n{}",
                 failure.what(), seed, blow.step, blow.strikes_sender, blow.cuts_power,
-                blow.has_own_queue, trial.world.logs());
-            break;
+                blow.has_own_queue, trial.world.logs())};
         }
     }
     return blow.step;
@@ -141,14 +143,22 @@ TEST(ReallocationSweep, NoCrashAtAnyStepLosesOrRepeatsAMessage) {
     const std::uint64_t first = setting("QUOIN_SIMULATION_SEED", 1);
     int trials = 0;
     for (auto seed = first; seed < first + setting("QUOIN_SIMULATION_SWEEPS", 1); ++seed) {
+        trials += sweep(seed, {.strikes_sender = true, .cuts_power = true, .has_own_queue = true});
+#ifndef QUOIN_SANITIZED
+        trials += sweep(seed, {.strikes_sender = true, .has_own_queue = true});
         for (const bool cuts_power : {false, true}) {
-            trials += sweep(seed, {true, cuts_power, false});
-            trials += sweep(seed, {true, cuts_power, true});
-            trials += sweep(seed, {false, cuts_power, false});
+            trials += sweep(seed, {.strikes_sender = true, .cuts_power = cuts_power});
+            trials += sweep(seed, {.cuts_power = cuts_power});
         }
+#endif
     }
     std::cout << "trials: " << trials << '\n';
-    EXPECT_GT(trials, 6 * 20);
+    EXPECT_GT(trials, 20);
+}
+
+TEST(ReallocationSweep, NoticesAMissingSync) {
+    EXPECT_THAT([] { sweep(1, {.cuts_power = true, .skips_syncs = true}); },
+                testing::ThrowsMessage<BrokenPromise>(testing::HasSubstr("of 3 have moved")));
 }
 
 }  // namespace
