@@ -469,6 +469,64 @@ TEST_F(Routing, AGroupKeepsToItsInstanceThroughARestart) {
     EXPECT_THAT(d.drain("IN"), ElementsAre("one", "two", "three"));
 }
 
+TEST_F(Routing, AnUnfinishedGroupOutlastsAnyNumberOfFinishedOnes) {
+    Output slow{a, "IN", MQOO_BIND_ON_GROUP};
+    Output fast{a, "IN", MQOO_BIND_ON_GROUP};
+    message::Descriptor descriptor = fleeting;
+    descriptor.group.flags = MQMF_MSG_IN_GROUP;
+    const std::string member = slow.put("first", descriptor, MQPMO_LOGICAL_ORDER);
+    descriptor.group.flags = MQMF_LAST_MSG_IN_GROUP;
+    // An even number, so that the next turn is the other member's.
+    for (int count = 0; count < 4'098; ++count) {
+        fast.put("", descriptor, MQPMO_LOGICAL_ORDER);
+    }
+    EXPECT_EQ(slow.put("last", descriptor, MQPMO_LOGICAL_ORDER), member);
+}
+
+TEST_F(Routing, MessagesLeaveAFailedMemberEvenIfTheyFillTheirQueue) {
+    alter(b, "QLOCAL(IN) CLWLRANK(5)");
+    Output free{a, "IN", MQOO_BIND_NOT_FIXED};
+    b.kill();
+    alter(a, "QLOCAL(SYSTEM.CLUSTER.TRANSMIT.QUEUE) MAXDEPTH(2)");
+    spread(free, 2);
+    alter(d, "QLOCAL(IN) CLWLRANK(5)");
+    EXPECT_THAT(d.drain("IN"), ElementsAre("0", "1"));
+}
+
+TEST_F(Routing, BoundMessagesWaitForADoubtAndThenMoveInOrder) {
+    Output output{a, "IN", 0, "B"};
+    output.put("through");
+    world.settle();
+    b.stall_disk(true);
+    output.put("in doubt");
+    world.settle();
+    ASSERT_TRUE(a.channels().stop(ChannelName{"C.B"}, {.is_forced = true}));
+    b.restart();
+    alter(b, "CLUSRCVR(OTHER.B) CLUSTER(C) CONNAME(B)");
+    output.put("behind it");
+    world.run_for(1min);
+    EXPECT_THAT(b.drain("IN"), ElementsAre("through"));
+    ASSERT_TRUE(a.channels().resolve(ChannelName{"C.B"}, false));
+    world.settle();
+    EXPECT_THAT(b.drain("IN"), ElementsAre("in doubt", "behind it"));
+}
+
+TEST_F(Routing, AHeldMessageThatCanGoNowhereHoldsUpNoOther) {
+    a.define("QMGR() DEADQ()");
+    alter(a, "QLOCAL(SYSTEM.CLUSTER.TRANSMIT.QUEUE) MAXMSGL(4000)");
+    alter(a, "QLOCAL(NARROW) USAGE(XMITQ) CLCHNAME(C.B) MAXMSGL(1000)");
+    a.define("QREMOTE(BACK) RNAME(IN) RQMNAME(B)");
+    a.define("QLOCAL(HERE)");
+    message::Descriptor descriptor = persistent;
+    descriptor.report = MQRO_COA_WITH_FULL_DATA;
+    descriptor.reply_queue = QueueName{"BACK"};
+    a.put("HERE", std::string(2'000, 'x'), descriptor);
+    a.put("HERE", "short", descriptor);
+    world.settle();
+    EXPECT_THAT(b.drain("IN"), ElementsAre("short"));
+    EXPECT_EQ(a.depth(shared_queue), 1);
+}
+
 TEST_F(Routing, AnInstanceThatHasJustBeenDisabledPassesOnWhatIsNotBound) {
     alter(b, "QLOCAL(IN) CLWLPRTY(5)");
     Output free{a, "IN", MQOO_BIND_NOT_FIXED};

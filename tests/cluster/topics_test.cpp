@@ -433,6 +433,39 @@ TEST_F(ClusterTopics, OneThatCannotBePublishedIsADeadLetterThatCanBeRetried) {
     EXPECT_EQ(b.depth(engine::PublicationHeader::queue_name), 0);
 }
 
+TEST_F(ClusterTopics, OnesOnTheirWayWhenTheTopicGoesDoNotHoldUpTheChannel) {
+    listen(b, "IN", "prices/#");
+    cluster.share(b, "QLOCAL(ORDERS)");
+    world.settle();
+    ASSERT_TRUE(a.channels().stop(ChannelName{"C.B"}, {}));
+    world.settle();
+    publish(a, "prices/tea", "late");
+    a.put("ORDERS", "behind it");
+    f.remove("TOPIC(PRICES)");
+    world.settle();
+    ASSERT_TRUE(a.channels().start(ChannelName{"C.B"}));
+    world.settle();
+    EXPECT_THAT(b.drain("ORDERS"), ElementsAre("behind it"));
+    EXPECT_THAT(b.log(), testing::HasSubstr("is discarded, for want of a DEADQ"));
+}
+
+TEST_F(ClusterTopics, MembersThatRetainAtOnceComeToKeepTheSame) {
+    listen(a, "IN", "prices/#");
+    listen(b, "IN", "prices/#");
+    world.settle();
+    world.network.partition({"A"});
+    publish(a, "prices/tea", "older", MQPMO_RETAIN);
+    world.run_for(1s);
+    publish(b, "prices/tea", "newer", MQPMO_RETAIN);
+    world.network.heal();
+    world.run_for(1min);
+    for (Node* node : {&a, &b}) {
+        EXPECT_EQ(node->depth("IN"), 2);
+        subscribe(*node, "prices/tea", "LATE");
+        EXPECT_THAT(node->drain("LATE"), ElementsAre(testing::EndsWith("newer"))) << node->host;
+    }
+}
+
 TEST_F(ClusterTopics, ALateMemberGetsTheNewestRetainedPublicationOnce) {
     publish(d, "prices/tea", "older", MQPMO_RETAIN);
     world.run_for(1s);

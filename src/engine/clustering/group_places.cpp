@@ -14,16 +14,26 @@ std::string key_of_group(const GroupId& group, std::string_view name) {
     return fmt::format("{}{} {}", group_place_prefix, to_hex(group.bytes), name);
 }
 
+bool is_last_of_group(std::int32_t flags) {
+    const auto is_open = [&](std::int32_t member, std::int32_t last) {
+        return (flags & (member | last)) == member;
+    };
+    return !is_open(MQMF_MSG_IN_GROUP, MQMF_LAST_MSG_IN_GROUP) &&
+           !is_open(MQMF_SEGMENT, MQMF_LAST_SEGMENT);
+}
+
 }  // namespace
 
 void GroupPlaces::load() {
     store_.for_each_definition([&](std::string_view key, ByteView value) {
         if (key.starts_with(group_place_prefix)) {
             Memory memory{.is_stored = true};
-            Decoder{value}(memory.number, memory.placement.member, memory.placement.channel);
+            Decoder input{value};
+            memory.worth = {input.read<std::uint8_t>() != 0, input.read<std::uint64_t>()};
+            input(memory.placement.member, memory.placement.channel);
             groups_.emplace(key, memory);
-            by_age_.emplace(memory.number, key);
-            last_number_ = std::max(last_number_, memory.number);
+            by_worth_.emplace(memory.worth, key);
+            last_number_ = std::max(last_number_, memory.worth.second);
         }
     });
 }
@@ -33,24 +43,31 @@ const Placement* GroupPlaces::find(const GroupId& group, std::string_view name) 
     return found == groups_.end() ? nullptr : &found->second.placement;
 }
 
-void GroupPlaces::remember(const GroupId& group, std::string_view name, const Placement& placement,
-                           bool is_persistent) {
-    const std::string key = key_of_group(group, name);
+void GroupPlaces::remember(const message::Descriptor& descriptor, std::string_view name,
+                           const Placement& placement) {
+    const bool is_persistent = descriptor.persistence == message::Persistence::persistent;
+    if (is_persistent && store_.is_full()) {
+        return;  // The put is about to be refused.
+    }
+    const std::string key = key_of_group(descriptor.group.id, name);
+    const Worth worth{!is_last_of_group(descriptor.group.flags), ++last_number_};
     Memory& memory = groups_[key];
-    by_age_.erase(std::exchange(memory.number, ++last_number_));
-    by_age_.emplace(memory.number, key);
     store::Transaction transaction;
-    if (memory.is_stored ? memory.placement != placement : is_persistent) {
+    if (memory.is_stored ? memory.placement != placement || memory.worth.first != worth.first
+                         : is_persistent) {
         Bytes value;
-        Encoder{value}(memory.number, placement.member, placement.channel);
+        Encoder{value}(static_cast<std::uint8_t>(worth.first), worth.second, placement.member,
+                       placement.channel);
         transaction.define(key, value);
         memory.is_stored = true;
     }
     memory.placement = placement;
-    if (by_age_.size() > most_remembered) {
-        const std::string oldest = by_age_.extract(by_age_.begin()).mapped();
-        if (groups_.extract(oldest).mapped().is_stored) {
-            transaction.undefine(oldest);
+    by_worth_.erase(std::exchange(memory.worth, worth));
+    by_worth_.emplace(worth, key);
+    if (by_worth_.size() > most_remembered) {
+        const std::string least = by_worth_.extract(by_worth_.begin()).mapped();
+        if (groups_.extract(least).mapped().is_stored) {
+            transaction.undefine(least);
         }
     }
     if (transaction.is_persistent()) {

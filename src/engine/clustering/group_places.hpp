@@ -6,9 +6,9 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "base/identifiers.hpp"
-#include "base/names.hpp"
+#include "message/descriptor.hpp"
 
 namespace quoin::store {
 class Store;
@@ -26,7 +26,7 @@ struct Placement {
 
 class GroupPlaces {
 public:
-    /// Far more than are ever being put at once.
+    /// Those that have had their last message are forgotten first.
     static constexpr std::size_t most_remembered = 4'096;
 
     explicit GroupPlaces(store::Store& store) : store_(store) {}
@@ -35,21 +35,23 @@ public:
 
     /// `name` is what the group is put to. Null if it is not remembered.
     [[nodiscard]] const Placement* find(const GroupId& group, std::string_view name) const;
-    void remember(const GroupId& group, std::string_view name, const Placement& placement,
-                  bool is_persistent);
+    void remember(const message::Descriptor& descriptor, std::string_view name,
+                  const Placement& placement);
 
 private:
+    /// Whether it is unfinished, and the number of its latest message.
+    using Worth = std::pair<bool, std::uint64_t>;
+
     struct Memory {
         Placement placement;
-        std::uint64_t number = 0;
+        Worth worth;
         bool is_stored = false;
     };
 
     store::Store& store_;
     /// By their keys in the store.
     std::map<std::string, Memory> groups_;
-    /// The one that has gone longest without a message comes first.
-    std::map<std::uint64_t, std::string> by_age_;
+    std::map<Worth, std::string> by_worth_;
     std::uint64_t last_number_ = 0;
 };
 

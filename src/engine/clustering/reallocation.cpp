@@ -22,6 +22,11 @@ bool is_stuck_on(const ClusterLane* lane, std::string_view queue) {
            lane->queue.view() != queue;
 }
 
+void count_in(Queue& queue, const store::Message& message, std::int32_t change) {
+    queue.depth += change;
+    queue.tally(message, change);
+}
+
 }  // namespace
 
 Reallocation::Wish Reallocation::Wish::of(Tie tie, const Destination& sought) {
@@ -62,6 +67,14 @@ void Reallocation::note(const Queue& queue, const ClusterLane* lane, Rank rank) 
     }
     due_.insert(row);
     core_.clusters->stir();
+}
+
+void Reallocation::note_settled_doubt(const ChannelName& channel) {
+    if (std::ranges::any_of(backlogs_,
+                            [&](const auto& each) { return each.first.second == channel; })) {
+        reconsider_all();
+        core_.clusters->stir();
+    }
 }
 
 void Reallocation::begin_with(const Row& row) {
@@ -193,13 +206,16 @@ void Reallocation::consider(const Row& row, Rank rank, const Outcome<store::Cont
     const std::string_view user = separate->identity.user.view();
     if (inside && inside->descriptor.report != MQRO_NONE && !user.empty() && !users.knows(user)) {
         users.learn(user, [this, row, rank, content] { consider(row, rank, content); });
-    } else if (inside && (row.second.empty()
-                              ? add_held(*staging, *inside)
-                              : add_elsewhere(*staging, row, Label::tie_in(*separate), *inside))) {
-        move(queue, *message, std::move(staging));
-    } else {
-        go_on();
+        return;
     }
+    // A move adds nothing to its queue, and must be possible even when that is full.
+    count_in(*queue, *message, -1);
+    const bool leaves =
+        inside &&
+        (row.second.empty() ? add_held(*staging, *inside)
+                            : add_elsewhere(*staging, row, Label::tie_in(*separate), *inside));
+    count_in(*queue, *message, +1);
+    leaves ? move(queue, *message, std::move(staging)) : go_on();
 }
 
 void Reallocation::move(const QueueReference& queue, const store::Message& message,
@@ -224,7 +240,11 @@ void Reallocation::move(const QueueReference& queue, const store::Message& messa
 
 void Reallocation::retry_later() {
     if (!std::exchange(is_retry_arranged_, true)) {
-        core_.runtime.at(core_.runtime.steady_time() + pause_after_refused_move, [this] {
+        // The deeper the backlog, the more it costs to read it again.
+        const QueueReference queue = core_.directory.find_queue(shared_transmission_queue);
+        const auto pause =
+            pause_after_refused_move + std::chrono::microseconds{100} * (queue ? queue->depth : 0);
+        core_.runtime.at(core_.runtime.steady_time() + pause, [this] {
             is_retry_arranged_ = false;
             reconsider_all();
             core_.clusters->stir();

@@ -30,6 +30,9 @@ public:
     /// A message has become available. Its lane is null if it is held back.
     void note(const Queue& queue, const ClusterLane* lane, Rank rank);
 
+    /// Its other messages could not be moved ahead of those.
+    void note_settled_doubt(const ChannelName& channel);
+
     /// Ways may have opened or closed.
     void reconsider_all() { is_all_due_ = true; }
     /// The repositories may have answered.

@@ -34,6 +34,22 @@ Outcome<void> add_as_addressed(Staging& staging, const message::Transmission& me
         });
 }
 
+bool add_as_undeliverable(Staging& staging, const message::Transmission& message,
+                          const Refusal& cause) {
+    const Outcome<void> kept =
+        add_undeliverable(staging, {message.queue, message.queue_manager, cause.reason},
+                          message.descriptor, message.data);
+    const char* fate = !kept ? "stays there, since no dead-letter queue takes it"
+                       : asks_for_discard(message.descriptor)
+                           ? "is discarded, as MQRO_DISCARD_MSG asks"
+                           : "goes to the dead-letter queue";
+    staging.core().diagnostics.warning(fmt::format(
+        "AMQ9544W: Message {} waited on {} for the cluster to say where {} is, and {}: {}",
+        to_hex(message.descriptor.message_id.bytes), shared_transmission_queue,
+        name_in({message.queue, message.queue_manager}), fate, cause.explanation));
+    return kept.has_value();
+}
+
 /// Blank if it cannot be read, and then any channel will do to lose it by.
 cluster::ClusterName cluster_of_letter(const message::Transmission& message) {
     return cluster::decode_letter(message.data.view()).value_or(cluster::Letter{}).cluster;
@@ -114,6 +130,9 @@ bool Reallocation::add_elsewhere(Staging& staging, const Row& row, Tie tie,
         is_bound(tie) && !lane.partner.empty() ? lane.partner : message.queue_manager;
     const Wish wish =
         Wish::of(tie, {message.queue, tie == Tie::queue ? QueueManagerName{} : member});
+    if (backlogs_[row].wishes.contains(wish)) {
+        return false;  // It would overtake one that has had to stay.
+    }
     if (std::optional<Passage> passage = other_way(row, lane, wish, message)) {
         if (staging.add(std::move(*passage), message.descriptor, message.data)) {
             return true;
@@ -151,24 +170,14 @@ bool Reallocation::add_held(Staging& staging, const message::Transmission& messa
         return true;
     }
     const Refusal& cause = added.error();
-    if (cause.reason == Reason::q_full || cause.reason == Reason::put_inhibited) {
+    const bool may_pass = cause.reason == Reason::q_full || cause.reason == Reason::put_inhibited ||
+                          cause.reason == Reason::q_space_not_available;
+    if (may_pass) {
         retry_later();
-    } else if (cause.reason == Reason::not_authorized ||
+    } else if (cause.reason != Reason::cluster_resolution_error ||
                core_.clusters->enquiries.is_settled(wish.name)) {
-        const Outcome<void> kept =
-            add_undeliverable(staging, {message.queue, message.queue_manager, cause.reason},
-                              message.descriptor, message.data);
-        const char* fate = !kept ? "stays there, since no dead-letter queue takes it"
-                           : asks_for_discard(message.descriptor)
-                               ? "is discarded, as MQRO_DISCARD_MSG asks"
-                               : "goes to the dead-letter queue";
-        core_.diagnostics.warning(fmt::format(
-            "AMQ9544W: Message {} waited on {} for the cluster to say where {} is, and {}: {}",
-            to_hex(message.descriptor.message_id.bytes), shared_transmission_queue,
-            wish.name.view(), fate, cause.explanation));
-        if (kept) {
-            return true;
-        }
+        // If even that fails it stays, but holds up no other.
+        return add_as_undeliverable(staging, message, cause);
     }
     wishes.insert(wish);
     return false;

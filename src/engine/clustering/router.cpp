@@ -148,7 +148,7 @@ Outcome<const Candidate*> Router::choose_or_refuse(const Course& course,
 }
 
 Outcome<const Candidate*> Router::take_turn(const Course& course, Prospects& prospects) {
-    // Publications to one member stay in order only if they stay on one channel.
+    // Publications to one member keep to one channel, and so in order, unless that fails.
     if (course.is_own && !course.sought.queue_manager.empty()) {
         if (const Candidate* member = prospects.at(course.sought.queue_manager, {})) {
             return member;
@@ -257,8 +257,7 @@ Outcome<Passage> Router::passage_for(Course& course, const message::Descriptor& 
     course.member = (*chosen)->member.name;
     course.channel = (*chosen)->channel;
     if (is_grouped) {
-        groups_.remember(descriptor.group.id, course.name(), {course.member, course.channel},
-                         descriptor.persistence == message::Persistence::persistent);
+        groups_.remember(descriptor, course.name(), {course.member, course.channel});
     }
     return passage_to(**chosen, prospects, course.sought,
                       is_fixed || is_grouped || course.is_passed_on);

@@ -117,11 +117,12 @@ void Lanes::switch_queues() {
         if (name == lane.queue) {
             continue;
         }
-        // What lands on the shared queue late is moved, as a transaction's put from before a
-        // restart may. No other queue is watched once its lanes have left.
+        // Uncommitted work may be a batch that the channel has in hand. Or it may be a put from
+        // before a restart, which has no token, and is moved only if it lands on the shared queue.
         const QueueReference old = core_.directory.find_queue(lane.queue.view());
         if (is_clear(lane) &&
-            (!old || old->uncommitted == 0 || old->name() == shared_transmission_queue)) {
+            (!old || old->uncommitted == 0 ||
+             (old->name() == shared_transmission_queue && lane.condition != Condition::active))) {
             assign(lane, name);
         } else {
             must_wait = must_wait || lane.is_usable();

@@ -79,8 +79,10 @@ Outcome<void> publish_here(Staging& staging, Forwarded forwarded, const UnitOfWo
     const PublicationHeader& header = forwarded.header;
     const TopicRules rules = topics.objects.rules_for(header.topic);
     const bool is_belated = header.manner == PublicationHeader::Manner::belated;
-    if (rules.is_local(MQIA_SUB_SCOPE) ||
-        (is_belated && header.edition <= topics.retained.edition_of(header.topic, work))) {
+    // Whatever order they come in, every member comes to keep the same one.
+    const bool retains = header.manner != PublicationHeader::Manner::plain &&
+                         header.edition > topics.retained.edition_of(header.topic, work);
+    if (rules.is_local(MQIA_SUB_SCOPE) || (is_belated && !retains)) {
         return {};
     }
     Descriptor& descriptor = forwarded.descriptor;
@@ -97,7 +99,7 @@ Outcome<void> publish_here(Staging& staging, Forwarded forwarded, const UnitOfWo
         });
     return add_copies(staging, *publication, audience)
         .and_then([&] {
-            return header.manner == PublicationHeader::Manner::plain
+            return !retains
                        ? Outcome<void>{}
                        : retain(staging, header.topic, descriptor, forwarded.body,
                                 {header.edition, Stamp::Source::another_member}, work != nullptr);
@@ -126,6 +128,16 @@ Outcome<void> add_forwarded_copies(Staging& staging, const Publication& publicat
             return settled;
         }
     }
+    return {};
+}
+
+Outcome<void> drop_if_unshared(const Core& core, const Refusal& refusal) {
+    if (refusal.reason != Reason::unknown_object_name || !dead_letter_queue_of(core).empty()) {
+        return tl::unexpected{refusal};
+    }
+    core.diagnostics.warning(
+        fmt::format("A message from another member is discarded, for want of a DEADQ: {}",
+                    refusal.explanation));
     return {};
 }
 

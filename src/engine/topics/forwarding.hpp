@@ -27,4 +27,8 @@ bool takes_forwarded(const Handle& handle);
 Outcome<void> publish_forwarded(Staging& staging, const message::Descriptor& descriptor,
                                 const SharedBytes& body, const UnitOfWork* work);
 
+/// For a refusal of that, in a channel. Publications may be on their way when their topic ceases to
+/// be shared, and must not hold up the channel for ever.
+Outcome<void> drop_if_unshared(const Core& core, const Refusal& refusal);
+
 }  // namespace quoin::engine

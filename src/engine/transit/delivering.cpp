@@ -119,9 +119,10 @@ Outcome<void> add_arrival(Staging& staging, const ConnectionState& connection, c
         .and_then([&] {
             if (takes_forwarded(handle) &&
                 (arrival.provenance || stored.format == PublicationHeader::format)) {
-                return publish_forwarded(
-                    staging, stored, data,
-                    arrival.is_in_syncpoint ? &connection.unit_of_work : nullptr);
+                const Outcome<void> published =
+                    publish_forwarded(staging, stored, data,
+                                      arrival.is_in_syncpoint ? &connection.unit_of_work : nullptr);
+                return published ? published : drop_if_unshared(core, published.error());
             }
             return handle.publisher ? add_own_publication(staging, handle, stored, data)
                                     : staging.add(handle, stored, data);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/invariant.hpp"
+#include "engine/clustering/clusters.hpp"
 #include "engine/core.hpp"
 #include "engine/xa/held_work.hpp"
 
@@ -175,6 +176,7 @@ void Ledger::commit_doubt(const ChannelName& channel, Job done) {
     saved.committed = doubt.mark;
     store::Transaction transaction;
     write(saved, transaction);
+    core_.clusters->reallocation.note_settled_doubt(channel);
     take_work(doubt).commit(core_, std::move(done), std::move(transaction));
 }
 
@@ -183,6 +185,7 @@ void Ledger::back_out_doubt(const ChannelName& channel, Job done) {
     const Doubt doubt = std::exchange(saved.doubt, std::nullopt).value();
     store::Transaction transaction;
     write(saved, transaction);
+    core_.clusters->reallocation.note_settled_doubt(channel);
     back_out_held(core_, take_work(doubt), std::move(transaction), std::move(done));
 }
 
