@@ -27,6 +27,10 @@ bool is_always_shown(objects::Kind kind, const Attribute& attribute) {
         (attribute.selector == MQCACH_CHANNEL_NAME || attribute.selector == MQCA_CLUSTER_NAME)) {
         return true;
     }
+    // Nothing else tells the instances of one name apart.
+    if (kind != objects::Kind::cluster_member && attribute.selector == MQCA_CLUSTER_Q_MGR_NAME) {
+        return true;
+    }
     return attribute.access == Access::name || attribute.selector == MQBACF_SUB_ID ||
            (attribute.access == Access::subtype && attribute.keyword != "TRPTYPE");
 }

@@ -312,7 +312,7 @@ void execute(const Context& context, const Command& command, Callback<Attempt<Sh
     } else if (const auto* about_authority = std::get_if<AuthorityCommand>(&command)) {
         carry_out(context.queue_manager, *about_authority, std::move(done));
     } else if (const auto* route = std::get_if<ExplainRoute>(&command)) {
-        clusters::explain_route(context.queue_manager, *route, std::move(done));
+        clusters::explain_route(context, *route, std::move(done));
     } else if (const auto* control = std::get_if<Control>(&command)) {
         carry_out(context, *control, std::move(done));
     } else if (const auto* display = std::get_if<Display>(&command);

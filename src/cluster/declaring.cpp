@@ -68,7 +68,8 @@ void Repository::set_role(bool is_member, bool is_full) {
     start_afresh_with_all(Ways::both);
 }
 
-void Repository::set_suspended(bool is_suspended) {
+void Repository::set_suspended(bool is_suspended, bool is_forced) {
+    state_.standing.is_forced = is_suspended && (is_forced || standing().is_forced);
     state_.standing.is_suspended = is_suspended;
     state_.save_standing();
     restate_channels();

@@ -48,6 +48,11 @@ bool Repository::has_upstream() const {
                                [](const auto& each) { return each.second.is_upstream; });
 }
 
+bool Repository::has_heard_from(const QueueManagerName& name) const {
+    const auto found = state_.correspondents.find(name);
+    return found != state_.correspondents.end() && found->second.letters_heard > 0;
+}
+
 bool Repository::is_pointed_at(const QueueManagerName& name) const {
     return std::ranges::any_of(standing().introductions,
                                [&](const auto& each) { return each.second.partner == name; });

@@ -66,13 +66,14 @@ public:
     /// Whether a newer queue manager has joined under its name.
     [[nodiscard]] bool is_superseded(const Member& member) const;
     [[nodiscard]] bool has_upstream() const;
+    [[nodiscard]] bool has_heard_from(const QueueManagerName& name) const;
     /// Why a CLUSSDR that has led to this queue manager is of no use, or nothing.
     [[nodiscard]] std::string fault_of(const QueueManagerName& partner) const;
 
     // declaring.cpp: what this member says of itself.
 
     void set_role(bool is_member, bool is_full);
-    void set_suspended(bool is_suspended);
+    void set_suspended(bool is_suspended, bool is_forced = false);
     /// Issues a new version, if that is a change.
     void declare(Subject subject, std::string_view name, Attributes attributes);
     void withdraw(Subject subject, std::string_view name);

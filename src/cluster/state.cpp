@@ -21,7 +21,7 @@ constexpr char correspondent_part = 'c';
 constexpr char interest_part = 'i';
 
 constexpr std::array standing_flags{&Standing::is_member, &Standing::is_full,
-                                    &Standing::is_suspended};
+                                    &Standing::is_suspended, &Standing::is_forced};
 constexpr std::array correspondent_flags{
     &Correspondent::has_written,    &Correspondent::is_full,
     &Correspondent::subscribes,     &Correspondent::is_trusted,

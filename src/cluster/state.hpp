@@ -67,6 +67,8 @@ struct Standing {
     bool is_member = false;
     bool is_full = false;
     bool is_suspended = false;
+    /// The suspension has stopped its CLUSRCVR channels.
+    bool is_forced = false;
     std::map<ChannelName, Introduction> introductions;
 };
 

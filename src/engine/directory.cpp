@@ -39,6 +39,16 @@ void set_if_present(Definition& definition, objects::Selector selector, objects:
     }
 }
 
+/// The time tells a queue manager from an earlier one of the same name. IBM's has whole seconds,
+/// but a script can delete and make a Quoin one several times in that.
+std::string identifier_for(std::string_view name, WallTime now) {
+    const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(now.time_since_epoch());
+    const std::string whole =
+        fmt::format("{:.28}_{}_{}", name, attribute_date(now), attribute_time(now));
+    const std::string exact = fmt::format("{}.{:03}", whole, milliseconds.count() % 1000);
+    return exact.size() <= MQ_Q_MGR_IDENTIFIER_LENGTH ? exact : whole;
+}
+
 QueueName initiation_queue_of(const Queue& queue) {
     return queue.is(objects::Kind::local_queue)
                ? QueueName{queue.definition.text(MQCA_INITIATION_Q_NAME)}
@@ -133,10 +143,7 @@ void Directory::add_defaults(std::vector<Definition> definitions) {
         if (find(objects::family_of(definition.kind()), definition.name()) != nullptr) {
             continue;
         }
-        // The time tells this queue manager from an earlier one of the same name.
-        set_if_present(definition, MQCA_Q_MGR_IDENTIFIER,
-                       fmt::format("{:.28}_{}_{}", definition.name(), attribute_date(now),
-                                   attribute_time(now)));
+        set_if_present(definition, MQCA_Q_MGR_IDENTIFIER, identifier_for(definition.name(), now));
         save_in(transaction, std::move(definition));
     }
     Bytes edition;

@@ -143,7 +143,8 @@ void Resynchronisation::settle(const BatchMark& theirs) {
     engine::Ledger& ledger = run_.surroundings().queue_manager.ledger();
     if (ours.doubt) {
         const bool has_arrived = theirs.id == ours.doubt->mark.id;
-        if (!has_arrived && theirs.id != ours.committed.id) {
+        if (!has_arrived && theirs.id != ours.committed.id &&
+            !ledger.is_only_letters(*ours.doubt)) {
             run_.end(
                 {amq::in_doubt,
                  fmt::format("the channel has a batch in doubt, and {} knows neither that nor "

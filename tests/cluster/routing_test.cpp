@@ -590,6 +590,45 @@ TEST_F(Routing, ACallerCannotGiveAPartialRepositoryAnotherMembersAddress) {
     EXPECT_THAT(known(a, Subject::channel), testing::Not(Contains("ELSEWHERE@B")));
 }
 
+TEST_F(Routing, MessagesWaitOnADefinedSenderThatHasYetToReachItsRepository) {
+    Node& second = world.add("G");
+    ASSERT_TRUE(f.try_define("CLUSSDR(C.G) CLUSTER(C) CONNAME(G)"));
+    ASSERT_TRUE(f.channels().stop(ChannelName{"C.G"}, {}));
+    second.define("QMGR() REPOS(C)");
+    cluster.join(second);
+    cluster.share(second, "QLOCAL(NEW)");
+    world.settle();
+    f.put("NEW", "early");
+    ASSERT_TRUE(f.channels().start(ChannelName{"C.G"}));
+    world.settle();
+    EXPECT_THAT(second.drain("NEW"), ElementsAre("early"));
+}
+
+TEST_F(Routing, LettersInDoubtDoNotCutOffAMemberThatIsMadeAgain) {
+    b.stall_disk(true);
+    cluster.share(f, "TOPIC(NEWS) TOPICSTR(news)");
+    world.run_for(2s);
+    ASSERT_TRUE(f.saved_sender("C.B").doubt);
+    b.make_again();
+    cluster.join(b);
+    world.run_for(5s);
+    EXPECT_THAT(known(b, Subject::topic), ElementsAre("NEWS@F"));
+}
+
+TEST_F(Routing, AMemberSeesForItselfWhyItHasNotJoined) {
+    Node& astray = world.add("X");
+    astray.define("CLUSSDR(C.F) CLUSTER(c) CONNAME(F)");
+    world.settle();
+    EXPECT_EQ(astray.status("C.F").last_error.value().number, 9419);
+    EXPECT_THAT(astray.application().open("IN", MQOO_OUTPUT).error().explanation,
+                HasSubstr("until it has a CLUSRCVR too"));
+    astray.define("CLUSRCVR(C.X) CLUSTER(c) CONNAME(X)");
+    world.run_for(3s);
+    EXPECT_THAT(astray.status("C.F").last_error.value().text,
+                HasSubstr("F has not answered as a full repository of cluster c"));
+    EXPECT_FALSE(a.status("C.F").last_error);
+}
+
 TEST_F(Routing, ARepositoryThatHasLeftDoesNotWriteForEver) {
     alter(f, "CLUSRCVR(C.F) CLUSTER()");
     cluster.share(a, "QLOCAL(NEW)");

@@ -199,7 +199,7 @@ def test_suspending_is_seen_by_others_and_force_stops_the_receiver(cluster):
     member.restart()
     assert members_known(member)["P1"]["SUSPEND"] == "YES"
     assert obey("RESUME QMGR CLUSTER(SHOP)", "AMQ8556I", "NO") != "STOPPED"
-    member.mqsc("STOP CHANNEL(SHOP.P1) MODE(FORCE)")
+    member.mqsc("STOP CHANNEL(SHOP.P1) MODE(FORCE)\nSUSPEND QMGR CLUSTER(SHOP)")
     assert obey("RESUME QMGR CLUSTER(SHOP)", "AMQ8556I", "NO") == "STOPPED"
 
     failures = {
@@ -324,6 +324,8 @@ def test_rest_tends_a_cluster_and_keeps_to_the_users_authority(make_queue_manage
     web.qm.mqsc(
         f"{ALONE}DEFINE QLOCAL(SEEN) CLUSTER(SHOP)\nDEFINE QLOCAL(SECRET) CLUSTER(SHOP)\n"
         "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('watcher') AUTHADD(CONNECT, DSP, CHG)\n"
+        "DEFINE QALIAS(SEEN.TOO) TARGET(HIDDEN)\nDEFINE QREMOTE(HIDDEN) RNAME(SEEN) RQMNAME(QM1)\n"
+        "SET AUTHREC PROFILE(SEEN.TOO) OBJTYPE(QUEUE) PRINCIPAL('watcher') AUTHADD(DSP)\n"
         "SET AUTHREC PROFILE(SEEN) OBJTYPE(QUEUE) PRINCIPAL('watcher') AUTHADD(DSP)"
     )
     web.qm.quoin("user", "add", "watcher", input=PASSWORD)
@@ -341,6 +343,7 @@ def test_rest_tends_a_cluster_and_keeps_to_the_users_authority(make_queue_manage
     assert reasons("display", "qcluster", "watcher", name="SE*") == [0, 2035]
     assert reasons("display", "route", "watcher", name="SEEN") == [0]
     assert reasons("display", "route", "watcher", name="SECRET") == [2035]
+    assert reasons("display", "route", "watcher", name="SEEN.TOO") == [2035]
     assert reasons("refresh", "cluster", name="SHOP", repos="no") == [0]
     assert reasons("suspend", "qmgr", cluster="SHOP", mode="quiesce") == [0]
     removal = {"action": "forceremove", "qmname": "NOBODY", "queues": "yes"}

@@ -1,7 +1,6 @@
 """Members of a cluster are drained, leave, are made again and are restored."""
 
 import shutil
-import time
 
 import pytest
 from support.cluster import TRANSMIT_QUEUE, instances_known, members_known
@@ -80,7 +79,6 @@ def test_a_member_that_is_made_again_takes_the_place_of_the_old_one(cluster, tri
     old = identifier(b)
     b.stop()
     b.run("dltmqm", "B")
-    time.sleep(1)  # A QMID has the time of creation in whole seconds.
     b.start()
     new = identifier(b)
     assert new > old

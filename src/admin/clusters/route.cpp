@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/authorization.hpp"
 #include "engine/clustering/console.hpp"
 #include "engine/queue_manager.hpp"
 
@@ -177,14 +178,32 @@ Lines account_of(const engine::QueueManager& queue_manager, const RouteExplanati
     return lines;
 }
 
+/// The account shows what each definition on the way leads to.
+Attempt<void> authorize_each_step(const Context& context, const RouteExplanation& route) {
+    for (const QueueName& name : route.passed) {
+        const ExplainRoute step{{objects::Family::queue, std::nullopt, std::string{name.view()}}};
+        if (Attempt<void> allowed = authorize(context, step); !allowed) {
+            return allowed;
+        }
+    }
+    return {};
+}
+
 }  // namespace
 
-void explain_route(engine::QueueManager& queue_manager, const ExplainRoute& question,
+void explain_route(const Context& context, const ExplainRoute& question,
                    Callback<Attempt<Shown>> done) {
-    queue_manager.clusters().explain_route(
+    // The requester may have gone by the time that a repository answers.
+    auto requester =
+        context.requester != nullptr ? std::optional{*context.requester} : std::nullopt;
+    context.queue_manager.clusters().explain_route(
         {QueueName{question.subject.name}, QueueManagerName{question.queue_manager}},
-        [&queue_manager, done = std::move(done)](const RouteExplanation& route) mutable {
-            done(Shown{.remarks = account_of(queue_manager, route)});
+        [&queue_manager = context.queue_manager, host = context.host,
+         requester = std::move(requester),
+         done = std::move(done)](const RouteExplanation& route) mutable {
+            done(
+                authorize_each_step({queue_manager, host, requester ? &*requester : nullptr}, route)
+                    .map([&] { return Shown{.remarks = account_of(queue_manager, route)}; }));
         });
 }
 

@@ -6,7 +6,7 @@
 namespace quoin::admin::clusters {
 
 /// The answer is in the remarks, even if the put would be refused. It may wait for a repository.
-void explain_route(engine::QueueManager& queue_manager, const ExplainRoute& question,
+void explain_route(const Context& context, const ExplainRoute& question,
                    Callback<Attempt<Shown>> done);
 
 }  // namespace quoin::admin::clusters

@@ -73,13 +73,15 @@ public:
         }
         const bool suspends = command_.action == Tending::suspend;
         // A channel that was stopped for another reason is not for RESUME to start.
-        const Names were_suspended = clusters_that(&ClusterSummary::is_suspended);
+        const Names were_forced = clusters_that(&ClusterSummary::is_suspended_by_force);
         Names changed;
         for (const ClusterName& name : *names) {
-            if (auto done = result_of(console_.suspend(name, suspends), name.view()); !done) {
+            if (auto done =
+                    result_of(console_.suspend(name, suspends, command_.is_forced), name.view());
+                !done) {
                 return done;
             }
-            if (suspends ? command_.is_forced : std::ranges::count(were_suspended, name) > 0) {
+            if (suspends ? command_.is_forced : std::ranges::count(were_forced, name) > 0) {
                 changed.push_back(name);
             }
         }

@@ -40,8 +40,11 @@ void ClusterChannels::note_reached(const ChannelName& channel, const QueueManage
                                    bool was_forgotten) {
     Clusters& clusters = *core_.clusters;
     clusters.declarations.bring_up_to_date();
-    if (const ClusterLane* lane = clusters.lanes.find(channel);
-        lane != nullptr && lane->partner.empty() && is_valid_name(partner.view())) {
+    ClusterLane* lane = clusters.lanes.find(channel);
+    if (lane != nullptr) {
+        lane->reached = core_.runtime.steady_time();
+    }
+    if (lane != nullptr && lane->partner.empty() && is_valid_name(partner.view())) {
         clusters.declarations.introduce(channel, partner);
         clusters.lanes.note_change();
     }

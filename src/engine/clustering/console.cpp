@@ -123,6 +123,7 @@ std::vector<ClusterSummary> ClusterConsole::summaries() const {
                                .is_member = state.standing.is_member,
                                .is_full = state.standing.is_full,
                                .is_suspended = state.standing.is_suspended,
+                               .is_suspended_by_force = state.standing.is_forced,
                                .record_count = state.table.all().size(),
                                .question_count = state.questions.size()};
         for (const auto& [name, correspondent] : state.correspondents) {
@@ -168,9 +169,10 @@ void ClusterConsole::refresh_proxies() {
     core_.topics->cluster.interests.reissue();
 }
 
-Outcome<void> ClusterConsole::suspend(const ClusterName& cluster, bool is_suspended) {
+Outcome<void> ClusterConsole::suspend(const ClusterName& cluster, bool is_suspended,
+                                      bool is_forced) {
     return change_repository(core_, cluster, [&](Repository& repository) {
-        repository.set_suspended(is_suspended);
+        repository.set_suspended(is_suspended, is_forced);
         return Outcome<void>{};
     });
 }

@@ -31,6 +31,7 @@ struct ClusterSummary {
     bool is_member = false;
     bool is_full = false;
     bool is_suspended = false;
+    bool is_suspended_by_force = false;
     /// The full repositories that it uses.
     std::vector<QueueManagerName> repositories;
     /// Withdrawn ones too.
@@ -87,7 +88,8 @@ public:
 
     // Refusal: `unknown_object_name`, if no channel here has ever been in the cluster.
 
-    Outcome<void> suspend(const cluster::ClusterName& cluster, bool is_suspended);
+    Outcome<void> suspend(const cluster::ClusterName& cluster, bool is_suspended,
+                          bool is_forced = false);
 
     /// Refusal: `object_type_error` for REPOS(YES) at a full repository.
     Outcome<void> refresh(const cluster::ClusterName& cluster, bool forgets_repositories);

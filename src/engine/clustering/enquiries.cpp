@@ -86,8 +86,9 @@ std::string Enquiries::state_of_sources(const Repository& repository) const {
     }
     std::string text;
     for (const ClusterLane* lane : sources) {
-        const std::string fault = repository.fault_of(lane->partner);
-        text += "; " + (fault.empty() ? state_of_lane(*lane) : fault);
+        const std::string fault = lanes.fault_of(*lane, repository.state().cluster);
+        text += fault.empty() ? "; " + state_of_lane(*lane)
+                              : fmt::format("; channel {} has {}", lane->channel.view(), fault);
     }
     return text;
 }
@@ -109,6 +110,8 @@ void Enquiries::wait(std::vector<cluster::Name> names, Job job) {
         waiting_.erase(place);
         due();
     });
+    // This is for the channels that have yet to reach anyone.
+    core_.clusters->lanes.hasten({});
     for (const auto& [cluster, repository] : core_.clusters->repositories.all()) {
         for (const auto& [name, correspondent] : repository.state().correspondents) {
             if (correspondent.is_upstream) {

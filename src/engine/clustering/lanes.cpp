@@ -15,6 +15,7 @@ namespace {
 using objects::Definition;
 
 constexpr std::chrono::seconds least_between_hastenings{1};
+constexpr std::chrono::seconds time_for_first_answer{2};
 
 }  // namespace
 
@@ -85,6 +86,28 @@ Outcome<Passage> Lanes::passage_by(const ClusterLane& lane, const Destination& r
     });
 }
 
+std::string Lanes::fault_of(const ClusterLane& lane, const cluster::ClusterName& cluster) const {
+    const cluster::Repository& repository = core_.clusters->repositories.open(cluster);
+    if (lane.partner.empty()) {
+        return {};
+    }
+    if (!repository.standing().is_member) {
+        return fmt::format("AMQ9419E: {} has no CLUSRCVR in cluster {}, and so is no member of it",
+                           core_.name.view(), cluster.view());
+    }
+    std::string fault = repository.fault_of(lane.partner);
+    if (fault.empty() && !repository.has_heard_from(lane.partner) &&
+        lane.condition == Condition::active &&
+        core_.runtime.steady_time() - lane.reached >= time_for_first_answer) {
+        return fmt::format(
+            "AMQ9427E: {0} has not answered as a full repository of cluster {1}. Its CLUSRCVR may "
+            "be in another cluster, as names are case-sensitive, or it may be unable to call the "
+            "CLUSRCVR here; the log at {0} says which",
+            lane.partner.view(), cluster.view());
+    }
+    return fault;
+}
+
 ClusterSender Lanes::sender_of(const ClusterLane& lane) const {
     ClusterSender sender{Definition{objects::Kind::cluster_sender_channel, lane.channel.view()},
                          lane.queue, lane.partner};
@@ -97,9 +120,7 @@ ClusterSender Lanes::sender_of(const ClusterLane& lane) const {
     sender.definition.set(MQCACH_MCA_USER_ID,
                           std::string{defined != nullptr ? defined->text(MQCACH_MCA_USER_ID) : ""});
     for (const cluster::ClusterName& cluster : lane.defined_for) {
-        if (sender.fault.empty() && !lane.partner.empty()) {
-            sender.fault = core_.clusters->repositories.open(cluster).fault_of(lane.partner);
-        }
+        sender.fault = sender.fault.empty() ? fault_of(lane, cluster) : sender.fault;
     }
     return sender;
 }

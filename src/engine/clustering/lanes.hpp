@@ -31,6 +31,8 @@ struct ClusterLane {
 
     QueueName queue{shared_transmission_queue};
     Condition condition = Condition::idle;
+    /// When it last began to run.
+    SteadyTime reached;
     cluster::Usage usage;
     /// Shared with each unit of work that has put a message for it.
     std::shared_ptr<const void> token = std::make_shared<bool>();
@@ -72,6 +74,9 @@ public:
     /// The way by this lane, unless its queue is missing or refuses puts.
     [[nodiscard]] Outcome<Passage> passage_by(const ClusterLane& lane, const Destination& remote,
                                               Tie tie) const;
+    /// Why a CLUSSDR that is defined here gives the cluster nothing, or else nothing.
+    [[nodiscard]] std::string fault_of(const ClusterLane& lane,
+                                       const cluster::ClusterName& cluster) const;
     [[nodiscard]] ClusterSender sender_of(const ClusterLane& lane) const;
     [[nodiscard]] bool is_in_doubt(const ClusterLane& lane) const;
 

@@ -10,6 +10,7 @@ namespace {
 
 /// By Tie. They are stored.
 constexpr std::array<std::string_view, 4> marks_of_ties{"", "ANYQ", "ANYM", "REPO"};
+constexpr std::string_view mark_of_letter = marks_of_ties.back();
 
 }  // namespace
 
@@ -26,6 +27,10 @@ std::optional<ChannelName> Label::channel_in(const CorrelationId& correlation_id
     return is_label ? std::optional{channel} : std::nullopt;
 }
 
+bool Label::is_of_letter(const store::Summary& summary) {
+    return text_of(summary.message_id.bytes).starts_with(mark_of_letter);
+}
+
 Tie Label::tie_in(const message::Descriptor& separate) {
     const auto* found = std::ranges::find(marks_of_ties, separate.origin.application_data.view());
     return found == marks_of_ties.end() ? Tie::member
@@ -36,6 +41,9 @@ void Label::apply_to(message::Descriptor& separate) const {
     separate.correlation_id = correlation_of(channel);
     separate.origin.application_data =
         ShortText<4>{marks_of_ties.at(static_cast<std::size_t>(tie))};
+    if (tie == Tie::letter) {
+        copy_bytes(bytes_of(mark_of_letter), separate.message_id.bytes);
+    }
 }
 
 Outcome<void> check_may_leave(const message::Descriptor& separate,

@@ -34,6 +34,8 @@ struct Label {
 
     /// Nothing if it is no channel's name, and not blank.
     static std::optional<ChannelName> channel_in(const CorrelationId& correlation_id);
+    /// A letter has its mark in its MsgId too, so that this needs no reading.
+    static bool is_of_letter(const store::Summary& summary);
     static Tie tie_in(const message::Descriptor& separate);
     void apply_to(message::Descriptor& separate) const;
 };

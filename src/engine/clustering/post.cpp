@@ -148,6 +148,8 @@ Result<void> Post::hand_over(const store::Content& content) {
                                 postmark.writer.view(), letter->cluster.view(), channel.view()));
     }
     ++traffic_.letters_read;
+    // It may be waiting for the answer.
+    core_.clusters->lanes.hasten(postmark.writer);
     repositories.open(letter->cluster).read(postmark, *letter);
     return {};
 }

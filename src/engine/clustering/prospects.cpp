@@ -80,7 +80,9 @@ private:
         if (candidate.is_local) {
             candidate.usage = &own_usage_;
             lane = nullptr;
-        } else if (lane != nullptr && lane->is_usable() && lane->partner == candidate.member.name) {
+        } else if (lane != nullptr && lane->is_usable() &&
+                   // A CLUSSDR that is defined here may have yet to reach anyone.
+                   (lane->partner == candidate.member.name || lane->partner.empty())) {
             candidate.usage = &lane->usage;
         } else {
             lane = nullptr;

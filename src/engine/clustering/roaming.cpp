@@ -41,6 +41,13 @@ QueueReference find_stand_in(const Core& core, const QueueName& name, Way& way) 
 std::string remark_on_clusters(const Core& core, const QueueName& name, const Way& way) {
     const Repositories& repositories = core.clusters->repositories;
     for (const auto& [cluster, repository] : repositories.all()) {
+        if (way.may_roam && !repository.standing().is_member &&
+            !repository.standing().introductions.empty()) {
+            return fmt::format(
+                ". This queue manager has a CLUSSDR for cluster {}, but is no member "
+                "until it has a CLUSRCVR too",
+                cluster.view());
+        }
         const auto instances = repository.table().named(cluster::Subject::queue, name.view());
         if (repository.standing().is_member && !instances.empty() &&
             (!way.may_roam || way.is_addressed_here)) {

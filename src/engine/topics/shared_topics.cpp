@@ -91,8 +91,10 @@ void SharedTopics::declare_own() {
     for (const auto& [text, topic] : core_.topics->objects.by_string()) {
         if (is_enabled() && names_a_cluster(topic)) {
             shared.insert(topic.name());
+            // Only the directory's copy has the time of the last change.
+            const Definition* stored = core_.directory.find(objects::Family::topic, topic.name());
             repositories.declare(Subject::topic, topic.name(), repositories.clusters_of(topic),
-                                 cluster::Attributes::of(topic));
+                                 cluster::Attributes::of(stored != nullptr ? *stored : topic));
         }
     }
     for (const std::string& name : repositories.declared(Subject::topic)) {

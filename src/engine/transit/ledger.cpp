@@ -1,5 +1,6 @@
 #include "engine/transit/ledger.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -101,6 +102,12 @@ SavedChannel Ledger::receiver(const ChannelName& channel, const QueueManagerName
     return saved != nullptr ? *saved : fresh;
 }
 
+bool Ledger::is_only_letters(const Doubt& doubt) const {
+    return std::ranges::all_of(
+        tables_->batches.at(store::Holder{doubt.mark.id}).work.steps(),
+        [](const UnitOfWork::Step& step) { return Label::is_of_letter(step.message->summary); });
+}
+
 std::uint64_t Ledger::new_batch_id() {
     return core_.identifiers->next_number();
 }
@@ -185,8 +192,12 @@ void Ledger::back_out_doubt(const ChannelName& channel, Job done) {
     const Doubt doubt = std::exchange(saved.doubt, std::nullopt).value();
     store::Transaction transaction;
     write(saved, transaction);
-    core_.clusters->reallocation.note_settled_doubt(channel);
-    back_out_held(core_, take_work(doubt), std::move(transaction), std::move(done));
+    // Its messages are available again only then.
+    back_out_held(core_, take_work(doubt), std::move(transaction),
+                  [this, channel, done = std::move(done)]() mutable {
+                      core_.clusters->reallocation.note_settled_doubt(channel);
+                      done();
+                  });
 }
 
 Outcome<void> Ledger::forget(const ChannelName& channel, store::Transaction& transaction) {

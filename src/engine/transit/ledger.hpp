@@ -42,6 +42,10 @@ public:
     [[nodiscard]] SavedChannel receiver(const ChannelName& channel,
                                         const QueueManagerName& partner) const;
 
+    /// Whether the batch has nothing but what a cluster's repository has written, which does no
+    /// harm if it arrives twice.
+    [[nodiscard]] bool is_only_letters(const Doubt& doubt) const;
+
     /// One that this queue manager has not used, even if it has been restored from a backup.
     std::uint64_t new_batch_id();
 

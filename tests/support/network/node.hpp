@@ -33,7 +33,7 @@ public:
     void kill();
     void cut_power();
     void restart();
-    /// Deletes it and makes it again. Its identifier is new if a second has passed since the last.
+    /// Deletes it and makes it again. Its identifier is new if any time has passed since the last.
     void make_again();
     [[nodiscard]] bool is_up() const { return process_ != nullptr; }
 
