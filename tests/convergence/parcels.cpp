@@ -86,10 +86,11 @@ bool Parcels::is_excused(const Parcel& parcel, Reason reason) {
     }
     const auto& refusers = excuses_[parcel.queue];
     const auto excuses = refusers.find(parcel.found_at);
-    // One that it would have passed on may find every other instance put-disabled. Or it may find,
-    // when the repositories have answered, that the name has become a local queue's again.
-    const bool is_of_passing_on =
-        reason == Reason::cluster_put_inhibited || reason == Reason::not_authorized;
+    // One that it would have passed on may find the others put-disabled or out of reach. Or it may
+    // find, when the repositories have answered, that the name has become a local queue's again.
+    const bool is_of_passing_on = reason == Reason::cluster_put_inhibited ||
+                                  reason == Reason::not_authorized ||
+                                  reason == Reason::cluster_resolution_error;
     return excuses != refusers.end() &&
            (excuses->second.contains(reason) || (parcel.party == no_party && is_of_passing_on));
 }

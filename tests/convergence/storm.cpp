@@ -180,6 +180,7 @@ void ClusterStorm::check() {
     }
     const auto find_any_discord = [this] { return find_discord(residents_); };
     await_absence_of(find_any_discord);
+    allow_puts();
     await_absence_of([this] { return find_stranded(); });
 
     // What is bound to a member that has left may wait for it to return.

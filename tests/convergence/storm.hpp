@@ -61,6 +61,7 @@ private:
     void administer(Resident& resident);
     void define_queue(Resident& resident);
     void delete_queue(Resident& resident);
+    void allow_puts();
     void change_topic(Resident& resident);
     void suspend_or_resume(Resident& resident);
     void leave(Resident& resident);

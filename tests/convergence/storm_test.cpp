@@ -97,6 +97,27 @@ TEST(Convergence, ALetterForWhichThereIsNoRoomWaitsAtItsSender) {
     EXPECT_EQ(full.depth("DEAD"), 0);
 }
 
+TEST(Convergence, ADoubtIsSettledThoughARefreshAndARestartHaveLostTheWay) {
+    World world;
+    Cluster cluster{world};
+    cluster.add_repository("F");
+    Node& a = cluster.add_member("A");
+    Node& b = cluster.add_member("B");
+    cluster.share(b, "QLOCAL(IN)");
+    world.settle();
+    b.stall_disk(true);
+    a.put("IN", "once");
+    world.settle();
+    ASSERT_TRUE(a.saved_sender("C.B").doubt);
+
+    b.kill();
+    cluster.refresh(a);
+    a.restart();
+    b.start();
+    world.run_for(2min);
+    EXPECT_THAT(b.drain("IN"), testing::ElementsAre("once"));
+}
+
 /// What the checks find, if something is done behind their backs when a storm has passed.
 std::string complaint_after(const std::function<void(World&)>& meddle) {
     Tally tally;

@@ -144,6 +144,17 @@ void ClusterStorm::delete_queue(Resident& resident) {
     }
 }
 
+/// A message that was held back for the repositories' answer waits for a put-disabled local queue.
+void ClusterStorm::allow_puts() {
+    for (Node& node : world.nodes) {
+        for (const auto& queue : node.queue_manager().describe_all(objects::Family::queue, "Q")) {
+            if (queue.integer(MQIA_INHIBIT_PUT) != MQQA_PUT_ALLOWED) {
+                node.define(fmt::format("QLOCAL({}) PUT(ENABLED)", queue.name()));
+            }
+        }
+    }
+}
+
 void ClusterStorm::change_topic(Resident& resident) {
     const std::string topic = fmt::format("T{}", random_.below(3));
     const std::string description = new_description();

@@ -17,6 +17,17 @@ using objects::Definition;
 constexpr std::chrono::seconds least_between_hastenings{1};
 constexpr std::chrono::seconds time_for_first_answer{2};
 
+/// A batch in doubt is on no queue, so nothing else would find the way that REFRESH CLUSTER forgot.
+void ask_about_partners_in_doubt(Core& core) {
+    for (const SavedChannel& saved : core.ledger->all()) {
+        const QueueReference queue =
+            saved.doubt ? core.directory.find_queue(saved.queue.view()) : nullptr;
+        if (queue && queue->serves_cluster && is_valid_name(saved.partner.view())) {
+            core.clusters->enquiries.ask(cluster::Name{saved.partner.view()});
+        }
+    }
+}
+
 }  // namespace
 
 cluster::Health ClusterLane::health() const {
@@ -185,6 +196,7 @@ void Lanes::drive() {
     bring_up_to_date();
     if (std::exchange(is_switch_due_, false)) {
         switch_queues();
+        ask_about_partners_in_doubt(core_);
     }
     const auto order = [this](std::set<ChannelName>& channels, auto is_wanted, auto verb) {
         for (const ChannelName& channel : std::exchange(channels, {})) {
