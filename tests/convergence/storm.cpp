@@ -241,7 +241,7 @@ void ClusterStorm::resolve_lost_doubts() {
                 continue;
             }
             const std::optional<mover::Trouble> error = node.status(channel.view()).last_error;
-            if (error && error->number == 9507) {
+            if (error && error->text.find("knows neither") != std::string::npos) {
                 static_cast<void>(node.channels().stop(channel, {.is_forced = true}));
                 world.settle();
                 static_cast<void>(node.channels().resolve(channel, false));
