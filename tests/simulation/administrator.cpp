@@ -134,10 +134,15 @@ void Administrator::check_that_space_comes_back() {
 
     rig_.runtime.run_until_idle();
     const store::Settings& settings = rig_.settings;
-    // The reserve, one interval of log and another of spare segments, and the SYSTEM objects'
-    // checkpoints, which at this scale are large.
-    const std::uint64_t bound = (10 * settings.segment_bytes) +
-                                (2 * settings.checkpoint_interval_bytes) + (256 * store::kibibyte);
+    // At this scale a checkpoint of the SYSTEM objects is large, and padding may double it.
+    std::uint64_t checkpoint = 0;
+    rig_.store->for_each_definition([&](std::string_view key, ByteView value) {
+        checkpoint += 2 * (key.size() + value.size());
+    });
+    // The log holds an interval and three checkpoints. Beyond it lie the reserve, of four segments
+    // and three checkpoints, and an interval and two segments to spare. Two more are for rounding.
+    const std::uint64_t bound =
+        (8 * settings.segment_bytes) + (2 * settings.checkpoint_interval_bytes) + (6 * checkpoint);
     expect(rig_.disk.used_bytes() <= bound, "an empty store is small");
 }
 
