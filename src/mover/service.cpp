@@ -71,6 +71,12 @@ struct Service::Parts {
     Parts(const Surroundings& surroundings, Dialer& dialer, channel::Service& applications)
         : switchboard(surroundings, dialer), clients(applications) {}
 
+    void drive_clusters() {
+        if (!cluster_driver && !switchboard.is_quiescing()) {
+            cluster_driver.emplace(switchboard);
+        }
+    }
+
     Switchboard switchboard;
     channel::Service& clients;
     std::map<QueueName, Initiator> initiators;
@@ -87,7 +93,7 @@ Service::~Service() = default;
 
 void Service::resume() {
     parts_->switchboard.resume();
-    parts_->cluster_driver.emplace(parts_->switchboard);
+    parts_->drive_clusters();
 }
 
 std::unique_ptr<channel::Link> Service::accept(channel::Transport& transport, channel::Peer peer) {
@@ -127,6 +133,7 @@ void Service::ping(const ChannelName& channel, std::size_t data_length, Callback
 }
 
 Obeyed Service::start_initiator(const QueueName& queue) {
+    parts_->drive_clusters();
     auto& initiators = parts_->initiators;
     std::erase_if(initiators, [](const auto& entry) { return !entry.second.is_running(); });
     const auto [place, is_new] = initiators.try_emplace(queue, parts_->switchboard, queue);

@@ -1,4 +1,5 @@
 // Shared topics and proxy subscriptions: which members a publication is for.
+#include "engine/authority/service.hpp"
 #include "tests/cluster/market.hpp"
 
 namespace quoin::simulation {
@@ -98,6 +99,18 @@ TEST_F(ClusterTopics, ATopicIsKnownByNameAndInheritedFromUnlessOneHereOverridesI
     a.put("TO.PRICES", "by alias");
     world.settle();
     EXPECT_THAT(b.drain("IN"), ElementsAre("by alias"));
+}
+
+TEST_F(ClusterTopics, AuthorityAtEachMemberIsOnTheNameOfTheSharedTopic) {
+    engine::AuthorityService& authority = a.queue_manager().authority();
+    const security::Entity everyone{security::Entity::Type::group, std::string{security::everyone}};
+    authority.remove({security::ObjectType::topic, "**"}, {&everyone, 1});
+    EXPECT_EQ(try_publish(a, "prices/tea", publication("x")), Reason::not_authorized);
+    const security::AuthorityRecord record{
+        {security::ObjectType::topic, "PRICES"}, everyone, {security::Authority::publish}};
+    must(authority.set({&record, 1}));
+    EXPECT_EQ(try_publish(a, "prices/tea", publication("x")), Reason::none);
+    EXPECT_EQ(try_publish(a, "news", publication("x")), Reason::not_authorized);
 }
 
 TEST_F(ClusterTopics, OfRivalDefinitionsAllChooseTheSameAndSaySo) {

@@ -130,3 +130,19 @@ def test_a_restored_member_and_its_cluster_agree_again(cluster, trio, tmp_path):
     assert take(a, "ELSEWHERE") == ["after"]
     a.quoin("put", "KEPT", "after")
     assert take(b, "KEPT") == ["after"]
+
+
+def test_a_member_started_without_its_channels_sends_once_told_to(cluster, trio):
+    _, a, b = trio
+    cluster.share("ORDERS", b, attributes=NOT_FIXED)
+    a.quoin("put", "ORDERS", "first")
+    assert take(b, "ORDERS") == ["first"]
+    a.stop()
+    a.run("strmqm", "-ns", "A")
+    try:
+        a.quoin("put", "ORDERS", "second")
+        assert a.depth(TRANSMIT_QUEUE) == 1
+        a.mqsc("START CHINIT")
+        assert take(b, "ORDERS") == ["second"]
+    finally:
+        a.run("endmqm", "-i", "A")
