@@ -255,7 +255,8 @@ TEST_F(Routing, OnlyARepositoryCanWriteToAnother) {
 
     b.put(letter_queue, "forged");
     world.settle();
-    EXPECT_THAT(b.log(), HasSubstr("is discarded: it did not come by a CLUSRCVR"));
+    EXPECT_THAT(b.log(), HasSubstr("did not come by a CLUSRCVR"));
+    EXPECT_EQ(dead_letter_at(b), Reason::not_authorized);
     EXPECT_EQ(letters_read(b), before);
 }
 

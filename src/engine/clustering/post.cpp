@@ -7,6 +7,7 @@
 
 #include "base/codec.hpp"
 #include "engine/clustering/clusters.hpp"
+#include "engine/dead_letters.hpp"
 #include "engine/descriptor_rules.hpp"
 #include "engine/staging.hpp"
 #include "engine/vouchers.hpp"
@@ -35,6 +36,33 @@ std::size_t letter_length_for(const ClusterLane& lane) {
     const std::int32_t limit = lane.attributes.integer(MQIACH_MAX_MSG_LENGTH, 0);
     return limit > 0 ? std::min(usual_letter_length, static_cast<std::size_t>(limit) / 2)
                      : usual_letter_length;
+}
+
+/// Nothing if a channel has vouched for it.
+std::optional<Descriptor> descriptor_if_stray(const Core& core, const store::Content& content) {
+    const Descriptor descriptor =
+        message::decode_descriptor(content.header.view()).value_or(Descriptor{});
+    const std::optional<Sender> sender = core.vouchers->read(descriptor.identity.accounting_token);
+    return sender && sender->is_channel ? std::nullopt : std::optional{descriptor};
+}
+
+/// For an application's message, which `work` has taken from the repository's queue.
+void dispose_of_stray(Core& core, UnitOfWork work, Descriptor descriptor, const SharedBytes& body) {
+    descriptor.report = MQRO_NONE;
+    auto staging = std::make_unique<Staging>(core);
+    const Outcome<void> kept = add_undeliverable(
+        *staging, {QueueName{letter_queue_name}, core.name, Reason::not_authorized}, descriptor,
+        body);
+    Staging::stage(std::move(staging), [&core, is_kept = kept.has_value(), work = std::move(work)](
+                                           Outcome<UnitOfWork> staged) mutable {
+        core.diagnostics.warning(
+            fmt::format("A message on {} did not come by a CLUSRCVR, and {}", letter_queue_name,
+                        is_kept && staged ? "goes to the dead-letter queue" : "is discarded"));
+        if (staged) {
+            work.absorb(*staged);
+        }
+        work.commit(core, [] {});
+    });
 }
 
 }  // namespace
@@ -98,6 +126,12 @@ void Post::read(Rank rank, const Outcome<store::Content>& content) {
     if (message == nullptr) {
         return;
     }
+    UnitOfWork work;
+    work.add_get(queue, *message);
+    if (const auto stray = content ? descriptor_if_stray(core_, *content) : std::nullopt) {
+        dispose_of_stray(core_, std::move(work), *stray, content->body);
+        return;
+    }
     Clusters& clusters = *core_.clusters;
     clusters.declarations.bring_up_to_date();
     if (const Result<void> read = content ? hand_over(*content) : fail(content.error().explanation);
@@ -107,8 +141,6 @@ void Post::read(Rank rank, const Outcome<store::Content>& content) {
     }
     store::Transaction transaction;
     clusters.repositories.save_in(transaction);
-    UnitOfWork work;
-    work.add_get(queue, *message);
     work.commit(core_, [] {}, std::move(transaction));
     // A new lane must have its own queue before any put finds it, or it would keep the shared one.
     clusters.lanes.drive();
@@ -117,12 +149,6 @@ void Post::read(Rank rank, const Outcome<store::Content>& content) {
 }
 
 Result<void> Post::hand_over(const store::Content& content) {
-    const Result<Descriptor> descriptor = message::decode_descriptor(content.header.view());
-    const std::optional<Sender> sender =
-        descriptor ? core_.vouchers->read(descriptor->identity.accounting_token) : std::nullopt;
-    if (!sender || !sender->is_channel) {
-        return fail("it did not come by a CLUSRCVR");
-    }
     Decoder input{content.body.view()};
     const auto channel = input.read<ChannelName>();
     const cluster::Postmark postmark{input.read<QueueManagerName>(),
