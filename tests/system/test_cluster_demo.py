@@ -77,8 +77,11 @@ def start_demo(qm, environment):
 
         def start(*options):
             streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-            process = qm.launch_quoin(
-                "cluster", "demo", *options, env=environment, process_group=0, **streams
+            # A job in the background, or under nohup, would pass on signals that are ignored.
+            quoin = ["env", "--default-signal=INT,HUP", qm.installation.program("quoin")]
+            command = [*quoin, "cluster", "demo", *options]
+            process = subprocess.Popen(
+                list(map(str, command)), env=environment, process_group=0, **streams
             )
             running.callback(end, process)
             return Demo(process, environment)
