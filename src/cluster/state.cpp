@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::uint8_t state_format = 1;
 
+/// No repository gets this far. Counting on from a higher number could wrap round to 0, and the
+/// repository would then send the same letters for ever.
+constexpr Change highest_change = Change{1} << 63U;
+
 // The letter in a key that says which part it holds.
 constexpr char standing_part = 's';
 constexpr char entry_part = 'r';
@@ -122,7 +126,7 @@ Result<void> State::load(std::string_view key, ByteView value) {
     } else {
         input.reject();
     }
-    if (!input.ok() || !input.at_end()) {
+    if (!input.ok() || !input.at_end() || change > highest_change) {
         return fail(fmt::format(
             "cannot read what is stored of cluster {}: it may come from a newer release",
             cluster.view()));

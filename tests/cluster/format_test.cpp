@@ -184,5 +184,18 @@ TEST(StoredFormat, AValueThatIsCutShortOrOfANewerReleaseIsRefused) {
     }
 }
 
+TEST(StoredFormat, AChangeSoHighThatTheNextWouldWrapRoundIsRefused) {
+    for (const Change change : {Change{1} << 62U, ~Change{1}}) {
+        State saved{ClusterName{"C"}};
+        saved.save(Question{Name{"Q"}, change});
+        saved.save(QueueManagerName{"F"}, Correspondent{.told = change});
+        saved.save(QueueManagerName{"F"}, Question{Name{"Q"}, change});
+        for (const auto& [key, value] : saved.writes) {
+            const bool is_plausible = change == Change{1} << 62U;
+            EXPECT_EQ(State{ClusterName{"C"}}.load(key, *value).has_value(), is_plausible) << key;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace quoin::cluster
