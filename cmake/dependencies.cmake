@@ -6,6 +6,8 @@ find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
+find_package(LibXml2 REQUIRED)
+find_package(LibXslt REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(tl-expected CONFIG REQUIRED)
@@ -42,6 +44,14 @@ set_target_properties(pam::pam PROPERTIES
     IMPORTED_LOCATION "${PAM_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${PAM_INCLUDE_DIR}")
 
+# Nor does LibYAML.
+find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+add_library(yaml::yaml UNKNOWN IMPORTED)
+set_target_properties(yaml::yaml PROPERTIES
+    IMPORTED_LOCATION "${YAML_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${YAML_INCLUDE_DIR}")
+
 # zlib and LZ4 are linked statically, so that libmqm needs only the C and C++ libraries.
 find_path(ZLIB_INCLUDE_DIR zlib.h REQUIRED)
 find_library(ZLIB_ARCHIVE libz.a REQUIRED)
@@ -77,6 +87,13 @@ find_path(LDAP_INCLUDE_DIR ldap.h REQUIRED)
 add_library(ldap::headers INTERFACE IMPORTED)
 set_target_properties(ldap::headers PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${LDAP_INCLUDE_DIR}"
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
+
+# And libcurl, when a flow has a step that calls a web service.
+find_path(CURL_INCLUDE_DIR curl/curl.h REQUIRED)
+add_library(curl::headers INTERFACE IMPORTED)
+set_target_properties(curl::headers PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${CURL_INCLUDE_DIR}"
     INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
 if(QUOIN_TESTS)

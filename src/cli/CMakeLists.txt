@@ -10,11 +10,13 @@ target_link_libraries(quoin PRIVATE
     quoin_convert
     quoin_dlq
     quoin_dump
+    quoin_flow
     quoin_login
     quoin_message
     quoin_net
     quoin_kit
     quoin_server
+    quoin_sizing
     absl::strings
     CLI11::CLI11
     databases::headers

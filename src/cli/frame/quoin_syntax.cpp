@@ -61,8 +61,24 @@ struct OptionAdder {
     }
 };
 
+/// The command of a name such as `serve` or `flow run`, whose first word has been declared before.
+CLI::App* add_command(CLI::App& program, const Usage& usage) {
+    const std::size_t blank = usage.name.find(' ');
+    CLI::App* parent = blank == std::string_view::npos
+                           ? &program
+                           : program.get_subcommand(std::string{usage.name.substr(0, blank)});
+    return parent->add_subcommand(std::string{usage.name.substr(blank + 1)},
+                                  std::string{usage.summary});
+}
+
+/// The words of the innermost command that was given, each after a blank.
+std::string chosen_words(const CLI::App& command) {
+    const auto chosen = command.get_subcommands();
+    return chosen.empty() ? "" : ' ' + chosen.front()->get_name() + chosen_words(*chosen.front());
+}
+
 void declare(CLI::App& program, const Usage& usage) {
-    CLI::App* command = program.add_subcommand(std::string{usage.name}, std::string{usage.summary});
+    CLI::App* command = add_command(program, usage);
     if (usage.syntax == Syntax::ibm) {
         command->group("IBM's control commands, also installed under their own names");
         return;
@@ -77,9 +93,7 @@ void declare(CLI::App& program, const Usage& usage) {
 }
 
 int report_misuse(const CLI::App& program, std::string_view problem) {
-    const auto chosen = program.get_subcommands();
-    const std::string command = chosen.empty() ? "quoin" : "quoin " + chosen.front()->get_name();
-    fmt::print(stderr, "{0}: {1}\nTry '{0} --help'.\n", command, problem);
+    fmt::print(stderr, "quoin{0}: {1}\nTry 'quoin{0} --help'.\n", chosen_words(program), problem);
     return misuse_code;
 }
 
@@ -102,9 +116,9 @@ int run_with_quoin_syntax(std::span<const Entry> entries, std::span<char*> argum
     } catch (const CLI::ParseError& error) {
         return report_misuse(program, error.what());
     }
+    const std::string words = chosen_words(program);
     for (const Entry& entry : entries) {
-        if (entry.usage.syntax == Syntax::quoin &&
-            program.got_subcommand(std::string{entry.usage.name})) {
+        if (entry.usage.syntax == Syntax::quoin && words == ' ' + std::string{entry.usage.name}) {
             return entry.subcommand->run();
         }
     }

@@ -43,6 +43,7 @@ enum class Syntax : std::uint8_t {
 };
 
 struct Usage {
+    /// It may have two words, such as `flow run`, if the first is an earlier subcommand.
     std::string_view name;
     /// One line, for the list of subcommands.
     std::string_view summary;

@@ -1,0 +1,1 @@
+quoin_library(sizing USES flow)
