@@ -20,8 +20,9 @@ struct Term {
 };
 
 /// The sum for one flow that has all of these patterns. Each was measured as a whole flow, which
-/// gets, parses and puts a message, so the sum takes out what would be counted twice. A name that is
-/// not one of `pattern_names` is the user's own flow, and counts whole.
+/// gets, parses and puts a message, so the sum takes out what would be counted twice. A name that
+/// is not one of `pattern_names` is the user's own flow, and counts whole. No pattern has two
+/// terms, and none has the factor 0.
 std::vector<Term> compose(std::span<const std::string> patterns);
 
 }  // namespace quoin::sizing
