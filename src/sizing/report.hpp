@@ -1,10 +1,12 @@
-// What each pattern costs on one machine: measured by `quoin size measure`, or from a vendor's table.
+// What each pattern costs on one machine: measured by `quoin size measure`, or from a vendor's
+// table.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/result.hpp"
@@ -18,6 +20,7 @@ struct Measurement {
     std::string pattern;
     /// Unset if the table does not say.
     std::optional<Content> content;
+    /// 0 for a table of one row that does not say.
     std::size_t size = 0;
     bool is_persistent = false;
 
@@ -61,10 +64,13 @@ struct Report {
 /// The JSON of a measured report. docs/sizing.md has the format.
 std::string write_report(const Report& report);
 
+/// What is known of it, on one line.
+std::string describe(const Machine& machine);
+
 /// A measured report as a table for people.
 std::string tabulate(const Report& report);
 
 /// Reads either a measured report or a pasted table. `name` is for errors.
-Result<Report> read_report(std::string_view text, const std::string& name);
+Result<Report> read_report(std::string_view bytes, const std::string& name);
 
 }  // namespace quoin::sizing

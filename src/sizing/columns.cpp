@@ -1,0 +1,34 @@
+#include "sizing/columns.hpp"
+
+#include <algorithm>
+
+namespace quoin::sizing {
+namespace {
+
+std::size_t characters_in(std::string_view utf8) {
+    return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string in_columns(const TextRows& rows, std::string_view alignments) {
+    std::vector<std::size_t> widths(alignments.size());
+    for (const auto& row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            widths.at(column) = std::max(widths.at(column), characters_in(row[column]));
+        }
+    }
+    std::string text;
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const std::string padding(widths[column] - characters_in(row[column]), ' ');
+            line += alignments[column] == '<' ? row[column] + padding : padding + row[column];
+            line += "  ";
+        }
+        text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    }
+    return text;
+}
+
+}  // namespace quoin::sizing

@@ -1,0 +1,15 @@
+// Lays text out in columns, for a terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quoin::sizing {
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+/// `alignments` has `<` or `>` for each column. A row may lack its last cells.
+std::string in_columns(const TextRows& rows, std::string_view alignments);
+
+}  // namespace quoin::sizing
