@@ -67,7 +67,7 @@ set_target_properties(lz4::static PROPERTIES
     IMPORTED_LOCATION "${LZ4_ARCHIVE}"
     INTERFACE_INCLUDE_DIRECTORIES "${LZ4_INCLUDE_DIR}")
 
-# `quoin db-load` loads these two libraries when it runs, so only their headers are needed.
+# These two libraries are loaded when a table is first opened, so only their headers are needed.
 find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
 find_path(ODBC_INCLUDE_DIR sqlext.h REQUIRED)
 add_library(databases::headers INTERFACE IMPORTED)

@@ -8,6 +8,7 @@ target_link_libraries(quoin PRIVATE
     quoin_base
     quoin_client
     quoin_convert
+    quoin_database
     quoin_dlq
     quoin_dump
     quoin_flow
@@ -19,8 +20,6 @@ target_link_libraries(quoin PRIVATE
     quoin_sizing
     absl::strings
     CLI11::CLI11
-    databases::headers
-    sodium::sodium
     fmt::fmt
     nlohmann_json::nlohmann_json)
 # CLI11 runs once, and takes far longer to optimise than it could ever save.

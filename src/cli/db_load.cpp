@@ -6,12 +6,49 @@
 
 #include <fmt/core.h>
 
-#include "cli/loading/table.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/terminal/output.hpp"
+#include "database/table.hpp"
+#include "database/values.hpp"
+#include "quoin/worker.hpp"
 
 namespace quoin::cli {
 namespace {
+
+constexpr database::Column message_columns[] = {
+    {"message_key", 64}, {"msg_id", 48},    {"correl_id", 48},
+    {"put_time", 23},    {"msg_format", 8}, {.name = "body", .kind = database::Column::Kind::bytes},
+};
+
+/// In ISO 8601, or empty if the message has no time.
+std::string put_time(const MQMD& descriptor) {
+    const std::string digits =
+        database::printable(descriptor.PutDate) + database::printable(descriptor.PutTime);
+    if (digits.size() != sizeof descriptor.PutDate + sizeof descriptor.PutTime) {
+        return {};
+    }
+    std::string time = "####-##-##T##:##:##.##Z";
+    for (std::size_t place = 0; const char digit : digits) {
+        place = time.find('#', place);
+        time[place++] = digit;
+    }
+    return time;
+}
+
+/// Differs for any two messages, and is the same whenever one message is delivered again.
+std::string row_key(const kit::Message& message) {
+    if (message.token == kit::MessageToken{}) {
+        throw kit::Outage{
+            "the queue manager gives no message tokens, so twins cannot be told apart"};
+    }
+    // The token is enough, except that a queue manager restored from a backup gives out again those
+    // that it gave after the backup. The rest keeps a new message from passing for one of those.
+    const MQMD& descriptor = message.descriptor;
+    return database::hex(message.token) +
+           database::digest_of(database::hex(descriptor.MsgId) +
+                               database::hex(descriptor.CorrelId) + put_time(descriptor) +
+                               database::digest_of(message.body));
+}
 
 /// It cannot fail, or a full disk under the log would set good messages aside.
 void warn(const std::string& line) {
@@ -31,34 +68,19 @@ void acknowledge(kit::Job& job, const std::string& key) {
     }
 }
 
-/// Says whether the row is new.
-bool insert_once(Table& table, const Row& row) {
-    if (table.contains(row.key())) {
-        return false;
-    }
-    try {
-        table.insert(row);
-        return true;
-    } catch (const kit::Outage&) {
-        throw;
-    } catch (const std::runtime_error&) {
-        // A server may finish the insert of a loader that was killed, just after we have looked.
-        if (table.contains(row.key())) {
-            return false;
-        }
-        throw;
-    }
-}
-
-void load(kit::Job& job, Table& table, bool has_output) {
-    const Row row = Row::of(job.message());
+void load(kit::Job& job, database::Table& table, bool has_output) {
+    const kit::Message& message = job.message();
+    const std::string key = row_key(message);
     // The puts come first, because they can still be undone if anything fails.
     if (has_output) {
         job.output(job.original());
     }
-    acknowledge(job, row.key());
-    if (!insert_once(table, row)) {
-        warn(row.key() + " is in the table already, and is not inserted again");
+    acknowledge(job, key);
+    const MQMD& descriptor = message.descriptor;
+    if (!table.insert_once({key, database::hex(descriptor.MsgId),
+                            database::hex(descriptor.CorrelId), put_time(descriptor),
+                            database::printable(descriptor.Format), message.body})) {
+        warn(key + " is in the table already, and is not inserted again");
     }
 }
 
@@ -94,7 +116,8 @@ Exit codes: 0 drained or stopped, 1 failed, 2 bad command line or configuration.
             return misuse("give either --database FILE or --odbc SOURCE");
         }
         const std::string_view temporary_schema = odbc_.empty() ? "temp" : "pg_temp";
-        if (const Result<void> valid = Statements::check_name(table_, temporary_schema); !valid) {
+        if (const Result<void> valid = database::Statements::check_name(table_, temporary_schema);
+            !valid) {
             return misuse(valid.error().message);
         }
         try {
@@ -109,18 +132,23 @@ private:
         return complain("db-load", Error{std::move(message)}, exit_misused);
     }
 
+    [[nodiscard]] std::unique_ptr<database::Table> open_table(const kit::Config& config) const {
+        if (odbc_.empty()) {
+            return database::open_sqlite_table(database_, table_, message_columns);
+        }
+        const database::Login login{std::string{config.database_user()},
+                                    std::string{config.database_password()}};
+        return database::open_odbc_table(odbc_, login, table_, message_columns);
+    }
+
     [[nodiscard]] int serve(const kit::Config& config) const {
-        std::unique_ptr<Table> table;
+        std::unique_ptr<database::Table> table;
         const bool has_output = !config.output_qname().empty();
         const kit::Worker worker{
             .handle = [&](kit::Job& job) { load(job, *table, has_output); },
-            .prepare =
-                [&] {
-                    table = odbc_.empty() ? open_sqlite_table(database_, table_)
-                                          : open_odbc_table(odbc_, config, table_);
-                },
+            .prepare = [&] { table = open_table(config); },
             .was_handled =
-                [&](const kit::Message& message) { return table->contains(Row::key_of(message)); }};
+                [&](const kit::Message& message) { return table->contains(row_key(message)); }};
         return kit::run_worker(config, worker, trigger_);
     }
 

@@ -4,18 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "base/escaping.hpp"
 #include "base/result.hpp"
 
 namespace quoin::cli {
-
-/// Whether the bytes are UTF-8 with no NUL.
-bool is_text(std::string_view bytes);
-
-enum class Layout : bool { keep_lines, one_line };
-
-/// Writes as `\xNN` each byte that could command a terminal: control characters, those that reorder
-/// text, and whatever is not UTF-8. Tabs and line ends stay if the layout says so.
-std::string escaped(std::string_view bytes, Layout layout = Layout::keep_lines);
 
 /// Unbuffered, so that a failure is known at once. Once one has been made, a closed pipe or a file
 /// at its size limit is such a failure and does not end the process.

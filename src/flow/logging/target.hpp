@@ -13,9 +13,18 @@ struct LogTarget {
     /// A path, or a data source.
     std::string place;
     std::string table;
+    /// Whether each line of a file is on disk before the commit.
+    bool is_synced = false;
+
+    // The login for ODBC. The password is read for each new connection, from either place.
+    std::string user;
+    std::string password_file;
+    std::string password_variable;
 
     /// Such as `the file audit.log`. It holds no password.
     [[nodiscard]] std::string title() const;
+
+    friend bool operator==(const LogTarget&, const LogTarget&) = default;
 };
 
 }  // namespace quoin::flow

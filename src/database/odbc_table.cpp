@@ -2,35 +2,37 @@
 #include <cctype>
 #include <optional>
 #include <stdexcept>
+#include <vector>
 
 #include <fmt/core.h>
 #include <sql.h>
 #include <sqlext.h>
 
-#include "cli/loading/library.hpp"
-#include "cli/loading/table.hpp"
+#include "base/shared_library.hpp"
+#include "database/table.hpp"
+#include "quoin/worker.hpp"
 
-namespace quoin::cli {
+namespace quoin::database {
 namespace {
 
 struct Odbc {
-    Library library{"libodbc.so.2"};
-    decltype(&SQLAllocHandle) allocate = QUOIN_FUNCTION_IN(library, SQLAllocHandle);
-    decltype(&SQLFreeHandle) free = QUOIN_FUNCTION_IN(library, SQLFreeHandle);
-    decltype(&SQLSetEnvAttr) set_environment = QUOIN_FUNCTION_IN(library, SQLSetEnvAttr);
-    decltype(&SQLSetConnectAttr) set_connection = QUOIN_FUNCTION_IN(library, SQLSetConnectAttr);
-    decltype(&SQLDriverConnect) connect = QUOIN_FUNCTION_IN(library, SQLDriverConnect);
-    decltype(&SQLDisconnect) disconnect = QUOIN_FUNCTION_IN(library, SQLDisconnect);
-    decltype(&SQLGetDiagRec) diagnose = QUOIN_FUNCTION_IN(library, SQLGetDiagRec);
-    decltype(&SQLGetInfo) get_information = QUOIN_FUNCTION_IN(library, SQLGetInfo);
-    decltype(&SQLGetTypeInfo) list_types = QUOIN_FUNCTION_IN(library, SQLGetTypeInfo);
-    decltype(&SQLExecDirect) execute_text = QUOIN_FUNCTION_IN(library, SQLExecDirect);
-    decltype(&SQLPrepare) prepare = QUOIN_FUNCTION_IN(library, SQLPrepare);
-    decltype(&SQLBindParameter) bind = QUOIN_FUNCTION_IN(library, SQLBindParameter);
-    decltype(&SQLExecute) execute = QUOIN_FUNCTION_IN(library, SQLExecute);
-    decltype(&SQLFetch) fetch = QUOIN_FUNCTION_IN(library, SQLFetch);
-    decltype(&SQLGetData) get_data = QUOIN_FUNCTION_IN(library, SQLGetData);
-    decltype(&SQLFreeStmt) reset = QUOIN_FUNCTION_IN(library, SQLFreeStmt);
+    SharedLibrary<kit::Outage> library{"libodbc.so.2", "the database's library"};
+    decltype(&SQLAllocHandle) allocate = QUOIN_SYMBOL_IN(library, SQLAllocHandle);
+    decltype(&SQLFreeHandle) free = QUOIN_SYMBOL_IN(library, SQLFreeHandle);
+    decltype(&SQLSetEnvAttr) set_environment = QUOIN_SYMBOL_IN(library, SQLSetEnvAttr);
+    decltype(&SQLSetConnectAttr) set_connection = QUOIN_SYMBOL_IN(library, SQLSetConnectAttr);
+    decltype(&SQLDriverConnect) connect = QUOIN_SYMBOL_IN(library, SQLDriverConnect);
+    decltype(&SQLDisconnect) disconnect = QUOIN_SYMBOL_IN(library, SQLDisconnect);
+    decltype(&SQLGetDiagRec) diagnose = QUOIN_SYMBOL_IN(library, SQLGetDiagRec);
+    decltype(&SQLGetInfo) get_information = QUOIN_SYMBOL_IN(library, SQLGetInfo);
+    decltype(&SQLGetTypeInfo) list_types = QUOIN_SYMBOL_IN(library, SQLGetTypeInfo);
+    decltype(&SQLExecDirect) execute_text = QUOIN_SYMBOL_IN(library, SQLExecDirect);
+    decltype(&SQLPrepare) prepare = QUOIN_SYMBOL_IN(library, SQLPrepare);
+    decltype(&SQLBindParameter) bind = QUOIN_SYMBOL_IN(library, SQLBindParameter);
+    decltype(&SQLExecute) execute = QUOIN_SYMBOL_IN(library, SQLExecute);
+    decltype(&SQLFetch) fetch = QUOIN_SYMBOL_IN(library, SQLFetch);
+    decltype(&SQLGetData) get_data = QUOIN_SYMBOL_IN(library, SQLGetData);
+    decltype(&SQLFreeStmt) reset = QUOIN_SYMBOL_IN(library, SQLFreeStmt);
 };
 
 /// ODBC has no const.
@@ -99,14 +101,21 @@ std::string attribute(std::string_view name, std::string_view value) {
     return fmt::format("{}={{{}}};", name, doubled);
 }
 
-std::string with_login(const std::string& source, const kit::Config& config) {
+std::string with_login(const std::string& source, const Login& login) {
     std::string text = source.find('=') == std::string::npos ? attribute("DSN", source) : source;
     text += text.ends_with(';') ? "" : ";";
-    if (!config.database_user().empty()) {
-        text += attribute("UID", config.database_user());
-        text += attribute("PWD", config.database_password());
+    if (!login.user.empty()) {
+        text += attribute("UID", login.user);
+        text += attribute("PWD", login.password);
     }
     return text;
+}
+
+SQLSMALLINT sql_type(Column::Kind kind) {
+    if (kind == Column::Kind::short_text) {
+        return SQL_VARCHAR;
+    }
+    return kind == Column::Kind::long_text ? SQL_LONGVARCHAR : SQL_LONGVARBINARY;
 }
 
 class Database {
@@ -142,16 +151,16 @@ public:
         return quote;
     }
 
-    /// Standard SQL's name, if the driver offers none.
-    [[nodiscard]] std::string binary_type() const {
+    /// It is `standard` if the driver offers none.
+    [[nodiscard]] std::string type_name(SQLSMALLINT type, const char* standard) const {
         const Handle types = statement();
-        char name[128] = "BLOB";
+        char name[128] = "";
         SQLLEN length = 0;
-        types.check(odbc.list_types(types.get(), SQL_LONGVARBINARY));
+        types.check(odbc.list_types(types.get(), type));
         if (SQL_SUCCEEDED(odbc.fetch(types.get()))) {
             types.check(odbc.get_data(types.get(), 1, SQL_C_CHAR, name, sizeof name, &length));
         }
-        return name;
+        return name[0] == '\0' ? standard : name;
     }
 
     const Odbc odbc;
@@ -168,9 +177,9 @@ private:
 
 class OdbcTable final : public Table {
 public:
-    OdbcTable(const std::string& connection_string, std::string_view name)
-        : database_(connection_string) {
-        const Statements sql{name, database_.identifier_quote()};
+    OdbcTable(const std::string& connection_string, std::string_view name, Columns columns)
+        : database_(connection_string), columns_(columns), lengths_(columns.size()) {
+        const Statements sql{name, columns, database_.identifier_quote()};
         if (!database_.accepts(sql.probe())) {
             create(sql);
         }
@@ -178,8 +187,8 @@ public:
         insert_.check(odbc_.prepare(insert_.get(), input(sql.insert()), SQL_NTS));
     }
 
-    bool contains(const std::string& key) override {
-        bind(find_, 0, key, SQL_C_CHAR, SQL_VARCHAR);
+    bool contains(std::string_view key) override {
+        bind(find_, 0, key);
         find_.check(odbc_.execute(find_.get()));
         const SQLRETURN fetched = odbc_.fetch(find_.get());
         if (fetched != SQL_NO_DATA) {
@@ -189,21 +198,20 @@ public:
         return fetched != SQL_NO_DATA;
     }
 
-    void insert(const Row& row) override {
-        std::size_t place = 0;
-        for (const std::string& text : row.texts) {
-            bind(insert_, place++, text, SQL_C_CHAR, SQL_VARCHAR);
+    void insert(Row row) override {
+        for (std::size_t place = 0; place < row.size(); ++place) {
+            bind(insert_, place, row[place]);
         }
-        bind(insert_, place, row.body, SQL_C_BINARY, SQL_LONGVARBINARY);
         insert_.check(odbc_.execute(insert_.get()));
     }
 
 private:
     void create(const Statements& sql) const {
         try {
-            database_.execute(sql.create(database_.binary_type()));
+            database_.execute(sql.create(database_.type_name(SQL_LONGVARCHAR, "CLOB"),
+                                         database_.type_name(SQL_LONGVARBINARY, "BLOB")));
         } catch (const std::runtime_error& error) {
-            // Another loader may have been quicker.
+            // Another writer may have been quicker.
             if (!database_.accepts(sql.probe())) {
                 throw kit::Outage{fmt::format("`{}` fails, and the table cannot be made: {}",
                                               sql.probe(), error.what())};
@@ -211,28 +219,31 @@ private:
         }
     }
 
-    void bind(const Handle& statement, std::size_t place, std::string_view value,
-              SQLSMALLINT our_type, SQLSMALLINT its_type) {
+    void bind(const Handle& statement, std::size_t place, std::string_view value) {
+        const Column::Kind kind = columns_[place].kind;
+        const SQLSMALLINT our_type = kind == Column::Kind::bytes ? SQL_C_BINARY : SQL_C_CHAR;
         SQLLEN& length = lengths_.at(place);
         length = static_cast<SQLLEN>(value.size());
-        statement.check(odbc_.bind(
-            statement.get(), static_cast<SQLUSMALLINT>(place + 1), SQL_PARAM_INPUT, our_type,
-            its_type, std::max<SQLULEN>(value.size(), 1), 0, input(value), length, &length));
+        statement.check(odbc_.bind(statement.get(), static_cast<SQLUSMALLINT>(place + 1),
+                                   SQL_PARAM_INPUT, our_type, sql_type(kind),
+                                   std::max<SQLULEN>(value.size(), 1), 0,
+                                   input(value.empty() ? "" : value), length, &length));
     }
 
     Database database_;
+    Columns columns_;
     const Odbc& odbc_ = database_.odbc;
     Handle find_ = database_.statement();
     Handle insert_ = database_.statement();
     /// The driver reads these when a statement runs.
-    std::array<SQLLEN, std::tuple_size_v<decltype(Row::texts)> + 1> lengths_{};
+    std::vector<SQLLEN> lengths_;
 };
 
 }  // namespace
 
-std::unique_ptr<Table> open_odbc_table(const std::string& connection, const kit::Config& config,
-                                       std::string_view name) {
-    return std::make_unique<OdbcTable>(with_login(connection, config), name);
+std::unique_ptr<Table> open_odbc_table(const std::string& source, const Login& login,
+                                       std::string_view name, Columns columns) {
+    return std::make_unique<OdbcTable>(with_login(source, login), name, columns);
 }
 
-}  // namespace quoin::cli
+}  // namespace quoin::database

@@ -3,31 +3,34 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "cli/loading/library.hpp"
-#include "cli/loading/table.hpp"
+#include "base/shared_library.hpp"
+#include "database/table.hpp"
+#include "quoin/worker.hpp"
 
-namespace quoin::cli {
+namespace quoin::database {
 namespace {
 
 struct Sqlite {
-    Library library{"libsqlite3.so.0"};
-    decltype(&sqlite3_open) open = QUOIN_FUNCTION_IN(library, sqlite3_open);
-    decltype(&sqlite3_close) close = QUOIN_FUNCTION_IN(library, sqlite3_close);
-    decltype(&sqlite3_errmsg) explain = QUOIN_FUNCTION_IN(library, sqlite3_errmsg);
-    decltype(&sqlite3_errcode) error_code = QUOIN_FUNCTION_IN(library, sqlite3_errcode);
-    decltype(&sqlite3_sql) text_of = QUOIN_FUNCTION_IN(library, sqlite3_sql);
-    decltype(&sqlite3_exec) execute = QUOIN_FUNCTION_IN(library, sqlite3_exec);
-    decltype(&sqlite3_prepare_v2) prepare = QUOIN_FUNCTION_IN(library, sqlite3_prepare_v2);
-    decltype(&sqlite3_bind_text) bind_text = QUOIN_FUNCTION_IN(library, sqlite3_bind_text);
-    decltype(&sqlite3_bind_blob64) bind_blob = QUOIN_FUNCTION_IN(library, sqlite3_bind_blob64);
-    decltype(&sqlite3_step) step = QUOIN_FUNCTION_IN(library, sqlite3_step);
-    decltype(&sqlite3_reset) reset = QUOIN_FUNCTION_IN(library, sqlite3_reset);
-    decltype(&sqlite3_finalize) finalize = QUOIN_FUNCTION_IN(library, sqlite3_finalize);
+    SharedLibrary<kit::Outage> library{"libsqlite3.so.0", "the database's library"};
+    decltype(&sqlite3_open) open = QUOIN_SYMBOL_IN(library, sqlite3_open);
+    decltype(&sqlite3_close) close = QUOIN_SYMBOL_IN(library, sqlite3_close);
+    decltype(&sqlite3_errmsg) explain = QUOIN_SYMBOL_IN(library, sqlite3_errmsg);
+    decltype(&sqlite3_errcode) error_code = QUOIN_SYMBOL_IN(library, sqlite3_errcode);
+    decltype(&sqlite3_sql) text_of = QUOIN_SYMBOL_IN(library, sqlite3_sql);
+    decltype(&sqlite3_exec) execute = QUOIN_SYMBOL_IN(library, sqlite3_exec);
+    decltype(&sqlite3_prepare_v2) prepare = QUOIN_SYMBOL_IN(library, sqlite3_prepare_v2);
+    decltype(&sqlite3_bind_text64) bind_text = QUOIN_SYMBOL_IN(library, sqlite3_bind_text64);
+    decltype(&sqlite3_bind_blob64) bind_blob = QUOIN_SYMBOL_IN(library, sqlite3_bind_blob64);
+    decltype(&sqlite3_step) step = QUOIN_SYMBOL_IN(library, sqlite3_step);
+    decltype(&sqlite3_reset) reset = QUOIN_SYMBOL_IN(library, sqlite3_reset);
+    decltype(&sqlite3_finalize) finalize = QUOIN_SYMBOL_IN(library, sqlite3_finalize);
 };
 
 class SqliteTable final : public Table {
 public:
-    SqliteTable(const std::string& file, const Statements& sql) : file_(file) {
+    SqliteTable(const std::string& file, std::string_view name, Columns columns)
+        : file_(file), columns_(columns) {
+        const Statements sql{name, columns, "\""};
         // A bare name could be `:memory:` or a URI for one, whose rows would end with the process.
         const std::string path = file.starts_with('/') ? file : "./" + file;
         sqlite3* database = nullptr;
@@ -38,30 +41,27 @@ public:
         check(execute("PRAGMA synchronous = EXTRA"));
         if (!has_row(prepare("SELECT 1 FROM sqlite_master"))) {
             // One sync a row, and readers never hold it up. A database in use keeps its own mode,
-            // and so does one that another loader has locked to do just this.
+            // and so does one that another writer has locked to do just this.
             execute("PRAGMA journal_mode = WAL");
         }
         if (execute(sql.probe()) != SQLITE_OK) {
-            const int created = execute(sql.create("BLOB"));
-            // The table may be another loader's, or lack a column, which the next step tells.
+            const int created = execute(sql.create("TEXT", "BLOB"));
+            // The table may be another writer's, or lack a column, which the next step tells.
             check(created == SQLITE_ERROR ? SQLITE_OK : created);
         }
         find_ = prepare(sql.find());
         insert_ = prepare(sql.insert());
     }
 
-    bool contains(const std::string& key) override {
-        check(sqlite_.bind_text(find_.get(), 1, key.c_str(), -1, SQLITE_STATIC));
+    bool contains(std::string_view key) override {
+        bind(find_, 0, key);
         return has_row(find_);
     }
 
-    void insert(const Row& row) override {
-        int place = 1;
-        for (const std::string& text : row.texts) {
-            check(sqlite_.bind_text(insert_.get(), place++, text.c_str(), -1, SQLITE_STATIC));
+    void insert(Row row) override {
+        for (std::size_t place = 0; place < row.size(); ++place) {
+            bind(insert_, place, row[place]);
         }
-        check(sqlite_.bind_blob(insert_.get(), place, row.body.data(), row.body.size(),
-                                SQLITE_STATIC));
         try {
             has_row(insert_);
         } catch (const kit::Outage& error) {
@@ -100,6 +100,16 @@ private:
         return {statement, sqlite_.finalize};
     }
 
+    void bind(const Statement& statement, std::size_t place, std::string_view value) {
+        const int number = static_cast<int>(place) + 1;
+        // A null pointer would stand for NULL.
+        const char* bytes = value.empty() ? "" : value.data();
+        check(columns_[place].kind == Column::Kind::bytes
+                  ? sqlite_.bind_blob(statement.get(), number, bytes, value.size(), SQLITE_STATIC)
+                  : sqlite_.bind_text(statement.get(), number, bytes, value.size(), SQLITE_STATIC,
+                                      SQLITE_UTF8));
+    }
+
     /// Runs a statement as a transaction of its own. The reset repeats any error of the step.
     bool has_row(const Statement& statement) {
         const int stepped = sqlite_.step(statement.get());
@@ -109,6 +119,7 @@ private:
     }
 
     std::string file_;
+    Columns columns_;
     Sqlite sqlite_;
     std::unique_ptr<sqlite3, decltype(Sqlite::close)> database_{nullptr, sqlite_.close};
     Statement find_{nullptr, sqlite_.finalize};
@@ -117,8 +128,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Table> open_sqlite_table(const std::string& file, std::string_view name) {
-    return std::make_unique<SqliteTable>(file, Statements{name, "\""});
+std::unique_ptr<Table> open_sqlite_table(const std::string& file, std::string_view name,
+                                         Columns columns) {
+    return std::make_unique<SqliteTable>(file, name, columns);
 }
 
-}  // namespace quoin::cli
+}  // namespace quoin::database

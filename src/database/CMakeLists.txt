@@ -1,0 +1,1 @@
+quoin_library(database USES kit LINKS absl::strings databases::headers sodium::sodium)
