@@ -7,12 +7,6 @@
 #include "http/limits.hpp"
 
 namespace quoin::http {
-namespace {
-
-/// A step that may end the task is left to a timer, because the task may be the caller.
-constexpr std::chrono::seconds no_time{0};
-
-}  // namespace
 
 Conversation::Conversation(Site& site, Transport& transport, Runtime& runtime, Peer peer)
     : site_(site), transport_(transport), runtime_(runtime), peer_(std::move(peer)) {
@@ -70,7 +64,20 @@ void Conversation::after(std::chrono::seconds delay, void (Conversation::*step)(
     timer_ = runtime_.at(runtime_.steady_time() + delay, [this, step] { (this->*step)(); });
 }
 
+/// For a step that may end the task, because the task may be the caller. A timer of no length would
+/// do, but costs two system calls and an interrupt.
+void Conversation::soon(void (Conversation::*step)()) {
+    cancel_timer();
+    due_ = std::make_shared<bool>();
+    runtime_.soon([this, step, due = std::weak_ptr{due_}] {
+        if (!due.expired()) {
+            (this->*step)();
+        }
+    });
+}
+
 void Conversation::cancel_timer() {
+    due_.reset();
     if (timer_) {
         runtime_.cancel(*timer_);
         timer_.reset();
@@ -81,7 +88,11 @@ void Conversation::await_request() {
     task_.reset();
     if (is_last_) {
         enter(Stage::ending);
-        after(is_whole_ && unparsed_.empty() ? no_time : limits::linger_time, &Conversation::close);
+        if (is_whole_ && unparsed_.empty()) {
+            soon(&Conversation::close);
+        } else {
+            after(limits::linger_time, &Conversation::close);
+        }
         drop_taken({});
         return;
     }
@@ -114,7 +125,7 @@ void Conversation::parse_head() {
 void Conversation::read_body(std::size_t limit, Callback<SharedBytes> done) {
     body_limit_ = limit;
     body_read_ = std::move(done);
-    after(no_time, &Conversation::begin_body);
+    soon(&Conversation::begin_body);
 }
 
 void Conversation::begin_body() {
@@ -200,7 +211,7 @@ void Conversation::watch_backlog() {
 }
 
 void Conversation::finish() {
-    after(no_time, &Conversation::await_request);
+    soon(&Conversation::await_request);
 }
 
 void Conversation::close() {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -62,6 +63,7 @@ private:
 
     void enter(Stage next);
     void after(std::chrono::seconds delay, void (Conversation::*step)());
+    void soon(void (Conversation::*step)());
     void cancel_timer();
 
     void await_request();
@@ -84,6 +86,8 @@ private:
     Stage stage_ = Stage::idle;
     SteadyTime stage_began_;
     std::optional<TimerId> timer_;
+    /// A step that was left for soon runs only if this is still there.
+    std::shared_ptr<void> due_;
     std::string unparsed_;
     Parser parser_;
     /// Whether all of the request has been read.

@@ -5,31 +5,15 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <http_parser.h>
 
+#include "http/fields.hpp"
+
 namespace quoin::http {
 namespace {
-
-std::optional<std::string_view> first_named(const std::vector<Field>& fields,
-                                            std::string_view name) {
-    const auto found = std::ranges::find(fields, name, &Field::name);
-    return found == fields.end() ? std::nullopt : std::optional<std::string_view>{found->value};
-}
-
-/// The parts of a value such as `a; b=1; c="2"`.
-std::vector<Field> parts_of(std::string_view value) {
-    std::vector<Field> parts;
-    for (const auto part : absl::StrSplit(std::string{value}, ';')) {
-        std::pair<std::string, std::string> sides = absl::StrSplit(part, absl::MaxSplits('=', 1));
-        absl::StripAsciiWhitespace(&sides.first);
-        absl::StripAsciiWhitespace(&sides.second);
-        std::erase(sides.second, '"');
-        parts.push_back({std::move(sides.first), std::move(sides.second)});
-    }
-    return parts;
-}
 
 std::string date_of(WallTime time) {
     constexpr std::array days{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
@@ -42,7 +26,50 @@ std::string date_of(WallTime time) {
                        parts.second);
 }
 
+/// Empty for a status that has no registered name.
+std::string_view reason_for(Status status) {
+    constexpr int highest_known = HTTP_STATUS_NETWORK_AUTHENTICATION_REQUIRED;
+    const int number = static_cast<int>(status);
+    const std::string_view phrase =
+        number > highest_known ? "" : http_status_str(static_cast<http_status>(number));
+    return phrase.starts_with('<') ? "" : phrase;
+}
+
 }  // namespace
+
+bool has_header(const std::vector<Field>& headers, std::string_view name) {
+    return std::ranges::any_of(headers, [&](const Field& header) {
+        return absl::EqualsIgnoreCase(header.name, {name.data(), name.size()});
+    });
+}
+
+std::string on_one_line(std::string value) {
+    std::ranges::replace_if(
+        value, [](unsigned char letter) { return absl::ascii_iscntrl(letter); }, ' ');
+    return value;
+}
+
+bool may_have_body(Status status) {
+    return status != Status::no_content && static_cast<int>(status) != HTTP_STATUS_NOT_MODIFIED;
+}
+
+std::optional<std::string_view> first_named(const std::vector<Field>& fields,
+                                            std::string_view name) {
+    const auto found = std::ranges::find(fields, name, &Field::name);
+    return found == fields.end() ? std::nullopt : std::optional<std::string_view>{found->value};
+}
+
+std::vector<Field> parts_of(std::string_view value) {
+    std::vector<Field> parts;
+    for (const auto part : absl::StrSplit(std::string{value}, ';')) {
+        std::pair<std::string, std::string> sides = absl::StrSplit(part, absl::MaxSplits('=', 1));
+        absl::StripAsciiWhitespace(&sides.first);
+        absl::StripAsciiWhitespace(&sides.second);
+        std::erase(sides.second, '"');
+        parts.push_back({std::move(sides.first), std::move(sides.second)});
+    }
+    return parts;
+}
 
 std::optional<std::string_view> Request::header(std::string_view name) const {
     return first_named(headers, name);
@@ -73,16 +100,17 @@ Response make_response(Status status, std::string content_type, std::string_view
 std::string head_of(const Response& response, WallTime now, bool is_last) {
     std::string head =
         fmt::format("HTTP/1.1 {} {}\r\nDate: {}\r\n", static_cast<int>(response.status),
-                    http_status_str(static_cast<http_status>(response.status)), date_of(now));
-    if (response.status != Status::no_content) {
+                    reason_for(response.status), date_of(now));
+    if (may_have_body(response.status)) {
         head += fmt::format("Content-Length: {}\r\n", response.body.size());
     }
     // A body may be anyone's message, which a browser must neither keep nor take for a page.
-    head += "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n";
-    for (auto [name, value] : response.headers) {
-        std::ranges::replace_if(
-            value, [](unsigned char letter) { return absl::ascii_iscntrl(letter); }, ' ');
-        head += fmt::format("{}: {}\r\n", name, value);
+    if (!has_header(response.headers, "Cache-Control")) {
+        head += "Cache-Control: no-store\r\n";
+    }
+    head += "X-Content-Type-Options: nosniff\r\n";
+    for (const auto& [name, value] : response.headers) {
+        head += fmt::format("{}: {}\r\n", name, on_one_line(value));
     }
     return head + (is_last ? "Connection: close\r\n\r\n" : "\r\n");
 }

@@ -1,11 +1,11 @@
 #include "server/web/port.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/core.h>
 
 #include "admin/report.hpp"
+#include "http/crowd.hpp"
 #include "http/limits.hpp"
 #include "net/listener.hpp"
 #include "rest/site.hpp"
@@ -15,9 +15,6 @@
 
 namespace quoin::server {
 namespace {
-
-/// A session that has given up its place stays for a turn, or until its handshake's step is over.
-constexpr std::size_t descriptors_per_place = 2;
 
 http::Peer peer_of(const net::Descriptor& socket) {
     const auto remote = net::Address::remote_end_of(socket.get());
@@ -45,7 +42,7 @@ struct WebPort::State {
                        site,
                        server.tls.value(),
                        wanted.is_for_developers,
-                       [this](const WebSession* session) { sessions.erase(session); }} {}
+                       [this](const WebSession* session) { sessions.remove(session); }} {}
 
     Result<void> listen(net::Descriptor bound) {
         listener.emplace(parts.loop, parts.throttled_log, std::move(bound),
@@ -63,32 +60,13 @@ struct WebPort::State {
 
     Result<void> admit(net::Descriptor socket) {
         http::Peer peer = peer_of(socket);
-        if (sessions.size() >= limit && !make_room()) {
+        if (!sessions.make_room(limit)) {
             return fail(fmt::format("{} came when {} were being answered, which is the limit",
                                     peer.address, limit));
         }
         auto session =
             std::make_unique<WebSession>(surroundings, std::move(socket), std::move(peer));
-        return session->start().map([&] {
-            const WebSession* key = session.get();
-            sessions.emplace(key, std::move(session));
-        });
-    }
-
-    /// Ends the session that has waited longest for its peer, so that silent ones shut nobody out.
-    bool make_room() {
-        WebSession* slowest = nullptr;
-        for (const auto& [key, session] : sessions) {
-            const std::optional<SteadyTime> since = session->waiting_since();
-            if (since && (slowest == nullptr || since < slowest->waiting_since())) {
-                slowest = session.get();
-            }
-        }
-        if (slowest == nullptr || sessions.size() >= descriptors_per_place * limit) {
-            return false;
-        }
-        slowest->wind_down();
-        return true;
+        return session->start().map([&] { sessions.add(std::move(session)); });
     }
 
     Parts& parts;
@@ -96,16 +74,17 @@ struct WebPort::State {
     std::size_t limit;
     rest::Site site;
     WebSession::Surroundings surroundings;
-    std::map<const WebSession*, std::unique_ptr<WebSession>> sessions;
+    http::Crowd<WebSession> sessions;
     std::optional<net::Listener> listener;
 };
 
 std::size_t WebPort::share_of(std::size_t descriptor_limit) {
-    return std::min(descriptors_per_place * http::limits::connections, descriptor_limit / 4);
+    return std::min(http::descriptors_per_place * http::limits::connections, descriptor_limit / 4);
 }
 
 WebPort::WebPort(Parts& parts, Administrator& administrator, std::size_t descriptors)
-    : state_(std::make_unique<State>(parts, administrator, descriptors / descriptors_per_place)) {}
+    : state_(std::make_unique<State>(parts, administrator,
+                                     descriptors / http::descriptors_per_place)) {}
 
 WebPort::~WebPort() = default;
 
@@ -128,14 +107,11 @@ Result<void> WebPort::open() {
 
 void WebPort::stop_receiving() {
     state_->listener.reset();
-    for (const auto& [key, session] : state_->sessions) {
-        session->wind_down();
-    }
+    state_->sessions.wind_down();
 }
 
 bool WebPort::has_backlog() const {
-    return std::ranges::any_of(state_->sessions,
-                               [](const auto& entry) { return entry.second->backlog() > 0; });
+    return state_->sessions.has_backlog();
 }
 
 }  // namespace quoin::server
