@@ -11,6 +11,10 @@
 
 namespace quoin::flow {
 
+inline bool carries_body(const std::string& method) {
+    return method == "POST" || method == "PUT" || method == "PATCH";
+}
+
 struct WebRequest {
     std::string method;
     std::string url;
@@ -19,6 +23,8 @@ struct WebRequest {
     std::chrono::milliseconds timeout;
     /// Of the reply's body.
     std::size_t size_limit;
+    /// The certificates to trust. If it is empty, they are the system's.
+    std::string ca_file = {};
 };
 
 struct WebReply {

@@ -40,7 +40,7 @@ protected:
 
 class Reception {
 public:
-    /// The diagnostics outlive it.
+    /// The diagnostics outlive it, and are called from its thread.
     explicit Reception(Diagnostics& diagnostics);
     /// Sends the responses that it has been given, and tells other callers that it is stopping.
     ~Reception();
