@@ -23,7 +23,10 @@ public:
     using Output = std::variant<Xml, std::string>;
 
     /// An error gives the line within the stylesheet.
-    static Result<Stylesheet> compile(std::string_view bytes);
+    static Result<Stylesheet> compile(std::string_view bytes, Effort effort = {});
+
+    /// Whether it has an `xsl:param` of this name at its top level. `apply` ignores any other.
+    [[nodiscard]] bool has_parameter(const std::string& name) const;
 
     /// An error holds the text of any `xsl:message` that ended it. It gives up on a stylesheet that
     /// recurses or runs without end, or whose result is longer than `limit`.

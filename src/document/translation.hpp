@@ -1,13 +1,18 @@
 // XML to JSON and back. docs/flow-transformations.md has the rules.
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "document/json.hpp"
 #include "document/xml.hpp"
 
 namespace quoin::document {
+
+/// That of `xsi:nil`, which stands for null.
+constexpr std::string_view schema_instance_namespace = "http://www.w3.org/2001/XMLSchema-instance";
 
 /// XML does not say which elements may repeat, or which texts are numbers. These name elements, or
 /// attributes as `@name`.
@@ -22,9 +27,11 @@ struct JsonHints {
 Result<Json> json_from_xml(const Xml& document, const JsonHints& hints);
 
 /// Without a `root_name`, the value must be an object with one member, which names the root.
-Result<Xml> xml_from_json(const Json& value, const std::string& root_name);
+/// More than `limit` bytes of XML are an error: an array repeats its name for each item.
+Result<Xml> xml_from_json(const Json& value, const std::string& root_name,
+                          std::size_t limit = 100 * 1024 * 1024);
 
-/// Whether an element may have this name.
+/// Whether an element may have this name, with no prefix.
 bool is_xml_name(const std::string& name);
 
 }  // namespace quoin::document

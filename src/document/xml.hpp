@@ -53,6 +53,10 @@ private:
 class Xml {
 public:
     static constexpr std::size_t deepest = 256;
+    // libxml2 takes time by the square of each of these.
+    static constexpr int most_attributes = 1000;
+    static constexpr int most_namespaces_in_scope = 1000;
+    static constexpr int most_names = 100'000;
 
     /// Whether the bytes are known to be UTF-8, whatever their declaration says.
     enum class Characters : bool { as_declared, utf8 };
@@ -63,7 +67,7 @@ public:
     /// A document with just a root element.
     explicit Xml(const std::string& root_name);
     /// Takes over a document that has a root element.
-    explicit Xml(_xmlDoc* document) : document_(document) {}
+    explicit Xml(_xmlDoc* document);
 
     [[nodiscard]] Element root() const;
 
@@ -79,6 +83,15 @@ private:
 
     std::unique_ptr<_xmlDoc, Free> document_;
 };
+
+/// How many steps an XPath or a stylesheet may take before it is thought to run without end.
+struct Effort {
+    std::size_t steps = 50'000'000;
+    std::size_t more_for_each_byte = 50;
+};
+
+/// Whether it is UTF-8, with only characters that XML allows.
+bool fits_in_xml(std::string_view text);
 
 /// Safe as text and within either kind of quotes. What XML cannot hold becomes U+FFFD.
 std::string escape_for_xml(std::string_view text);

@@ -17,7 +17,8 @@ using Namespaces = std::map<std::string, std::string>;
 class XPath {
 public:
     /// A prefix, function or variable that is not known is an error now, and not at its first use.
-    static Result<XPath> compile(const std::string& text, const Namespaces& namespaces);
+    static Result<XPath> compile(const std::string& text, const Namespaces& namespaces,
+                                 Effort effort = {});
 
     // An error means that the expression would take too long, or gives the wrong type of result.
 

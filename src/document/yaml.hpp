@@ -12,15 +12,9 @@
 #include <string_view>
 #include <vector>
 
+#include "document/characters.hpp"
+
 namespace quoin::document {
-
-/// Both count from 1.
-struct Position {
-    int line = 1;
-    int column = 1;
-
-    friend auto operator<=>(const Position&, const Position&) = default;
-};
 
 class Mistake : public std::runtime_error {
 public:
@@ -41,7 +35,7 @@ struct Yaml {
     /// Of values, once aliases have been replaced by what they stand for.
     static constexpr std::size_t most_values = 100'000;
 
-    /// One document. A key that occurs twice in a map is a mistake.
+    /// One document. A key that occurs twice in a map is a mistake. Merge keys (`<<`) work.
     static Yaml parse(std::string_view text);
 
     [[nodiscard]] bool is_nothing() const { return kind == Kind::nothing; }
