@@ -79,6 +79,9 @@ std::vector<Entry> all_subcommands() {
         make_runmqtmc,
         make_why_not_triggered,
         make_db_load,
+
+        // Sizing.
+        make_size,
     };
     std::vector<Entry> entries;
     for (const Factory make : factories) {

@@ -65,4 +65,7 @@ std::unique_ptr<Subcommand> make_runmqtmc();
 std::unique_ptr<Subcommand> make_why_not_triggered();
 std::unique_ptr<Subcommand> make_db_load();
 
+// Sizing.
+std::unique_ptr<Subcommand> make_size();
+
 }  // namespace quoin::cli

@@ -11,14 +11,14 @@ std::size_t characters_in(std::string_view utf8) {
 
 }  // namespace
 
-std::string in_columns(const TextRows& rows, std::string_view alignments) {
+std::vector<std::string> lines_in_columns(const TextRows& rows, std::string_view alignments) {
     std::vector<std::size_t> widths(alignments.size());
     for (const auto& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column) {
             widths.at(column) = std::max(widths.at(column), characters_in(row[column]));
         }
     }
-    std::string text;
+    std::vector<std::string> lines;
     for (const auto& row : rows) {
         std::string line;
         for (std::size_t column = 0; column < row.size(); ++column) {
@@ -26,7 +26,15 @@ std::string in_columns(const TextRows& rows, std::string_view alignments) {
             line += alignments[column] == '<' ? row[column] + padding : padding + row[column];
             line += "  ";
         }
-        text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+        lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+    return lines;
+}
+
+std::string in_columns(const TextRows& rows, std::string_view alignments) {
+    std::string text;
+    for (const std::string& line : lines_in_columns(rows, alignments)) {
+        text += line + '\n';
     }
     return text;
 }

@@ -13,6 +13,7 @@
 #include "document/quantities.hpp"
 #include "sizing/columns.hpp"
 #include "sizing/numbers.hpp"
+#include "sizing/pasted/table.hpp"
 
 namespace quoin::sizing {
 namespace {
@@ -234,7 +235,9 @@ Result<Report> read_report(std::string_view bytes, const std::string& name) {
     if (text.starts_with("\uFEFF")) {
         text.erase(0, std::string_view{"\uFEFF"}.size());
     }
-    return read_measured_report(text, name);
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    const bool is_json = first != std::string::npos && text[first] == '{';
+    return is_json ? read_measured_report(text, name) : pasted::read_table(text, name);
 }
 
 }  // namespace quoin::sizing

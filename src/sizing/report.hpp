@@ -16,7 +16,11 @@ namespace quoin::sizing {
 /// What the messages hold. The patterns that read a body take JSON for "not XML".
 enum class Content : bool { xml, not_xml };
 
+/// In the name of a pattern whose table has a title of several lines.
+inline constexpr std::string_view between_title_lines = " / ";
+
 struct Measurement {
+    /// Empty for a table with no title.
     std::string pattern;
     /// Unset if the table does not say.
     std::optional<Content> content;
@@ -69,6 +73,9 @@ std::string describe(const Machine& machine);
 
 /// A measured report as a table for people.
 std::string tabulate(const Report& report);
+
+/// In bytes.
+inline constexpr std::size_t longest_report = 1024 * 1024;
 
 /// Reads either a measured report or a pasted table. `name` is for errors.
 Result<Report> read_report(std::string_view bytes, const std::string& name);

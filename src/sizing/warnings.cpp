@@ -1,0 +1,184 @@
+#include "sizing/warnings.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "document/quantities.hpp"
+#include "sizing/numbers.hpp"
+
+namespace quoin::sizing {
+namespace {
+
+/// A machine that was less busy than this at its highest rate was waiting for something else.
+constexpr double least_busy_percent = 50;
+
+bool exceeds(double value, double limit) {
+    return tidied(value) > tidied(limit);
+}
+
+bool is_held_back(const Cost& cost) {
+    return cost.busy_percent > 0 && cost.busy_percent < least_busy_percent;
+}
+
+class Doubts {
+public:
+    explicit Doubts(const Estimate& estimate) : estimate_(estimate) {}
+
+    std::vector<std::string> all() {
+        check_systems();
+        for (const FlowEstimate& flow : estimate_.flows) {
+            check_daily(flow);
+            check_sizes(flow);
+            check_rate(flow);
+        }
+        check_shared_disk();
+        return std::move(warnings_);
+    }
+
+private:
+    void warn(const FlowEstimate& flow, const std::string& text) {
+        const std::string& name = flow.demand.name;
+        std::string warning = name.empty() ? text : fmt::format("{}: {}", name, text);
+        if (std::ranges::count(warnings_, warning) == 0) {
+            warnings_.push_back(std::move(warning));
+        }
+    }
+
+    void check_systems() {
+        std::set<std::size_t> used;
+        for (const FlowEstimate& flow : estimate_.flows) {
+            for (const Part& part : flow.parts) {
+                if (!part.pattern.empty()) {
+                    used.insert(part.source);
+                }
+            }
+        }
+        const std::string& target = estimate_.target.system;
+        for (const std::size_t place : used) {
+            const auto& [file, is_measured, machine, date] = estimate_.sources[place];
+            if (!target.empty() && !machine.system.empty() &&
+                !is_same_system(target, machine.system)) {
+                warnings_.push_back(
+                    fmt::format("{} was measured on {}, but the target operating system is {}: "
+                                "costs differ from one system to another",
+                                file, machine.system, target));
+            }
+        }
+    }
+
+    void check_daily(const FlowEstimate& flow) {
+        const std::optional<double> daily = flow.demand.daily;
+        if (!daily) {
+            return;
+        }
+        const Peak peak = flow.demand.peak;
+        const double rate = peak.per_second();
+        if (exceeds(rate * 3600, *daily)) {
+            warn(flow, fmt::format("the peak hour exceeds the day: {} messages in an hour at the "
+                                   "peak, but a daily volume of {}. Either the peak lasts at most "
+                                   "{} minutes, or one of the figures is wrong",
+                                   figure(rate * 3600, 0), figure(*daily),
+                                   figure(*daily / rate / 60, 1)));
+        } else if (exceeds(*daily, rate * 86400)) {
+            warn(flow, fmt::format("the peak of {}/s is below the daily average: a daily volume of "
+                                   "{} needs {}/s around the clock",
+                                   figure(rate), figure(*daily), figure(*daily / 86400)));
+        }
+    }
+
+    void check_sizes(const FlowEstimate& flow) {
+        for (const Part& part : flow.parts) {
+            const std::string size = document::size_text(part.message.size.value_or(0));
+            if (part.is_size_assumed) {
+                warn(flow, fmt::format("no message size was given, so {} is assumed", size));
+            }
+            if (part.cost.is_outside_range) {
+                warn(flow, fmt::format("{} is outside the sizes measured for {}, so its cost is {}",
+                                       size, cited(part.pattern), part.cost.working));
+            }
+        }
+    }
+
+    /// A faster processor raises the rate only if the processor was the limit.
+    [[nodiscard]] double ceiling_of(const Part& part) const {
+        const double factor = estimate_.target.cpu_factor;
+        return part.cost.rate / part.factor * (is_held_back(part.cost) ? 1 : factor);
+    }
+
+    /// The part with the lowest ceiling, of those that the processor held back or did not.
+    [[nodiscard]] const Part* slowest(const FlowEstimate& flow, bool held_back) const {
+        const Part* found = nullptr;
+        for (const Part& part : flow.parts) {
+            if (part.factor > 0 && part.cost.rate > 0 && is_held_back(part.cost) == held_back &&
+                (found == nullptr || ceiling_of(part) < ceiling_of(*found))) {
+                found = &part;
+            }
+        }
+        return found;
+    }
+
+    void check_rate(const FlowEstimate& flow) {
+        const double peak = flow.demand.peak.per_second();
+        for (const Part* part : {slowest(flow, true), slowest(flow, false)}) {
+            if (part != nullptr && exceeds(peak, ceiling_of(*part))) {
+                const std::string times =
+                    part->factor == 1 ? "" : fmt::format(", {} times over,", figure(part->factor));
+                warn(flow,
+                     fmt::format("the peak of {}/s{} is above the measured rate of {}, {}/s{}",
+                                 figure(peak), times, cited(part->pattern),
+                                 figure(part->cost.rate, 1), limit_of(*part)));
+                return;
+            }
+        }
+    }
+
+    [[nodiscard]] std::string limit_of(const Part& part) const {
+        const Cost& cost = part.cost;
+        if (is_held_back(cost)) {
+            return fmt::format(
+                ". The CPU was only {}% busy then, so {} and not the processor was the limit: more "
+                "or faster cores will not raise it",
+                figure(cost.busy_percent, 1),
+                part.message.is_persistent ? "the disk" : "a disk, the network or a back end");
+        }
+        const double factor = estimate_.target.cpu_factor;
+        return fmt::format(
+            "{}. That kept {} CPUs busy, and nothing shows that the rate keeps growing with more",
+            factor == 1 ? ""
+                        : fmt::format(", or {}/s at a CPU factor of {}",
+                                      figure(cost.rate * factor, 1), figure(factor)),
+            figure(cost.rate * cost.cpu_ms / 1000, 1));
+    }
+
+    void check_shared_disk() {
+        double total = 0;
+        double largest = 0;
+        for (const FlowEstimate& flow : estimate_.flows) {
+            const Part* part = slowest(flow, true);
+            if (part != nullptr && part->message.is_persistent) {
+                const double share = flow.demand.peak.per_second() / ceiling_of(*part);
+                total += share;
+                largest = std::max(largest, share);
+            }
+        }
+        if (exceeds(total, 1) && !exceeds(largest, 1)) {
+            warnings_.push_back(fmt::format(
+                "the disk limited the persistent flows when each was measured alone, and together "
+                "their peaks are {}% of those rates: one disk may not carry them all",
+                figure(100 * total, 0)));
+        }
+    }
+
+    const Estimate& estimate_;
+    std::vector<std::string> warnings_;
+};
+
+}  // namespace
+
+std::vector<std::string> warnings_about(const Estimate& estimate) {
+    return Doubts{estimate}.all();
+}
+
+}  // namespace quoin::sizing

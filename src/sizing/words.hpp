@@ -1,0 +1,27 @@
+// Names and headings, compared by their words alone.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quoin::sizing {
+
+using Words = std::vector<std::string>;
+
+/// In lower case. Punctuation only parts them, but `%` is a word.
+Words words_of(std::string_view text);
+
+bool has_any(const Words& words, std::initializer_list<std::string_view> wanted);
+
+/// Whether all of `part` occurs in `whole`, in a row.
+bool has_phrase(const Words& whole, const Words& part);
+
+/// `Linux`, `AIX`, `Windows` and so on, if the text names exactly one, or a release of it. Else
+/// empty.
+std::string_view system_named_in(std::string_view text);
+
+/// `Debian 12` and `linux` are the same.
+bool is_same_system(std::string_view left, std::string_view right);
+
+}  // namespace quoin::sizing
