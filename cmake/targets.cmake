@@ -10,22 +10,8 @@ function(quoin_add_folders)
     endforeach()
 endfunction()
 
-# quoin_precompile(TARGET header...)
-# For a large folder of tests, and the headers that most of its files include anyway: it halves their compile
-# time. The lint does without them, so it still finds an include that a file lacks.
-function(quoin_precompile target)
-    set(headers algorithm fmt/core.h ${ARGN})
-    # In angle brackets they hold no path of this checkout, which would defeat ccache.
-    list(TRANSFORM headers REPLACE "^.+$" "<\\0>")
-    target_precompile_headers(${target} PRIVATE ${headers})
-    # GCC 12 leaves out of a precompiled header the pragmas with which std::string silences these.
-    # The sanitizers and Clang still check bounds.
-    target_compile_options(${target} PRIVATE
-        "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread>")
-endfunction()
-
 # quoin_join(LIST)
-# Replaces the files of src/ in LIST by a few units that each include several. Most of a file's
+# Replaces the files in LIST by a few units that each include several. Most of a file's
 # compile time goes on its headers and their templates, which its neighbours share. CMake's own unity
 # build would write this checkout's path into the units, and so defeat ccache.
 function(quoin_join list)
@@ -39,7 +25,8 @@ function(quoin_join list)
     foreach(source IN LISTS ${list})
         math(EXPR unit "${index} * ${unit_count} / ${total}")
         math(EXPR index "${index} + 1")
-        file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}/src" "${source}")
+        file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}" "${source}")
+        string(REGEX REPLACE "^src/" "" path "${path}")
         string(APPEND text_${unit} "#include \"${path}\"\n")
     endforeach()
     set(units)
@@ -51,6 +38,14 @@ function(quoin_join list)
     set_source_files_properties(${units} PROPERTIES
         COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>")
     set(${list} ${units} PARENT_SCOPE)
+endfunction()
+
+# quoin_link_before_tests(LIBRARY)
+# Of the copies of a template, mold keeps the first. So a test program names LIBRARY before its own
+# objects too, or the product would run on the test's unoptimised containers, at half its speed.
+function(quoin_link_before_tests library)
+    target_link_options(${library} INTERFACE
+        "$<$<BOOL:$<TARGET_PROPERTY:QUOIN_TEST_PROGRAM>>:$<TARGET_FILE:${library}>>")
 endfunction()
 
 # quoin_library(NAME [APART] [USES folder...] [LINKS target...])
@@ -66,6 +61,7 @@ function(quoin_library name)
             quoin_join(sources)
         endif()
         add_library(quoin_${name} STATIC ${sources})
+        quoin_link_before_tests(quoin_${name})
         set(scope PUBLIC)
     else()
         add_library(quoin_${name} INTERFACE)
@@ -75,16 +71,25 @@ function(quoin_library name)
     target_link_libraries(quoin_${name} ${scope} ${arg_USES} ${arg_LINKS})
 endfunction()
 
-# quoin_tests(NAME [OPTIMISED] [USES folder...] [LINKS target...])
+# quoin_tests(NAME [OPTIMISED] [APART file...] [USES folder...] [LINKS target...])
 # Makes the GoogleTest program NAME_tests from the current folder, and registers it with CTest.
-# Test code takes far longer to optimise than to run, so only OPTIMISED tests are.
+# Test code takes far longer to optimise than to run, so only OPTIMISED tests are. APART names the
+# files that are not joined with the others.
 function(quoin_tests name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "USES;LINKS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "APART;USES;LINKS")
     list(TRANSFORM arg_USES PREPEND quoin_)
+    list(TRANSFORM arg_APART PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
-    add_executable(${name}_tests ${sources})
+    list(REMOVE_ITEM sources ${arg_APART})
+    quoin_join(sources)
+    add_executable(${name}_tests ${sources} ${arg_APART})
+    set_target_properties(${name}_tests PROPERTIES QUOIN_TEST_PROGRAM ON)
     if(NOT arg_OPTIMISED)
         target_compile_options(${name}_tests PRIVATE -O0)
+    endif()
+    if(QUOIN_FUZZ)
+        # No fuzzer reads the coverage of a test.
+        target_compile_options(${name}_tests PRIVATE -fno-sanitize=fuzzer-no-link)
     endif()
     target_link_libraries(${name}_tests PRIVATE
         ${arg_USES} ${arg_LINKS} GTest::gmock GTest::gtest_main rapidcheck Threads::Threads)

@@ -3,10 +3,10 @@
 import argparse
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from . import layers, tidy
+from . import layers, tidy, unused
 from .sources import C_FAMILY, ROOT, is_shell, project_files
 
 CLANG_FORMAT = "clang-format-19"
@@ -30,16 +30,25 @@ def check_go_format(files: list[Path]) -> bool:
     return result.returncode == 0 and not result.stdout
 
 
+def report(faults: Iterable[str]) -> bool:
+    found = list(faults)
+    for fault in found:
+        print(fault, flush=True)
+    return not found
+
+
 def check_layers(files: list[Path]) -> bool:
-    faults = [
+    return report(
         fault
         for folder in sorted((ROOT / "src").iterdir())
         if folder.is_dir() and any(path.is_relative_to(folder) for path in files)
         for fault in layers.faults(folder)
-    ]
-    for fault in faults:
-        print(fault, flush=True)
-    return not faults
+    )
+
+
+def check_unused(files: list[Path]) -> bool:
+    joined = {path for members in tidy.joined_units().values() for path in members}
+    return report(fault for path in files if path in joined for fault in unused.faults(path))
 
 
 def lint(files: list[Path], jobs: int) -> dict[str, bool]:
@@ -48,6 +57,7 @@ def lint(files: list[Path], jobs: int) -> dict[str, bool]:
     typed = [path for path in python if not path.is_relative_to(ROOT / "tests")]
     return {
         "layers": check_layers(files),
+        "unused names": check_unused(files),
         "clang-format": run([CLANG_FORMAT, "--dry-run", "--Werror"], for_clang_format(files)),
         "ruff format": run([*RUFF, "format", "--quiet", "--diff"], python),
         "ruff": run([*RUFF, "check", "--quiet"], python),

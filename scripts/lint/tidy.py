@@ -18,14 +18,19 @@ PUBLIC = ROOT / "include"
 SEARCH_PATH = [ROOT / "src", PUBLIC, ROOT, BUILD / "spec/inc", BUILD / "spec/src"]
 
 
-# With fewer, joining saves too little.
+# With fewer, joining a part of a unit saves too little.
 FEWEST_JOINED = 3
 
 
+def joined_file(name: str) -> Path:
+    """A unit names its files as any other file would include them."""
+    return ROOT / name if name.startswith("tests/") else ROOT / "src" / name
+
+
 def joined_units() -> dict[Path, list[Path]]:
-    """The units in which the build compiles several files of src/ together, and those files."""
+    """The units in which the build compiles several files together, and those files."""
     return {
-        unit: [ROOT / "src" / name for name in includes(unit)]
+        unit: [joined_file(name) for name in includes(unit)]
         for unit in compiled_files()
         if unit.is_relative_to(BUILD) and unit.name.startswith("joined_")
     }
@@ -109,8 +114,11 @@ class Tidy:
 
 def in_groups(files: list[Path]) -> list[list[Path]]:
     """As the build joins them, which shows that their names do not clash."""
-    together = [[path for path in members if path in files] for members in joined_units().values()]
-    groups = [group for group in together if len(group) >= FEWEST_JOINED]
+    groups = []
+    for members in joined_units().values():
+        group = [path for path in members if path in files]
+        if group == members or len(group) >= FEWEST_JOINED:
+            groups.append(group)
     grouped = {path for group in groups for path in group}
     return groups + [[path] for path in files if path not in grouped]
 

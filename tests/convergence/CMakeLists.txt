@@ -1,4 +1,4 @@
-# Apart from tests/cluster, whose unoptimised templates the linker would give to the engine too.
+# Apart from tests/cluster, because the storms themselves need optimising.
 quoin_tests(convergence OPTIMISED USES networked)
 target_compile_options(convergence_tests PRIVATE -O1)
 if(QUOIN_SANITIZERS)

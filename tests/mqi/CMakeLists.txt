@@ -1,10 +1,10 @@
 # The MQI from end to end: the shared library, against the real server.
-quoin_tests(mqi LINKS mqm libquoin)
-target_compile_definitions(mqi_tests PRIVATE "QUOIN_PROGRAMS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+quoin_tests(mqi APART server.cpp LINKS mqm libquoin)
 add_dependencies(mqi_tests quoin)
 if(QUOIN_SANITIZERS)
     target_compile_definitions(mqi_tests PRIVATE QUOIN_SANITIZED)
 endif()
-quoin_precompile(mqi_tests tests/mqi/application.hpp)
-set_source_files_properties(server.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+# Only this file knows paths of the checkout, which defeat ccache.
+set_property(SOURCE server.cpp PROPERTY COMPILE_DEFINITIONS
+    "QUOIN_PROGRAMS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\""
     "QUOIN_OPEN_TO_ALL=\"${PROJECT_SOURCE_DIR}/tests/support/open_to_all.mqsc\"")

@@ -9,7 +9,7 @@ namespace quoin::mqi_test {
 namespace {
 
 /// What a verb reports. The completion code must agree with the reason.
-struct Codes {
+struct Reported {
     MQLONG completion = -1;
     MQLONG reason = -1;
 
@@ -67,7 +67,7 @@ void Application::connect(std::string name, MQLONG options, MQCD* channel) {
     how.Version = MQCNO_VERSION_2;
     how.Options = options | (channel != nullptr ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING);
     how.ClientConnPtr = channel;
-    Codes codes;
+    Reported codes;
     MQCONNX(name.data(), &how, &connection, &codes.completion, &codes.reason);
     EXPECT_EQ(codes.checked(), MQRC_NONE);
 }
@@ -80,7 +80,7 @@ MQHOBJ Application::open(std::string_view queue, MQLONG options) {
 }
 
 MQLONG Application::try_open(MQOD& object, MQLONG options, MQHOBJ& handle) {
-    Codes codes;
+    Reported codes;
     MQOPEN(connection, &object, options, &handle, &codes.completion, &codes.reason);
     return codes.checked();
 }
@@ -92,7 +92,7 @@ MQLONG Application::try_open(std::string_view queue, MQLONG options) {
 }
 
 MQLONG Application::close(MQHOBJ& handle, MQLONG options) {
-    Codes codes;
+    Reported codes;
     MQCLOSE(connection, &handle, options, &codes.completion, &codes.reason);
     return codes.checked();
 }
@@ -105,7 +105,7 @@ MQLONG Application::put(MQHOBJ handle, std::string data, MQLONG options) {
 MQLONG Application::put(MQHOBJ handle, MQMD& descriptor, std::string data, MQLONG options) {
     MQPMO how{MQPMO_DEFAULT};
     how.Options = options;
-    Codes codes;
+    Reported codes;
     MQPUT(connection, handle, &descriptor, &how, static_cast<MQLONG>(data.size()), data.data(),
           &codes.completion, &codes.reason);
     return codes.checked();
@@ -135,7 +135,7 @@ std::string Application::drain(MQHOBJ handle, MQLONG options) {
 
 MQLONG Application::inquire(MQHOBJ handle, MQLONG selector) {
     MQLONG value = -1;
-    Codes codes;
+    Reported codes;
     MQINQ(connection, handle, 1, &selector, 1, &value, 0, nullptr, &codes.completion,
           &codes.reason);
     EXPECT_EQ(codes.checked(), MQRC_NONE);
@@ -143,26 +143,26 @@ MQLONG Application::inquire(MQHOBJ handle, MQLONG selector) {
 }
 
 MQLONG Application::set(MQHOBJ handle, MQLONG selector, MQLONG value) {
-    Codes codes;
+    Reported codes;
     MQSET(connection, handle, 1, &selector, 1, &value, 0, nullptr, &codes.completion,
           &codes.reason);
     return codes.checked();
 }
 
 MQLONG Application::commit() {
-    Codes codes;
+    Reported codes;
     MQCMIT(connection, &codes.completion, &codes.reason);
     return codes.checked();
 }
 
 MQLONG Application::back_out() {
-    Codes codes;
+    Reported codes;
     MQBACK(connection, &codes.completion, &codes.reason);
     return codes.checked();
 }
 
 MQLONG Application::disconnect() {
-    Codes codes;
+    Reported codes;
     MQDISC(&connection, &codes.completion, &codes.reason);
     return codes.checked();
 }

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include "tests/wire/fixture.hpp"
 #include "wire/compression/agreement.hpp"
 #include "wire/compression/framing.hpp"
 #include "wire/compression/run_length.hpp"
@@ -131,14 +132,6 @@ InitialData terms_with(bool has_headers, DataMethod method, Product peer = this_
     terms.header_compression.front() = has_headers ? MQCOMPRESS_SYSTEM : MQCOMPRESS_NONE;
     terms.message_compression.front() = std::uint8_t(method);
     return terms;
-}
-
-Bytes joined(Outgoing& outgoing) {
-    Bytes all;
-    for (const Outgoing::Part& part : outgoing.parts()) {
-        all.insert(all.end(), part.bytes.begin(), part.bytes.end());
-    }
-    return all;
 }
 
 Result<Bytes> expanded(Compression& compression, ByteView stream) {

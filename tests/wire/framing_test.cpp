@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "tests/wire/fixture.hpp"
 #include "wire/calls.hpp"
 #include "wire/splitting.hpp"
 
@@ -9,14 +10,6 @@ namespace quoin::wire {
 namespace {
 
 using namespace std::string_view_literals;
-
-Bytes joined(Outgoing& outgoing) {
-    Bytes all;
-    for (const Outgoing::Part& part : outgoing.parts()) {
-        all.insert(all.end(), part.bytes.begin(), part.bytes.end());
-    }
-    return all;
-}
 
 std::string scan_error(std::string_view stream) {
     ByteView input = bytes_of(stream);
