@@ -47,7 +47,8 @@ public:
         libxml::Document result{xsltApplyStylesheetUser(context_->style, &input_, nullptr, nullptr,
                                                         nullptr, context_.get())};
         if (meter.is_out_of_memory()) {
-            return fail("the stylesheet makes far more than its result may hold");
+            return fail(
+                "the stylesheet takes too much memory for the size of its input and result");
         }
         if (meter.is_out_of_steps()) {
             return fail("the stylesheet takes too long, and may be running without end");
@@ -78,7 +79,14 @@ private:
             const std::string message = excerpt(trimmed(last_message_), 1000);
             return "the stylesheet stopped" + (message.empty() ? " itself" : ": " + message);
         }
-        return complaints_.summary();
+        std::string summary = complaints_.summary();
+        // The library would tell our user to raise a limit that is not theirs to change.
+        if (summary.find("infinite template recursion") != std::string::npos) {
+            return fmt::format(
+                "the stylesheet nests more than {} instructions, and may be recursing without end",
+                deepest_templates);
+        }
+        return summary;
     }
 
     libxml::Complaints complaints_;

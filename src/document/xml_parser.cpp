@@ -23,7 +23,12 @@ std::string xml_cause(const xmlError& error) {
     if (error.code == XML_ERR_DOCUMENT_EMPTY) {
         return "this is not XML, which starts with '<'";
     }
-    return libxml::as_clause(error.message != nullptr ? error.message : "");
+    const std::string_view message = error.message != nullptr ? error.message : "";
+    if (error.code == XML_ERR_ENTITYREF_SEMICOL_MISSING ||
+        message.starts_with("xmlParseEntityRef")) {
+        return "an & must be written as &amp;";
+    }
+    return libxml::as_clause(message);
 }
 
 /// Each document has a context, and so a dictionary of names, of its own. With a shared one it

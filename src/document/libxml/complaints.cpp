@@ -95,7 +95,7 @@ std::string Complaints::summary() const {
             continue;
         }
         // What XPath says comes before the heading, and what it means for the stylesheet after.
-        const std::string cause = as_clause(without_function(line));
+        const std::string cause = as_clause(line);
         if (causes.find(cause) == std::string::npos) {
             causes += (causes.empty() ? "" : "; ") + cause;
         }
@@ -113,7 +113,7 @@ std::string printed(const char* format, std::va_list arguments) {
 }
 
 std::string as_clause(std::string_view sentence) {
-    sentence = trimmed(sentence.substr(0, sentence.find('\n')));
+    sentence = trimmed(without_function(sentence.substr(0, sentence.find('\n'))));
     std::string clause = excerpt(sentence.substr(0, sentence.find_last_not_of(" .!") + 1), 200);
     if (clause.size() > 1 && std::islower(static_cast<unsigned char>(clause[1])) != 0) {
         clause[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(clause[0])));

@@ -1,16 +1,14 @@
 #include "document/libxml/sandbox.hpp"
 
-#include <dlfcn.h>
-
 #include <mutex>
 
-#include <fmt/core.h>
 #include <libxslt/documents.h>
 #include <libxslt/extensions.h>
 #include <libxslt/security.h>
 #include <libxslt/xslt.h>
 #include <libxslt/xsltutils.h>
 
+#include "base/shared_library.hpp"
 #include "document/libxml/complaints.hpp"
 #include "document/libxml/library.hpp"
 
@@ -41,21 +39,16 @@ void forbid_writing() {
     xsltSetDefaultSecurityPrefs(rules);
 }
 
-Result<void> register_exslt() {
-    void* const library = dlopen("libexslt.so.0", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) {
-        return fail(fmt::format("EXSLT needs the library libexslt: {}", dlerror()));
-    }
+Result<void> register_exslt() try {
+    const SharedLibrary<> library{"libexslt.so.0", "the library for EXSLT"};
     // Not the modules that run a text as XPath, nor that of obsolete ciphers.
     for (const char* const name : {"exsltCommonRegister", "exsltDateRegister", "exsltFuncRegister",
                                    "exsltMathRegister", "exsltSetsRegister", "exsltStrRegister"}) {
-        void* const function = dlsym(library, name);
-        if (function == nullptr) {
-            return fail(fmt::format("libexslt lacks {}", name));
-        }
-        reinterpret_cast<void (*)()>(function)();
+        library.symbol<void()>(name)();
     }
     return {};
+} catch (const std::runtime_error& missing) {
+    return fail(missing.what());
 }
 
 }  // namespace

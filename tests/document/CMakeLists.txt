@@ -1,0 +1,1 @@
+quoin_tests(document USES document)
