@@ -62,9 +62,11 @@ private:
     int watcher_ = inotify_init();
 };
 
-std::string writing_to(const std::string& target) {
-    return at_root("<e:document xmlns:e='http://exslt.org/common' href='" + target +
-                   "' xsl:extension-element-prefixes='e'><a/></e:document>");
+/// Without this the library takes their elements for part of the result.
+std::string with_extensions(std::string stylesheet) {
+    return stylesheet.insert(stylesheet.find('>'),
+                             " xmlns:e='http://exslt.org/common' xmlns:s='http://icl.com/saxon'"
+                             " extension-element-prefixes='e s'");
 }
 
 /// Each reads or writes the target.
@@ -74,10 +76,8 @@ std::vector<std::string> declarations_that_use(const std::string& target) {
             at_root("<xsl:copy-of select=\"document('" + target + "')\"/>"),
             at_root("<r a=\"{document ('" + target + "')}\"/>"),
             at_root("<xsl:document href='" + target + "'><a/></xsl:document>"),
-            at_root("<s:output xmlns:s='http://icl.com/saxon' xsl:extension-element-prefixes='s' "
-                    "href='" +
-                    target + "'><a/></s:output>"),
-            writing_to(target)};
+            at_root("<s:output href='" + target + "'><a/></s:output>"),
+            at_root("<e:document href='" + target + "'><a/></e:document>")};
 }
 
 TEST_F(Sandbox, ADoctypeIsRefused) {
@@ -106,8 +106,8 @@ TEST_F(Sandbox, ReferencesInADocumentAreJustData) {
 TEST_F(Sandbox, AStylesheetThatUsesFilesDoesNotCompile) {
     for (const std::string& target : targets()) {
         for (const std::string& declarations : declarations_that_use(target)) {
-            EXPECT_THAT(transformed(declarations),
-                        testing::ContainsRegex("^not compiled: line 2: .* is not allowed"));
+            EXPECT_THAT(error_of(Stylesheet::compile(with_extensions(stylesheet_of(declarations)))),
+                        testing::ContainsRegex("^line 2: .* is not allowed"));
         }
         EXPECT_THAT(
             transformed(at_root("<xsl:copy-of select='document(/a)'/>"), "<a>" + target + "</a>"),
@@ -130,7 +130,8 @@ TEST_F(Sandbox, TheLibraryRefusesWhatAnInspectionMightMiss) {
     ASSERT_TRUE(libxml::load_exslt());
     for (const std::string& target : targets()) {
         for (const std::string& declarations : declarations_that_use(target)) {
-            xmlDoc* const source = xmlCopyDoc(xml(stylesheet_of(declarations)).get(), 1);
+            xmlDoc* const source =
+                xmlCopyDoc(xml(with_extensions(stylesheet_of(declarations))).get(), 1);
             const libxml::Owned<xsltStylesheet, xsltFreeStylesheet> style{
                 xsltParseStylesheetDoc(source)};
             if (style) {

@@ -49,6 +49,7 @@ void prepare() {
         xmlSetExternalEntityLoader(
             [](const char*, const char*, xmlParserCtxt*) -> xmlParserInput* { return nullptr; });
     });
+    Meter::prepare_thread();
 }
 
 std::string take(xmlChar* text) {

@@ -8,17 +8,29 @@
 
 #include <libxml/xmlmemory.h>
 
+#include "document/libxml/spare_blocks.hpp"
+
 namespace quoin::document::libxml {
 namespace {
 
 constexpr std::size_t bytes_in_a_step = 64;
 constexpr std::size_t steps_in_an_instruction = 4;
 
-thread_local Meter* running_meter = nullptr;
+#ifdef QUOIN_SANITIZED
+/// A block that is kept would hide its misuse.
+constexpr std::size_t most_spare_bytes = 0;
+#else
+constexpr std::size_t most_spare_bytes = 1024 * 1024;
+#endif
 
-std::int64_t block_size(void* block) {
-    return static_cast<std::int64_t>(malloc_usable_size(block));
-}
+thread_local Meter* running_meter = nullptr;
+/// It has no destructor, since the library frees a little after those of its thread have run.
+thread_local SpareBlocks spare_blocks;
+
+struct SpareBlocksInUse {
+    SpareBlocksInUse() { spare_blocks.reset(most_spare_bytes); }
+    ~SpareBlocksInUse() { spare_blocks.reset(0); }
+};
 
 }  // namespace
 
@@ -28,6 +40,10 @@ void Meter::install() {
         void* const copy = allocate(size);
         return static_cast<char*>(copy != nullptr ? std::memcpy(copy, text, size) : nullptr);
     });
+}
+
+void Meter::prepare_thread() {
+    thread_local const SpareBlocksInUse until_the_thread_ends;
 }
 
 Meter::Meter(xmlXPathContext& context, std::size_t steps, std::size_t memory)
@@ -53,34 +69,38 @@ bool Meter::is_out_of_steps() const {
 }
 
 void* Meter::allocate(std::size_t size) noexcept {
-    void* const block = std::malloc(size);
-    if (running_meter != nullptr) {
-        running_meter->charge(block);
+    if (void* const spare = spare_blocks.take(size)) {
+        if (running_meter != nullptr) {
+            running_meter->charge(SpareBlocks::rounded(size));
+        }
+        return spare;
     }
-    return block;
+    return reallocate(nullptr, size);
 }
 
 void* Meter::reallocate(void* block, std::size_t size) noexcept {
     if (running_meter == nullptr) {
         return std::realloc(block, size);
     }
-    running_meter->memory_left_ += block_size(block);
+    running_meter->refund(malloc_usable_size(block));
     void* const moved = std::realloc(block, size);
-    running_meter->charge(moved);
+    running_meter->charge(malloc_usable_size(moved));
     return moved;
 }
 
 void Meter::release(void* block) noexcept {
+    const std::size_t size = malloc_usable_size(block);
     if (running_meter != nullptr) {
-        running_meter->memory_left_ += block_size(block);
+        running_meter->refund(size);
     }
-    std::free(block);
+    if (!spare_blocks.keep(block, size)) {
+        std::free(block);
+    }
 }
 
-void Meter::charge(void* block) {
-    const std::int64_t size = block_size(block);
-    context_.opCount += static_cast<std::size_t>(size) / bytes_in_a_step;
-    memory_left_ -= size;
+void Meter::charge(std::size_t size) {
+    context_.opCount += size / bytes_in_a_step;
+    memory_left_ -= static_cast<std::int64_t>(size);
     is_out_of_memory_ |= memory_left_ < 0;
     if (is_out_of_memory_ || context_.opCount >= context_.opLimit) {
         context_.opCount = context_.opLimit;

@@ -17,6 +17,8 @@ class Meter {
 public:
     /// Must come before any other thread uses libxml2.
     static void install();
+    /// Lets this thread use its blocks again. See spare_blocks.hpp.
+    static void prepare_thread();
 
     Meter(xmlXPathContext& context, std::size_t steps, std::size_t memory);
     Meter(const Meter&) = delete;
@@ -34,7 +36,8 @@ private:
     static void* reallocate(void* block, std::size_t size) noexcept;
     static void release(void* block) noexcept;
 
-    void charge(void* block);
+    void charge(std::size_t size);
+    void refund(std::size_t size) { memory_left_ += static_cast<std::int64_t>(size); }
 
     xmlXPathContext& context_;
     std::int64_t memory_left_;
