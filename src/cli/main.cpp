@@ -82,6 +82,13 @@ std::vector<Entry> all_subcommands() {
 
         // Sizing.
         make_size,
+
+        // Integration flows.
+        make_flow,
+        make_flow_run,
+        make_flow_check,
+        make_flow_test,
+        make_flow_mqsc,
     };
     std::vector<Entry> entries;
     for (const Factory make : factories) {

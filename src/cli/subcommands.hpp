@@ -68,4 +68,11 @@ std::unique_ptr<Subcommand> make_db_load();
 // Sizing.
 std::unique_ptr<Subcommand> make_size();
 
+// Integration flows.
+std::unique_ptr<Subcommand> make_flow();
+std::unique_ptr<Subcommand> make_flow_run();
+std::unique_ptr<Subcommand> make_flow_check();
+std::unique_ptr<Subcommand> make_flow_test();
+std::unique_ptr<Subcommand> make_flow_mqsc();
+
 }  // namespace quoin::cli

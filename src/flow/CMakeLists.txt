@@ -1,3 +1,2 @@
-# Whoever links this supplies the MQI, as for the kit.
-quoin_library(flow USES convert database document http kit net wire
-    LINKS absl::strings curl::headers ICU::uc)
+quoin_library(flow USES client convert database document http kit net
+    LINKS absl::function_ref absl::strings curl::headers ICU::uc)

@@ -17,6 +17,9 @@ enum class Language : std::uint8_t { xml, json, other };
 
 inline constexpr std::int32_t utf8_ccsid = 1208;
 
+/// Throws Failure rather than lose a character.
+std::string transcode(std::string_view text, const convert::Form& from, const convert::Form& to);
+
 class Body {
 public:
     Body();

@@ -15,6 +15,8 @@ namespace quoin::flow {
 using document::Fields;
 using document::Yaml;
 
+using NamedTemplates = std::vector<std::pair<std::string, Template>>;
+
 class Builder {
 public:
     /// `folder` is where the file lies. All of these outlive it.
@@ -26,6 +28,12 @@ public:
     /// mistakes of each, and throws none.
     const Step* read_steps(const Yaml& list, const Step* next);
 
+    /// The same for steps that are no part of the flow's main line, and so cannot wait for replies.
+    const Step* read_side_steps(const Yaml& list);
+
+    /// Makes a step that the file gives in a short form, such as the `put` of a branch.
+    const Step* read_step(const Yaml& name, const Yaml& value, const Step* next);
+
     /// The step that will follow the one that is being read.
     [[nodiscard]] const Step* next() const { return next_; }
 
@@ -33,18 +41,38 @@ public:
     [[nodiscard]] const Scope& scope() const { return scope_; }
     [[nodiscard]] Template read_template(const Yaml& text) const { return {text, scope_}; }
 
+    /// From a map, which may be null.
+    [[nodiscard]] NamedTemplates read_named_templates(const Yaml* map) const;
+
+    /// Declares a queue that the file names at `place`.
+    void use_queue(QueueUse use, const Yaml& place) const;
+
     /// A path in the file is relative to the file's folder.
     [[nodiscard]] std::string read_path(const Yaml& path) const;
 
-private:
-    const Step* read_step(const Yaml& step, const Step* next);
+    /// Whether any of the steps so far sends the message anywhere, or means not to.
+    [[nodiscard]] bool has_outlet() const { return has_outlet_; }
 
+private:
     Flow& flow_;
     const Scope& scope_;
     const std::string& folder_;
     std::vector<document::Mistake>& mistakes_;
     const Step* next_ = nullptr;
+    bool may_wait_ = true;
+    bool has_outlet_ = false;
 };
+
+// Many steps have a short form, `put: Q`, for a long one with just its main option,
+// `put: {queue: Q}`.
+
+/// It has no options if the value is in the short form.
+Fields long_form(const Yaml& value, std::initializer_list<std::string_view> options);
+const Yaml& main_option(const Yaml& value, const Fields& fields, std::string_view key);
+
+std::optional<bool> read_flag(const Fields& fields, std::string_view key);
+
+Result<void> check_queue_name(std::string_view name);
 
 /// Throws a Mistake unless a queue may have that name.
 const std::string& read_queue_name(const Yaml& name);

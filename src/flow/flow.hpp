@@ -20,6 +20,8 @@ struct QueueUse {
     std::string name;
     /// Empty unless the queue is another queue manager's.
     std::string queue_manager = {};
+    /// Where the file names it.
+    document::Position position = {};
 };
 
 struct Subscription {

@@ -1,7 +1,6 @@
 // A file of flows. docs/flows.md describes it.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 

@@ -45,6 +45,8 @@ struct Publication {
     std::string topic;
     Message message;
     bool is_retained = false;
+    /// Whether the file names the topic in full.
+    bool is_chosen_by_flow = true;
 };
 
 /// For a caller who came by HTTP or SOAP.
@@ -87,8 +89,9 @@ struct Job {
     WebCaller* caller = nullptr;
     /// In the order of the steps.
     std::vector<Effect> effects = {};
-    /// It has gone somewhere, or been discarded on purpose, even if there are no effects.
+    /// It has gone somewhere, even if there are no effects.
     bool is_delivered = false;
+    bool is_discarded = false;
 };
 
 }  // namespace quoin::flow

@@ -11,12 +11,16 @@
 namespace quoin::flow {
 
 struct Message {
-    /// Takes a message that was got unconverted, with its properties in an MQRFH2. Throws Failure.
+    /// Takes a message that was got unconverted, with its properties in an MQRFH2. If its headers
+    /// are broken, they count as part of its body.
     static Message unpack(kit::Message whole);
     [[nodiscard]] kit::Message pack() const;
 
     /// For what a step has made, which is in UTF-8. A message of bytes stays one of bytes.
     void replace_body(Body other);
+
+    /// Whether its Format is MQSTR.
+    [[nodiscard]] bool is_text() const;
 
     /// Its Format, CodedCharSetId and Encoding describe the body, whatever headers there are.
     MQMD descriptor = kit::text_descriptor();

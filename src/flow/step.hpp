@@ -24,4 +24,16 @@ public:
 /// Runs a job from `first`, which may be null, until it ends or pauses. A Failure names its step.
 void run_steps(const Step* first, Job& job);
 
+/// Does part of a step's work. A Failure that names no step yet then names this one.
+auto within(const Step& step, const auto& work) {
+    try {
+        return work();
+    } catch (Failure& failure) {
+        if (failure.step.empty()) {
+            failure.step = step.title;
+        }
+        throw;
+    }
+}
+
 }  // namespace quoin::flow

@@ -1,36 +1,32 @@
-// How a flow's file names a piece of the message: `xpath:/order/@id` alone, or `${xpath:/order/@id}`
-// within a text. docs/flows.md lists them.
+// A text of a flow's file, with holes for pieces of the message: `order ${xpath:/order/@id}`.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "document/xpath.hpp"
-#include "document/yaml.hpp"
-#include "flow/job.hpp"
+#include "flow/failure.hpp"
+#include "flow/source.hpp"
 
 namespace quoin::flow {
-
-/// Gives nothing if the message has no such piece. Throws Failure if its body cannot be parsed.
-using Source = std::function<std::optional<std::string>(const Job&)>;
-
-/// What the expressions of one flow may refer to.
-struct Scope {
-    std::string flow_name;
-    document::Namespaces namespaces;
-};
-
-/// `kind` is such as `xpath`. Throws a Mistake at `place`.
-Source read_source(std::string_view kind, const std::string& name, const document::Yaml& place,
-                   const Scope& scope);
 
 class Template {
 public:
     /// Makes a piece of the message safe where the text is going.
     using Escape = std::string (*)(std::string_view);
+
+    /// One `${…}`, and the text that follows it.
+    struct Hole {
+        std::string kind;
+        std::string name;
+        Source source;
+        std::optional<std::string> fallback;
+        std::string following;
+
+        /// What to throw if the message has no such piece.
+        [[nodiscard]] Failure absence() const;
+    };
 
     Template() = default;
     /// Throws a Mistake.
@@ -44,14 +40,10 @@ public:
     /// The text before the first `${`.
     [[nodiscard]] const std::string& start() const { return start_; }
 
-private:
-    struct Hole {
-        std::string expression;
-        Source source;
-        std::optional<std::string> fallback;
-        std::string following;
-    };
+    /// Null unless it is one hole and nothing else.
+    [[nodiscard]] const Hole* sole_hole() const;
 
+private:
     std::string start_;
     std::vector<Hole> holes_;
 };

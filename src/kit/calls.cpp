@@ -120,7 +120,7 @@ void put_one(MQHCONN connection, MQOD object, const Message& message, MQPMO opti
 
 namespace detail {
 
-Link::Link(const std::string& queue_manager) {
+Link::Link(const std::string& queue_manager, MQLONG binding) {
     MQCHAR48 name{};
     if (queue_manager.size() > sizeof name) {
         throw Error{"use a queue manager name of more than 48 characters", MQRC_Q_MGR_NAME_ERROR};
@@ -130,7 +130,7 @@ Link::Link(const std::string& queue_manager) {
     // And a caller must see that its connection was lost, whatever a configuration file says: it
     // has work of its own to undo, and may need to find out whether a commit took effect.
     MQCNO options = {MQCNO_DEFAULT};
-    options.Options = MQCNO_HANDLE_SHARE_BLOCK | MQCNO_RECONNECT_DISABLED;
+    options.Options = binding | MQCNO_HANDLE_SHARE_BLOCK | MQCNO_RECONNECT_DISABLED;
     Status status;
     MQCONNX(name, &options, &handle, &status.completion, &status.reason);
     status.check("connect to", queue_manager.empty() ? "the default queue manager" : queue_manager);
@@ -142,9 +142,8 @@ Link::~Link() {
     MQDISC(&handle, &ignored.completion, &ignored.reason);
 }
 
-Object::Object(MQHCONN connection, const std::string& queue, MQLONG options)
-    : connection_(connection) {
-    MQOD object = queue_object(queue);
+Object::Object(MQHCONN connection, MQOD object, MQLONG options) : connection_(connection) {
+    const std::string queue = text_in(object.ObjectName);
     Status status;
     MQOPEN(connection, &object, options | MQOO_FAIL_IF_QUIESCING, &handle_, &status.completion,
            &status.reason);

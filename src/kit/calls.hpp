@@ -45,7 +45,7 @@ MQGMO get_options(MQLONG syncpoint, Wait wait);
 namespace detail {
 
 struct Link {
-    explicit Link(const std::string& queue_manager);
+    explicit Link(const std::string& queue_manager, MQLONG binding = MQCNO_STANDARD_BINDING);
     ~Link();
 
     Link(const Link&) = delete;
@@ -65,7 +65,9 @@ struct Link {
 /// The connection must outlive it.
 class Object {
 public:
-    Object(MQHCONN connection, const std::string& queue, MQLONG options);
+    Object(MQHCONN connection, MQOD object, MQLONG options);
+    Object(MQHCONN connection, const std::string& queue, MQLONG options)
+        : Object(connection, queue_object(queue), options) {}
     ~Object();
 
     Object(const Object&) = delete;

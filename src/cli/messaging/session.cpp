@@ -10,17 +10,12 @@
 #include "client/destination.hpp"
 
 namespace quoin::cli {
-namespace {
 
-/// Left to itself the library tries a local queue manager first, and a command meant for MQSERVER
-/// would change the wrong one.
 MQLONG binding_from_environment() {
     const bool is_client = !client::setting("MQSERVER").empty() ||
                            client::is_same_word(client::setting("MQ_CONNECT_TYPE"), "CLIENT");
     return is_client ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING;
 }
-
-}  // namespace
 
 Option manager_option(Destination& destination) {
     return {"-m,--manager", &destination.queue_manager,

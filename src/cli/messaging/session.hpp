@@ -33,6 +33,10 @@ struct Destination {
     bool may_reconnect = false;
 };
 
+/// Left to itself the library tries a local queue manager first, and a command meant for MQSERVER
+/// would change the wrong one.
+MQLONG binding_from_environment();
+
 /// `-m NAME`, as every tool spells it.
 Option manager_option(Destination& destination);
 

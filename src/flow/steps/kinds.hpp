@@ -9,7 +9,6 @@ namespace quoin::flow {
 
 // changing.cpp
 std::unique_ptr<Step> read_set(const Yaml& value, Builder& builder);
-std::unique_ptr<Step> read_body(const Yaml& value, Builder& builder);
 
 // routing.cpp
 std::unique_ptr<Step> read_route(const Yaml& value, Builder& builder);
@@ -21,6 +20,7 @@ std::unique_ptr<Step> read_parse(const Yaml& value, Builder& builder);
 std::unique_ptr<Step> read_xslt(const Yaml& value, Builder& builder);
 std::unique_ptr<Step> read_to_json(const Yaml& value, Builder& builder);
 std::unique_ptr<Step> read_to_xml(const Yaml& value, Builder& builder);
+std::unique_ptr<Step> read_body(const Yaml& value, Builder& builder);
 std::unique_ptr<Step> read_map(const Yaml& value, Builder& builder);
 
 // sending.cpp

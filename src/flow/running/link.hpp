@@ -1,0 +1,77 @@
+// One connection of a flow, and the queues that it keeps open. Every get and put is under
+// syncpoint. It serves one thread at a time, and a call that is refused throws Refused.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "flow/flow.hpp"
+#include "kit/calls.hpp"
+
+namespace quoin::flow {
+
+using Token = kit::MessageToken;
+
+struct QueueManagerChoice {
+    /// Empty for the default one.
+    std::string name;
+    MQLONG binding = MQCNO_STANDARD_BINDING;
+};
+
+/// Unless somebody knows that the message is to blame, a refusal is an outage.
+class Refused : public Outage {
+public:
+    Refused(const std::string& text, MQLONG code) : Outage(text), reason(code) {}
+
+    MQLONG reason;
+};
+
+/// A message that has been browsed, without its data.
+struct Sighting {
+    MQMD descriptor;
+    Token token;
+};
+
+class Link {
+public:
+    explicit Link(const QueueManagerChoice& choice);
+
+    /// Opens it ahead of its use, and gives the local queue that the name leads to, if any.
+    std::string open(const QueueUse& use);
+
+    /// Makes the durable subscription, or brings it up to date.
+    void subscribe(const Subscription& subscription, const std::string& queue);
+
+    // These give whole messages, unconverted, with their properties in an MQRFH2.
+    std::optional<kit::Message> get(const std::string& queue, kit::Wait wait);
+    std::optional<kit::Message> get_by_message_id(const std::string& queue, const kit::MessageId& identifier);
+    std::optional<kit::Message> get_by_correlation_id(const std::string& queue, const kit::MessageId& identifier);
+    std::optional<kit::Message> get_by_token(const std::string& queue, const Token& token);
+
+    /// The first message that this link has not seen yet. One that is backed out is new again.
+    std::optional<Sighting> browse_new(const std::string& queue, kit::Wait wait);
+
+    /// Puts `message` where `address` says.
+    void put(const Put& address, const kit::Message& message);
+    void publish(const Publication& publication);
+
+    void commit();
+    void back_out();
+    /// Leaves BackoutCounts as they were, since the messages are not to blame. It does not throw.
+    void back_out_excused();
+
+private:
+    using Object = kit::detail::Object;
+
+    Object& handle_for(const std::string& queue, const std::string& queue_manager, MQLONG options);
+    std::optional<kit::Message> get(const std::string& queue, const MQGMO& options, const MQMD& pattern);
+
+    kit::detail::Link connection_;
+    /// By queue, queue manager and options.
+    std::map<std::tuple<std::string, std::string, MQLONG>, Object, std::less<>> handles_;
+    bool has_work_ = false;
+};
+
+}  // namespace quoin::flow

@@ -1,0 +1,196 @@
+#include "flow/running/workbench.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "flow/handling.hpp"
+#include "flow/running/dispatch.hpp"
+
+namespace quoin::flow {
+namespace {
+
+/// Whatever else a step throws, such as a lack of memory, is taken to be its message's fault.
+std::optional<Failure> failure_in(const auto& steps) {
+    try {
+        steps();
+        return std::nullopt;
+    } catch (const Failure& failure) {
+        return failure;
+    } catch (const Outage&) {
+        throw;
+    } catch (const std::exception& error) {
+        return Failure{Failure::Blame::flow, error.what()};
+    }
+}
+
+void open_queues(Link& link, const Flow& flow) {
+    std::map<QueueUse::Role, std::string> resolved;
+    for (const QueueUse& use : flow.queues) {
+        resolved[use.role] = link.open(use);
+    }
+    if (!flow.input_queue.empty() && resolved[QueueUse::Role::errors] == resolved[QueueUse::Role::input]) {
+        throw Outage{flow.error_queue + " leads to the input queue, so a message that failed would come back for ever"};
+    }
+}
+
+std::string occasion_of(const Sighting& message) {
+    // A queue manager that is restored from a backup gives out some tokens again.
+    const MQMD& descriptor = message.descriptor;
+    return std::string{message.token.begin(), message.token.end()}
+        .append(std::begin(descriptor.MsgId), std::end(descriptor.MsgId))
+        .append(std::begin(descriptor.PutDate), std::end(descriptor.PutDate))
+        .append(std::begin(descriptor.PutTime), std::end(descriptor.PutTime));
+}
+
+}  // namespace
+
+Workbench::Workbench(Flow flow, Crew& crew)
+    : flow_(std::move(flow)),
+      crew_(crew),
+      logbook_(flow_.name, flow_.logs),
+      caller_(flow_.calls_web ? make_web_caller() : nullptr) {
+    if (flow_.needs_queue_manager || !flow_.queues.empty()) {
+        open_queues(link(), flow_);
+    }
+}
+
+Link& Workbench::link() {
+    return link_ ? *link_ : link_.emplace(crew_.queue_manager);
+}
+
+void Workbench::recover() {
+    if (link_) {
+        link_->back_out_excused();
+        link_.reset();
+    }
+}
+
+std::optional<Verdict> Workbench::verdict_on(const Sighting& message) const {
+    const MQLONG backouts = message.descriptor.BackoutCount;
+    std::optional<Verdict> verdict = backouts > 0 ? crew_.verdicts.find(message.token) : std::nullopt;
+    if (verdict || backouts < flow_.backout_limit) {
+        return verdict;
+    }
+    // If it has come back even from being set aside, `on_error` may be what ends the process.
+    return Verdict{{Failure::Blame::flow,
+                    fmt::format("it has been backed out {} times, and backout_limit is {}", backouts, flow_.backout_limit)},
+                   {}, backouts > flow_.backout_limit + 1};
+}
+
+void Workbench::handle(Errand& errand, const Sighting& message, Work work) {
+    errand.occasion = occasion_of(message);
+    if (std::optional<Verdict> verdict = attempt(errand, verdict_on(message), work)) {
+        crew_.verdicts.note(message.token, std::move(*verdict));
+        link().back_out();
+    } else if (message.descriptor.BackoutCount > 0) {
+        crew_.verdicts.forget(message.token);
+    }
+}
+
+void Workbench::handle(Errand& errand, Work work) {
+    errand.occasion = fmt::format("{} {}", crew_.rounds.run(), errand.ticket);
+    std::optional<Verdict> verdict;
+    while ((verdict = attempt(errand, std::move(verdict), work))) {
+        if (link_) {
+            link_->back_out();
+        }
+    }
+}
+
+std::optional<Verdict> Workbench::attempt(Errand& errand, std::optional<Verdict> verdict, Work work) {
+    Job& job = errand.job;
+    job.caller = caller_.get();
+    if (verdict) {
+        job.variables.merge(Variables{verdict->variables});
+    } else if (std::optional<Failure> failure = failure_in([&] { work(job); })) {
+        verdict = Verdict{std::move(*failure)};
+    }
+    try {
+        verdict ? fail(errand, *verdict) : succeed(errand);
+        return std::nullopt;
+    } catch (const Failure& refusal) {
+        return Verdict{verdict ? after_failed_error_steps(verdict->failure, refusal) : refusal,
+                       job.variables, verdict.has_value()};
+    }
+}
+
+void Workbench::succeed(Errand& errand) {
+    const Job& job = errand.job;
+    const Answer* answer = find_effect<Answer>(job);
+    std::optional<http::Response> response;
+    if (errand.ticket != 0 && (answer != nullptr || find_effect<Pause>(job) == nullptr)) {
+        response = response_for(*flow_.entrance, job.variables, answer);
+    }
+    perform(errand, "steps");
+    if (link_) {
+        link_->commit();
+    }
+    if (response) {
+        crew_.desk->respond(errand.ticket, std::move(*response));
+    }
+}
+
+void Workbench::fail(Errand& errand, Verdict& verdict) {
+    Job& job = errand.job;
+    if (!verdict.have_error_steps_failed) {
+        if (const auto second = failure_in([&] { run_error_steps(flow_, verdict.failure, job); })) {
+            verdict = {after_failed_error_steps(verdict.failure, *second), {}, true};
+        }
+    }
+    if (verdict.have_error_steps_failed) {
+        job.effects.clear();
+    }
+    std::optional<http::Response> response;
+    if (errand.ticket != 0) {
+        const Answer* answer = find_effect<Answer>(job);
+        response = answer != nullptr ? response_for(*flow_.entrance, job.variables, answer)
+                                     : fault_for(*flow_.entrance, job.variables, verdict.failure);
+    }
+    perform(errand, "on_error");
+    std::vector<Message> messages{job.original};
+    messages.insert(messages.end(), errand.replies.begin(), errand.replies.end());
+    set_aside(messages, verdict.failure);
+    if (response) {
+        crew_.desk->respond(errand.ticket, std::move(*response));
+    }
+}
+
+void Workbench::set_aside(const std::vector<Message>& messages, const Failure& failure) {
+    const bool has_queue = !flow_.error_queue.empty();
+    for (const Message& message : has_queue ? messages : std::span<const Message>{}) {
+        dispatch_error(link(), flow_, message, failure);
+    }
+    if (link_) {
+        link_->commit();
+    }
+    const auto identifier = MessageId::from(std::as_bytes(std::span{messages.front().descriptor.MsgId}));
+    crew_.log.warning(fmt::format(
+        "{}: {} {}{}{}: {}", flow_.name,
+        identifier.is_none() ? "a request" : "message " + to_hex(identifier.bytes),
+        has_queue ? "went to " + flow_.error_queue : "failed", failure.step.empty() ? "" : ", from ",
+        failure.step, failure.what()));
+}
+
+void Workbench::perform(const Errand& errand, std::string_view stage) {
+    const Job& job = errand.job;
+    for (const Effect& effect : job.effects) {
+        if (const auto* put = std::get_if<Put>(&effect)) {
+            dispatch(link(), *put);
+        } else if (const auto* publication = std::get_if<Publication>(&effect)) {
+            dispatch(link(), *publication);
+        } else if (const auto* pause = std::get_if<Pause>(&effect)) {
+            const Ticket still_waiting = find_effect<Answer>(job) == nullptr ? errand.ticket : 0;
+            dispatch(link(), *pause, crew_.rounds.begin(pause->junction->timeout, pause->legs.size()),
+                     {job.original, job.variables, still_waiting});
+        }
+    }
+    // These come last, because they cannot be undone.
+    for (std::size_t count = 0; const Effect& effect : job.effects) {
+        if (const auto* entry = std::get_if<LogEntry>(&effect)) {
+            logbook_.write(*entry, fmt::format("{} {} {}", errand.occasion, stage, ++count));
+        }
+    }
+}
+
+}  // namespace quoin::flow

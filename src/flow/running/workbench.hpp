@@ -1,0 +1,70 @@
+// One thread's copy of a flow, with its connection, logs and web caller. It brings each unit of work
+// to its end: with the job's effects, or with its message on the error queue.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "flow/logging/logbook.hpp"
+#include "flow/running/crew.hpp"
+
+namespace quoin::flow {
+
+/// A job, and what else its unit of work holds.
+struct Errand {
+    Job job;
+    /// Bytes that tell it from every other, and are the same whenever it is tried again.
+    std::string occasion;
+    /// Of a caller who waits at the entrance, or 0.
+    Ticket ticket = 0;
+    /// They go to the error queue too, if it fails.
+    std::vector<Message> replies = {};
+};
+
+class Workbench {
+public:
+    /// Runs the job's steps.
+    using Work = absl::FunctionRef<void(Job&)>;
+
+    /// Opens all that the flow names, or throws Outage. The crew outlives it.
+    Workbench(Flow flow, Crew& crew);
+
+    [[nodiscard]] const Flow& flow() const { return flow_; }
+    [[nodiscard]] Crew& crew() const { return crew_; }
+
+    // These throw Outage, after which `recover` must be called.
+
+    /// Connects again, if need be.
+    Link& link();
+
+    /// For an errand that began with the get of a message, which a backout would bring back.
+    void handle(Errand& errand, const Sighting& message, Work work);
+    /// For one that came in by the entrance.
+    void handle(Errand& errand, Work work);
+
+    /// Puts messages that this unit of work has got to the error queue, and commits.
+    void set_aside(const std::vector<Message>& messages, const Failure& failure);
+
+    /// Gives back whatever is in hand, and disconnects.
+    void recover();
+
+private:
+    /// Gives a verdict if the unit of work cannot be committed, and must be backed out.
+    std::optional<Verdict> attempt(Errand& errand, std::optional<Verdict> verdict, Work work);
+    void succeed(Errand& errand);
+    void fail(Errand& errand, Verdict& verdict);
+    void perform(const Errand& errand, std::string_view stage);
+    [[nodiscard]] std::optional<Verdict> verdict_on(const Sighting& message) const;
+
+    Flow flow_;
+    Crew& crew_;
+    Logbook logbook_;
+    std::unique_ptr<WebCaller> caller_;
+    std::optional<Link> link_;
+};
+
+}  // namespace quoin::flow
