@@ -30,7 +30,8 @@ public:
     }
 
     int run() override {
-        return complain("flow", {"say run, check, test or mqsc\nTry 'quoin flow --help'."}, exit_misused);
+        return complain("flow", {"say run, check, test or mqsc\nTry 'quoin flow --help'."},
+                        exit_misused);
     }
 };
 
@@ -42,7 +43,8 @@ public:
                 .options = {flow_file_option(path_),
                             manager_option(destination_),
                             {"--instances", Number{&instances_, 1, flow::Flow::most_instances},
-                             "How many messages each flow handles at once, whatever the file says", "N"},
+                             "How many messages each flow handles at once, whatever the file says",
+                             "N"},
                             {"--flow", &names_, "Run only this flow; may be repeated", "NAME"}},
                 .details = "Exit codes: 0 stopped, 1 could not start, 2 bad command line or file."};
     }
@@ -57,11 +59,13 @@ public:
             return complain("flow run", flows.error(), exit_misused);
         }
         const std::string& given = destination_.queue_manager;
-        flow::RunSettings settings{{given.empty() ? file->queue_manager() : given, binding_from_environment()}};
+        flow::RunSettings settings{
+            {given.empty() ? file->queue_manager() : given, binding_from_environment()}};
         if (instances_) {
             settings.instances = static_cast<std::size_t>(*instances_);
         }
-        // Neither a log's reader that leaves, nor a log that reaches its size limit, ends the flows.
+        // Neither a log's reader that leaves, nor a log that reaches its size limit, ends the
+        // flows.
         static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
         static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
         const Result<void> ended = flow::run_flows(*file, *flows, settings);
@@ -69,7 +73,8 @@ public:
     }
 
 private:
-    [[nodiscard]] Result<std::vector<const flow::Flow*>> chosen_flows(const flow::FlowFile& file) const {
+    [[nodiscard]] Result<std::vector<const flow::Flow*>> chosen_flows(
+        const flow::FlowFile& file) const {
         for (const std::string& name : names_) {
             if (const auto found = file.find(name); !found) {
                 return failure_of(found);
@@ -96,7 +101,9 @@ public:
         return {.name = "flow check",
                 .summary = "Report the mistakes in files of flows, by line and column",
                 .options = {{"FILE", &paths_, "The files", {}, Presence::required}},
-                .details = "It needs no queue manager. Exit codes: 0 no mistakes, 1 some, 2 bad command line."};
+                .details =
+                    "It needs no queue manager. Exit codes: 0 no mistakes, 1 some, 2 bad command "
+                    "line."};
     }
 
     int run() override {
@@ -104,7 +111,8 @@ public:
         for (const std::string& path : paths_) {
             if (const std::optional<flow::FlowFile> file = read_flow_file(path)) {
                 const std::size_t count = file->flows().size();
-                fmt::print("{}: {} flow{}, no mistakes\n", escaped(path), count, count == 1 ? "" : "s");
+                fmt::print("{}: {} flow{}, no mistakes\n", escaped(path), count,
+                           count == 1 ? "" : "s");
             } else {
                 exit_code = exit_failed;
             }

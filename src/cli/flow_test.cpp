@@ -15,7 +15,8 @@ namespace {
 
 enum class Split : bool { at_first, at_last };
 
-Result<std::vector<http::Field>> read_pairs(std::string_view option, const std::vector<std::string>& typed,
+Result<std::vector<http::Field>> read_pairs(std::string_view option,
+                                            const std::vector<std::string>& typed,
                                             Split split = Split::at_first) {
     std::vector<http::Field> pairs;
     for (const std::string& text : typed) {
@@ -38,18 +39,24 @@ public:
     Usage usage() override {
         return {
             .name = "flow test",
-            .summary = "Run one message through a flow without a queue manager, and show the outcome",
+            .summary =
+                "Run one message through a flow without a queue manager, and show the outcome",
             .options = {flow_file_option(path_),
-                        {"MESSAGE", &message_path_, "A file with the message's body, if not standard input"},
+                        {"MESSAGE", &message_path_,
+                         "A file with the message's body, if not standard input"},
                         {"--flow", &name_, "The flow, if the file has several", "NAME"},
-                        {"--property", &properties_, "A property, as for `quoin put`", "NAME=VALUE"},
-                        {"--descriptor", &fields_, "A field of the MQMD, such as Priority=7", "FIELD=VALUE"},
+                        {"--property", &properties_, "A property, as for `quoin put`",
+                         "NAME=VALUE"},
+                        {"--descriptor", &fields_, "A field of the MQMD, such as Priority=7",
+                         "FIELD=VALUE"},
                         {"--header", &headers_, "A header of the HTTP request", "NAME=VALUE"},
                         {"--query", &query_, "A parameter of the HTTP request", "NAME=VALUE"},
-                        {"--answer", &answers_, "What a back end replies, by its queue or the start of its URL",
+                        {"--answer", &answers_,
+                         "What a back end replies, by its queue or the start of its URL",
                          "WHERE=FILE"},
                         {"--json", &is_json_, "Print the outcome as JSON"}},
-            .details = R"(Nothing is put, called or logged. The message has the reply queue CALLER. A back end's queue
+            .details =
+                R"(Nothing is put, called or logged. The message has the reply queue CALLER. A back end's queue
 that has no --answer times out at once.
 
   quoin flow test orders.yaml order.xml --property Region=EU
@@ -64,14 +71,16 @@ Exit codes: 0 handled, 1 the message failed, 2 bad command line or file.)"};
             return exit_misused;
         }
         const Result<const flow::Flow*> flow = file->find(name_);
-        const Result<void> prepared = flow.and_then([&](const flow::Flow* found) { return prepare(*found); });
+        const Result<void> prepared =
+            flow.and_then([&](const flow::Flow* found) { return prepare(*found); });
         if (!prepared) {
             return complain("flow test", prepared.error(), exit_misused);
         }
         const flow::Trial trial = flow::try_flow(**flow, message_, request_, back_ends_);
         const document::Json report = flow::report_on(trial, **flow, message_);
-        const Result<void> written = StandardOutput{}.write(
-            is_json_ ? report.write(document::Json::Layout::indented) + '\n' : flow::in_words(report));
+        const Result<void> written =
+            StandardOutput{}.write(is_json_ ? report.write(document::Json::Layout::indented) + '\n'
+                                            : flow::in_words(report));
         if (!written) {
             return complain("flow test", written.error());
         }
@@ -80,11 +89,13 @@ Exit codes: 0 handled, 1 the message failed, 2 bad command line or file.)"};
 
 private:
     Result<void> prepare(const flow::Flow& flow) {
-        if (flow.entrance ? !properties_.empty() || !fields_.empty() : !headers_.empty() || !query_.empty()) {
+        if (flow.entrance ? !properties_.empty() || !fields_.empty()
+                          : !headers_.empty() || !query_.empty()) {
             return fail(flow.entrance ? "a web request has no --property or --descriptor"
                                       : "a message from a queue has no --header or --query");
         }
-        return read_answers().and_then([&] { return flow.entrance ? read_request(*flow.entrance) : Result<void>{}; })
+        return read_answers()
+            .and_then([&] { return flow.entrance ? read_request(*flow.entrance) : Result<void>{}; })
             .and_then([&] { return read_body_file(message_path_); })
             .and_then([&](std::string body) { return read_message(std::move(body)); });
     }
@@ -98,14 +109,17 @@ private:
         std::ranges::copy(std::string_view{"TEST"}, whole.descriptor.MsgId);
         const auto fields = read_pairs("--descriptor", fields_);
         for (const auto& [name, value] : fields.value_or(std::vector<http::Field>{})) {
-            const Result<void> set = flow::find_descriptor_field(name).and_then(
-                [&, &value = value](const auto* field) { return flow::set_field(*field, whole.descriptor, value); });
+            const Result<void> set =
+                flow::find_descriptor_field(name).and_then([&, &value = value](const auto* field) {
+                    return flow::set_field(*field, whole.descriptor, value);
+                });
             if (!set) {
                 return set;
             }
         }
         message_ = flow::Message::unpack(std::move(whole));
-        return fields.and_then([&](const auto&) { return read_properties(properties_, message_.properties); });
+        return fields.and_then(
+            [&](const auto&) { return read_properties(properties_, message_.properties); });
     }
 
     Result<void> read_request(const flow::WebEntrance& entrance) {
@@ -117,7 +131,8 @@ private:
         }
         for (const auto& [name, value] : *headers) {
             const std::string lower = absl::AsciiStrToLower(name);
-            std::erase_if(request_.headers, [&](const http::Field& old) { return old.name == lower; });
+            std::erase_if(request_.headers,
+                          [&](const http::Field& old) { return old.name == lower; });
             request_.headers.push_back({lower, value});
         }
         request_.query = *query;

@@ -19,10 +19,10 @@ struct JmsCopy {
 };
 
 constexpr std::array jms_copies{
-    JmsCopy{"CorrelId", jms_correlation},  JmsCopy{"ReplyToQ", jms_reply_queue},
+    JmsCopy{"CorrelId", jms_correlation},    JmsCopy{"ReplyToQ", jms_reply_queue},
     JmsCopy{"ReplyToQMgr", jms_reply_queue}, JmsCopy{"Persistence", "jms.Dlv"},
-    JmsCopy{"Priority", "jms.Pri"},        JmsCopy{"Expiry", "jms.Exp"},
-    JmsCopy{"GroupId", "jms.Gid"},         JmsCopy{"MsgSeqNumber", "jms.Seq"},
+    JmsCopy{"Priority", "jms.Pri"},          JmsCopy{"Expiry", "jms.Exp"},
+    JmsCopy{"GroupId", "jms.Gid"},           JmsCopy{"MsgSeqNumber", "jms.Seq"},
 };
 
 bool is_jms(const Message& message) {

@@ -43,7 +43,8 @@ std::string transcode(std::string_view text, const convert::Form& from, const co
     return std::string{text_of(output)};
 }
 
-/// Whichever of `bytes`, `xml` and `json` it began with is the truth. The others are made from that.
+/// Whichever of `bytes`, `xml` and `json` it began with is the truth. The others are made from
+/// that.
 struct Body::Forms {
     std::optional<std::string> bytes;
     std::optional<Xml> xml;
@@ -99,9 +100,10 @@ std::string_view Body::text() const {
 const Xml& Body::xml() const {
     if (!forms_->xml) {
         // As in a queue manager's own conversion, a text's CCSID overrules its declaration.
-        forms_->xml = value_or_fail(forms_->form ? Xml::parse(text(), Xml::Characters::utf8)
-                                                 : Xml::parse(bytes(), Xml::Characters::as_declared),
-                                    Failure::Blame::sender, "the body is not usable XML: ");
+        forms_->xml =
+            value_or_fail(forms_->form ? Xml::parse(text(), Xml::Characters::utf8)
+                                       : Xml::parse(bytes(), Xml::Characters::as_declared),
+                          Failure::Blame::sender, "the body is not usable XML: ");
     }
     return *forms_->xml;
 }

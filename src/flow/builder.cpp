@@ -97,9 +97,11 @@ const Step* Builder::read_side_steps(const Yaml& list) {
 const Step* Builder::read_step(const Yaml& name, const Yaml& value, const Step* next) {
     const StepKind& kind = kind_named(name);
     if (kind.nature == StepKind::Nature::waiting && !may_wait_) {
-        name.reject(fmt::format("{} cannot be among the steps of on_error or of a request", kind.name));
+        name.reject(
+            fmt::format("{} cannot be among the steps of on_error or of a request", kind.name));
     }
-    has_outlet_ |= kind.nature == StepKind::Nature::outlet || kind.nature == StepKind::Nature::final;
+    has_outlet_ |=
+        kind.nature == StepKind::Nature::outlet || kind.nature == StepKind::Nature::final;
     next_ = next;
     std::unique_ptr<Step> step = kind.read(value, *this);
     step->title = fmt::format("{} at line {}", kind.name, name.position.line);
@@ -120,11 +122,13 @@ std::string Builder::read_path(const Yaml& path) const {
     return std::filesystem::path{folder_} / path.text();
 }
 
-NamedTemplates Builder::read_named_templates(const Yaml* map) const {
+NamedTemplates Builder::read_named_templates(
+    const Yaml* map, const std::function<void(const Yaml&)>& check_name) const {
     NamedTemplates templates;
     if (map != nullptr) {
         map->require_map();
         for (std::size_t index = 0; index < map->keys.size(); ++index) {
+            check_name(map->keys[index]);
             templates.emplace_back(map->keys[index].text(), read_template(map->items[index]));
         }
     }

@@ -41,8 +41,9 @@ public:
     [[nodiscard]] const Scope& scope() const { return scope_; }
     [[nodiscard]] Template read_template(const Yaml& text) const { return {text, scope_}; }
 
-    /// From a map, which may be null.
-    [[nodiscard]] NamedTemplates read_named_templates(const Yaml* map) const;
+    /// From a map, which may be null. `check_name` throws a Mistake at a key that will not do.
+    [[nodiscard]] NamedTemplates read_named_templates(
+        const Yaml* map, const std::function<void(const Yaml&)>& check_name) const;
 
     /// Declares a queue that the file names at `place`.
     void use_queue(QueueUse use, const Yaml& place) const;

@@ -36,9 +36,10 @@ Test read_equals(const Yaml& value) {
     // `007` is a code, and a longer number is an identifier.
     const bool is_amount =
         value.is_plain && wanted.size() <= exact_digits && document::Json::number(wanted);
-    return [wanted, amount = is_amount ? amount_in(wanted) : std::nullopt](const std::string& text) {
-        return text == wanted || (amount && amount_in(text) == amount);
-    };
+    return
+        [wanted, amount = is_amount ? amount_in(wanted) : std::nullopt](const std::string& text) {
+            return text == wanted || (amount && amount_in(text) == amount);
+        };
 }
 
 Test read_one_of(const Yaml& value) {

@@ -26,8 +26,8 @@ Result<void> set_number(std::span<char> place, std::string_view name, std::strin
 
 /// What the text spells if it is two digits for each byte of a field, and otherwise the text.
 std::string bytes_spelt_by(std::string_view text, std::size_t size) {
-    const std::string_view digits =
-        text.substr(text.starts_with(message::identifier_prefix) ? message::identifier_prefix.size() : 0);
+    const std::string_view digits = text.substr(
+        text.starts_with(message::identifier_prefix) ? message::identifier_prefix.size() : 0);
     const auto value = digits.size() == 2 * size
                            ? message::value_from_text(MQTYPE_BYTE_STRING, digits)
                            : std::nullopt;

@@ -81,8 +81,9 @@ void check_queues(const std::vector<Flow>& flows, Mistakes& mistakes) {
             const auto [other_flow, other] = each->second;
             const std::string_view why = clash_between(*use, *other, flow == other_flow);
             if (other != use && !why.empty()) {
-                mistakes.emplace_back(use->position, fmt::format("{} is used at line {} too, and {}",
-                                                                 name, other->position.line, why));
+                mistakes.emplace_back(use->position,
+                                      fmt::format("{} is used at line {} too, and {}", name,
+                                                  other->position.line, why));
                 break;
             }
         }
@@ -104,9 +105,8 @@ tl::unexpected<Error> list_of(const Mistakes& mistakes, const std::string& path)
 }  // namespace
 
 Result<FlowFile> FlowFile::read(const std::string& path) {
-    return document::read_text_file(path, Yaml::longest_file).and_then([&](const std::string& text) {
-        return parse(text, path);
-    });
+    return document::read_text_file(path, Yaml::longest_file)
+        .and_then([&](const std::string& text) { return parse(text, path); });
 }
 
 Result<FlowFile> FlowFile::parse(std::string_view text, const std::string& path) {

@@ -46,7 +46,8 @@ void read_limits(const Fields& fields, Flow& flow) {
     if (const Yaml* size = fields.find("size_limit")) {
         flow.size_limit = size->size();
         if (flow.size_limit == 0 || flow.size_limit > Flow::largest_size_limit) {
-            size->reject("size_limit is from 1 B to " + document::size_text(Flow::largest_size_limit));
+            size->reject("size_limit is from 1 B to " +
+                         document::size_text(Flow::largest_size_limit));
         }
     }
 }
@@ -103,7 +104,8 @@ void read_error_queue(const Fields& fields, const Builder& builder) {
         flow.error_queue = read_queue_name(*name);
         builder.use_queue({QueueUse::Role::errors, flow.error_queue}, *name);
     } else if (!flow.input_queue.empty() || !flow.junctions.empty()) {
-        fields.map().reject("the flow needs `errors: QUEUE`, for the messages that it cannot handle");
+        fields.map().reject(
+            "the flow needs `errors: QUEUE`, for the messages that it cannot handle");
     }
 }
 
@@ -136,7 +138,8 @@ Flow read_flow(const Fields& fields, const std::string& path,
         const std::size_t known = mistakes.size();
         flow.first = builder.read_steps(steps, nullptr);
         if (!builder.has_outlet() && mistakes.size() == known) {
-            steps.reject("no step sends the message anywhere: add put, publish, reply, log or discard");
+            steps.reject(
+                "no step sends the message anywhere: add put, publish, reply, log or discard");
         }
     });
     if (const Yaml* steps = fields.find("on_error")) {

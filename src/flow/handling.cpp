@@ -77,7 +77,8 @@ void run_error_steps(const Flow& flow, const Failure& failure, Job& job) {
 }
 
 Failure after_failed_error_steps(const Failure& first, const Failure& second) {
-    Failure both{first.blame, fmt::format("{}; and on_error failed too: {}", first.what(), second.what())};
+    Failure both{first.blame,
+                 fmt::format("{}; and on_error failed too: {}", first.what(), second.what())};
     both.step = first.step;
     both.status = first.status;
     return both;

@@ -1,5 +1,5 @@
-// The three ways into a flow's steps, for whoever runs or tries it. Each leaves the job's effects to
-// be performed, or throws Failure or Outage.
+// The three ways into a flow's steps, for whoever runs or tries it. Each leaves the job's effects
+// to be performed, or throws Failure or Outage.
 #pragma once
 
 #include <vector>

@@ -65,9 +65,10 @@ Message Message::unpack(kit::Message whole) {
         take_headers(message, whole.body);
     }
     const MQMD& descriptor = message.descriptor;
-    message.body = message.is_text() ? Body::of_text(std::move(whole.body),
-                                                     {descriptor.CodedCharSetId, descriptor.Encoding})
-                                     : Body::of_bytes(std::move(whole.body));
+    message.body =
+        message.is_text()
+            ? Body::of_text(std::move(whole.body), {descriptor.CodedCharSetId, descriptor.Encoding})
+            : Body::of_bytes(std::move(whole.body));
     return message;
 }
 

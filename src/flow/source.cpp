@@ -19,9 +19,9 @@ using document::XPath;
 using document::Yaml;
 using Piece = std::optional<std::string>;
 
-constexpr std::array<std::string_view, 10> named_kinds{
-    "descriptor", "property", "xpath", "json", "variable",
-    "header",     "query",    "http",  "soap", "error"};
+constexpr std::array<std::string_view, 10> named_kinds{"descriptor", "property", "xpath", "json",
+                                                       "variable",   "header",   "query", "http",
+                                                       "soap",       "error"};
 
 Source descriptor_source(const DescriptorField* field) {
     return [field](const Job& job) -> Piece { return field_text(*field, job.message.descriptor); };
@@ -50,7 +50,8 @@ Source json_source(const JsonPointer& pointer) {
         if (value == nullptr || value->kind == Json::Kind::null) {
             return std::nullopt;
         }
-        const bool is_nested = value->kind == Json::Kind::array || value->kind == Json::Kind::object;
+        const bool is_nested =
+            value->kind == Json::Kind::array || value->kind == Json::Kind::object;
         return is_nested ? value->write() : value->text;
     };
 }
@@ -136,7 +137,7 @@ Source read_source(std::string_view kind, const std::string& name, const Yaml& p
     if (word == "property") {
         return property_source(name);
     }
-    const bool keeps_case = word == "variable" || word == "query";
+    const bool keeps_case = word != "header";
     return variable_source(word + ':' + (keeps_case ? name : absl::AsciiStrToLower(name)));
 }
 
@@ -144,7 +145,8 @@ Splitter read_splitter(const Yaml& value, const Scope& scope) {
     const document::Fields fields{value, {"xpath", "json"}};
     if (fields.one_of({"xpath", "json"}) == 0) {
         const Yaml& path = fields.require("xpath");
-        return element_splitter(value_or_reject(XPath::compile(path.text(), scope.namespaces), path));
+        return element_splitter(
+            value_or_reject(XPath::compile(path.text(), scope.namespaces), path));
     }
     const Yaml& pointer = fields.require("json");
     return item_splitter(value_or_reject(JsonPointer::parse(pointer.text()), pointer),

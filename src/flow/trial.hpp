@@ -10,8 +10,8 @@
 
 namespace quoin::flow {
 
-/// The bodies with which back ends answer, by queue or by the start of a URL. A queue that is not here stays
-/// silent, so that the step times out.
+/// The bodies with which back ends answer, by queue or by the start of a URL. A queue that is not
+/// here stays silent, so that the step times out.
 using BackEnds = std::map<std::string, std::string>;
 
 struct Trial {

@@ -43,29 +43,36 @@ struct ActionLister {
         Json& changes = object.add("descriptor", Json::object());
         for (const DescriptorField& field : message::mqmd_fields()) {
             if (field_text(field, message.descriptor) != field_text(field, input.descriptor)) {
-                changes.add(std::string{field.name}, Json::string(field_text(field, message.descriptor)));
+                changes.add(std::string{field.name},
+                            Json::string(field_text(field, message.descriptor)));
             }
         }
         Json& properties = object.add("properties", Json::object());
         for (const message::Property& each : message.properties) {
-            properties.add(std::string{message::short_name(each.name)}, Json::string(message::to_text(each.value)));
+            properties.add(std::string{message::short_name(each.name)},
+                           Json::string(message::to_text(each.value)));
         }
         add_bytes(message.body.bytes(), object);
         actions.push_back(std::move(object));
     }
 
     void add(std::string name, const Put& put) const {
-        add(action(std::move(name), put.queue_manager.empty() ? put.queue : put.queue + " at " + put.queue_manager),
+        add(action(std::move(name),
+                   put.queue_manager.empty() ? put.queue : put.queue + " at " + put.queue_manager),
             put.message);
     }
 
-    void operator()(const Put& put) const { add(put.choice == Put::Choice::reply ? "reply" : "put", put); }
-    void operator()(const Publication& each) const { add(action("publish", each.topic), each.message); }
+    void operator()(const Put& put) const {
+        add(put.choice == Put::Choice::reply ? "reply" : "put", put);
+    }
+    void operator()(const Publication& each) const {
+        add(action("publish", each.topic), each.message);
+    }
     /// The response shows it.
     void operator()(const Answer& /*answer*/) const {}
 
     void operator()(const LogEntry& entry) const {
-        add_bytes(entry.text ? *entry.text : entry.message.body.bytes(),
+        add_bytes(entry.text ? std::string_view{*entry.text} : entry.message.body.bytes(),
                   actions.emplace_back(action("log", entry.target->title())));
     }
 
@@ -77,11 +84,15 @@ struct ActionLister {
 };
 
 std::string action_in_words(const Json& object) {
-    std::string text = fmt::format("==> {} to {}\n", object.find("action")->text, object.find("to")->text);
-    for (const auto& [key, label] : {std::pair{"descriptor", "descriptor"}, {"properties", "property"}, {"headers", "header"}}) {
+    std::string text =
+        fmt::format("==> {} to {}\n", object.find("action")->text, object.find("to")->text);
+    for (const auto& [key, label] : {std::pair{"descriptor", "descriptor"},
+                                     {"properties", "property"},
+                                     {"headers", "header"}}) {
         const Json* values = object.find(key);
         for (std::size_t index = 0; values != nullptr && index < values->items.size(); ++index) {
-            text += fmt::format("    {} {} = {}\n", label, values->names[index], values->items[index].text);
+            text += fmt::format("    {} {} = {}\n", label, values->names[index],
+                                values->items[index].text);
         }
     }
     const Json* body = object.find("body");
@@ -95,16 +106,19 @@ Json report_on(const Trial& trial, const Flow& flow, const Message& input) {
     Json report = Json::object();
     std::vector<Json>& actions = report.add("actions", Json::array()).items;
     for (const WebRequest& call : trial.calls) {
-        actions.push_back(with_web_parts(action("call", call.method + ' ' + call.url), call.headers, call.body));
+        actions.push_back(
+            with_web_parts(action("call", call.method + ' ' + call.url), call.headers, call.body));
     }
     for (const Effect& effect : trial.effects) {
         std::visit(ActionLister{input, actions}, effect);
     }
     if (const std::optional<http::Response>& response = trial.response) {
         actions.push_back(with_web_parts(
-            action("respond", fmt::format("the caller, with status {}", static_cast<int>(response->status))),
+            action("respond",
+                   fmt::format("the caller, with status {}", static_cast<int>(response->status))),
             response->headers, text_of(response->body.view())));
-        actions.back().add("status", *Json::number(std::to_string(static_cast<int>(response->status))));
+        actions.back().add("status",
+                           *Json::number(std::to_string(static_cast<int>(response->status))));
     }
     Json& failure = report.add("failure", trial.failure ? Json::object() : Json{});
     if (trial.failure) {

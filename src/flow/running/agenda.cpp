@@ -7,7 +7,8 @@ Agenda::Key Agenda::key_of(const Round& round) const {
 }
 
 Agenda::Progress& Agenda::progress_of(const Round& round) {
-    return rounds_.try_emplace(key_of(round), Progress{std::vector<bool>(round.leg_count), round.leg_count})
+    return rounds_
+        .try_emplace(key_of(round), Progress{std::vector<bool>(round.leg_count), round.leg_count})
         .first->second;
 }
 
@@ -16,7 +17,8 @@ Due Agenda::take(const Key& key) {
     return {node.key().second, std::move(node.mapped().replies)};
 }
 
-std::optional<Due> Agenda::note_reply(const kit::MessageId& correlation_id, const kit::MessageToken& token) {
+std::optional<Due> Agenda::note_reply(const kit::MessageId& correlation_id,
+                                      const kit::MessageToken& token) {
     const std::optional<RoundLeg> found = RoundLeg::of(correlation_id);
     if (!found) {
         return Due{.replies = {token}, .is_last_look = true};

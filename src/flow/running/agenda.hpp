@@ -34,7 +34,8 @@ public:
     void note_state(const Round& round) { progress_of(round); }
 
     /// Gives what this reply makes due, if anything.
-    std::optional<Due> note_reply(const kit::MessageId& correlation_id, const kit::MessageToken& token);
+    std::optional<Due> note_reply(const kit::MessageId& correlation_id,
+                                  const kit::MessageToken& token);
 
     void look_again(Due due, Moment now);
 
@@ -51,7 +52,9 @@ private:
     /// When it is due at the latest.
     using Key = std::pair<Moment, Round>;
 
-    [[nodiscard]] bool is_foreign(const Round& round) const { return own_run_ && round.run != *own_run_; }
+    [[nodiscard]] bool is_foreign(const Round& round) const {
+        return own_run_ && round.run != *own_run_;
+    }
     [[nodiscard]] Key key_of(const Round& round) const;
     Progress& progress_of(const Round& round);
     Due take(const Key& key);

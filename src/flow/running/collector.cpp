@@ -13,7 +13,9 @@ namespace {
 class Collector final : public Instance {
 public:
     Collector(Flow flow, Crew& crew, std::size_t junction, Watch& watch)
-        : Instance(std::move(flow), crew), junction_(*bench_.flow().junctions.at(junction)), watch_(watch) {}
+        : Instance(std::move(flow), crew),
+          junction_(*bench_.flow().junctions.at(junction)),
+          watch_(watch) {}
 
 private:
     /// One for each leg.
@@ -43,7 +45,8 @@ private:
     Replies get_replies(Due& due) {
         Replies replies(due.round->leg_count);
         for (std::size_t leg = 0; leg < replies.size(); ++leg) {
-            if (auto whole = bench_.link().get_by_correlation_id(junction_.reply_queue, due.round->identifier(leg))) {
+            if (auto whole = bench_.link().get_by_correlation_id(junction_.reply_queue,
+                                                                 due.round->identifier(leg))) {
                 std::erase(due.replies, whole->token);
                 replies[leg] = Message::unpack(std::move(*whole));
             }
@@ -58,7 +61,8 @@ private:
             return;
         }
         const Replies replies = get_replies(due);
-        if (!std::ranges::all_of(replies, &std::optional<Message>::has_value) && present_moment() < round.deadline) {
+        if (!std::ranges::all_of(replies, &std::optional<Message>::has_value) &&
+            present_moment() < round.deadline) {
             // One that was seen has expired, or lacks a segment. The watch will see the rest again.
             bench_.link().back_out_excused();
             return;
@@ -123,7 +127,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Instance> make_collector(Flow flow, Crew& crew, std::size_t junction, Watch& watch) {
+std::unique_ptr<Instance> make_collector(Flow flow, Crew& crew, std::size_t junction,
+                                         Watch& watch) {
     return std::make_unique<Collector>(std::move(flow), crew, junction, watch);
 }
 

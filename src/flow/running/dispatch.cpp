@@ -16,12 +16,20 @@ constexpr std::array queue_manager_troubles{
     MQRC_STORAGE_MEDIUM_FULL,   MQRC_HCONN_ERROR};
 
 /// Any put to the same place would be.
-constexpr std::array destination_troubles{
-    MQRC_Q_FULL,              MQRC_PUT_INHIBITED,         MQRC_Q_DELETED,
-    MQRC_OBJECT_CHANGED,      MQRC_OBJECT_DAMAGED,        MQRC_NOT_AUTHORIZED,
-    MQRC_UNKNOWN_OBJECT_NAME, MQRC_UNKNOWN_ALIAS_BASE_Q,  MQRC_UNKNOWN_REMOTE_Q_MGR,
-    MQRC_UNKNOWN_XMIT_Q,      MQRC_CLUSTER_PUT_INHIBITED, MQRC_CLUSTER_RESOLUTION_ERROR,
-    MQRC_PUBLICATION_FAILURE, MQRC_NO_DESTINATIONS_AVAILABLE};
+constexpr std::array destination_troubles{MQRC_Q_FULL,
+                                          MQRC_PUT_INHIBITED,
+                                          MQRC_Q_DELETED,
+                                          MQRC_OBJECT_CHANGED,
+                                          MQRC_OBJECT_DAMAGED,
+                                          MQRC_NOT_AUTHORIZED,
+                                          MQRC_UNKNOWN_OBJECT_NAME,
+                                          MQRC_UNKNOWN_ALIAS_BASE_Q,
+                                          MQRC_UNKNOWN_REMOTE_Q_MGR,
+                                          MQRC_UNKNOWN_XMIT_Q,
+                                          MQRC_CLUSTER_PUT_INHIBITED,
+                                          MQRC_CLUSTER_RESOLUTION_ERROR,
+                                          MQRC_PUBLICATION_FAILURE,
+                                          MQRC_NO_DESTINATIONS_AVAILABLE};
 
 void judging_refusal(bool is_chosen_by_flow, const auto& send) {
     try {
@@ -36,7 +44,8 @@ void judging_refusal(bool is_chosen_by_flow, const auto& send) {
 }
 
 /// Says whether it was put. Any other refusal than these is thrown.
-bool put_unless(std::initializer_list<MQLONG> reasons, Link& link, const Put& address, const kit::Message& message) {
+bool put_unless(std::initializer_list<MQLONG> reasons, Link& link, const Put& address,
+                const kit::Message& message) {
     try {
         link.put(address, message);
         return true;
@@ -65,8 +74,9 @@ Message with_cause(Message message, const Flow& flow, const Failure& failure) {
     constexpr std::size_t longest_cause = 2000;
     message.properties.set("FlowName", flow.name);
     message.properties.set("FlowStep", failure.step);
-    message.properties.set("FlowError", escaped(std::string_view{failure.what()}.substr(0, longest_cause),
-                                                Layout::one_line));
+    message.properties.set(
+        "FlowError",
+        escaped(std::string_view{failure.what()}.substr(0, longest_cause), Layout::one_line));
     return message;
 }
 
@@ -95,7 +105,8 @@ void dispatch(Link& link, const Pause& pause, const Round& round, State state) {
 void dispatch_error(Link& link, const Flow& flow, const Message& message, const Failure& failure) {
     const auto put = [&](std::initializer_list<MQLONG> excuses, const kit::Message& whole) {
         const auto put_as = [&](bool keeps_context) {
-            return put_unless(excuses, link, {.queue = flow.error_queue, .keeps_context = keeps_context}, whole);
+            return put_unless(excuses, link,
+                              {.queue = flow.error_queue, .keeps_context = keeps_context}, whole);
         };
         try {
             return put_as(true);

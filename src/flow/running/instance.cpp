@@ -17,7 +17,8 @@ public:
 private:
     void serve_one() override {
         const Flow& flow = bench_.flow();
-        std::optional<kit::Message> whole = bench_.link().get(flow.input_queue, kit::StopSignals::interval);
+        std::optional<kit::Message> whole =
+            bench_.link().get(flow.input_queue, kit::StopSignals::interval);
         if (!whole) {
             return;
         }
@@ -63,7 +64,8 @@ private:
 }  // namespace
 
 bool Instance::report(const Outage& outage) {
-    return bench_.crew().log.error_now_and_then(bench_.flow().name + " is held up: " + outage.what());
+    return bench_.crew().log.error_now_and_then(bench_.flow().name +
+                                                " is held up: " + outage.what());
 }
 
 void Instance::run() {
@@ -82,7 +84,8 @@ void Instance::run() {
         } catch (const Outage& outage) {
             bench_.recover();
             has_complained |= report(outage);
-            pause < kit::StopSignals::interval ? std::this_thread::sleep_for(pause) : stop.sleep(pause);
+            pause < kit::StopSignals::interval ? std::this_thread::sleep_for(pause)
+                                               : stop.sleep(pause);
             pause = std::min(2 * pause, longest_pause);
         }
     }

@@ -19,7 +19,8 @@ decltype(auto) explained(const auto& call) {
         return call();
     } catch (const kit::Error& error) {
         const std::string explanation = client::last_explanation();
-        throw Refused{error.what() + (explanation.empty() ? "" : ": " + explanation), error.reason()};
+        throw Refused{error.what() + (explanation.empty() ? "" : ": " + explanation),
+                      error.reason()};
     }
 }
 
@@ -49,12 +50,14 @@ MQGMO options_for_get(MQLONG match, kit::Wait wait = {}) {
 Link::Link(const QueueManagerChoice& choice)
     : connection_(explained([&] { return kit::detail::Link{choice.name, choice.binding}; })) {}
 
-Link::Object& Link::handle_for(const std::string& queue, const std::string& queue_manager, MQLONG options) {
+Link::Object& Link::handle_for(const std::string& queue, const std::string& queue_manager,
+                               MQLONG options) {
     const auto key = std::tie(queue, queue_manager, options);
     if (const auto found = handles_.find(key); found != handles_.end()) {
         return found->second;
     }
-    return handles_.try_emplace(key, connection_.handle, queue_at(queue, queue_manager), options).first->second;
+    return handles_.try_emplace(key, connection_.handle, queue_at(queue, queue_manager), options)
+        .first->second;
 }
 
 std::string Link::open(const QueueUse& use) {
@@ -63,11 +66,13 @@ std::string Link::open(const QueueUse& use) {
         if (use.role == Role::replies || use.role == Role::state) {
             handle_for(use.name, {}, MQOO_BROWSE);
         }
-        const bool is_read = use.role == Role::input || use.role == Role::replies || use.role == Role::state;
+        const bool is_read =
+            use.role == Role::input || use.role == Role::replies || use.role == Role::state;
         if (use.role == Role::state) {
             handle_for(use.name, {}, for_output);
         }
-        return handle_for(use.name, use.queue_manager, is_read ? for_input : for_output).resolved_name();
+        return handle_for(use.name, use.queue_manager, is_read ? for_input : for_output)
+            .resolved_name();
     });
 }
 
@@ -75,13 +80,15 @@ void Link::subscribe(const Subscription& subscription, const std::string& queue)
     explained([&] {
         MQSD wanted = {MQSD_DEFAULT};
         // With no CorrelId of the subscription's own, a publication keeps its publisher's.
-        wanted.Options = MQSO_CREATE | MQSO_ALTER | MQSO_DURABLE | MQSO_SET_CORREL_ID | MQSO_FAIL_IF_QUIESCING;
+        wanted.Options =
+            MQSO_CREATE | MQSO_ALTER | MQSO_DURABLE | MQSO_SET_CORREL_ID | MQSO_FAIL_IF_QUIESCING;
         wanted.ObjectString = text_argument(subscription.topic);
         wanted.SubName = text_argument(subscription.name);
         MQHOBJ destination = handle_for(queue, {}, for_input).handle();
         MQHOBJ handle = MQHO_NONE;
         kit::Status status;
-        MQSUB(connection_.handle, &wanted, &destination, &handle, &status.completion, &status.reason);
+        MQSUB(connection_.handle, &wanted, &destination, &handle, &status.completion,
+              &status.reason);
         if (status.reason != MQRC_SUBSCRIPTION_IN_USE) {  // Then another process is doing the same.
             status.check("make the subscription", subscription.name);
             MQCLOSE(connection_.handle, &handle, MQCO_KEEP_SUB, &status.completion, &status.reason);
@@ -89,8 +96,10 @@ void Link::subscribe(const Subscription& subscription, const std::string& queue)
     });
 }
 
-std::optional<kit::Message> Link::get(const std::string& queue, const MQGMO& options, const MQMD& pattern) {
-    auto message = explained([&] { return handle_for(queue, {}, for_input).get(options, pattern); });
+std::optional<kit::Message> Link::get(const std::string& queue, const MQGMO& options,
+                                      const MQMD& pattern) {
+    auto message =
+        explained([&] { return handle_for(queue, {}, for_input).get(options, pattern); });
     has_work_ |= message.has_value();
     return message;
 }
@@ -99,13 +108,15 @@ std::optional<kit::Message> Link::get(const std::string& queue, kit::Wait wait) 
     return get(queue, options_for_get(MQMO_NONE, wait), kit::text_descriptor());
 }
 
-std::optional<kit::Message> Link::get_by_message_id(const std::string& queue, const kit::MessageId& identifier) {
+std::optional<kit::Message> Link::get_by_message_id(const std::string& queue,
+                                                    const kit::MessageId& identifier) {
     MQMD pattern = kit::text_descriptor();
     std::ranges::copy(identifier, pattern.MsgId);
     return get(queue, options_for_get(MQMO_MATCH_MSG_ID), pattern);
 }
 
-std::optional<kit::Message> Link::get_by_correlation_id(const std::string& queue, const kit::MessageId& identifier) {
+std::optional<kit::Message> Link::get_by_correlation_id(const std::string& queue,
+                                                        const kit::MessageId& identifier) {
     MQMD pattern = kit::text_descriptor();
     std::ranges::copy(identifier, pattern.CorrelId);
     return get(queue, options_for_get(MQMO_MATCH_CORREL_ID), pattern);
@@ -120,13 +131,14 @@ std::optional<kit::Message> Link::get_by_token(const std::string& queue, const T
 std::optional<Sighting> Link::browse_new(const std::string& queue, kit::Wait wait) {
     MQGMO options = kit::get_options(MQGMO_NO_SYNCPOINT, wait);
     options.Options &= ~(MQGMO_CONVERT | MQGMO_COMPLETE_MSG);
-    options.Options |= MQGMO_BROWSE_HANDLE | MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_PROPERTIES_FORCE_MQRFH2;
+    options.Options |=
+        MQGMO_BROWSE_HANDLE | MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_PROPERTIES_FORCE_MQRFH2;
     return explained([&]() -> std::optional<Sighting> {
         MQMD descriptor = kit::text_descriptor();
         MQLONG length = 0;
         kit::Status status;
-        MQGET(connection_.handle, handle_for(queue, {}, MQOO_BROWSE).handle(), &descriptor, &options,
-              0, nullptr, &length, &status.completion, &status.reason);
+        MQGET(connection_.handle, handle_for(queue, {}, MQOO_BROWSE).handle(), &descriptor,
+              &options, 0, nullptr, &length, &status.completion, &status.reason);
         if (status.reason == MQRC_NO_MSG_AVAILABLE) {
             return std::nullopt;
         }
@@ -136,12 +148,14 @@ std::optional<Sighting> Link::browse_new(const std::string& queue, kit::Wait wai
 }
 
 void Link::put(const Put& address, const kit::Message& message) {
-    const MQPMO options = kit::put_options(MQPMO_SYNCPOINT | (address.keeps_context ? MQPMO_SET_ALL_CONTEXT : 0));
+    const MQPMO options =
+        kit::put_options(MQPMO_SYNCPOINT | (address.keeps_context ? MQPMO_SET_ALL_CONTEXT : 0));
     has_work_ = true;
     explained([&] {
         // A queue that a message has chosen is not kept open, or it could never be deleted.
         if (address.choice != Put::Choice::by_flow) {
-            kit::put_one(connection_.handle, queue_at(address.queue, address.queue_manager), message, options);
+            kit::put_one(connection_.handle, queue_at(address.queue, address.queue_manager),
+                         message, options);
             return;
         }
         handle_for(address.queue, address.queue_manager,
@@ -155,7 +169,8 @@ void Link::publish(const Publication& publication) {
     topic.Version = MQOD_VERSION_4;
     topic.ObjectType = MQOT_TOPIC;
     topic.ObjectString = text_argument(publication.topic);
-    const MQPMO options = kit::put_options(MQPMO_SYNCPOINT | (publication.is_retained ? MQPMO_RETAIN : 0));
+    const MQPMO options =
+        kit::put_options(MQPMO_SYNCPOINT | (publication.is_retained ? MQPMO_RETAIN : 0));
     has_work_ = true;
     explained([&] {
         try {
@@ -173,7 +188,8 @@ void Link::commit() {
     explained([&] {
         kit::Status status;
         MQCMIT(connection_.handle, &status.completion, &status.reason);
-        if (status.completion != MQCC_OK) {  // One that was backed out instead may be a mere warning.
+        if (status.completion !=
+            MQCC_OK) {  // One that was backed out instead may be a mere warning.
             throw kit::Error{"commit", status.reason};
         }
     });

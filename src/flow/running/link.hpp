@@ -46,8 +46,10 @@ public:
 
     // These give whole messages, unconverted, with their properties in an MQRFH2.
     std::optional<kit::Message> get(const std::string& queue, kit::Wait wait);
-    std::optional<kit::Message> get_by_message_id(const std::string& queue, const kit::MessageId& identifier);
-    std::optional<kit::Message> get_by_correlation_id(const std::string& queue, const kit::MessageId& identifier);
+    std::optional<kit::Message> get_by_message_id(const std::string& queue,
+                                                  const kit::MessageId& identifier);
+    std::optional<kit::Message> get_by_correlation_id(const std::string& queue,
+                                                      const kit::MessageId& identifier);
     std::optional<kit::Message> get_by_token(const std::string& queue, const Token& token);
 
     /// The first message that this link has not seen yet. One that is backed out is new again.
@@ -66,7 +68,8 @@ private:
     using Object = kit::detail::Object;
 
     Object& handle_for(const std::string& queue, const std::string& queue_manager, MQLONG options);
-    std::optional<kit::Message> get(const std::string& queue, const MQGMO& options, const MQMD& pattern);
+    std::optional<kit::Message> get(const std::string& queue, const MQGMO& options,
+                                    const MQMD& pattern);
 
     kit::detail::Link connection_;
     /// By queue, queue manager and options.

@@ -54,10 +54,10 @@ kit::MessageId Round::identifier(std::size_t leg) const {
 }
 
 std::optional<RoundLeg> RoundLeg::of(const kit::MessageId& identifier) {
-    const RoundLeg found{{Moment{Moment::duration{deadline_part.read(identifier)}},
-                          run_part.read(identifier), number_part.read(identifier),
-                          leg_count_part.read(identifier)},
-                         leg_part.read(identifier)};
+    const RoundLeg found{
+        {Moment{Moment::duration{deadline_part.read(identifier)}}, run_part.read(identifier),
+         number_part.read(identifier), leg_count_part.read(identifier)},
+        leg_part.read(identifier)};
     const bool is_ours = mark_part.read(identifier) == round_mark &&
                          found.round.leg_count <= Junction::most_legs &&
                          found.leg < found.round.leg_count;

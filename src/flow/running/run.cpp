@@ -20,10 +20,12 @@ T value_or_outage(Result<T> result) {
 
 std::string origin_of(const Flow& flow) {
     if (flow.entrance) {
-        return fmt::format("{} on {} port {}", flow.entrance->path, flow.entrance->address, flow.entrance->port);
+        return fmt::format("{} on {} port {}", flow.entrance->path, flow.entrance->address,
+                           flow.entrance->port);
     }
-    return flow.subscription ? fmt::format("{} by way of {}", flow.subscription->topic, flow.input_queue)
-                             : flow.input_queue;
+    return flow.subscription
+               ? fmt::format("{} by way of {}", flow.subscription->topic, flow.input_queue)
+               : flow.input_queue;
 }
 
 class Process {
@@ -32,18 +34,23 @@ public:
 
     /// Throws Outage.
     void add(const Flow& flow) {
-        Desk* desk = flow.entrance ? value_or_outage(reception_.add(*flow.entrance, flow.size_limit)) : nullptr;
-        crews_.push_back(std::unique_ptr<Crew>{new Crew{settings_.queue_manager, stop_, log_, rounds_, desk}});
+        Desk* desk = flow.entrance
+                         ? value_or_outage(reception_.add(*flow.entrance, flow.size_limit))
+                         : nullptr;
+        crews_.push_back(
+            std::unique_ptr<Crew>{new Crew{settings_.queue_manager, stop_, log_, rounds_, desk}});
         Crew& crew = *crews_.back();
         const std::size_t count = settings_.instances.value_or(flow.instances);
         for (std::size_t made = 0; made < count; ++made) {
             instances_.push_back(make_receiver(value_or_outage(file_.copy(flow)), crew));
         }
         for (std::size_t index = 0; index < flow.junctions.size(); ++index) {
-            Watch& watch = watches_.emplace_back(settings_.queue_manager, *flow.junctions[index],
-                                                 flow.entrance ? std::optional{rounds_.run()} : std::nullopt);
+            Watch& watch =
+                watches_.emplace_back(settings_.queue_manager, *flow.junctions[index],
+                                      flow.entrance ? std::optional{rounds_.run()} : std::nullopt);
             for (std::size_t made = 0; made < count; ++made) {
-                instances_.push_back(make_collector(value_or_outage(file_.copy(flow)), crew, index, watch));
+                instances_.push_back(
+                    make_collector(value_or_outage(file_.copy(flow)), crew, index, watch));
             }
         }
         if (flow.subscription) {
@@ -86,7 +93,8 @@ private:
 
 }  // namespace
 
-Result<void> run_flows(const FlowFile& file, std::span<const Flow* const> flows, const RunSettings& settings) {
+Result<void> run_flows(const FlowFile& file, std::span<const Flow* const> flows,
+                       const RunSettings& settings) {
     Process process{file, settings};
     for (const Flow* flow : flows) {
         try {

@@ -18,6 +18,7 @@ struct RunSettings {
 
 /// `flows` are some of the file's. It fails, having handled no message, if any cannot start.
 /// Otherwise it returns after SIGTERM or SIGINT.
-Result<void> run_flows(const FlowFile& file, std::span<const Flow* const> flows, const RunSettings& settings);
+Result<void> run_flows(const FlowFile& file, std::span<const Flow* const> flows,
+                       const RunSettings& settings);
 
 }  // namespace quoin::flow

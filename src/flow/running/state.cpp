@@ -40,7 +40,8 @@ Result<State> State::decode(const kit::Message& message, const Round& round) {
     }
     State state{.ticket = input.read<Ticket>()};
     for (std::size_t leg = 0; leg < round.leg_count && input.ok(); ++leg) {
-        state.returns.push_back({std::string{input.read<std::string_view>()}, input.read<std::uint8_t>() != 0});
+        state.returns.push_back(
+            {std::string{input.read<std::string_view>()}, input.read<std::uint8_t>() != 0});
     }
     for (auto left = input.read<std::uint32_t>(); left > 0 && input.ok(); --left) {
         const auto name = input.read<std::string_view>();

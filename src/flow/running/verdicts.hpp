@@ -1,5 +1,5 @@
-// Why messages have failed whose work had to be backed out first, as when the second of two puts was
-// refused. Whichever instance gets such a message next sets it aside at once. For any thread.
+// Why messages have failed whose work had to be backed out first, as when the second of two puts
+// was refused. Whichever instance gets such a message next sets it aside at once. For any thread.
 #pragma once
 
 #include <map>

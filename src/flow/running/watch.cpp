@@ -45,7 +45,8 @@ std::optional<Due> Watch::look() {
     lock.unlock();
     const std::optional<Sighting> reply = link_->browse_new(junction_.reply_queue, sweep_interval);
     lock.lock();
-    return reply ? agenda_.note_reply(kit::array_of(reply->descriptor.CorrelId), reply->token) : std::nullopt;
+    return reply ? agenda_.note_reply(kit::array_of(reply->descriptor.CorrelId), reply->token)
+                 : std::nullopt;
 }
 
 }  // namespace quoin::flow

@@ -17,7 +17,8 @@ namespace quoin::flow {
 class Watch {
 public:
     /// The references outlive it. `own_run` is as for Agenda.
-    Watch(const QueueManagerChoice& queue_manager, const Junction& junction, std::optional<std::uint64_t> own_run)
+    Watch(const QueueManagerChoice& queue_manager, const Junction& junction,
+          std::optional<std::uint64_t> own_run)
         : queue_manager_(queue_manager), junction_(junction), own_run_(own_run), agenda_(own_run) {}
 
     /// Waits until something is due, or the process is to stop. Throws Outage.

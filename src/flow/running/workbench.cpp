@@ -29,8 +29,11 @@ void open_queues(Link& link, const Flow& flow) {
     for (const QueueUse& use : flow.queues) {
         resolved[use.role] = link.open(use);
     }
-    if (!flow.input_queue.empty() && resolved[QueueUse::Role::errors] == resolved[QueueUse::Role::input]) {
-        throw Outage{flow.error_queue + " leads to the input queue, so a message that failed would come back for ever"};
+    if (!flow.input_queue.empty() &&
+        resolved[QueueUse::Role::errors] == resolved[QueueUse::Role::input]) {
+        throw Outage{
+            flow.error_queue +
+            " leads to the input queue, so a message that failed would come back for ever"};
     }
 }
 
@@ -50,7 +53,7 @@ Workbench::Workbench(Flow flow, Crew& crew)
       crew_(crew),
       logbook_(flow_.name, flow_.logs),
       caller_(flow_.calls_web ? make_web_caller() : nullptr) {
-    if (flow_.needs_queue_manager || !flow_.queues.empty()) {
+    if (flow_.needs_queue_manager) {
         open_queues(link(), flow_);
     }
 }
@@ -68,14 +71,17 @@ void Workbench::recover() {
 
 std::optional<Verdict> Workbench::verdict_on(const Sighting& message) const {
     const MQLONG backouts = message.descriptor.BackoutCount;
-    std::optional<Verdict> verdict = backouts > 0 ? crew_.verdicts.find(message.token) : std::nullopt;
+    std::optional<Verdict> verdict =
+        backouts > 0 ? crew_.verdicts.find(message.token) : std::nullopt;
     if (verdict || backouts < flow_.backout_limit) {
         return verdict;
     }
     // If it has come back even from being set aside, `on_error` may be what ends the process.
     return Verdict{{Failure::Blame::flow,
-                    fmt::format("it has been backed out {} times, and backout_limit is {}", backouts, flow_.backout_limit)},
-                   {}, backouts > flow_.backout_limit + 1};
+                    fmt::format("it has been backed out {} times, and backout_limit is {}",
+                                backouts, flow_.backout_limit)},
+                   {},
+                   backouts > flow_.backout_limit + 1};
 }
 
 void Workbench::handle(Errand& errand, const Sighting& message, Work work) {
@@ -98,7 +104,8 @@ void Workbench::handle(Errand& errand, Work work) {
     }
 }
 
-std::optional<Verdict> Workbench::attempt(Errand& errand, std::optional<Verdict> verdict, Work work) {
+std::optional<Verdict> Workbench::attempt(Errand& errand, std::optional<Verdict> verdict,
+                                          Work work) {
     Job& job = errand.job;
     job.caller = caller_.get();
     if (verdict) {
@@ -164,12 +171,13 @@ void Workbench::set_aside(const std::vector<Message>& messages, const Failure& f
     if (link_) {
         link_->commit();
     }
-    const auto identifier = MessageId::from(std::as_bytes(std::span{messages.front().descriptor.MsgId}));
-    crew_.log.warning(fmt::format(
-        "{}: {} {}{}{}: {}", flow_.name,
-        identifier.is_none() ? "a request" : "message " + to_hex(identifier.bytes),
-        has_queue ? "went to " + flow_.error_queue : "failed", failure.step.empty() ? "" : ", from ",
-        failure.step, failure.what()));
+    const auto identifier =
+        MessageId::from(std::as_bytes(std::span{messages.front().descriptor.MsgId}));
+    crew_.log.warning(
+        fmt::format("{}: {} {}{}{}: {}", flow_.name,
+                    identifier.is_none() ? "a request" : "message " + to_hex(identifier.bytes),
+                    has_queue ? "went to " + flow_.error_queue : "failed",
+                    failure.step.empty() ? "" : ", from ", failure.step, failure.what()));
 }
 
 void Workbench::perform(const Errand& errand, std::string_view stage) {
@@ -181,7 +189,8 @@ void Workbench::perform(const Errand& errand, std::string_view stage) {
             dispatch(link(), *publication);
         } else if (const auto* pause = std::get_if<Pause>(&effect)) {
             const Ticket still_waiting = find_effect<Answer>(job) == nullptr ? errand.ticket : 0;
-            dispatch(link(), *pause, crew_.rounds.begin(pause->junction->timeout, pause->legs.size()),
+            dispatch(link(), *pause,
+                     crew_.rounds.begin(pause->junction->timeout, pause->legs.size()),
                      {job.original, job.variables, still_waiting});
         }
     }

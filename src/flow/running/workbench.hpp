@@ -1,5 +1,5 @@
-// One thread's copy of a flow, with its connection, logs and web caller. It brings each unit of work
-// to its end: with the job's effects, or with its message on the error queue.
+// One thread's copy of a flow, with its connection, logs and web caller. It brings each unit of
+// work to its end: with the job's effects, or with its message on the error queue.
 #pragma once
 
 #include <memory>

@@ -120,7 +120,8 @@ public:
 
     const Step* resume(Job& job, const std::vector<Return>& returns) const override {
         const Body* request = includes_request_ ? &job.original.body : nullptr;
-        const bool is_json = (language_ ? *language_ : job.original.body.language()) == Language::json;
+        const bool is_json =
+            (language_ ? *language_ : job.original.body.language()) == Language::json;
         job.message.replace_body(is_json ? combine_as_json(returns, request)
                                          : combine_as_xml(returns, request));
         return is_complete(returns) || on_timeout == nullptr ? next : on_timeout;
@@ -178,8 +179,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Step> read_aggregate(const Yaml& value, Builder& builder) {
-    const Fields fields{value, {"requests", "replies", "state", "timeout", "on_timeout", "combine",
-                                "with_request"}};
+    const Fields fields{
+        value,
+        {"requests", "replies", "state", "timeout", "on_timeout", "combine", "with_request"}};
     return std::make_unique<Aggregating>(fields, builder);
 }
 

@@ -64,8 +64,8 @@ struct PropertyType {
 
 /// A plain value has the first of these that it fits.
 constexpr std::array property_types{
-    PropertyType{"int32", MQTYPE_INT32},     PropertyType{"int64", MQTYPE_INT64},
-    PropertyType{"double", MQTYPE_FLOAT64},  PropertyType{"boolean", MQTYPE_BOOLEAN},
+    PropertyType{"int32", MQTYPE_INT32},    PropertyType{"int64", MQTYPE_INT64},
+    PropertyType{"double", MQTYPE_FLOAT64}, PropertyType{"boolean", MQTYPE_BOOLEAN},
     PropertyType{"string", MQTYPE_STRING},
 };
 
@@ -89,7 +89,8 @@ PropertyType read_type(const Yaml* given, const Yaml& value) {
 void assign_property(const std::string& name, message::PropertyValue value, Message& message) {
     if (name == "jms.Cid") {  // A JMS program would set the CorrelId to match.
         const CorrelationId identifier = message::correlation_id_for_text(message::to_text(value));
-        copy_bytes(identifier.bytes, std::as_writable_bytes(std::span{message.descriptor.CorrelId}));
+        copy_bytes(identifier.bytes,
+                   std::as_writable_bytes(std::span{message.descriptor.CorrelId}));
     }
     message.properties.set(name, std::move(value));
 }
@@ -134,7 +135,8 @@ public:
         }
         // In the file's order, so that one value can use another.
         for (std::size_t part = 0; part < value.keys.size(); ++part) {
-            const auto read = readers.at(value.keys[part].choice({"descriptor", "property", "variable"}));
+            const auto read =
+                readers.at(value.keys[part].choice({"descriptor", "property", "variable"}));
             const Yaml& values = value.items[part];
             values.require_map();
             for (std::size_t index = 0; index < values.keys.size(); ++index) {

@@ -15,7 +15,8 @@ Template read_name_template(const Yaml& name, const Builder& builder) {
 
 std::string fill_name(const Template& text, const Job& job) {
     std::string name = text.fill(job);
-    if (const Result<void> valid = text.is_constant() ? Result<void>{} : check_queue_name(name); !valid) {
+    if (const Result<void> valid = text.is_constant() ? Result<void>{} : check_queue_name(name);
+        !valid) {
         throw Failure{Failure::Blame::sender, valid.error().message};
     }
     return name;

@@ -9,7 +9,8 @@ namespace quoin::flow {
 
 class Destination {
 public:
-    Destination(const Yaml& queue, const Fields& fields, QueueUse::Role role, const Builder& builder);
+    Destination(const Yaml& queue, const Fields& fields, QueueUse::Role role,
+                const Builder& builder);
 
     /// The names come from the job, which may have another message.
     [[nodiscard]] Put address(Message message, const Job& job) const;

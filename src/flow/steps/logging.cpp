@@ -178,8 +178,7 @@ std::unique_ptr<Step> read_log(const Yaml& value, Builder& builder) {
     }
     if (const Yaml* queue = fields.find("queue")) {
         const std::string& name = read_queue_name(*queue);
-        builder.flow().queues.push_back({QueueUse::Role::output, name});
-        builder.flow().needs_queue_manager = true;
+        builder.use_queue({QueueUse::Role::output, name}, *queue);
         return std::make_unique<LogToQueue>(name, std::move(text));
     }
     return log_to_book(read_log_target(fields, builder), std::move(text), builder);

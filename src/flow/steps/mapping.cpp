@@ -32,7 +32,8 @@ Shape copying_shape(const Template::Hole& hole, const Yaml& place) {
         if (found == nullptr && !fallback) {
             throw Failure{absence};
         }
-        return found == nullptr || (found->kind == Json::Kind::null && fallback) ? *fallback : *found;
+        return found == nullptr || (found->kind == Json::Kind::null && fallback) ? *fallback
+                                                                                 : *found;
     };
 }
 
@@ -40,7 +41,8 @@ Shape read_scalar_shape(const Yaml& value, const Builder& builder) {
     if (value.is_plain && (value.text() == "true" || value.text() == "false")) {
         return constant_shape(Json::boolean(value.flag()));
     }
-    if (const std::optional<Json> number = value.is_plain ? Json::number(value.text()) : std::nullopt) {
+    if (const std::optional<Json> number =
+            value.is_plain ? Json::number(value.text()) : std::nullopt) {
         return constant_shape(*number);
     }
     const Template text = builder.read_template(value);

@@ -31,8 +31,8 @@ public:
             return next;
         }
         if (on_timeout == nullptr) {
-            throw Failure{Failure::Blame::timeout,
-                          fmt::format("no reply came from {} within {} ms", only.name, timeout.count())};
+            throw Failure{Failure::Blame::timeout, fmt::format("no reply came from {} within {} ms",
+                                                               only.name, timeout.count())};
         }
         return on_timeout;
     }
@@ -44,8 +44,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Step> read_request(const Yaml& value, Builder& builder) {
-    const Fields fields{value, {"queue", "queue_manager", "jms", "keep_context", "replies", "state",
-                                "timeout", "on_timeout"}};
+    const Fields fields{value,
+                        {"queue", "queue_manager", "jms", "keep_context", "replies", "state",
+                         "timeout", "on_timeout"}};
     return std::make_unique<Requesting>(fields, builder);
 }
 

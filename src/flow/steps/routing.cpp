@@ -65,8 +65,9 @@ public:
 
     const Step* run(Job& job) const override {
         constexpr int first_server_error = 500;
-        Failure failure{status_ < first_server_error ? Failure::Blame::sender : Failure::Blame::flow,
-                        cause_.fill(job)};
+        Failure failure{
+            status_ < first_server_error ? Failure::Blame::sender : Failure::Blame::flow,
+            cause_.fill(job)};
         failure.status = status_;
         throw Failure{failure};
     }

@@ -4,6 +4,7 @@
 #include "flow/addressing.hpp"
 #include "flow/steps/destination.hpp"
 #include "flow/steps/kinds.hpp"
+#include "flow/web/content.hpp"
 
 namespace quoin::flow {
 namespace {
@@ -81,7 +82,7 @@ private:
 class Answering final : public Step {
 public:
     Answering(const Fields& fields, const Builder& builder)
-        : headers_(builder.read_named_templates(fields.find("headers"))) {
+        : headers_(builder.read_named_templates(fields.find("headers"), web::check_header_name)) {
         if (const Yaml* status = fields.find("status")) {
             status_ = static_cast<int>(status->number(200, 599));
         }

@@ -68,7 +68,12 @@ std::unique_ptr<Step> read_parse(const Yaml& value, Builder& /*builder*/) {
 std::unique_ptr<Step> read_xslt(const Yaml& value, Builder& builder) {
     const Fields fields = long_form(value, {"file", "parameters"});
     const Stylesheet stylesheet = read_stylesheet(main_option(value, fields, "file"), builder);
-    const NamedTemplates templates = builder.read_named_templates(fields.find("parameters"));
+    const NamedTemplates templates =
+        builder.read_named_templates(fields.find("parameters"), [&](const Yaml& name) {
+            if (!stylesheet.has_parameter(name.text())) {
+                name.reject("the stylesheet has no xsl:param called '" + name.text() + "'");
+            }
+        });
     return std::make_unique<Rewriting>([=, limit = builder.flow().size_limit](const Job& job) {
         Stylesheet::Parameters parameters;
         for (const auto& [name, text] : templates) {
@@ -81,33 +86,36 @@ std::unique_ptr<Step> read_xslt(const Yaml& value, Builder& builder) {
 
 std::unique_ptr<Step> read_to_json(const Yaml& value, Builder& /*builder*/) {
     const Fields fields{value, {"arrays", "numbers", "booleans", "drop_root"}};
-    const document::JsonHints hints{read_names(fields.find("arrays")),
-                                    read_names(fields.find("numbers")),
-                                    read_names(fields.find("booleans")),
-                                    read_flag(fields, "drop_root").value_or(false)};
+    const document::JsonHints hints{
+        read_names(fields.find("arrays")), read_names(fields.find("numbers")),
+        read_names(fields.find("booleans")), read_flag(fields, "drop_root").value_or(false)};
     return std::make_unique<Rewriting>([hints](const Job& job) {
         return Body{value_or_fail(document::json_from_xml(job.message.body.xml(), hints),
                                   Failure::Blame::sender)};
     });
 }
 
-std::unique_ptr<Step> read_to_xml(const Yaml& value, Builder& /*builder*/) {
+std::unique_ptr<Step> read_to_xml(const Yaml& value, Builder& builder) {
     const Yaml* root = Fields{value, {"root"}}.find("root");
     if (root != nullptr && !document::is_xml_name(root->text())) {
         root->reject("an element cannot be called '" + root->text() + "'");
     }
-    return std::make_unique<Rewriting>([name = root != nullptr ? root->text() : ""](const Job& job) {
-        return Body{value_or_fail(document::xml_from_json(job.message.body.json(), name),
+    return std::make_unique<Rewriting>([name = root != nullptr ? root->text() : "",
+                                        limit = builder.flow().size_limit](const Job& job) {
+        return Body{value_or_fail(document::xml_from_json(job.message.body.json(), name, limit),
                                   Failure::Blame::sender)};
     });
 }
 
 std::unique_ptr<Step> read_body(const Yaml& value, Builder& builder) {
-    constexpr std::array<Template::Escape, 3> escapes{document::escape_for_xml, escape_for_json, nullptr};
-    const std::size_t language = Fields{value, {"xml", "json", "text"}}.one_of({"xml", "json", "text"});
-    return std::make_unique<Rewriting>(
-        [text = builder.read_template(value.items.front()), escape = escapes.at(language)](
-            const Job& job) { return Body::of_text(text.fill(job, escape)); });
+    constexpr std::array<Template::Escape, 3> escapes{document::escape_for_xml, escape_for_json,
+                                                      nullptr};
+    const std::size_t language =
+        Fields{value, {"xml", "json", "text"}}.one_of({"xml", "json", "text"});
+    return std::make_unique<Rewriting>([text = builder.read_template(value.items.front()),
+                                        escape = escapes.at(language)](const Job& job) {
+        return Body::of_text(text.fill(job, escape));
+    });
 }
 
 }  // namespace quoin::flow
