@@ -1,0 +1,1 @@
+quoin_tests(flow USES flow)
