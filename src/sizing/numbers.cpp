@@ -11,6 +11,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include "document/characters.hpp"
+
 namespace quoin::sizing {
 namespace {
 
@@ -104,14 +106,7 @@ std::string figure(double value, int decimals) {
 }
 
 std::string cited(std::string_view text) {
-    std::size_t length = 60;
-    if (text.size() <= length) {
-        return fmt::format("'{}'", text);
-    }
-    while (length > 0 && (text[length] & 0xC0) == 0x80) {  // Within a character.
-        --length;
-    }
-    return fmt::format("'{}...'", text.substr(0, length));
+    return fmt::format("'{}'", document::excerpt(text));
 }
 
 std::string plainly_typed(std::string_view text) {

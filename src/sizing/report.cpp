@@ -8,7 +8,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
-#include "base/text_decoder.hpp"
+#include "document/characters.hpp"
 #include "document/json.hpp"
 #include "document/quantities.hpp"
 #include "sizing/columns.hpp"
@@ -229,14 +229,8 @@ std::string tabulate(const Report& report) {
 }
 
 Result<Report> read_report(std::string_view bytes, const std::string& name) {
-    TextDecoder decoder;
-    std::string text = decoder.decode(bytes);
-    text += decoder.finish();
-    if (text.starts_with("\uFEFF")) {
-        text.erase(0, std::string_view{"\uFEFF"}.size());
-    }
-    const std::size_t first = text.find_first_not_of(" \t\r\n");
-    const bool is_json = first != std::string::npos && text[first] == '{';
+    const std::string text = document::clean_text(bytes);
+    const bool is_json = document::trimmed(text).starts_with('{');
     return is_json ? read_measured_report(text, name) : pasted::read_table(text, name);
 }
 

@@ -29,8 +29,8 @@ bool is_between_groups(std::string_view before, std::string_view after) {
 
 /// A space that does not break keeps a number in one piece even where blanks separate the cells.
 std::string with_plain_blanks(std::string_view text) {
-    const std::string uniform = absl::StrReplaceAll(
-        std::string{text}, {{"\r\n", "\n"}, {"\r", "\n"}, {"\f", "\n"}, {"\u202F", "\u00A0"}});
+    const std::string uniform =
+        absl::StrReplaceAll(std::string{text}, {{"\f", "\n"}, {"\u202F", "\u00A0"}});
     std::string plain;
     for (std::string_view rest = uniform; !rest.empty();) {
         // Windows saves it as one byte, which in UTF-8 never follows an ASCII one.

@@ -1,0 +1,1 @@
+quoin_tests(sizing USES sizing client)
