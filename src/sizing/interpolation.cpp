@@ -32,7 +32,8 @@ Cost cost_on_line(std::size_t size, const Measurement& low, const Measurement& h
             .working = fmt::format("{0} {1} and {2}: {3} + ({4} - {3}) x {5}",
                                    share > 1 ? "extrapolated from" : "interpolated between",
                                    size_text(low.size), size_text(high.size), figure(low.cpu_ms),
-                                   figure(high.cpu_ms), figure(share))};
+                                   figure(high.cpu_ms), figure(share)),
+            .is_derived = true};
 }
 
 Cost cost_outside(std::size_t size, std::span<const Measurement> rows) {
@@ -63,6 +64,7 @@ Cost cost_at(std::size_t size, std::span<const Measurement> rows) {
     }
     if (size < rows.front().size || size > rows.back().size) {
         Cost cost = cost_outside(size, rows);
+        cost.is_derived = size > rows.back().size;
         cost.is_outside_range = true;
         return cost;
     }

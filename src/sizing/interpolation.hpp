@@ -16,6 +16,8 @@ struct Cost {
     double busy_percent = 0;
     /// How `cpu_ms` came from the rows.
     std::string working;
+    /// Whether the figures are no row's own.
+    bool is_derived = false;
     bool is_outside_range = false;
 };
 

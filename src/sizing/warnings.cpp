@@ -7,6 +7,7 @@
 
 #include "document/quantities.hpp"
 #include "sizing/numbers.hpp"
+#include "sizing/patterns.hpp"
 
 namespace quoin::sizing {
 namespace {
@@ -31,6 +32,7 @@ public:
         for (const FlowEstimate& flow : estimate_.flows) {
             check_daily(flow);
             check_sizes(flow);
+            check_double_counting(flow);
             check_rate(flow);
         }
         check_shared_disk();
@@ -101,6 +103,24 @@ private:
         }
     }
 
+    void check_double_counting(const FlowEstimate& flow) {
+        std::vector<std::string> measured;
+        for (const Part& part : flow.parts) {
+            if (part.factor < 0) {
+                return;
+            }
+            if (!part.pattern.empty() && estimate_.sources[part.source].is_measured) {
+                measured.push_back(part.pattern);
+            }
+        }
+        const auto is_taken_out = [](const Term& term) { return term.factor < 0; };
+        if (flow.demand.patterns.empty() && std::ranges::any_of(compose(measured), is_taken_out)) {
+            warn(flow,
+                 "each pattern of the sum was measured as a whole flow, so what they share "
+                 "counts more than once. Give them as patterns to have it taken out");
+        }
+    }
+
     /// A faster processor raises the rate only if the processor was the limit.
     [[nodiscard]] double ceiling_of(const Part& part) const {
         const double factor = estimate_.target.cpu_factor;
@@ -126,9 +146,11 @@ private:
                 const std::string times =
                     part->factor == 1 ? "" : fmt::format(", {} times over,", figure(part->factor));
                 warn(flow,
-                     fmt::format("the peak of {}/s{} is above the measured rate of {}, {}/s{}",
+                     fmt::format("the peak of {}/s{} is above the measured rate of {}, {}/s{}{}",
                                  figure(peak), times, cited(part->pattern),
-                                 figure(part->cost.rate, 1), limit_of(*part)));
+                                 figure(part->cost.rate, 1),
+                                 part->cost.is_derived ? " as worked out for this size" : "",
+                                 limit_of(*part)));
                 return;
             }
         }
@@ -141,7 +163,8 @@ private:
                 ". The CPU was only {}% busy then, so {} and not the processor was the limit: more "
                 "or faster cores will not raise it",
                 figure(cost.busy_percent, 1),
-                part.message.is_persistent ? "the disk" : "a disk, the network or a back end");
+                part.message.is_persistent ? "the disk"
+                                           : "something else, such as a disk or a back end,");
         }
         const double factor = estimate_.target.cpu_factor;
         return fmt::format(

@@ -132,6 +132,8 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
              "2kB\n3430.6\n98.3\n5.732\n707.8\n19.7\n5.559\n",
              "\uFEFFsep=;\n2kB;3.430,6;98,3%;5,732;707,8;19,7%;5,559;;\n;;;\n",
              R"(2kB,"3430,6","98,3","5,732","707,8","19,7","5,559")",
+             "Size;Rate;% busy;CPU ms;Rate;% busy;CPU ms\n;/s;%;;/s;%;\n"
+             "2kB;3430.6;98.3;5.732;707.8;19.7;5.559",
              "Full Persistent\t\t\tNon Persistent\n2kB\t707.8\t19.7\t5.559\t3430.6\t98.3\t5.732",
              "Msg Size\tNon Persistent\tFull Persistent\n"
              "Message Rate\t% CPU Busy\tCPU ms/msg\tMessage Rate\t% CPU Busy\tCPU ms/msg\n"
@@ -202,8 +204,11 @@ TEST(Table, GivesTheRightCostInAnyNotationOrRefuses) {
         const int cost = any(9999) * *rc::gen::element(1, 1000);
         const std::string half = written(any(20) * 1000) + written(any(999) * 100) + written(cost);
         const auto report = read_report("2kB" + half + half, "t");
-        RC_ASSERT(report ? report->measurements[1].cpu_ms == cost / 1000.0
-                         : report.error().message.find("ambiguous") != std::string::npos);
+        if (report) {
+            RC_ASSERT(report->measurements[1].cpu_ms == cost / 1000.0);
+        } else {
+            RC_ASSERT(report.error().message.find("ambiguous") != std::string::npos);
+        }
     }));
 }
 

@@ -67,7 +67,8 @@ public:
             const std::string& cell = row.cells[*size_cell];
             entry.size = size_in(cell).value_or(WrittenSize{Numeral::read(cell), headings_.unit});
             if (!entry.size->number.is_number()) {
-                return fail(cited(cell) + " is not a size, such as 256b or 2kB");
+                return fail(cell.empty() ? "the row has no size"
+                                         : cited(cell) + " is not a size, such as 256b or 2kB");
             }
             Row label{.cells = {row.cells.begin(), row.cells.begin() + *size_cell}};
             std::erase_if(label.cells, holds_figure);
@@ -204,7 +205,7 @@ private:
         if (!title_lines_.empty()) {
             title_ = absl::StrJoin(title_lines_, std::string{between_title_lines});
         } else if (!has_used_headings_ && !headings_.corner.empty()) {
-            title_ = headings_.corner;
+            title_ = headings_.corner.substr(0, longest_title_line);
         }
         title_lines_.clear();
         has_used_headings_ = true;

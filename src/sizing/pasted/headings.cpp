@@ -130,15 +130,20 @@ bool Headings::add(const Row& next, char separator) {
     const bool is_whole = count_of(Quantity::cost, found.quantities) > 0 &&
                           found.quantities.size() + (found.size_cell ? 1 : 0) >= 2;
     const auto first_heading = std::ranges::find_if(words, is_heading_word);
-    if (words.empty() ||
-        (!is_whole && found.halves.size() < 2 && !std::ranges::all_of(words, is_heading_word))) {
+    // `Flow B` has only words that headings have, but is a title.
+    const bool is_fragment =
+        std::ranges::all_of(words, is_heading_word) &&
+        (!found.is_empty() || has_any(words, {"cpu", "message", "msg", "size"}));
+    if (!is_whole && !is_fragment && found.halves.size() < 2) {
         return false;
     }
-    if (is_whole) {
+    // After whole headings, a row that has no more of them gives their units.
+    if (is_whole && (!are_whole || found.quantities.size() > quantities.size())) {
+        are_whole = true;
         quantities = found.quantities;
         row = separator == ' ' ? Row{} : next;
         size_cell = found.size_cell;
-    } else {  // Narrow columns wrap their headings over many lines.
+    } else if (!are_whole) {  // Narrow columns wrap their headings over many lines.
         for (const Column& column : found.quantities) {
             if (quantities.empty() || quantities.back().quantity != column.quantity) {
                 quantities.push_back(column);

@@ -33,6 +33,8 @@ struct Headings {
 
     /// Their halves are not known yet.
     std::vector<Column> quantities;
+    /// Whether one row had them all.
+    bool are_whole = false;
     /// For each heading of a half, whether it is the persistent one.
     std::vector<bool> halves;
     /// The one row that has all the quantities, if separators keep its cells in their places.

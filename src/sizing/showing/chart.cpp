@@ -126,7 +126,8 @@ private:
         svg_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="7"/>)"
                             "\n",
                             peak.x, peak.y);
-        label({peak.x + 10, peak.y + (estimate_.load_percent < 15 ? -24 : 22)}, "start",
+        // At the foot of its line, where no other passes, unless the load is tiny.
+        label({peak.x + 8, estimate_.load_percent < 20 ? peak.y - 40 : bottom - 8}, "start",
               fmt::format("Peak {}/s: {}%", figure(estimate_.rate, 1),
                           figure(estimate_.load_percent, 1)),
               "peak");

@@ -67,7 +67,7 @@ WorkingSection section_of(const FlowEstimate& flow, const Estimate& estimate) {
         for (const Part& part : flow.parts) {
             lines.push_back(line_of(part, estimate));
         }
-        lines.push_back({"CPU ms a message", cost, flow.parts.size() > 1 ? "the sum" : ""});
+        lines.push_back({"CPU ms a message", cost, "the sum"});
     }
     if (const double factor = estimate.target.cpu_factor; factor != 1) {
         lines.push_back({"CPU ms on the target", figure(flow.cpu_ms),
@@ -99,7 +99,7 @@ WorkingSection total_of(const Estimate& estimate) {
                                  figure(100 * estimate.cpus / target.max_load_percent))});
     lines.push_back({"Load at the peak", figure(estimate.load_percent, 2) + '%',
                      fmt::format("{} / {}", cpus, cores)});
-    lines.push_back({"Room, messages a second", figure(estimate.most_rate_on(estimate.cores), 1),
+    lines.push_back({"Most messages a second", figure(estimate.most_rate_on(estimate.cores), 1),
                      fmt::format("where the load reaches {}", limit)});
     if (estimate.pvu) {
         lines.push_back({"PVU", figure(*estimate.pvu),
