@@ -1,8 +1,6 @@
 // uses: document
 // A document, an XPath and the inside of a stylesheet, parted by form feeds. Each is refused in one
 // line, or gives something well formed and within the limits.
-#include <sanitizer/lsan_interface.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -68,9 +66,13 @@ void transform(const std::string& declarations, const Xml& document) {
 
 }  // namespace
 
+/// A leak on one of the libraries' paths of error is not ours to mend. The unit tests look for
+/// ours.
+extern "C" int __lsan_is_turned_off() {  // NOLINT(readability-identifier-naming): the sanitizer's
+    return 1;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    // The libraries lose a little on some paths of error. The unit tests look for leaks of ours.
-    const __lsan::ScopedDisabler leaks_ignored;
     std::string_view input{reinterpret_cast<const char*>(data), size};
     const Result<Xml> document = Xml::parse(take_part(input), Xml::Characters::as_declared);
     if (!succeeded(document)) {
