@@ -10,8 +10,8 @@
 
 #include "base/result.hpp"
 
-struct _xmlDoc;
-struct _xmlNode;
+struct _xmlDoc;   // NOLINT(readability-identifier-naming): libxml2's name
+struct _xmlNode;  // NOLINT(readability-identifier-naming): libxml2's name
 
 namespace quoin::document {
 
