@@ -24,7 +24,7 @@ std::string field_of(const Message& message, std::string_view name) {
 }
 
 void set_field_of(Message& message, std::string_view name, std::string_view text) {
-    set_field(*find_descriptor_field(name).value(), message.descriptor, text).value();
+    ASSERT_TRUE(set_field(*find_descriptor_field(name).value(), message.descriptor, text));
 }
 
 class Steps : public testing::Test {
