@@ -15,6 +15,7 @@ from .broker import BenchError, Trees
 from .clustered import show_cluster
 from .counters import Disk
 from .disk_use import show_disk_use
+from .prediction import show_prediction
 from .round_trips import Schedule, Workload, compare
 from .streaming import show_streaming
 
@@ -74,6 +75,14 @@ def parse_arguments() -> argparse.Namespace:
         const=10,
         metavar="GB",
         help="instead, watch the disk while GB (default: 10) pass one old message",
+    )
+    add(
+        "--sizing",
+        nargs="?",
+        type=count_up_to(99),
+        const=7,
+        metavar="ROUNDS",
+        help="instead, compare the estimates of `quoin size` with real flows, ROUNDS (7) times",
     )
     return parser.parse_args()
 
@@ -135,6 +144,8 @@ def main() -> None:
         ) as name:
             if arguments.disk_use:
                 show_disk_use(trees, Path(name).resolve(), arguments.disk_use)
+            elif arguments.sizing:
+                show_prediction(trees, Path(name).resolve(), arguments.sizing)
             else:
                 show_parts(trees, Path(name).resolve(), arguments)
     except (BenchError, OSError) as error:

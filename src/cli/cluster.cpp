@@ -1,6 +1,5 @@
 // `quoin cluster demo`: runs a small cluster on loopback until it is interrupted.
 #include <chrono>
-#include <cstdlib>
 #include <thread>
 
 #include <fmt/core.h>
@@ -95,8 +94,7 @@ Result<void> await_signs(const Member& member) {
 
 /// All listen before any calls another, so that no channel begins by retrying.
 Result<void> form_cluster(const Playground& playground, const std::vector<Member>& members) {
-    setenv("QUOIN_DATA", playground.root().c_str(), 1);
-    unsetenv("QUOIN_USER");
+    playground.enter();
     Result<void> done;
     const auto at_each = [&](const auto& step) {
         for (const Member& member : members) {
@@ -104,7 +102,8 @@ Result<void> form_cluster(const Playground& playground, const std::vector<Member
         }
     };
     at_each([&](const Member& member) {
-        return playground.add(QueueManagerName{member.name}, loopback(member.port));
+        return playground.add(QueueManagerName{member.name}, loopback(member.port))
+            .map([](pid_t /*process*/) {});
     });
     at_each(configure);
     at_each(await_signs);
@@ -114,7 +113,7 @@ Result<void> form_cluster(const Playground& playground, const std::vector<Member
 Result<void> demonstrate(const Ports& ports) {
     const StandardOutput output;
     note_interruptions();
-    const auto playground = Playground::make();
+    const auto playground = Playground::make("demo");
     if (!playground) {
         return failure_of(playground);
     }

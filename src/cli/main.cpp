@@ -82,6 +82,7 @@ std::vector<Entry> all_subcommands() {
 
         // Sizing.
         make_size,
+        make_size_measure,
 
         // Integration flows.
         make_flow,

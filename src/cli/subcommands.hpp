@@ -67,6 +67,7 @@ std::unique_ptr<Subcommand> make_db_load();
 
 // Sizing.
 std::unique_ptr<Subcommand> make_size();
+std::unique_ptr<Subcommand> make_size_measure();
 
 // Integration flows.
 std::unique_ptr<Subcommand> make_flow();

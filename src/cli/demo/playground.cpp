@@ -67,13 +67,14 @@ void clear_away(const fs::path& root) {
 
 }  // namespace
 
-Result<std::unique_ptr<Playground>> Playground::make() {
+Result<std::unique_ptr<Playground>> Playground::make(const std::string& purpose,
+                                                     const std::optional<std::string>& parent) {
     std::error_code error;
-    const fs::path temporary = fs::temp_directory_path(error);
+    const fs::path temporary = parent ? fs::path{*parent} : fs::temp_directory_path(error);
     if (error) {
         return net::cannot("use", "the folder for temporary files (TMPDIR)", error.value());
     }
-    std::string root = fs::absolute(temporary / "quoin-demo-XXXXXX", error);
+    std::string root = fs::absolute(temporary / ("quoin-" + purpose + "-XXXXXX"), error);
     if (mkdtemp(root.data()) == nullptr) {
         return net::cannot("create a folder in", temporary.native());
     }
@@ -106,15 +107,23 @@ Result<void> Playground::start_caretaker() {
     return caretaker_ < 0 ? net::cannot("make", "a process") : Result<void>{};
 }
 
-Result<void> Playground::add(const QueueManagerName& name, const net::Address& address) const {
+Result<pid_t> Playground::add(const QueueManagerName& name,
+                              const std::optional<net::Address>& address) const {
     return installation::create_folder(root_, name)
         .and_then([&](const fs::path& folder) {
-            return server::write_settings(folder, {.port = address.port()});
+            return address ? server::write_settings(folder, {.port = address->port()})
+                           : Result<void>{};
         })
         .and_then([&] {
             return server::start_as_child({.root = root_, .name = name, .address = address});
-        })
-        .map([](pid_t /*process*/) {});
+        });
+}
+
+void Playground::enter() const {
+    setenv("QUOIN_DATA", root_.c_str(), 1);
+    setenv("MQ_CONNECT_TYPE", "LOCAL", 1);
+    unsetenv("MQSERVER");
+    unsetenv("QUOIN_USER");
 }
 
 }  // namespace quoin::cli::demo

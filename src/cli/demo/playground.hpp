@@ -8,6 +8,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "base/names.hpp"
 #include "base/result.hpp"
@@ -19,7 +21,9 @@ namespace quoin::cli::demo {
 /// `make` and `add` fork, so call them before any thread is started.
 class Playground {
 public:
-    static Result<std::unique_ptr<Playground>> make();
+    /// The folder's name begins with `quoin-PURPOSE-`. It lies under `parent`, or else $TMPDIR.
+    static Result<std::unique_ptr<Playground>> make(
+        const std::string& purpose, const std::optional<std::string>& parent = std::nullopt);
 
     /// Returns when all is gone.
     ~Playground();
@@ -29,8 +33,13 @@ public:
 
     [[nodiscard]] const std::filesystem::path& root() const { return root_; }
 
-    /// Creates and starts a queue manager. `strmqm` will give it the same port.
-    Result<void> add(const QueueManagerName& name, const net::Address& address) const;
+    /// Creates and starts a queue manager. `strmqm` will give it the same port. With no address
+    /// it takes only local connections.
+    Result<pid_t> add(const QueueManagerName& name,
+                      const std::optional<net::Address>& address) const;
+
+    /// From now on, this process and its children connect to its queue managers and no others.
+    void enter() const;
 
 private:
     explicit Playground(std::filesystem::path root) : root_(std::move(root)) {}
