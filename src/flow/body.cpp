@@ -86,6 +86,14 @@ std::string_view Body::bytes() const {
     return *forms.bytes;
 }
 
+bool Body::is_empty() const {
+    return !forms_->xml && !forms_->json && bytes().empty();
+}
+
+bool Body::is_text() const {
+    return forms_->form.has_value();
+}
+
 std::string_view Body::text() const {
     Forms& forms = *forms_;
     if (!forms.utf8 && forms.form && forms.form->ccsid != utf8_ccsid) {

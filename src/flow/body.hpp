@@ -33,6 +33,9 @@ public:
 
     /// What is put to a queue.
     [[nodiscard]] std::string_view bytes() const;
+    [[nodiscard]] bool is_empty() const;
+    /// False for one that was made `of_bytes`.
+    [[nodiscard]] bool is_text() const;
 
     // These throw a Failure that blames the sender.
 

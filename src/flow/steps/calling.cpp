@@ -4,11 +4,13 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include "base/names.hpp"
 #include "document/text_file.hpp"
+#include "flow/source.hpp"
 #include "flow/steps/kinds.hpp"
 #include "flow/web/content.hpp"
 #include "flow/web/soap.hpp"
@@ -43,9 +45,11 @@ std::string read_origin(const Yaml& value, const Template& url) {
     }
     if (const std::size_t colon = authority.rfind(':');
         colon != std::string::npos && !authority.ends_with(']')) {
-        Yaml port{.kind = Yaml::Kind::scalar, .position = value.position, .is_plain = true};
-        port.scalar = authority.substr(colon + 1);
-        static_cast<void>(port.number(1, UINT16_MAX));
+        int port = 0;
+        if (!absl::SimpleAtoi(authority.substr(colon + 1), &port) || port < 1 ||
+            port > UINT16_MAX) {
+            value.reject(fmt::format("the port in '{}' must be from 1 to 65535", authority));
+        }
     }
     return url.start().substr(0, end);
 }
@@ -61,13 +65,7 @@ public:
         if (const Yaml* method = fields.find("method")) {
             method_ = read_method(*method);
         }
-        if (const Yaml* headers = fields.find("headers")) {
-            headers->require_map();
-            for (std::size_t index = 0; index < headers->keys.size(); ++index) {
-                headers_.emplace_back(check_header_name(headers->keys[index]),
-                                      builder.read_template(headers->items[index]));
-            }
-        }
+        headers_ = builder.read_named_templates(fields.find("headers"), check_header_name);
         if (const Yaml* timeout = fields.find("timeout")) {
             timeout_ = timeout->duration();
         }
@@ -94,11 +92,11 @@ public:
                 job.variables.try_emplace(std::string{reply_header_prefix} + name, value);
             }
         }
-        const Content content = content_of(std::move(reply));
-        job.message.replace_body(content.body);
-        if (!content.is_text) {
+        Body body = body_of(std::move(reply));
+        if (!body.is_text()) {
             pad_into(job.message.descriptor.Format, MQFMT_NONE);
         }
+        job.message.replace_body(std::move(body));
         return next;
     }
 
@@ -106,11 +104,8 @@ private:
     void read_ca_file(const Yaml& file, const Builder& builder) {
         constexpr std::size_t longest = 4 * 1024 * 1024;
         ca_file_ = builder.read_path(file);
-        const Result<std::string> text = document::read_file(ca_file_, longest);
-        if (!text) {
-            file.reject(text.error().message);
-        }
-        if (text->find("CERTIFICATE-----") == std::string::npos) {
+        const std::string text = value_or_reject(document::read_file(ca_file_, longest), file);
+        if (text.find("CERTIFICATE-----") == std::string::npos) {
             file.reject(file.text() + " holds no certificate in PEM");
         }
     }
@@ -160,7 +155,7 @@ private:
 
     void put_in_envelope(const Job& job, WebRequest& request) const {
         const Body& body = job.message.body;
-        if (body.bytes().empty()) {
+        if (body.is_empty()) {
             request.body = soap::wrap(*soap_, {});
         } else if (const auto version = soap::version_of(body.xml().root(), "Envelope"); !version) {
             request.body = soap::wrap(*soap_, body.xml().write());
@@ -184,18 +179,18 @@ private:
         }
     }
 
-    [[nodiscard]] Content content_of(WebReply reply) const {
+    [[nodiscard]] Body body_of(WebReply reply) const {
         const int status = reply.status;
         const bool is_listed = std::ranges::count(accepted_, status) > 0;
         const bool is_accepted = is_listed || status / 100 == 2;
         std::string remark;
         try {
-            Content content = soap_ && !reply.body.empty()
-                                  ? out_of_envelope(std::move(reply))
-                                  : read_content(std::move(reply.body), reply.headers);
-            remark = soap_ && !is_listed ? fault_in(content.body) : "";
+            Body body = soap_ && !reply.body.empty()
+                            ? out_of_envelope(std::move(reply))
+                            : read_content(std::move(reply.body), reply.headers);
+            remark = soap_ && !is_listed ? fault_in(body) : "";
             if (is_accepted && remark.empty()) {
-                return content;
+                return body;
             }
         } catch (const Failure& failure) {
             // An error page need not be readable: its status says more.
@@ -205,7 +200,7 @@ private:
                       fmt::format("{} answered with status {}{}", origin_, status, remark)};
     }
 
-    static Content out_of_envelope(WebReply reply) {
+    static Body out_of_envelope(WebReply reply) {
         const document::Xml whole =
             value_or_fail(document::Xml::parse(read_text(std::move(reply.body), reply.headers),
                                                document::Xml::Characters::utf8),
@@ -219,7 +214,7 @@ private:
                                           soap::full_name(block))};
             }
         }
-        return {envelope.payload ? Body{envelope.payload->copy()} : Body::of_text({}), true};
+        return envelope.payload ? Body{envelope.payload->copy()} : Body{};
     }
 
     /// Empty unless the body is a SOAP fault.
@@ -238,7 +233,7 @@ private:
     std::string origin_;
     std::size_t size_limit_;
     std::string method_ = "POST";
-    std::vector<std::pair<std::string, Template>> headers_;
+    NamedTemplates headers_;
     std::chrono::milliseconds timeout_ = std::chrono::seconds{30};
     /// Besides 2xx.
     std::vector<int> accepted_;
@@ -252,12 +247,9 @@ private:
 
 std::unique_ptr<Step> read_call(const Yaml& value, Builder& builder) {
     builder.flow().calls_web = true;
-    if (!value.is_map()) {
-        return std::make_unique<web::Call>(value, builder);
-    }
-    const Fields fields{
-        value, {"url", "method", "headers", "timeout", "accept", "ca_file", "soap", "action"}};
-    auto call = std::make_unique<web::Call>(fields.require("url"), builder);
+    const Fields fields = long_form(
+        value, {"url", "method", "headers", "timeout", "accept", "ca_file", "soap", "action"});
+    auto call = std::make_unique<web::Call>(main_option(value, fields, "url"), builder);
     call->read_options(fields, builder);
     return call;
 }

@@ -10,12 +10,14 @@
 #include <unicode/ucnv.h>
 #include <unicode/ustring.h>
 
+#include "base/escaping.hpp"
+#include "document/characters.hpp"
 #include "http/fields.hpp"
 
 namespace quoin::flow::web {
 namespace {
 
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+using document::byte_order_mark;
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
@@ -30,10 +32,6 @@ bool is_utf8(std::string_view text) {
     u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<std::int32_t>(text.size()),
                   &status);
     return status != U_INVALID_CHAR_FOUND;
-}
-
-bool reads_as_text(std::string_view bytes) {
-    return bytes.find('\0') == std::string_view::npos && is_utf8(bytes);
 }
 
 /// The part of the text that names the encoding in its XML declaration. Empty if there is none.
@@ -63,7 +61,7 @@ std::string declared_as_utf8(std::string text) {
 }
 
 std::string charset_of(std::string_view bytes, const MediaType& type) {
-    if (bytes.starts_with(utf8_mark)) {
+    if (bytes.starts_with(byte_order_mark)) {
         return "utf-8";
     }
     if (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE")) {
@@ -107,7 +105,11 @@ void require_no_coding(const std::vector<http::Field>& headers) {
     }
 }
 
-std::string_view type_for(Language language) {
+std::string type_for(const Body& body) {
+    if (!body.is_text() && !is_text(body.bytes())) {
+        return "application/octet-stream";
+    }
+    const Language language = body.language();
     if (language == Language::other) {
         return "text/plain; charset=utf-8";
     }
@@ -155,34 +157,29 @@ std::string read_text(std::string bytes, const std::vector<http::Field>& headers
                       "the body is not valid UTF-8: its Content-Type must give its charset, or be "
                       "one for bytes, such as application/octet-stream"};
     }
-    if (bytes.starts_with(utf8_mark)) {
-        bytes.erase(0, utf8_mark.size());
+    if (bytes.starts_with(byte_order_mark)) {
+        bytes.erase(0, byte_order_mark.size());
     }
     return declared_as_utf8(std::move(bytes));
 }
 
-Content read_content(std::string bytes, const std::vector<http::Field>& headers) {
+Body read_content(std::string bytes, const std::vector<http::Field>& headers) {
     if (bytes.empty()) {
-        return {Body::of_text({}), true};
+        return {};
     }
     const MediaType type = MediaType::of(headers);
-    if (type.name.empty() ? reads_as_text(bytes) : type.is_text()) {
-        return {Body::of_text(read_text(std::move(bytes), headers)), true};
+    if (type.name.empty() ? is_text(bytes) : type.is_text()) {
+        return Body::of_text(read_text(std::move(bytes), headers));
     }
     require_no_coding(headers);
-    return {Body::of_bytes(std::move(bytes)), false};
+    return Body::of_bytes(std::move(bytes));
 }
 
 std::string write_content(const Body& body, std::vector<http::Field>& headers) {
-    if (body.bytes().empty()) {
-        return {};
+    if (!body.is_empty() && !http::has_header(headers, "Content-Type")) {
+        headers.push_back({"Content-Type", type_for(body)});
     }
-    const bool is_text = reads_as_text(body.bytes());
-    if (!http::has_header(headers, "Content-Type")) {
-        headers.push_back({"Content-Type", std::string{is_text ? type_for(body.language())
-                                                               : "application/octet-stream"}});
-    }
-    return is_text ? declared_as_utf8(std::string{body.text()}) : std::string{body.bytes()};
+    return body.is_text() ? declared_as_utf8(std::string{body.text()}) : std::string{body.bytes()};
 }
 
 std::string objection_to_header(const std::string& name) {

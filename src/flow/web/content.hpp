@@ -27,22 +27,17 @@ struct MediaType {
     std::string action;
 };
 
-struct Content {
-    Body body;
-    /// If so, it is in UTF-8.
-    bool is_text;
-};
-
 // These two throw a Failure that blames the sender.
 
 /// With no Content-Type, it is text if it reads as text.
-Content read_content(std::string bytes, const std::vector<http::Field>& headers);
+Body read_content(std::string bytes, const std::vector<http::Field>& headers);
 
 /// The text in UTF-8. Its character set is the one that a byte order mark says, or else the
 /// Content-Type, or else an XML declaration, as in RFC 7303.
 std::string read_text(std::string bytes, const std::vector<http::Field>& headers);
 
-/// Gives text in UTF-8. It adds the Content-Type that suits the body, unless the headers have one.
+/// Gives text in UTF-8, and bytes as they are. It adds the Content-Type that suits the body, unless
+/// the headers have one.
 std::string write_content(const Body& body, std::vector<http::Field>& headers);
 
 /// Why a flow may not set a header of that name, or else nothing.

@@ -115,7 +115,7 @@ Body open_envelope(const WebEntrance& entrance, const http::Request& request, st
         value_or_fail(soap::Envelope::open(whole.root()), Blame::sender);
     note_blocks(entrance, envelope, variables);
     if (!envelope.payload) {
-        return Body::of_text({});
+        return {};
     }
     variables["soap:operation"] = envelope.payload->name();
     return Body{envelope.payload->copy()};
@@ -123,7 +123,7 @@ Body open_envelope(const WebEntrance& entrance, const http::Request& request, st
 
 /// The envelope for an answer. If that is a fault, `status` becomes the fault's.
 std::string envelope_for(const Body& answer, soap::Version version, int& status) {
-    if (answer.bytes().empty()) {
+    if (answer.is_empty()) {
         return soap::wrap(version, {});
     }
     const document::Element root = answer.xml().root();
@@ -183,17 +183,14 @@ http::Request plain_request(const WebEntrance& entrance) {
 
 void admit(const WebEntrance& entrance, const http::Request& request, std::string body, Job& job) {
     web::note_request(entrance, request, job.variables);
-    const web::Content content =
-        web::is_soap(entrance)
-            ? web::Content{web::open_envelope(entrance, request, std::move(body), job.variables),
-                           true}
-            : web::read_content(std::move(body), request.headers);
     Message message;
-    message.body = content.body;
+    message.body = web::is_soap(entrance)
+                       ? web::open_envelope(entrance, request, std::move(body), job.variables)
+                       : web::read_content(std::move(body), request.headers);
     message.descriptor.MsgType = MQMT_DATAGRAM;
     message.descriptor.Persistence =
         entrance.is_persistent ? MQPER_PERSISTENT : MQPER_NOT_PERSISTENT;
-    if (!content.is_text) {
+    if (!message.body.is_text()) {
         pad_into(message.descriptor.Format, MQFMT_NONE);
     }
     job.original = message;

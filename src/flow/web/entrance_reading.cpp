@@ -7,6 +7,7 @@
 #include "document/text_file.hpp"
 #include "document/xml.hpp"
 #include "flow/builder.hpp"
+#include "flow/source.hpp"
 #include "flow/web/content.hpp"
 #include "flow/web/entrance.hpp"
 #include "flow/web/soap.hpp"
@@ -20,14 +21,6 @@ constexpr std::size_t longest_wsdl = 4 * 1024 * 1024;
 constexpr std::int64_t highest_caller_limit = 100'000;
 /// Stands in a WSDL for the address, until its text is cut there.
 constexpr const char* address_mark = "urn:quoin:the-address-of-this-service";
-
-template <typename T>
-T value_or_reject(Result<T> result, const Yaml& place, const std::string& preamble = {}) {
-    if (!result) {
-        place.reject(preamble + result.error().message);
-    }
-    return std::move(*result);
-}
 
 std::string read_service_path(const Yaml& value) {
     const std::string& path = value.text();
@@ -81,8 +74,11 @@ std::vector<std::string> read_wsdl(const Yaml& file, const Builder& builder) {
     const std::string bytes =
         value_or_reject(document::read_file(builder.read_path(file), longest_wsdl), file);
     const document::Xml wsdl =
-        value_or_reject(document::Xml::parse(bytes, document::Xml::Characters::as_declared), file,
-                        file.text() + ": ");
+        value_or_reject(document::Xml::parse(bytes, document::Xml::Characters::as_declared)
+                            .map_error([&](const Error& error) {
+                                return Error{file.text() + ": " + error.message};
+                            }),
+                        file);
     if (soap::full_name(wsdl.root()) != "{http://schemas.xmlsoap.org/wsdl/}definitions") {
         file.reject(fmt::format("{} is not WSDL 1.1: its root element is {}", file.text(),
                                 soap::full_name(wsdl.root())));
@@ -100,12 +96,8 @@ void read_common_keys(const Fields& fields, WebEntrance& entrance) {
     if (const Yaml* path = fields.find("path")) {
         entrance.path = read_service_path(*path);
     }
-    if (const Yaml* persistent = fields.find("persistent")) {
-        entrance.is_persistent = persistent->flag();
-    }
-    if (const Yaml* credentials = fields.find("credentials")) {
-        entrance.keeps_credentials = credentials->flag();
-    }
+    entrance.is_persistent = read_flag(fields, "persistent").value_or(false);
+    entrance.keeps_credentials = read_flag(fields, "credentials").value_or(false);
     if (const Yaml* timeout = fields.find("timeout")) {
         entrance.timeout = timeout->duration();
     }

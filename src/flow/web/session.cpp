@@ -45,11 +45,11 @@ std::optional<SteadyTime> Session::waiting_since() const {
 }
 
 void Session::on_bytes(ByteView bytes) {
+    conversation_.receive(bytes);
     // What has come is counted, and not what is declared, which costs a sender nothing.
     if (is_reading_body_ && !hold(bytes_held_ + bytes.size())) {
         turn_away(fmt::format("{} MB of requests are in hand", most_bytes_held >> 20));
     }
-    conversation_.receive(bytes);
 }
 
 void Session::send(ByteView head, const SharedBytes& body) {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
+
+#include "document/characters.hpp"
 
 namespace quoin::flow::soap {
 namespace {
@@ -43,9 +44,8 @@ const Dialect& dialect_of(Version version) {
     return version == Version::v1_1 ? soap_1_1 : soap_1_2;
 }
 
-std::string trimmed(std::string text) {
-    absl::StripAsciiWhitespace(&text);
-    return text;
+std::string trimmed(const std::string& text) {
+    return std::string{document::trimmed(text)};
 }
 
 /// Follows the first child of each name in turn, in whatever namespace.
