@@ -134,6 +134,7 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
              R"(2kB,"3430,6","98,3","5,732","707,8","19,7","5,559")",
              "Size;Rate;% busy;CPU ms;Rate;% busy;CPU ms\n;/s;%;;/s;%;\n"
              "2kB;3430.6;98.3;5.732;707.8;19.7;5.559",
+             "Size msgs/s CPU% ms/msg msgs/s CPU% ms/msg\n2kB 3430.6 98.3 5.732 707.8 19.7 5.559",
              "Full Persistent\t\t\tNon Persistent\n2kB\t707.8\t19.7\t5.559\t3430.6\t98.3\t5.732",
              "Msg Size\tNon Persistent\tFull Persistent\n"
              "Message Rate\t% CPU Busy\tCPU ms/msg\tMessage Rate\t% CPU Busy\tCPU ms/msg\n"
@@ -172,6 +173,7 @@ TEST(Table, NamesTheLineAndCauseOfADoubt) {
              {"2kB;3430.6;98.3;5,732;707.8;19.7;5,559", "t:1: '5,732' is ambiguous"},
              {"A\n2kB,3430,6,98,3,5,732,707,8,19,7,5,559", "t:2: the row has 12 figures where 6"},
              {"2kB,3430,6,98,3,5,732,707,8,19,7,5,559", "decimal comma"},
+             {"2kB,3430,6,98,3,5,732", "the decimal commas of three"},
              {"2kB 3430.6 98.3 5.732", "columns are missing"},
              {"2kB 9 8 7 6 5 4\n2048 9 8 7 6 5 4",
               "t:2: the size 2 kB comes twice, here and on line 1"},

@@ -47,10 +47,14 @@ std::optional<Quantity> quantity_in(const Words& words) {
 /// Blanks do not show where a heading ends, so its last word has to.
 std::vector<Words> headings_among(const Words& words) {
     const bool says_busy = has_any(words, {"busy", "utilisation", "utilization"});
+    const bool says_rate = has_any(words, {"rate", "throughput"});
     std::vector<Words> headings;
     Words heading;
     for (const std::string& word : words) {
-        if (!has_any({word}, {"s", "sec", "second"}) && (word != "%" || !says_busy)) {
+        // A unit stands for its heading only if that is not spelled out.
+        if (has_any({word}, {"s", "sec", "second"})) {
+            heading.emplace_back(says_rate ? "" : "rate");
+        } else if (word != "%" || !says_busy) {
             heading.push_back(word);
         }
         if (!heading.empty() &&

@@ -136,7 +136,8 @@ bool is_credible(const std::vector<Measurement>& halves) {
     return cores > 0 && std::abs(implied_cores(halves[1]) / cores - 1) < 0.25;
 }
 
-Result<std::vector<Measurement>> read_entry(const Entry& entry, const Notation& notation) {
+Result<std::vector<Measurement>> read_entry(const Entry& entry, const Notation& notation,
+                                            char separator) {
     const auto size = entry.size ? bytes_of(*entry.size, notation) : Result<std::size_t>{0};
     if (!size) {
         return failure_of(size);
@@ -152,7 +153,18 @@ Result<std::vector<Measurement>> read_entry(const Entry& entry, const Notation& 
             halves.push_back(std::move(*half));
         }
     }
-    if (!entry.size && !entry.has_headings && !is_credible(halves)) {
+    if (entry.has_headings || is_credible(halves)) {
+        return halves;
+    }
+    const auto is_whole = [](const Figure& each) {
+        return each.text.find_first_of(".,") == std::string::npos;
+    };
+    if (separator == ',' && std::ranges::all_of(entry.figures, is_whole)) {
+        return fail(
+            "the row is ambiguous: its commas may separate six figures, or be the decimal "
+            "commas of three. Add headings, or save with semicolons or tabs");
+    }
+    if (!entry.size) {
         return fail(
             "the row is ambiguous: either its size or one of its figures is missing. Begin it with "
             "the size, such as 2kB");
@@ -165,7 +177,7 @@ Result<std::vector<Measurement>> read_entries(const std::vector<Entry>& entries,
     std::vector<Measurement> measurements;
     std::map<std::pair<Words, bool>, std::map<std::size_t, int>> lines_by_size;
     for (const Entry& entry : entries) {
-        const auto halves = read_entry(entry, notation);
+        const auto halves = read_entry(entry, notation, separator);
         if (!halves) {
             return fail_at(entry.line, halves.error().message);
         }
