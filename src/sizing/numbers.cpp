@@ -33,7 +33,7 @@ std::optional<std::string> ungrouped(std::string_view whole, char decimal_mark) 
     const auto is_group = [&](const std::string& group) {
         return group.size() == 3 || (group.size() == 2 && whole[first] == ',');
     };
-    const std::string digits = absl::StrJoin(groups, "");
+    std::string digits = absl::StrJoin(groups, "");
     if (first == 0 || first > 3 || whole.front() == '0' || groups.back().size() != 3 ||
         !std::all_of(groups.begin() + 1, groups.end(), is_group) || !has_only_digits(digits)) {
         return std::nullopt;

@@ -182,7 +182,8 @@ def test_flows_share_the_disk(size):
 def test_mistakes_in_a_plan_have_their_places(size, report):
     plan = report.with_name("plan.yaml")
     plan.write_text(
-        "max_load: 0.7\nflows:\n  - {cpu_ms: 1, peak: fast}\n  - {cpu_ms: 1, peek: 5}\n  - peak: 5\n"
+        "max_load: 0.7\nflows:\n  - {cpu_ms: 1, peak: fast}\n"
+        "  - {cpu_ms: 1, peek: 5}\n  - peak: 5\n"
     )
     result = size(plan, check=False)
     assert result.returncode == 1

@@ -133,7 +133,8 @@ std::vector<Row> rejoined(const std::vector<Row>& rows) {
 
 Sheet split_at(std::string_view text, char separator) {
     std::vector<Row> rows = Splitter{text, separator}.rows();
-    return {separator, separator == ' ' ? rejoined(rows) : std::move(rows)};
+    return {separator, text.find('"') != std::string_view::npos,
+            separator == ' ' ? rejoined(rows) : std::move(rows)};
 }
 
 std::ptrdiff_t most_figures_in_a_row(const Sheet& sheet) {

@@ -23,6 +23,7 @@ struct Row {
 struct Sheet {
     /// A blank stands for any run of blanks and tabs, so that there are no empty cells.
     char separator = ' ';
+    bool has_quotes = false;
     std::vector<Row> rows;
 };
 

@@ -22,7 +22,7 @@ constexpr double incredible_cores = 500;
 /// What a whole sheet shows of its way of writing numbers.
 class Notation {
 public:
-    Notation(const std::vector<Entry>& entries, char separator) {
+    Notation(const std::vector<Entry>& entries, const Sheet& sheet) {
         for (const Entry& entry : entries) {
             for (const Figure& each : entry.figures) {
                 learn_from(each);
@@ -31,9 +31,10 @@ public:
         if (shows_point_ || shows_comma_ || has_doubtful_point_ == has_doubtful_comma_) {
             return;
         }
-        // A table that writes 3430 does not group thousands, and where commas separate the cells
-        // a point is the decimal mark.
-        shows_point_ = has_doubtful_point_ && (has_ungrouped_thousands_ || separator == ',');
+        // A table that writes 3430 does not group thousands, and one that needs no quotes
+        // between commas has no decimal commas.
+        const bool is_plain_csv = sheet.separator == ',' && !sheet.has_quotes;
+        shows_point_ = has_doubtful_point_ && (has_ungrouped_thousands_ || is_plain_csv);
         shows_comma_ = has_doubtful_comma_ && has_ungrouped_thousands_;
     }
 
@@ -172,12 +173,13 @@ Result<std::vector<Measurement>> read_entry(const Entry& entry, const Notation& 
     return halves;
 }
 
-Result<std::vector<Measurement>> read_entries(const std::vector<Entry>& entries, char separator) {
-    const Notation notation{entries, separator};
+Result<std::vector<Measurement>> read_entries(const std::vector<Entry>& entries,
+                                              const Sheet& sheet) {
+    const Notation notation{entries, sheet};
     std::vector<Measurement> measurements;
     std::map<std::pair<Words, bool>, std::map<std::size_t, int>> lines_by_size;
     for (const Entry& entry : entries) {
-        const auto halves = read_entry(entry, notation, separator);
+        const auto halves = read_entry(entry, notation, sheet.separator);
         if (!halves) {
             return fail_at(entry.line, halves.error().message);
         }
@@ -219,7 +221,7 @@ Result<Report> read_table(std::string_view utf8, const std::string& name) {
     }
     const Sheet sheet = split_into_cells(utf8);
     auto measurements = find_entries(sheet).and_then(
-        [&](const std::vector<Entry>& entries) { return read_entries(entries, sheet.separator); });
+        [&](const std::vector<Entry>& entries) { return read_entries(entries, sheet); });
     if (!measurements) {
         return fail(fmt::format("{}:{}", name, measurements.error().message));
     }
