@@ -16,7 +16,9 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.cluster import Cluster  # noqa: E402
+from support.flows import flows_on  # noqa: E402
 from support.installation import Installation  # noqa: E402
+from support.mqi import Client  # noqa: E402
 from support.network import Network  # noqa: E402
 from support.queue_manager import QueueManager  # noqa: E402
 
@@ -105,6 +107,30 @@ def lasting_network(installation, tmp_path_factory):
         contextlib.ExitStack() as cleanup,
     ):
         yield Network(make, Path(folder), cleanup)
+
+
+@pytest.fixture(scope="module")
+def lasting_qm(installation, tmp_path_factory):
+    """As `qm`, for the tests of one file to share."""
+    with (
+        tempfile.TemporaryDirectory(prefix="quoin-") as folder,
+        queue_manager_maker(installation, Path(folder), tmp_path_factory) as make,
+    ):
+        yield make()
+
+
+@pytest.fixture
+def flows(lasting_qm, tmp_path):
+    """Runs flows on `lasting_qm`."""
+    with flows_on(lasting_qm, tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def app(flows):
+    """A program that puts to the flows and gets from them."""
+    with contextlib.closing(Client(flows.qm)) as client:
+        yield client
 
 
 @pytest.fixture
