@@ -124,7 +124,7 @@ def test_second_and_stray_replies_go_to_the_error_queue(flows, app):
     assert_nothing_is_left(flows, app)
 
 
-def test_a_message_on_the_state_queue_that_is_no_state_is_set_aside(flows, app):
+def test_a_message_on_the_state_queue_that_is_no_state_does_no_harm(flows, app):
     file = flows.write(requesting())
     flows.define(file)
     app.put("STATE", "put here by mistake")
@@ -132,7 +132,7 @@ def test_a_message_on_the_state_queue_that_is_no_state_is_set_aside(flows, app):
     app.ask("IN", "balance", "BACK")
     app.answer(app.get("LEDGER"), "12")
     assert app.get("BACK").text == "balance: 12"
-    assert app.get("ERRORS").text == "put here by mistake"
+    assert app.get("STATE").text == "put here by mistake"
 
 
 def test_xml_replies_are_combined_in_the_order_of_the_requests(flows, app):

@@ -1,0 +1,1 @@
+<fare to="Oslo">410</fare>

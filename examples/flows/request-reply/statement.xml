@@ -1,0 +1,1 @@
+<statement><closing>1250.75</closing></statement>
