@@ -52,9 +52,9 @@ def test_a_bad_message_goes_unchanged_to_the_error_queue_and_the_flow_goes_on(fl
         ("json", "[" * 256 + "]" * 256, "[" * 257 + "]" * 257, "256"),
         ("xml", "<a>" * 256 + "</a>" * 256, "<a>" * 257 + "</a>" * 257, "256"),
         ("json", "[]", "[" * 90_000, "256"),
-        ("xml", "<a/>", f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><a>&e9;</a>', ""),
+        ("xml", "<a/>", f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><a>&e9;</a>', "DOCTYPE"),
         ("json", '"é"', b'"\xe9"', "UTF-8"),
-        ("xml", "<a/>", "", "empty"),
+        ("xml", "<a/>", "", "not XML"),
     ],
     ids=["size", "json depth", "xml depth", "far too deep", "entities", "not UTF-8", "empty"],
 )

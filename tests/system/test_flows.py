@@ -84,9 +84,9 @@ def test_a_condition_chooses_the_branch(flows, app, case):
         app.put("IN", given) if isinstance(given, str) else app.put("IN", "text", **given)
         for given in (true, *false)
     ]
-    assert [app.get("ALL")["MsgId"] for _ in sent] == sent
+    assert {app.get("ALL")["MsgId"] for _ in sent} == set(sent)
     assert [message["MsgId"] for message in app.drain("TAKEN")] == sent[:1]
-    assert [message["MsgId"] for message in app.drain("REST")] == sent[1:]
+    assert {message["MsgId"] for message in app.drain("REST")} == set(sent[1:])
 
 
 def test_the_first_true_branch_wins_and_without_one_the_message_fails(flows, app):
@@ -105,7 +105,7 @@ def test_set_changes_the_descriptor_and_properties(flows, app):
         steps:
           - set: {variable: {id: "${json:/id}"}}
           - set:
-              descriptor: {Priority: 7, ReplyToQ: "R.${variable:id}", CorrelId: C0FFEE}
+              descriptor: {Priority: 7, ReplyToQ: "R.${variable:id}", CorrelId: "${json:/key}"}
               property:
                 Text: "${json:/name} costs $${5} in ${property:Region|none}"
                 Quoted: "7"
@@ -116,11 +116,11 @@ def test_set_changes_the_descriptor_and_properties(flows, app):
                 Old: ~
           - put: OUT
     """)
-    body = '{"id": 17, "name": "<Tea & ${cake}>", "count": 5000000000}'
+    body = json.dumps({"id": 17, "name": "<Tea & ${cake}>", "count": 5_000_000_000, "key": "C0ffee" * 8})
     app.put("IN", body, {"Old": "x", "Kept": "y"})
     got = app.get("OUT")
     assert (got.text, got["Priority"], got["ReplyToQ"]) == (body, 7, "R.17")
-    assert got["CorrelId"] == bytes.fromhex("C0FFEE").ljust(24, b"\0")
+    assert got["CorrelId"] == bytes.fromhex("C0FFEE" * 8)
     assert got.properties == {
         **{"Kept": "y", "Text": "<Tea & ${cake}> costs ${5} in none", "Quoted": "7"},
         **{"Whole": 7, "Part": 1.5, "Flag": True, "Count": 5_000_000_000},

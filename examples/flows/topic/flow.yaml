@@ -11,6 +11,7 @@ steps:
   - route:
       - when: {json: /price, below: 5}
         steps:
-          - body: {text: "Only ${json:/price} for a ${json:/item}"}
-          - publish: {topic: "offers/${json:/item}", retain: true}
+          - set: {variable: {item: "${json:/item}"}}
+          - body: {text: "Only ${json:/price} for a ${variable:item}"}
+          - publish: {topic: "offers/${variable:item}", retain: true}
       - steps: [discard]
