@@ -30,6 +30,7 @@ SLOW_FILES = [
     "test_narayana",
     "test_crashes",
     "test_db_load",
+    "test_flow_kills",
     "test_disk_faults",
     "test_spring",
     "test_backup",

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 from support.queue_manager import QueueManager
-from support.waiting import PATIENCE_SECONDS
+from support.waiting import wait_until
 
 REQUEST, REPLY, DATAGRAM = 1, 2, 8
 NO_ID = bytes(24)
@@ -133,7 +133,9 @@ class Client:
         self._connection = c_int32()
         self._open: dict[tuple[str, str], c_int32] = {}
         self._buffer = ctypes.create_string_buffer(65536)
-        options = ctypes.create_string_buffer(struct.pack("4sii", b"CNO ", 1, _SHARED_AMONG_THREADS))
+        options = ctypes.create_string_buffer(
+            struct.pack("4sii", b"CNO ", 1, _SHARED_AMONG_THREADS)
+        )
         with patch.dict(os.environ, qm.local_env, clear=True):
             self._call("MQCONNX", qm.name.ljust(48).encode(), options, byref(self._connection))
 
@@ -141,7 +143,12 @@ class Client:
         self._call("MQDISC", byref(self._connection), allowed=(2009, 2018, 2162))
 
     def put(
-        self, queue: str, body: str | bytes, properties: dict[str, Any] | None = None, **fields: Any
+        self,
+        queue: str,
+        body: str | bytes,
+        properties: dict[str, Any] | None = None,
+        syncpoint: bool = False,
+        **fields: Any,
     ) -> bytes:
         """Persistent text, unless the descriptor's fields say otherwise. Returns the MsgId."""
         data = body.encode() if isinstance(body, str) else body
@@ -150,7 +157,8 @@ class Client:
             data = _with_properties(data, fields, properties)
         descriptor = _Descriptor()
         descriptor.write(fields)
-        options = ctypes.create_string_buffer(struct.pack("4sii", b"PMO ", 1, _NO_SYNCPOINT), 128)
+        flags = _SYNCPOINT if syncpoint else _NO_SYNCPOINT
+        options = ctypes.create_string_buffer(struct.pack("4sii", b"PMO ", 1, flags), 128)
         handle = self._handle(queue, "put")
         self._call("MQPUT", self._connection, handle, byref(descriptor), options, len(data), data)
         return bytes(descriptor.MsgId)
@@ -174,15 +182,16 @@ class Client:
         return [first, *iter(lambda: self._read(handle, _BROWSE_NEXT), None)] if first else []
 
     def get(self, queue: str) -> Message:
-        message = self.poll(queue, PATIENCE_SECONDS)
-        assert message is not None, f"no message came to {queue}"
-        return message
+        return wait_until(lambda: self.poll(queue, seconds=1), f"a message on {queue}")
 
     def texts(self, queue: str, count: int) -> list[str]:
         return [self.get(queue).text for _ in range(count)]
 
     def drain(self, queue: str) -> list[Message]:
         return list(iter(lambda: self.poll(queue), None))
+
+    def commit(self) -> None:
+        self._call("MQCMIT", self._connection)
 
     def back_out(self) -> None:
         self._call("MQBACK", self._connection)

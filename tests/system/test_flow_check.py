@@ -123,7 +123,11 @@ def test_a_file_from_windows_reads_like_any_other(quoin, encoding):
     [
         ("#" * 1_100_000, "flow.yaml"),
         ("steps: " + "[" * 100_000, "64"),
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20)), "100"),
+        (
+            "a0: &a0 [x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20)),
+            "100",
+        ),
         (bytes(range(128, 256)), "UTF-8"),
     ],
     ids=["long", "deep", "aliases", "binary"],
@@ -135,7 +139,14 @@ def test_a_file_past_a_limit_is_refused(quoin, content, word):
 def test_mqsc_defines_each_local_queue_once(quoin):
     steps = f"put: OUT\n  - put: {{queue: FAR, queue_manager: QM2}}\n  - request: {{{REQUEST}, timeout: 1s}}"
     script = quoin("mqsc", step(steps)).stdout
-    assert [line.split("'")[1] for line in script.splitlines()] == ["ERRORS", "IN", "OUT", "Q", "R", "S"]
+    assert [line.split("'")[1] for line in script.splitlines()] == [
+        "ERRORS",
+        "IN",
+        "OUT",
+        "Q",
+        "R",
+        "S",
+    ]
 
 
 def test_a_trial_takes_properties_and_fields_and_shows_what_would_happen(quoin, tmp_path):

@@ -57,7 +57,9 @@ def test_every_example_is_listed_and_tested():
 
 @pytest.mark.parametrize("name", SHOWN)
 def test_an_example_does_what_it_says(flows, name):
-    folder = shutil.copytree(EXAMPLES / name, flows.folder / name, ignore=shutil.ignore_patterns("*.log", "*.db*"))
+    folder = shutil.copytree(
+        EXAMPLES / name, flows.folder / name, ignore=shutil.ignore_patterns("*.log", "*.db*")
+    )
     trial, *commands = commands_in(folder / "flow.yaml")
     files = sorted(folder.iterdir())
     assert SHOWN[name][0] in output_of(flows.qm, trial, folder)

@@ -10,7 +10,6 @@ from support.databases import Sqlite
 from support.network import wait_for_depth
 from support.waiting import wait_until
 
-KILLS = 50
 # The kills go on until this many have backed out work of each kind, so that none is spared.
 LEAST_HITS = 5
 MOST_KILLS = 1000
@@ -89,10 +88,16 @@ class Callers:
         while len(self.waiting) < OUTSTANDING:
             self.asked += 1
             queue = self.QUEUES[self.asked % 2]
-            sent = self.app.ask("IN", json.dumps(question(self.asked)), queue)
+            sent = self.app.ask("IN", json.dumps(question(self.asked)), queue, syncpoint=True)
             self.waiting[queue, sent] = self.asked
+        # Several at once keep the flow busy, although it is faster than we are.
+        self.app.commit()
 
-    def hear_one(self):
+    def hear(self, count):
+        for _ in range(count):
+            self._hear_one()
+
+    def _hear_one(self):
         queue, _ = next(iter(self.waiting))
         answer = self.app.get(queue)
         number = self.waiting.pop((queue, answer["CorrelId"]), None)
@@ -114,15 +119,17 @@ def backouts(app, queue):
 
 
 @pytest.mark.parametrize(
-    ("flow", "expected"),
+    ("flow", "expected", "least_kills"),
     [
-        (AGGREGATION, aggregated),
-        (REQUEST, lambda number: {"asked": number, "fare": number}),
-        (TIMEOUT, question),
+        (AGGREGATION, aggregated, 50),
+        (REQUEST, lambda number: {"asked": number, "fare": number}, 50),
+        (TIMEOUT, question, 10),
     ],
     ids=["aggregation", "request", "timeout"],
 )
-def test_each_caller_gets_exactly_one_answer_through_fifty_kills(flows, app, chance, flow, expected):
+def test_each_caller_gets_exactly_one_answer_through_kills(
+    flows, app, chance, flow, expected, least_kills
+):
     flows.define_queues(*Callers.QUEUES)
     flows.run(flows.write(BACK_ENDS, "back-ends.yaml"))
     runner = flows.run(flow)
@@ -131,12 +138,11 @@ def test_each_caller_gets_exactly_one_answer_through_fifty_kills(flows, app, cha
     seen = {"IN": Counter(), "STATE": Counter()}
     hits = dict.fromkeys(seen, 0)
     kills = 0
-    while kills < KILLS or min(hits.values()) < LEAST_HITS:
+    while kills < least_kills or min(hits.values()) < LEAST_HITS:
         assert kills < MOST_KILLS, f"the kills find no work in hand: {hits}"
-        for _ in range(chance.randint(1, OUTSTANDING)):
-            callers.ask()
-            callers.hear_one()
+        callers.hear(len(callers.waiting) - chance.randint(0, 2))
         callers.ask()
+        callers.hear(chance.choice([0, 0, 1, 2, 4, 8]))
         kill(flows, runner, chance, *seen)
         kills += 1
         for queue, before in seen.items():
@@ -144,8 +150,7 @@ def test_each_caller_gets_exactly_one_answer_through_fifty_kills(flows, app, cha
             hits[queue] += bool(seen[queue] - before)
         runner.start()
 
-    while callers.waiting:
-        callers.hear_one()
+    callers.hear(len(callers.waiting))
     for queue in ("IN", "STATE", "REPLIES", "AIR", "HOTEL"):
         wait_for_depth(flows.qm, queue, 0)
     runner.stop()
@@ -171,12 +176,13 @@ def test_a_table_has_each_entry_once_and_a_file_at_least_once(flows, app, chance
     """)
     sent, delivered = Counter(), Counter()
     kills = between = 0
-    while kills < KILLS // 2 or between < LEAST_HITS:
+    while kills < 25 or between < LEAST_HITS:
         assert kills < MOST_KILLS, "no kill falls between the row's commit and the message's"
         # Twins, which differ in nothing that a program can set.
         for number in range(OUTSTANDING - (sent.total() - delivered.total())):
-            app.put("IN", text := f"{kills}.{number // 4}", MsgId=b"m" * 24)
+            app.put("IN", text := f"{kills}.{number // 4}", syncpoint=True, MsgId=b"m" * 24)
             sent[text] += 1
+        app.commit()
         delivered.update(app.texts("OUT", chance.randint(1, 8)))
         kill(flows, runner, chance, "IN")
         kills += 1

@@ -185,7 +185,9 @@ def test_a_broken_connection_is_made_again_and_no_row_is_repeated(flows, app, sq
     environment = flows.qm.local_env | {"AUDIT_PASSWORD": postgres.password}
     runner = flows.run(logging(f"{{{sqlite.keys}}}", target), env=environment)
     pass_through(app, "first")
-    others = "FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
+    others = (
+        "FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
+    )
     postgres.query(f"SELECT pg_terminate_backend(pid, 60000) {others}")
     pass_through(app, "second")
     assert "cannot write to the table flow_log" in runner.log()

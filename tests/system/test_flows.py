@@ -116,7 +116,9 @@ def test_set_changes_the_descriptor_and_properties(flows, app):
                 Old: ~
           - put: OUT
     """)
-    body = json.dumps({"id": 17, "name": "<Tea & ${cake}>", "count": 5_000_000_000, "key": "C0ffee" * 8})
+    body = json.dumps(
+        {"id": 17, "name": "<Tea & ${cake}>", "count": 5_000_000_000, "key": "C0ffee" * 8}
+    )
     app.put("IN", body, {"Old": "x", "Kept": "y"})
     got = app.get("OUT")
     assert (got.text, got["Priority"], got["ReplyToQ"]) == (body, 7, "R.17")
@@ -160,12 +162,25 @@ BIG_ENDIAN = 273
         (ORDER.encode("utf-16-be"), {"CodedCharSetId": 1200, "Encoding": BIG_ENDIAN}),
         (ORDER.encode("utf-16"), {"CodedCharSetId": 1200}),
         (ORDER.encode("utf-8-sig"), {}),
-        (b'<?xml version="1.0" encoding="UTF-8"?>' + ORDER.encode("latin-1"), {"CodedCharSetId": 819}),
+        (
+            b'<?xml version="1.0" encoding="UTF-8"?>' + ORDER.encode("latin-1"),
+            {"CodedCharSetId": 819},
+        ),
         (ORDER.encode(), {"Format": ""}),
         (ORDER.encode("utf-16"), {"Format": ""}),
         (b'<?xml version="1.0" encoding="ISO-8859-1"?>' + ORDER.encode("latin-1"), {"Format": ""}),
     ],
-    ids=["ebcdic", "latin", "utf16", "marked16", "marked8", "converted", "bytes", "bytes16", "declared"],
+    ids=[
+        "ebcdic",
+        "latin",
+        "utf16",
+        "marked16",
+        "marked8",
+        "converted",
+        "bytes",
+        "bytes16",
+        "declared",
+    ],
 )
 def test_a_body_in_any_character_set_is_read_and_passed_on_unchanged(flows, app, data, fields):
     flows.run(flow("put: SAME", 'body: {xml: "<to>${xpath:/order/@town}</to>"}', "put: MADE"))

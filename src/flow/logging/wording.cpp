@@ -38,7 +38,7 @@ http::Json logged_properties(const message::PropertySet& properties) {
 }
 
 std::string_view logged_body(const Message& message) {
-    if (std::string_view{message.descriptor.Format, MQ_FORMAT_LENGTH} != MQFMT_STRING) {
+    if (!message.is_text()) {
         return message.body.bytes();
     }
     try {

@@ -59,7 +59,9 @@ document::Json as_json(const Body& body) {
                                              : document::Json::string(std::string{body.text()});
 }
 
-Body combine_as_json(const std::vector<Return>& returns, const Body* request) {
+/// Each name in `repeated` has an array, even if `for_each` found nothing to send.
+Body combine_as_json(const std::vector<Return>& returns, const Body* request,
+                     const std::vector<std::string>& repeated) {
     using document::Json;
     Json combined = Json::object();
     combined.add("complete", Json::boolean(is_complete(returns)));
@@ -75,6 +77,11 @@ Body combine_as_json(const std::vector<Return>& returns, const Body* request) {
             earlier->items.push_back(std::move(value));
         } else {
             replies.add(each.name, Json::array()).items.push_back(std::move(value));
+        }
+    }
+    for (const std::string& name : repeated) {
+        if (replies.find(name) == nullptr) {
+            replies.add(name, Json::array());
         }
     }
     return Body{std::move(combined)};
@@ -122,7 +129,7 @@ public:
         const Body* request = includes_request_ ? &job.original.body : nullptr;
         const bool is_json =
             (language_ ? *language_ : job.original.body.language()) == Language::json;
-        job.message.replace_body(is_json ? combine_as_json(returns, request)
+        job.message.replace_body(is_json ? combine_as_json(returns, request, repeated_names_)
                                          : combine_as_xml(returns, request));
         return is_complete(returns) || on_timeout == nullptr ? next : on_timeout;
     }
@@ -148,6 +155,7 @@ private:
         Spoke spoke{name.text(), {queue, fields, QueueUse::Role::back_end, builder}};
         if (const Yaml* each = fields.find("for_each")) {
             spoke.split = read_splitter(*each, builder.scope());
+            repeated_names_.push_back(spoke.name);
         }
         if (const Yaml* steps = fields.find("steps")) {
             spoke.first = builder.read_side_steps(*steps);
@@ -172,6 +180,7 @@ private:
     }
 
     std::vector<Spoke> spokes_;
+    std::vector<std::string> repeated_names_;
     std::optional<Language> language_;
     bool includes_request_;
 };

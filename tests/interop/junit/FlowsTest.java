@@ -23,7 +23,8 @@ import support.Waiting;
 class FlowsTest extends ClientTest {
     /** Returns once the flow is ready. */
     private void runFrom(String source, String... steps) throws Exception {
-        String text = "from: " + source + "\nerrors: ERRORS\nsteps:\n  - " + String.join("\n  - ", steps);
+        String text =
+            "from: " + source + "\nerrors: ERRORS\nsteps:\n  - " + String.join("\n  - ", steps);
         Path file = Files.writeString(scratch.resolve("flow.yaml"), text);
         qm.mqsc(qm.run("quoin", "flow", "mqsc", file));
         Path log = scratch.resolve("flow.log");
@@ -82,10 +83,12 @@ class FlowsTest extends ClientTest {
     void bytesStayBytesAndATransformedMapBecomesText() throws Exception {
         run("put: SAME", "body: {text: '${xpath:/*}'}", "put: MADE");
         var context = context();
-        byte[] latin = "<?xml version='1.0' encoding='ISO-8859-1'?><a>Grüße</a>".getBytes("ISO-8859-1");
+        byte[] latin =
+            "<?xml version='1.0' encoding='ISO-8859-1'?><a>Grüße</a>".getBytes("ISO-8859-1");
         context.createProducer().send(context.createQueue("IN"), latin);
         assertArrayEquals(latin, ((BytesMessage) next(context, "SAME")).getBody(byte[].class));
-        assertArrayEquals("Grüße".getBytes(UTF_8), ((BytesMessage) next(context, "MADE")).getBody(byte[].class));
+        assertArrayEquals("Grüße".getBytes(UTF_8),
+            ((BytesMessage) next(context, "MADE")).getBody(byte[].class));
 
         MapMessage map = context.createMapMessage();
         map.setInt("count", 17);
@@ -104,7 +107,9 @@ class FlowsTest extends ClientTest {
         assertEquals("queue:///WITH", ((Queue) plain.getJMSDestination()).getQueueName());
         next(context, "WITHOUT");
 
-        context.createProducer().setProperty("Region", "EU").send(context.createQueue("IN"), "from JMS");
+        context.createProducer()
+            .setProperty("Region", "EU")
+            .send(context.createQueue("IN"), "from JMS");
         assertEquals("EU", next(context, "WITH").getStringProperty("Region"));
         Message bare = next(context, "WITHOUT");
         assertEquals("from JMS", bare.getBody(String.class));
@@ -131,13 +136,15 @@ class FlowsTest extends ClientTest {
             Message request = next(context, "LEDGER");
             assertEquals("question " + round, request.getBody(String.class));
             Message reply = context.createTextMessage("answer " + round);
-            reply.setJMSCorrelationID(round < 2 ? request.getJMSMessageID() : request.getJMSCorrelationID());
+            reply.setJMSCorrelationID(
+                round < 2 ? request.getJMSMessageID() : request.getJMSCorrelationID());
             if (callerHasOwnId) {
                 reply.setBooleanProperty("Own", true);
             }
             context.createProducer().send(request.getJMSReplyTo(), reply);
 
-            String id = callerHasOwnId ? question.getJMSCorrelationID() : question.getJMSMessageID();
+            String id =
+                callerHasOwnId ? question.getJMSCorrelationID() : question.getJMSMessageID();
             try (var consumer = context.createConsumer(back, "JMSCorrelationID = '" + id + "'")) {
                 Message answer = receive(consumer);
                 assertEquals("answer " + round, answer.getBody(String.class));
@@ -154,7 +161,9 @@ class FlowsTest extends ClientTest {
         var context = context();
         var consumer = context.createConsumer(context.createTopic("offers/#"), "Item = 'tea'");
         for (String item : new String[] {"cake", "tea"}) {
-            context.createProducer().setProperty("Item", item).send(context.createTopic("prices/today"), item + " at 3");
+            context.createProducer()
+                .setProperty("Item", item)
+                .send(context.createTopic("prices/today"), item + " at 3");
         }
         Message offer = receive(consumer);
         assertEquals("tea at 3", offer.getBody(String.class));
