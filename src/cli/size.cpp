@@ -91,7 +91,7 @@ public:
                  {"--table", &tables_, "Costs in a vendor's table; - reads standard input",
                   "[NAME=]FILE"},
                  {"--size", &size_, "Of a message, such as 256b or 20kB", "SIZE"},
-                 {"--message", &content_, "xml, the default, or non-xml", "KIND"},
+                 {"--message,--content", &content_, "xml, the default, or non-xml", "KIND"},
                  {"--persistent", &is_persistent_, "The messages are persistent"},
                  {"--system,--os", &system_, "The target's operating system", "NAME"},
                  {"--max-load", &max_load_, "The most that the cores may be busy: 70", "PERCENT"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include "sizing/numbers.hpp"
@@ -49,10 +50,27 @@ private:
         });
     }
 
+    /// `soap,routing` is two patterns, though a table's title may have a comma too.
+    [[nodiscard]] std::vector<Mention> listed_patterns() const {
+        std::vector<Mention> names;
+        for (const Mention& list : flow_.demand.patterns) {
+            const std::vector<std::string> items = absl::StrSplit(list.text, ',');
+            const auto is_known = [&](const std::string& item) { return catalog_.has(item); };
+            if (catalog_.has(list.text) || std::ranges::none_of(items, is_known)) {
+                names.push_back(list);
+                continue;
+            }
+            for (const std::string& item : items) {
+                names.push_back({item, list.place});
+            }
+        }
+        return names;
+    }
+
     /// What Quoin's own patterns share is known, and taken out. A vendor's simply add up.
     Result<void> add_patterns() {
         std::vector<std::string> measured;
-        for (const Mention& name : flow_.demand.patterns) {
+        for (const Mention& name : listed_patterns()) {
             auto part = part_for(name.text, 1);
             if (!part) {
                 return fail_about(name, part.error().message);

@@ -136,6 +136,7 @@ def test_what_measured_patterns_share_is_taken_out(size, report):
     both = ("--pattern", "jms", "--pattern", "transformation")
     assert cost(*both) == cost("--cpu-ms", "transformation-queue+jms") == 3.5
     assert cost(*both, "--message", "non-xml") == 1.75
+    assert cost("--pattern", "jms,transformation", "--content", "json") == 1.75
     assert cost("--cpu-ms", "request-reply-queue + 0.25") == 3.25
     assert "more than once" in size(*LOAD, "--report", report, "--cpu-ms", "jms+parse").stderr
     assert re.search(r"- queue +-1 +taken out", size(*LOAD, "--report", report, *both).stdout)
