@@ -19,6 +19,7 @@ namespace {
 constexpr std::size_t most_usual_instances = 16;
 /// Enough that an instance never waits for a message, while others wait for the disk.
 constexpr std::size_t senders_for_an_instance = 4;
+constexpr std::size_t fewest_paced = 3;
 /// These bound the memory, and what a flow can log.
 constexpr std::size_t most_bytes_under_way = 64 * 1024 * 1024;
 constexpr std::size_t most_bytes_in_a_spell = 256 * 1024 * 1024;
@@ -69,9 +70,10 @@ public:
 
     void fill_in(Finding& finding) {
         await_flow();
-        run(workshop_.length / 6, 0);
-        const Bill peak = run(workshop_.length / 2, 0);
-        const Bill paced = run(workshop_.length, peak.tally.rate() / 2);
+        // The least counts matter only for messages so slow that few would fit in the time.
+        run(workshop_.length / 6, 0, std::max<std::size_t>(senders_ / senders_for_an_instance, 1));
+        const Bill peak = run(workshop_.length / 2, 0, senders_);
+        const Bill paced = run(workshop_.length, peak.tally.rate() / 2, fewest_paced);
         load_.check_nothing_is_left();
         watch();
 
@@ -100,12 +102,11 @@ private:
         }
     }
 
-    Bill run(Seconds length, double rate) {
-        constexpr std::size_t fewest_paced = 3;
+    Bill run(Seconds length, double rate, std::size_t fewest) {
         const Spell spell{.length = length,
                           .rate = rate,
-                          .fewest = rate > 0 ? fewest_paced : senders_,
-                          .most = std::max(most_bytes_in_a_spell / size_, fewest_paced)};
+                          .fewest = fewest,
+                          .most = std::max(most_bytes_in_a_spell / size_, fewest)};
         const double flow_before = cpu_seconds_of(process_.id());
         const double queue_manager_before = cpu_seconds_of(workshop_.queue_manager);
         try {
