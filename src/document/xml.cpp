@@ -1,9 +1,11 @@
 #include "document/xml.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "document/characters.hpp"
 #include "document/libxml/library.hpp"
+#include "document/pruning.hpp"
 
 namespace quoin::document {
 
@@ -71,6 +73,22 @@ xmlNode* copy_with_prefixes(xmlNode* element, xmlDoc* document) {
         }
     }
     return copy;
+}
+
+/// Moves the declarations themselves, because the names within `heir` point to them.
+void bequeath_prefixes(xmlNode* outer, xmlNode* heir) {
+    for (xmlNs** next = &outer->nsDef; *next != nullptr;) {
+        xmlNs** place = &heir->nsDef;
+        while (*place != nullptr && xmlStrEqual((*place)->prefix, (*next)->prefix) == 0) {
+            place = &(*place)->next;
+        }
+        if (*place == nullptr) {
+            *place = std::exchange(*next, (*next)->next);
+            (*place)->next = nullptr;
+        } else {
+            next = &(*next)->next;
+        }
+    }
 }
 
 /// Keeps the child from falling into its parent's default namespace when it is written.
@@ -165,6 +183,20 @@ std::string Xml::write() const {
 
 void Xml::Free::operator()(xmlDoc* document) const {
     xmlFreeDoc(document);
+}
+
+Xml prune_to(Xml whole, Element part) {
+    xmlNode* const kept = part.get();
+    for (xmlNode* outer = kept->parent; outer->type == XML_ELEMENT_NODE; outer = outer->parent) {
+        bequeath_prefixes(outer, kept);
+    }
+    xmlUnlinkNode(kept);
+    while (xmlNode* const other = whole.get()->children) {
+        xmlUnlinkNode(other);
+        xmlFreeNode(other);
+    }
+    xmlDocSetRootElement(whole.get(), kept);
+    return whole;
 }
 
 bool fits_in_xml(std::string_view text) {

@@ -226,6 +226,31 @@ TEST_F(Web, SoapIsAnsweredInTheRequestsVersion) {
     EXPECT_EQ(pick(post(envelope(new_soap, "")), "count(/new:Envelope/new:Body[not(*)])"), "1");
 }
 
+TEST_F(Web, ThePayloadKeepsEveryPrefixThatWasInScope) {
+    open(Protocol::soap);
+    post("<!-- a --><Envelope xmlns='" + old_soap +
+         "' xmlns:a='urn:far' xmlns:b='urn:far' xmlns:c='urn:c'>"
+         "<Body xmlns:b='urn:near'><a:x xmlns:a='urn:own' "
+         "c:k='b:Type'><b:y/></a:x></Body></Envelope>");
+    EXPECT_EQ(job.message.body.bytes(), R"(<a:x xmlns:a="urn:own" xmlns:b="urn:near" xmlns=")" +
+                                            old_soap +
+                                            R"(" xmlns:c="urn:c" c:k="b:Type"><b:y/></a:x>)");
+}
+
+TEST_F(Web, AShortFaultCannotBecomeAHugeOne) {
+    open(Protocol::soap);
+    const auto fault = [](int entries) {
+        std::string text = "<f:Fault xmlns:f='" + new_soap +
+                           "' xmlns:long='urn:" + std::string(20'000, 'x') + "'><f:Detail>";
+        for (int made = 0; made < entries; ++made) {
+            text += "<a/>";
+        }
+        return Answer{.body = Body::of_text(text + "</f:Detail></f:Fault>")};
+    };
+    EXPECT_EQ(pick(answer(fault(50)), "count(//detail/a)"), "50");
+    EXPECT_THROW(answer(fault(60)), Failure);
+}
+
 TEST_F(Web, WhatIsNotSoapGetsTheStandardsFault) {
     open(Protocol::soap);
     const Headers modern{{"content-type", "application/soap+xml"}};

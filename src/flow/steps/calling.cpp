@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "base/names.hpp"
+#include "document/pruning.hpp"
 #include "document/text_file.hpp"
 #include "flow/source.hpp"
 #include "flow/steps/kinds.hpp"
@@ -201,7 +202,7 @@ private:
     }
 
     static Body out_of_envelope(WebReply reply) {
-        const document::Xml whole =
+        document::Xml whole =
             value_or_fail(document::Xml::parse(read_text(std::move(reply.body), reply.headers),
                                                document::Xml::Characters::utf8),
                           Failure::Blame::back_end, "the reply is not XML: ");
@@ -214,7 +215,8 @@ private:
                                           soap::full_name(block))};
             }
         }
-        return envelope.payload ? Body{envelope.payload->copy()} : Body{};
+        return envelope.payload ? Body{document::prune_to(std::move(whole), *envelope.payload)}
+                                : Body{};
     }
 
     /// Empty unless the body is a SOAP fault.

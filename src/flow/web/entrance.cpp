@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/names.hpp"
+#include "document/pruning.hpp"
 #include "flow/web/content.hpp"
 #include "flow/web/paths.hpp"
 #include "flow/web/soap.hpp"
@@ -102,7 +103,7 @@ Body open_envelope(const WebEntrance& entrance, const http::Request& request, st
                                        "1.1 or application/soap+xml for SOAP 1.2",
                                        type.name));
     }
-    const document::Xml whole =
+    document::Xml whole =
         value_or_fail(document::Xml::parse(read_text(std::move(body), request.headers),
                                            document::Xml::Characters::utf8),
                       Blame::sender, "the request is not XML: ");
@@ -118,7 +119,7 @@ Body open_envelope(const WebEntrance& entrance, const http::Request& request, st
         return {};
     }
     variables["soap:operation"] = envelope.payload->name();
-    return Body{envelope.payload->copy()};
+    return Body{document::prune_to(std::move(whole), *envelope.payload)};
 }
 
 /// The envelope for an answer. If that is a fault, `status` becomes the fault's.
@@ -131,9 +132,11 @@ std::string envelope_for(const Body& answer, soap::Version version, int& status)
     const std::optional<document::Element> payload =
         wrapped_in ? value_or_fail(soap::Envelope::open(root), Blame::flow).payload : root;
     if (const auto written_in = payload ? soap::version_of(*payload, "Fault") : std::nullopt) {
-        const soap::Fault fault = soap::Fault::read(*payload, *written_in);
+        soap::Fault fault = soap::Fault::read(*payload, *written_in);
         status = fault.http_status(version);
         if (written_in != version) {
+            fault.detail =
+                value_or_fail(soap::Fault::read_detail(*payload, *written_in), Blame::flow);
             return soap::wrap(version, fault.write(version));
         }
     }

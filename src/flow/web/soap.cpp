@@ -149,19 +149,28 @@ std::string wrap(Version version, std::string_view payload, std::string_view blo
 
 Fault Fault::read(Element fault, Version version) {
     const bool is_old = version == Version::v1_1;
-    Fault found{
-        code_named(is_old ? text_at(fault, {"faultcode"}) : text_at(fault, {"Code", "Value"}),
-                   dialect_of(version)),
-        is_old ? text_at(fault, {"faultstring"}) : text_at(fault, {"Reason", "Text"})};
-    if (const std::optional<Element> detail = descend(fault, {is_old ? "detail" : "Detail"})) {
-        for (const Element entry : detail->children()) {
-            found.detail += entry.copy().write();
-        }
-        if (found.detail.empty()) {
-            found.detail = escape_for_xml(trimmed(detail->text()));
+    return {code_named(is_old ? text_at(fault, {"faultcode"}) : text_at(fault, {"Code", "Value"}),
+                       dialect_of(version)),
+            is_old ? text_at(fault, {"faultstring"}) : text_at(fault, {"Reason", "Text"})};
+}
+
+Result<std::string> Fault::read_detail(Element fault, Version version) {
+    // Each entry repeats every prefix that is in scope, so a short fault could become a huge one.
+    constexpr std::size_t longest = 1024 * 1024;
+    const std::optional<Element> detail =
+        descend(fault, {version == Version::v1_1 ? "detail" : "Detail"});
+    if (!detail) {
+        return "";
+    }
+    std::string entries;
+    for (const Element entry : detail->children()) {
+        entries += entry.copy().write();
+        if (entries.size() > longest) {
+            return fail(
+                "the detail of a fault that changes its SOAP version may take 1 MB at most");
         }
     }
-    return found;
+    return entries.empty() ? escape_for_xml(trimmed(detail->text())) : entries;
 }
 
 std::string Fault::write(Version version) const {

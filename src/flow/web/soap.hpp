@@ -45,8 +45,10 @@ std::string wrap(Version version, std::string_view payload, std::string_view blo
 struct Fault {
     enum class Code : std::uint8_t { version_mismatch, must_understand, sender, receiver };
 
-    /// From a Fault element of that version. A code of an application's own is the receiver's.
+    /// From a Fault element of that version, without its detail. A code of an application's own is
+    /// the receiver's.
     static Fault read(document::Element fault, Version version);
+    static Result<std::string> read_detail(document::Element fault, Version version);
 
     /// As a Fault element within an envelope that `wrap` makes.
     [[nodiscard]] std::string write(Version version) const;
