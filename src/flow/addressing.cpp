@@ -86,6 +86,11 @@ void address_to(Message& message, const std::string& destination, std::optional<
     }
 }
 
+void drop_confirmations(Message& message, const Message& original) {
+    message.descriptor.Report &=
+        ~(original.descriptor.Report & (MQRO_COA_WITH_FULL_DATA | MQRO_COD_WITH_FULL_DATA));
+}
+
 std::string jms_queue(const std::string& queue, const std::string& queue_manager) {
     return "queue://" + queue_manager + '/' + queue;
 }

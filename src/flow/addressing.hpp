@@ -14,6 +14,9 @@ namespace quoin::flow {
 /// any other does not become one.
 void address_to(Message& message, const std::string& destination, std::optional<bool> for_jms);
 
+/// The sender has had its confirmations of arrival and delivery from the flow's own input queue.
+void drop_confirmations(Message& message, const Message& original);
+
 std::string jms_queue(const std::string& queue, const std::string& queue_manager);
 
 /// It has no identifiers yet.

@@ -132,6 +132,7 @@ Flow read_flow(const Fields& fields, const std::string& path,
     attempt([&] { scope.flow_name = flow.name = read_flow_name(fields.find("name"), path); });
     attempt([&] { scope.namespaces = read_namespaces(fields.find("namespaces")); });
     attempt([&] { read_limits(fields, flow); });
+    scope.size_limit = flow.size_limit;
     attempt([&] { read_origin(fields.require("from"), builder); });
     attempt([&] {
         const Yaml& steps = fields.require("steps");

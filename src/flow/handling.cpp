@@ -1,5 +1,7 @@
 #include "flow/handling.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "document/quantities.hpp"
@@ -11,6 +13,28 @@ void check_size(const Flow& flow, std::size_t size, Failure::Blame blame, std::s
     if (size > flow.size_limit) {
         throw Failure{blame, fmt::format("{} has {} bytes, and the flow's size_limit is {}", what,
                                          size, document::size_text(flow.size_limit))};
+    }
+}
+
+void check_whole(const Message& message, Failure::Blame blame) {
+    if (message.is_fragment()) {
+        throw Failure{blame,
+                      "its segments cannot be joined, since they differ in CCSID or encoding"};
+    }
+}
+
+/// A message must not send itself round for ever, nor pass for the flow's own state.
+void check_choice(const Flow& flow, const Put& put) {
+    using Role = QueueUse::Role;
+    const auto is_barred = [&](const QueueUse& use) {
+        const bool is_read = use.role == Role::input || use.role == Role::replies;
+        return use.name == put.queue &&
+               (use.role == Role::state ||
+                (is_read && put.choice == Put::Choice::by_message && put.queue_manager.empty()));
+    };
+    if (put.choice != Put::Choice::by_flow && std::ranges::any_of(flow.queues, is_barred)) {
+        throw Failure{Failure::Blame::sender,
+                      "the message has chosen " + put.queue + ", which the flow itself reads"};
     }
 }
 
@@ -28,6 +52,19 @@ struct LongestBody {
     }
 };
 
+void check_effects(const Flow& flow, const Job& job) {
+    for (const Effect& effect : job.effects) {
+        check_size(flow, std::visit(LongestBody{}, effect), Failure::Blame::flow, "the result");
+        if (const auto* put = std::get_if<Put>(&effect)) {
+            check_choice(flow, *put);
+        } else if (const auto* pause = std::get_if<Pause>(&effect)) {
+            for (const Leg& leg : pause->legs) {
+                check_choice(flow, leg.request);
+            }
+        }
+    }
+}
+
 void run_to_the_end(const Flow& flow, const Step* first, Job& job) {
     run_steps(first, job);
     if (job.effects.empty() && !job.is_delivered && !job.is_discarded) {
@@ -35,9 +72,7 @@ void run_to_the_end(const Flow& flow, const Step* first, Job& job) {
                       "the message reached the end of the flow without going anywhere. If that is "
                       "meant, add the step discard"};
     }
-    for (const Effect& effect : job.effects) {
-        check_size(flow, std::visit(LongestBody{}, effect), Failure::Blame::flow, "the result");
-    }
+    check_effects(flow, job);
 }
 
 }  // namespace
@@ -52,6 +87,7 @@ void start_job(const Flow& flow, Job& job) {
     if (!flow.entrance) {  // An entrance has its own check, before it reads a request.
         check_size(flow, job.original.body.bytes().size(), Failure::Blame::sender, "the message");
     }
+    check_whole(job.original, Failure::Blame::sender);
     run_to_the_end(flow, flow.first, job);
 }
 
@@ -60,7 +96,10 @@ void resume_job(const Flow& flow, const Junction& junction, const std::vector<Re
     const Step* next = within(junction, [&] {
         std::size_t size = 0;
         for (const Return& each : returns) {
-            size += each.reply ? each.reply->body.bytes().size() : 0;
+            if (each.reply) {
+                check_whole(*each.reply, Failure::Blame::back_end);
+                size += each.reply->body.bytes().size();
+            }
         }
         check_size(flow, size, Failure::Blame::back_end, "what the back ends replied");
         return junction.resume(job, returns);
@@ -74,6 +113,7 @@ void run_error_steps(const Flow& flow, const Failure& failure, Job& job) {
     job.variables["error:cause"] = failure.what();
     job.variables["error:step"] = failure.step;
     run_steps(flow.on_error, job);
+    check_effects(flow, job);
 }
 
 Failure after_failed_error_steps(const Failure& first, const Failure& second) {

@@ -61,7 +61,7 @@ void describe_body(std::string& headers, Representation own, const Representatio
 
 Message Message::unpack(kit::Message whole) {
     Message message{whole.descriptor};
-    if (message::is_header(representation_in(whole.descriptor).format)) {
+    if (message::is_header(representation_in(whole.descriptor).format) && !message.is_fragment()) {
         take_headers(message, whole.body);
     }
     const MQMD& descriptor = message.descriptor;

@@ -19,6 +19,9 @@ struct Message {
     /// For what a step has made, which is in UTF-8. A message of bytes stays one of bytes.
     void replace_body(Body other);
 
+    /// Whether it is only the start of a message whose segments could not be joined.
+    [[nodiscard]] bool is_fragment() const { return (descriptor.MsgFlags & MQMF_SEGMENT) != 0; }
+
     /// Whether its Format is MQSTR.
     [[nodiscard]] bool is_text() const;
 

@@ -76,27 +76,6 @@ Source nameless_source(std::string_view kind, const Scope& scope) {
     return {};
 }
 
-Splitter element_splitter(const XPath& path) {
-    return [path](const Body& body) {
-        std::vector<Body> parts;
-        for (const document::Element element :
-             value_or_fail(path.elements(body.xml()), Failure::Blame::flow)) {
-            parts.emplace_back(element.copy());
-        }
-        return parts;
-    };
-}
-
-Splitter item_splitter(const JsonPointer& pointer, const std::string& spelling) {
-    return [pointer, spelling](const Body& body) {
-        const Json* array = pointer.find(body.json());
-        if (array == nullptr || array->kind != Json::Kind::array) {
-            throw Failure{Failure::Blame::sender, "the message has no array at json:" + spelling};
-        }
-        return std::vector<Body>{array->items.begin(), array->items.end()};
-    };
-}
-
 }  // namespace
 
 std::string present_time() {
@@ -139,18 +118,6 @@ Source read_source(std::string_view kind, const std::string& name, const Yaml& p
     }
     const bool keeps_case = word != "header";
     return variable_source(word + ':' + (keeps_case ? name : absl::AsciiStrToLower(name)));
-}
-
-Splitter read_splitter(const Yaml& value, const Scope& scope) {
-    const document::Fields fields{value, {"xpath", "json"}};
-    if (fields.one_of({"xpath", "json"}) == 0) {
-        const Yaml& path = fields.require("xpath");
-        return element_splitter(
-            value_or_reject(XPath::compile(path.text(), scope.namespaces), path));
-    }
-    const Yaml& pointer = fields.require("json");
-    return item_splitter(value_or_reject(JsonPointer::parse(pointer.text()), pointer),
-                         pointer.text());
 }
 
 }  // namespace quoin::flow

@@ -7,7 +7,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "document/xpath.hpp"
 #include "document/yaml.hpp"
@@ -19,6 +18,7 @@ namespace quoin::flow {
 struct Scope {
     std::string flow_name;
     document::Namespaces namespaces;
+    std::size_t size_limit = 0;
 };
 
 /// Gives nothing if the message has no such piece. Throws Failure if its body cannot be parsed.
@@ -32,12 +32,6 @@ std::span<const std::string_view> source_kinds();
 
 Source read_source(std::string_view kind, const std::string& name, const document::Yaml& place,
                    const Scope& scope);
-
-/// Gives a body for each of some elements, or items of an array. Throws Failure.
-using Splitter = std::function<std::vector<Body>(const Body&)>;
-
-/// Takes `{xpath: …}` or `{json: …}`.
-Splitter read_splitter(const document::Yaml& value, const Scope& scope);
 
 template <typename T>
 T value_or_reject(Result<T> result, const document::Yaml& place) {

@@ -54,8 +54,10 @@ TEST(Orders, AreWellFormedAndOfTheExactSize) {
             ASSERT_EQ(stock.size(), size / 4);
             ASSERT_THAT(order, testing::HasSubstr("quantity"));
             for (const std::string& text : {order, stock}) {
-                ASSERT_TRUE(content == Content::xml ? document::Xml::parse(text).has_value()
-                                                    : document::Json::parse(text).has_value())
+                ASSERT_TRUE(
+                    content == Content::xml
+                        ? document::Xml::parse(text, document::Xml::Characters::utf8).has_value()
+                        : document::Json::parse(text).has_value())
                     << text;
             }
         }

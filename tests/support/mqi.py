@@ -44,6 +44,8 @@ class _Descriptor(ctypes.Structure):
         ("PutApplName", c_char * 28),
         *((name, c_char * 8) for name in ("PutDate", "PutTime")),
         ("ApplOriginData", c_char * 4),
+        ("GroupId", c_ubyte * 24),
+        *((name, c_int32) for name in ("MsgSeqNumber", "Offset", "MsgFlags", "OriginalLength")),
     )
 
     def write(self, fields: dict[str, Any]) -> None:
@@ -65,8 +67,9 @@ class _Descriptor(ctypes.Structure):
 
 
 _DEFAULTS = {
-    **{"StrucId": "MD", "Version": 1, "MsgType": DATAGRAM, "Expiry": -1, "Priority": -1},
+    **{"StrucId": "MD", "Version": 2, "MsgType": DATAGRAM, "Expiry": -1, "Priority": -1},
     **{"Encoding": NATIVE_ENCODING, "CodedCharSetId": 1208, "Format": "MQSTR", "Persistence": 1},
+    **{"MsgSeqNumber": 1, "OriginalLength": -1},
 }
 
 
@@ -199,7 +202,7 @@ class Client:
     def _read(self, handle: c_int32, flags: int, seconds: float = 0) -> Message | None:
         start = struct.pack("4siii", b"GMO ", 1, flags | _WAITING_WITH_RFH2, int(seconds * 1000))
         options = ctypes.create_string_buffer(start, 72)
-        descriptor, length = _Descriptor(StrucId=b"MD  ", Version=1), c_int32()
+        descriptor, length = _Descriptor(StrucId=b"MD  ", Version=2), c_int32()
         reason = self._call(
             *("MQGET", self._connection, handle, byref(descriptor), options),
             *(len(self._buffer), self._buffer, byref(length)),

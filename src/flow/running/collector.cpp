@@ -10,6 +10,16 @@
 namespace quoin::flow {
 namespace {
 
+/// Time passes for a message that waits in a state, as it would on a queue.
+void count_down_expiry(MQMD& descriptor, Moment since) {
+    using Tenths = std::chrono::duration<std::int64_t, std::deci>;
+    if (descriptor.Expiry > 0) {
+        const std::int64_t waited = std::chrono::floor<Tenths>(present_moment() - since).count();
+        descriptor.Expiry -=
+            static_cast<MQLONG>(std::clamp<std::int64_t>(waited, 0, descriptor.Expiry - 1));
+    }
+}
+
 class Collector final : public Instance {
 public:
     Collector(Flow flow, Crew& crew, std::size_t junction, Watch& watch)
@@ -86,6 +96,7 @@ private:
         for (std::size_t leg = 0; leg < replies.size(); ++leg) {
             state->returns[leg].reply = replies[leg];
         }
+        count_down_expiry(state->original.descriptor, round.deadline - junction_.timeout);
         errand.job = {state->original, state->original, std::move(state->variables)};
         // A ticket means nothing to another process.
         const Crew& crew = bench_.crew();

@@ -3,8 +3,8 @@
 
 #include "flow/running/flow_log.hpp"
 #include "flow/running/link.hpp"
+#include "flow/running/recollections.hpp"
 #include "flow/running/round.hpp"
-#include "flow/running/verdicts.hpp"
 #include "flow/web/reception.hpp"
 #include "kit/stop_signals.hpp"
 
@@ -17,7 +17,7 @@ struct Crew {
     Rounds& rounds;
     /// Null without an entrance.
     Desk* desk;
-    Verdicts verdicts = {};
+    Recollections recollections = {};
 };
 
 }  // namespace quoin::flow

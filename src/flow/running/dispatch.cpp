@@ -4,19 +4,21 @@
 #include <array>
 
 #include "base/escaping.hpp"
+#include "flow/addressing.hpp"
 
 namespace quoin::flow {
 namespace {
 
 /// Any put would be refused for these.
-constexpr std::array queue_manager_troubles{
-    MQRC_CONNECTION_BROKEN,     MQRC_CONNECTION_QUIESCING, MQRC_CONNECTION_STOPPING,
-    MQRC_Q_MGR_QUIESCING,       MQRC_Q_MGR_STOPPING,       MQRC_BACKED_OUT,
-    MQRC_Q_SPACE_NOT_AVAILABLE, MQRC_RESOURCE_PROBLEM,     MQRC_STORAGE_NOT_AVAILABLE,
-    MQRC_STORAGE_MEDIUM_FULL,   MQRC_HCONN_ERROR};
+constexpr std::array queue_manager_troubles{MQRC_CONNECTION_BROKEN,   MQRC_CONNECTION_QUIESCING,
+                                            MQRC_CONNECTION_STOPPING, MQRC_Q_MGR_QUIESCING,
+                                            MQRC_Q_MGR_STOPPING,      MQRC_BACKED_OUT,
+                                            MQRC_RESOURCE_PROBLEM,    MQRC_STORAGE_NOT_AVAILABLE,
+                                            MQRC_STORAGE_MEDIUM_FULL, MQRC_HCONN_ERROR};
 
 /// Any put to the same place would be.
 constexpr std::array destination_troubles{MQRC_Q_FULL,
+                                          MQRC_Q_SPACE_NOT_AVAILABLE,
                                           MQRC_PUT_INHIBITED,
                                           MQRC_Q_DELETED,
                                           MQRC_OBJECT_CHANGED,
@@ -27,9 +29,7 @@ constexpr std::array destination_troubles{MQRC_Q_FULL,
                                           MQRC_UNKNOWN_REMOTE_Q_MGR,
                                           MQRC_UNKNOWN_XMIT_Q,
                                           MQRC_CLUSTER_PUT_INHIBITED,
-                                          MQRC_CLUSTER_RESOLUTION_ERROR,
-                                          MQRC_PUBLICATION_FAILURE,
-                                          MQRC_NO_DESTINATIONS_AVAILABLE};
+                                          MQRC_CLUSTER_RESOLUTION_ERROR};
 
 void judging_refusal(bool is_chosen_by_flow, const auto& send) {
     try {
@@ -70,8 +70,40 @@ void put_packed(Link& link, const Put& address, kit::Message message) {
     });
 }
 
-Message with_cause(Message message, const Flow& flow, const Failure& failure) {
+/// It keeps its sender's context, if the flow has the authority.
+bool put_aside_unless(std::initializer_list<MQLONG> reasons, Link& link, const std::string& queue,
+                      const kit::Message& message) {
+    try {
+        return put_unless(reasons, link, {.queue = queue, .keeps_context = true}, message);
+    } catch (const Refused& refusal) {
+        if (refusal.reason != MQRC_NOT_AUTHORIZED) {
+            throw;
+        }
+        return put_unless(reasons, link, {.queue = queue}, message);
+    }
+}
+
+bool is_persistent(const Leg& leg) {
+    return leg.request.message.descriptor.Persistence == MQPER_PERSISTENT;
+}
+
+/// It is to stay until somebody has looked at it, and that is no delivery.
+Message as_evidence(const Message& message) {
+    Message copy = message;
+    copy.descriptor.Expiry = MQEI_UNLIMITED;
+    drop_confirmations(copy, message);
+    return copy;
+}
+
+Message with_cause(const Message& failed, const Flow& flow, const Failure& failure) {
     constexpr std::size_t longest_cause = 2000;
+    Message message = as_evidence(failed);
+    if (message.is_fragment()) {
+        return message;  // If it grew, the offsets of the other segments would be wrong.
+    }
+    if (failed.descriptor.Expiry != MQEI_UNLIMITED) {
+        message.properties.set("FlowExpiry", failed.descriptor.Expiry);
+    }
     message.properties.set("FlowName", flow.name);
     message.properties.set("FlowStep", failure.step);
     message.properties.set(
@@ -99,29 +131,37 @@ void dispatch(Link& link, const Pause& pause, const Round& round, State state) {
         put_packed(link, leg.request, std::move(request));
         state.returns.push_back({leg.name, leg.is_repeated});
     }
-    put_packed(link, {pause.junction->state_queue}, state.encode(round));
+    kit::Message stored = state.encode(round);
+    if (std::ranges::any_of(pause.legs, is_persistent)) {
+        stored.descriptor.Persistence = MQPER_PERSISTENT;
+    }
+    put_packed(link, {pause.junction->state_queue}, std::move(stored));
 }
 
 void dispatch_error(Link& link, const Flow& flow, const Message& message, const Failure& failure) {
     const auto put = [&](std::initializer_list<MQLONG> excuses, const kit::Message& whole) {
-        const auto put_as = [&](bool keeps_context) {
-            return put_unless(excuses, link,
-                              {.queue = flow.error_queue, .keeps_context = keeps_context}, whole);
-        };
-        try {
-            return put_as(true);
-        } catch (const Refused& refusal) {
-            if (refusal.reason != MQRC_NOT_AUTHORIZED) {
-                throw;
-            }
-            return put_as(false);
-        }
+        return put_aside_unless(excuses, link, flow.error_queue, whole);
     };
+    const std::initializer_list<MQLONG> too_much{MQRC_MSG_TOO_BIG_FOR_Q,
+                                                 MQRC_MSG_TOO_BIG_FOR_Q_MGR,
+                                                 MQRC_DATA_LENGTH_ERROR,
+                                                 MQRC_PROPERTIES_TOO_BIG,
+                                                 MQRC_RFH_ERROR,
+                                                 MQRC_RFH_FORMAT_ERROR,
+                                                 MQRC_SEGMENTATION_NOT_ALLOWED};
+    kit::Message explained = with_cause(message, flow, failure).pack();
+    if (put(too_much, explained)) {
+        return;
+    }
     // If there is no room for the cause, the log still has it.
-    if (!put({MQRC_MSG_TOO_BIG_FOR_Q, MQRC_MSG_TOO_BIG_FOR_Q_MGR, MQRC_DATA_LENGTH_ERROR,
-              MQRC_PROPERTIES_TOO_BIG, MQRC_RFH_ERROR, MQRC_RFH_FORMAT_ERROR},
-             with_cause(message, flow, failure).pack())) {
-        put({}, message.pack());
+    kit::Message bare = as_evidence(message).pack();
+    if (put(too_much, bare)) {
+        return;
+    }
+    explained.descriptor.MsgFlags |= MQMF_SEGMENTATION_ALLOWED;
+    bare.descriptor.MsgFlags |= MQMF_SEGMENTATION_ALLOWED;
+    if (!put(too_much, explained)) {
+        put({}, bare);
     }
 }
 

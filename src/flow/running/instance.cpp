@@ -35,21 +35,33 @@ public:
 
 private:
     void serve_one() override {
+        // An idle connection would not hear that the queue manager is waiting for it to end.
+        constexpr std::chrono::seconds longest_idleness{3};
+        const auto now = std::chrono::steady_clock::now;
+        if (std::optional<Visit> visit = bench_.crew().desk->next(kit::StopSignals::interval)) {
+            serve(*visit);
+            last_served_ = now();
+        } else if (now() - last_served_ > longest_idleness) {
+            bench_.recover();
+        }
+    }
+
+    void serve(Visit& visit) {
         const Flow& flow = bench_.flow();
         Desk& desk = *bench_.crew().desk;
-        std::optional<Visit> visit = desk.next(kit::StopSignals::interval);
-        if (!visit) {
-            return;
-        }
-        Errand errand{.ticket = visit->ticket};
+        Errand errand{.ticket = visit.ticket};
         const auto refuse = [&](const Failure& failure) {
             desk.respond(errand.ticket, fault_for(*flow.entrance, errand.job.variables, failure));
         };
         try {
-            admit(*flow.entrance, visit->request, std::move(visit->body), errand.job);
+            admit(*flow.entrance, visit.request, std::move(visit.body), errand.job);
             bench_.handle(errand, [&](Job& job) { start_job(flow, job); });
         } catch (const Failure& failure) {
             refuse(failure);
+        } catch (const InDoubt& doubt) {
+            bench_.recover();
+            report(doubt);
+            refuse({Failure::Blame::flow, doubt.what()});
         } catch (const Outage& outage) {
             // A request has no queue to stay on, so it is for the caller to try again.
             bench_.recover();
@@ -59,6 +71,8 @@ private:
             refuse(unavailable);
         }
     }
+
+    std::chrono::steady_clock::time_point last_served_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

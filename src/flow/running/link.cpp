@@ -45,6 +45,13 @@ MQGMO options_for_get(MQLONG match, kit::Wait wait = {}) {
     return options;
 }
 
+/// It was too long for its last queue, so it may be for the next.
+void mark_as_joined(MQMD& descriptor) {
+    descriptor.MsgFlags &= ~(MQMF_SEGMENT | MQMF_LAST_SEGMENT);
+    descriptor.MsgFlags |= MQMF_SEGMENTATION_ALLOWED;
+    descriptor.OriginalLength = MQOL_UNDEFINED;
+}
+
 }  // namespace
 
 Link::Link(const QueueManagerChoice& choice)
@@ -98,10 +105,28 @@ void Link::subscribe(const Subscription& subscription, const std::string& queue)
 
 std::optional<kit::Message> Link::get(const std::string& queue, const MQGMO& options,
                                       const MQMD& pattern) {
-    auto message =
-        explained([&] { return handle_for(queue, {}, for_input).get(options, pattern); });
-    has_work_ |= message.has_value();
-    return message;
+    return explained([&] {
+        Object& object = handle_for(queue, {}, for_input);
+        std::optional<kit::Message> message = object.get(options, pattern);
+        if (!message) {
+            return message;
+        }
+        has_work_ = true;
+        if ((message->descriptor.MsgFlags & MQMF_LAST_SEGMENT) != 0) {
+            mark_as_joined(message->descriptor);
+        } else if ((message->descriptor.MsgFlags & MQMF_SEGMENT) != 0) {
+            get_leftover_segments(object, message->descriptor);
+        }
+        return message;
+    });
+}
+
+void Link::get_leftover_segments(Object& queue, const MQMD& first) {
+    MQGMO options = options_for_get(MQMO_MATCH_GROUP_ID | MQMO_MATCH_MSG_SEQ_NUMBER);
+    options.Options &= ~MQGMO_COMPLETE_MSG;
+    while (std::optional<kit::Message> segment = queue.get(options, first)) {
+        leftovers_.push_back(std::move(*segment));
+    }
 }
 
 std::optional<kit::Message> Link::get(const std::string& queue, kit::Wait wait) {
@@ -188,8 +213,11 @@ void Link::commit() {
     explained([&] {
         kit::Status status;
         MQCMIT(connection_.handle, &status.completion, &status.reason);
-        if (status.completion !=
-            MQCC_OK) {  // One that was backed out instead may be a mere warning.
+        if (status.reason == MQRC_CONNECTION_BROKEN) {
+            throw InDoubt{"the connection broke during the commit, which may have taken effect"};
+        }
+        // One that was backed out instead may be a mere warning.
+        if (status.completion != MQCC_OK) {
             throw kit::Error{"commit", status.reason};
         }
     });
@@ -197,6 +225,7 @@ void Link::commit() {
 
 void Link::back_out() {
     has_work_ = false;
+    leftovers_.clear();
     // If this fails the connection is lost, which backs out too.
     kit::Status ignored;
     MQBACK(connection_.handle, &ignored.completion, &ignored.reason);

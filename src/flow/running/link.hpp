@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "flow/flow.hpp"
 #include "kit/calls.hpp"
@@ -28,6 +30,12 @@ public:
     MQLONG reason;
 };
 
+/// The connection broke during a commit, which may have taken effect.
+class InDoubt : public Outage {
+public:
+    using Outage::Outage;
+};
+
 /// A message that has been browsed, without its data.
 struct Sighting {
     MQMD descriptor;
@@ -44,13 +52,17 @@ public:
     /// Makes the durable subscription, or brings it up to date.
     void subscribe(const Subscription& subscription, const std::string& queue);
 
-    // These give whole messages, unconverted, with their properties in an MQRFH2.
+    // These give whole messages, unconverted, with their properties in an MQRFH2. Only one whose
+    // segments could not be joined is still marked as a segment.
     std::optional<kit::Message> get(const std::string& queue, kit::Wait wait);
     std::optional<kit::Message> get_by_message_id(const std::string& queue,
                                                   const kit::MessageId& identifier);
     std::optional<kit::Message> get_by_correlation_id(const std::string& queue,
                                                       const kit::MessageId& identifier);
     std::optional<kit::Message> get_by_token(const std::string& queue, const Token& token);
+
+    /// The other segments of any such messages, which this unit of work has got too.
+    std::vector<kit::Message> take_leftover_segments() { return std::exchange(leftovers_, {}); }
 
     /// The first message that this link has not seen yet. One that is backed out is new again.
     std::optional<Sighting> browse_new(const std::string& queue, kit::Wait wait);
@@ -71,10 +83,13 @@ private:
     std::optional<kit::Message> get(const std::string& queue, const MQGMO& options,
                                     const MQMD& pattern);
 
+    void get_leftover_segments(Object& queue, const MQMD& first);
+
     kit::detail::Link connection_;
     /// By queue, queue manager and options.
     std::map<std::tuple<std::string, std::string, MQLONG>, Object, std::less<>> handles_;
     bool has_work_ = false;
+    std::vector<kit::Message> leftovers_;
 };
 
 }  // namespace quoin::flow

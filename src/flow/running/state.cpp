@@ -29,6 +29,8 @@ kit::Message State::encode(const Round& round) const {
     kit::Message message{std::string{text_of(head)} + whole.body};
     pad_into(message.descriptor.Format, state_format);
     message.descriptor.Persistence = whole.descriptor.Persistence;
+    // It is a little longer than a message that may only just have fitted its own queue.
+    message.descriptor.MsgFlags = MQMF_SEGMENTATION_ALLOWED;
     std::ranges::copy(round.identifier(), message.descriptor.MsgId);
     return message;
 }

@@ -11,12 +11,16 @@ std::optional<Due> Watch::next(const kit::StopSignals& stop) {
         }
         return due;
     } catch (const Outage&) {
-        // The marks of what has been seen end with the connection, so the next sees it all again.
-        link_.reset();
-        const std::scoped_lock lock{agenda_mutex_};
-        agenda_ = Agenda{own_run_};
+        start_over();
         throw;
     }
+}
+
+void Watch::start_over() {
+    // The marks of what has been seen end with the connection, so the next sees it all again.
+    link_.reset();
+    const std::scoped_lock lock{agenda_mutex_};
+    agenda_ = Agenda{own_run_};
 }
 
 void Watch::look_again(Due due) {
@@ -27,8 +31,14 @@ void Watch::look_again(Due due) {
 std::optional<Due> Watch::look() {
     // States matter only for timeouts. Most rounds have ended before a sweep would have seen them.
     constexpr std::chrono::milliseconds sweep_interval{100};
+    // Rounds that another process has ended would otherwise stay until their deadlines.
+    constexpr std::chrono::minutes agenda_lifetime{5};
+    if (link_ && std::chrono::steady_clock::now() - connected_at_ > agenda_lifetime) {
+        start_over();
+    }
     if (!link_) {
         link_.emplace(queue_manager_);
+        connected_at_ = std::chrono::steady_clock::now();
     }
     std::unique_lock lock{agenda_mutex_};
     if (std::chrono::steady_clock::now() >= next_sweep_) {

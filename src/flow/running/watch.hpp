@@ -29,6 +29,7 @@ public:
 
 private:
     std::optional<Due> look();
+    void start_over();
 
     const QueueManagerChoice& queue_manager_;
     const Junction& junction_;
@@ -37,6 +38,7 @@ private:
     /// Held while browsing, which may wait.
     std::mutex turn_;
     std::optional<Link> link_;
+    std::chrono::steady_clock::time_point connected_at_;
     std::chrono::steady_clock::time_point next_sweep_;
 
     std::mutex agenda_mutex_;

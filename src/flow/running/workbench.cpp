@@ -37,6 +37,18 @@ void open_queues(Link& link, const Flow& flow) {
     }
 }
 
+std::optional<Verdict> verdict_on_backouts(const Flow& flow, MQLONG backouts) {
+    if (backouts < flow.backout_limit) {
+        return std::nullopt;
+    }
+    // If it has come back even from being set aside, `on_error` may be what ends the process.
+    return Verdict{{Failure::Blame::flow,
+                    fmt::format("it has been backed out {} times, and backout_limit is {}",
+                                backouts, flow.backout_limit)},
+                   {},
+                   backouts > flow.backout_limit + 1};
+}
+
 std::string occasion_of(const Sighting& message) {
     // A queue manager that is restored from a backup gives out some tokens again.
     const MQMD& descriptor = message.descriptor;
@@ -69,57 +81,77 @@ void Workbench::recover() {
     }
 }
 
-std::optional<Verdict> Workbench::verdict_on(const Sighting& message) const {
-    const MQLONG backouts = message.descriptor.BackoutCount;
-    std::optional<Verdict> verdict =
-        backouts > 0 ? crew_.verdicts.find(message.token) : std::nullopt;
-    if (verdict || backouts < flow_.backout_limit) {
-        return verdict;
-    }
-    // If it has come back even from being set aside, `on_error` may be what ends the process.
-    return Verdict{{Failure::Blame::flow,
-                    fmt::format("it has been backed out {} times, and backout_limit is {}",
-                                backouts, flow_.backout_limit)},
-                   {},
-                   backouts > flow_.backout_limit + 1};
-}
-
 void Workbench::handle(Errand& errand, const Sighting& message, Work work) {
     errand.occasion = occasion_of(message);
-    if (std::optional<Verdict> verdict = attempt(errand, verdict_on(message), work)) {
-        crew_.verdicts.note(message.token, std::move(*verdict));
-        link().back_out();
-    } else if (message.descriptor.BackoutCount > 0) {
-        crew_.verdicts.forget(message.token);
+    Recollection known = crew_.recollections.take(errand.occasion);
+    if (!known.verdict) {
+        known.verdict = verdict_on_backouts(flow_, message.descriptor.BackoutCount);
     }
+    try {
+        if (attempt(errand, known, work)) {
+            return;
+        }
+    } catch (const Outage&) {
+        crew_.recollections.keep(errand.occasion, std::move(known));
+        throw;
+    }
+    crew_.recollections.keep(errand.occasion, std::move(known));
+    link().back_out();
 }
 
 void Workbench::handle(Errand& errand, Work work) {
     errand.occasion = fmt::format("{} {}", crew_.rounds.run(), errand.ticket);
-    std::optional<Verdict> verdict;
-    while ((verdict = attempt(errand, std::move(verdict), work))) {
-        if (link_) {
-            link_->back_out();
+    Recollection known;
+    const auto settle = [&](Work steps) {
+        while (!attempt(errand, known, steps)) {
+            if (link_) {
+                link_->back_out();
+            }
         }
+    };
+    try {
+        settle(work);
+    } catch (const Refused& refusal) {
+        if (refusal.reason != MQRC_CONNECTION_BROKEN) {
+            throw;
+        }
+        // It may have broken while it was idle. The steps need no connection, so they have run.
+        recover();
+        settle([](Job&) {});
     }
 }
 
-std::optional<Verdict> Workbench::attempt(Errand& errand, std::optional<Verdict> verdict,
-                                          Work work) {
+std::optional<Failure> Workbench::run(Job& job, std::vector<MadeCall>& calls, Work work) {
+    RecollectingCaller caller{caller_.get(), calls};
+    job.caller = &caller;
+    std::optional<Failure> failure = failure_in([&] { work(job); });
+    job.caller = nullptr;
+    return failure;
+}
+
+bool Workbench::attempt(Errand& errand, Recollection& known, Work work) {
     Job& job = errand.job;
-    job.caller = caller_.get();
-    if (verdict) {
-        job.variables.merge(Variables{verdict->variables});
-    } else if (std::optional<Failure> failure = failure_in([&] { work(job); })) {
-        verdict = Verdict{std::move(*failure)};
+    if (known.verdict) {
+        job.variables.merge(Variables{known.verdict->variables});
+    } else if (std::optional<Failure> failure = run(job, known.calls, work)) {
+        known = {Verdict{std::move(*failure), job.variables}};
     }
     try {
-        verdict ? fail(errand, *verdict) : succeed(errand);
-        return std::nullopt;
+        known.verdict ? fail(errand, *known.verdict, known.calls) : succeed(errand);
+        return true;
     } catch (const Failure& refusal) {
-        return Verdict{verdict ? after_failed_error_steps(verdict->failure, refusal) : refusal,
-                       job.variables, verdict.has_value()};
+        const std::optional<Verdict>& first = known.verdict;
+        known = {Verdict{first ? after_failed_error_steps(first->failure, refusal) : refusal,
+                         job.variables, first.has_value()}};
+        return false;
     }
+}
+
+void Workbench::respond(Ticket ticket, http::Response response) {
+    if (!crew_.desk->is_waiting(ticket)) {
+        crew_.log.warning(flow_.name + ": a request was handled, but its caller had gone");
+    }
+    crew_.desk->respond(ticket, std::move(response));
 }
 
 void Workbench::succeed(Errand& errand) {
@@ -134,14 +166,16 @@ void Workbench::succeed(Errand& errand) {
         link_->commit();
     }
     if (response) {
-        crew_.desk->respond(errand.ticket, std::move(*response));
+        respond(errand.ticket, std::move(*response));
     }
 }
 
-void Workbench::fail(Errand& errand, Verdict& verdict) {
+void Workbench::fail(Errand& errand, Verdict& verdict, std::vector<MadeCall>& calls) {
     Job& job = errand.job;
     if (!verdict.have_error_steps_failed) {
-        if (const auto second = failure_in([&] { run_error_steps(flow_, verdict.failure, job); })) {
+        if (const auto second = run(job, calls, [&](Job& failed) {
+                run_error_steps(flow_, verdict.failure, failed);
+            })) {
             verdict = {after_failed_error_steps(verdict.failure, *second), {}, true};
         }
     }
@@ -159,7 +193,7 @@ void Workbench::fail(Errand& errand, Verdict& verdict) {
     messages.insert(messages.end(), errand.replies.begin(), errand.replies.end());
     set_aside(messages, verdict.failure);
     if (response) {
-        crew_.desk->respond(errand.ticket, std::move(*response));
+        respond(errand.ticket, std::move(*response));
     }
 }
 
@@ -169,6 +203,9 @@ void Workbench::set_aside(const std::vector<Message>& messages, const Failure& f
         dispatch_error(link(), flow_, message, failure);
     }
     if (link_) {
+        for (kit::Message& segment : link_->take_leftover_segments()) {
+            dispatch_error(*link_, flow_, Message::unpack(std::move(segment)), failure);
+        }
         link_->commit();
     }
     const auto identifier =
@@ -194,10 +231,19 @@ void Workbench::perform(const Errand& errand, std::string_view stage) {
                      {job.original, job.variables, still_waiting});
         }
     }
-    // These come last, because they cannot be undone.
-    for (std::size_t count = 0; const Effect& effect : job.effects) {
-        if (const auto* entry = std::get_if<LogEntry>(&effect)) {
-            logbook_.write(*entry, fmt::format("{} {} {}", errand.occasion, stage, ++count));
+    write_logs(errand, stage);  // Last, because it cannot be undone.
+}
+
+void Workbench::write_logs(const Errand& errand, std::string_view stage) {
+    // Files come after tables, which are likelier to refuse and can tell a repeat.
+    for (const bool is_for_files : {false, true}) {
+        for (std::size_t place = 0; const Effect& effect : errand.job.effects) {
+            const auto* entry = std::get_if<LogEntry>(&effect);
+            place += entry != nullptr ? 1 : 0;
+            if (entry != nullptr &&
+                (entry->target->kind == LogTarget::Kind::file) == is_for_files) {
+                logbook_.write(*entry, fmt::format("{} {} {}", errand.occasion, stage, place));
+            }
         }
     }
 }

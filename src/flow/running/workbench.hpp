@@ -53,12 +53,14 @@ public:
     void recover();
 
 private:
-    /// Gives a verdict if the unit of work cannot be committed, and must be backed out.
-    std::optional<Verdict> attempt(Errand& errand, std::optional<Verdict> verdict, Work work);
+    /// False if the unit of work must be backed out. Then `known` has the verdict.
+    bool attempt(Errand& errand, Recollection& known, Work work);
+    std::optional<Failure> run(Job& job, std::vector<MadeCall>& calls, Work work);
     void succeed(Errand& errand);
-    void fail(Errand& errand, Verdict& verdict);
+    void fail(Errand& errand, Verdict& verdict, std::vector<MadeCall>& calls);
     void perform(const Errand& errand, std::string_view stage);
-    [[nodiscard]] std::optional<Verdict> verdict_on(const Sighting& message) const;
+    void write_logs(const Errand& errand, std::string_view stage);
+    void respond(Ticket ticket, http::Response response);
 
     Flow flow_;
     Crew& crew_;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <iterator>
 
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
+#include "base/escaping.hpp"
 #include "flow/addressing.hpp"
 #include "flow/junction.hpp"
+#include "flow/splitter.hpp"
 #include "flow/steps/destination.hpp"
 #include "flow/steps/kinds.hpp"
 
@@ -27,11 +30,19 @@ auto reading_reply(const Return& leg, const auto& read) {
     }
 }
 
+/// For a reply that would lose bytes as text.
+std::string base64_of(const Body& body) {
+    return absl::Base64Escape({body.bytes().data(), body.bytes().size()});
+}
+
 void embed(const Body& body, document::Element parent) {
     if (body.language() == Language::xml) {
         parent.add_copy(body.xml().root());
-    } else {
+    } else if (document::fits_in_xml(body.text())) {
         parent.add_text(body.text());
+    } else {
+        parent.set_attribute("encoding", "base64");
+        parent.add_text(base64_of(body));
     }
 }
 
@@ -55,8 +66,16 @@ Body combine_as_xml(const std::vector<Return>& returns, const Body* request) {
 }
 
 document::Json as_json(const Body& body) {
-    return body.language() == Language::json ? body.json()
-                                             : document::Json::string(std::string{body.text()});
+    using document::Json;
+    if (body.language() == Language::json) {
+        return body.json();
+    }
+    if (is_text(body.text())) {
+        return Json::string(std::string{body.text()});
+    }
+    Json bytes = Json::object();
+    bytes.add("base64", Json::string(base64_of(body)));
+    return bytes;
 }
 
 /// Each name in `repeated` has an array, even if `for_each` found nothing to send.
@@ -105,15 +124,15 @@ public:
     }
 
     const Step* run(Job& job) const override {
+        const std::vector<Parts> all_parts = split(job.message.body);
         Pause pause{this};
-        for (const Spoke& spoke : spokes_) {
-            if (!spoke.split) {
-                add_leg(spoke, job.message, job, pause);
-                continue;
-            }
-            for (Body& part : spoke.split(job.message.body)) {
+        for (std::size_t place = 0; const Spoke& spoke : spokes_) {
+            const Parts& parts = all_parts[place++];
+            for (std::size_t index = 0; index < parts.count; ++index) {
                 Message message = job.message;
-                message.replace_body(std::move(part));
+                if (parts.make) {
+                    message.replace_body(parts.make(index));
+                }
                 add_leg(spoke, std::move(message), job, pause);
             }
         }
@@ -163,16 +182,27 @@ private:
         spokes_.push_back(std::move(spoke));
     }
 
+    /// For each spoke. All are counted first, since their steps may make calls.
+    [[nodiscard]] std::vector<Parts> split(const Body& body) const {
+        std::vector<Parts> all_parts;
+        std::size_t count = 0;
+        for (const Spoke& spoke : spokes_) {
+            count += all_parts.emplace_back(spoke.split ? spoke.split(body) : Parts{1}).count;
+        }
+        if (count > most_legs) {
+            throw Failure{Failure::Blame::sender,
+                          fmt::format("the message would need {} requests, and the limit is {}",
+                                      count, most_legs)};
+        }
+        return all_parts;
+    }
+
     void add_leg(const Spoke& spoke, Message message, Job& job, Pause& pause) const {
         Job side{job.original, std::move(message), job.variables, job.caller};
         run_steps(spoke.first, side);
         std::ranges::move(side.effects, std::back_inserter(job.effects));
         if (side.is_discarded) {
             return;
-        }
-        if (pause.legs.size() == most_legs) {
-            throw Failure{Failure::Blame::sender,
-                          fmt::format("the message would need more than {} requests", most_legs)};
         }
         Leg leg{spoke.name, spoke.split != nullptr, spoke.back_end.address(side.message, side)};
         make_request(leg.request.message, reply_queue);

@@ -43,6 +43,7 @@ Put Destination::address(Message message, const Job& job) const {
     Put put{fill_name(queue_, job), fill_name(queue_manager_, job),
             is_fixed ? Put::Choice::by_flow : Put::Choice::by_message, std::move(message),
             keeps_context_};
+    drop_confirmations(put.message, job.original);
     address_to(put.message, jms_queue(put.queue, put.queue_manager), for_jms_);
     return put;
 }

@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include "flow/room.hpp"
+#include "flow/splitter.hpp"
 #include "flow/steps/kinds.hpp"
 #include "flow/steps/rewriting.hpp"
 
@@ -12,12 +14,15 @@ namespace {
 using document::Json;
 
 /// It may change the job's body while it runs.
-using Shape = std::function<Json(Job&)>;
+using Shape = std::function<Json(Job&, Room&)>;
 
 Shape read_shape(const Yaml& value, const Builder& builder);
 
 Shape constant_shape(const Json& value) {
-    return [value](Job&) { return value; };
+    return [value](const Job&, Room& room) {
+        room.use(value.text.size() + 1);
+        return value;
+    };
 }
 
 /// A value of the message's own JSON keeps its type.
@@ -27,7 +32,7 @@ Shape copying_shape(const Template::Hole& hole, const Yaml& place) {
         fallback = Json::parse(*hole.fallback).value_or(Json::string(*hole.fallback));
     }
     return [pointer = value_or_reject(document::JsonPointer::parse(hole.name), place), fallback,
-            absence = hole.absence()](const Job& job) {
+            absence = hole.absence()](const Job& job, Room&) {
         const Json* found = pointer.find(job.message.body.json());
         if (found == nullptr && !fallback) {
             throw Failure{absence};
@@ -50,7 +55,11 @@ Shape read_scalar_shape(const Yaml& value, const Builder& builder) {
         hole != nullptr && document::is_same_word(hole->kind, "json")) {
         return copying_shape(*hole, value);
     }
-    return [text](const Job& job) { return Json::string(text.fill(job)); };
+    return [text](const Job& job, Room& room) {
+        Json made = json_string_of(text.fill(job));
+        room.use(made.text.size());
+        return made;
+    };
 }
 
 Json number_from(const std::string& text) {
@@ -69,12 +78,13 @@ Json boolean_from(const std::string& text) {
 }
 
 Shape repeating_shape(const Splitter& split, const Shape& item) {
-    return [split, item](Job& job) {
+    return [split, item](Job& job, Room& room) {
         const Body whole = job.message.body;
         Json array = Json::array();
-        for (Body& part : split(whole)) {
-            job.message.body = std::move(part);
-            array.items.push_back(item(job));
+        const Parts parts = split(whole);
+        for (std::size_t index = 0; index < parts.count; ++index) {
+            job.message.body = parts.make(index);
+            array.items.push_back(item(job, room));
         }
         job.message.body = whole;
         return array;
@@ -92,8 +102,10 @@ Shape read_instruction(const Yaml& value, const Builder& builder) {
         stray->reject("$map goes with $each");
     }
     return [text = builder.read_template(value.items.front()),
-            convert = kind == 0 ? number_from : boolean_from](const Job& job) {
-        return convert(std::string{absl::StripAsciiWhitespace(text.fill(job))});
+            convert = kind == 0 ? number_from : boolean_from](const Job& job, Room& room) {
+        const std::string filled = text.fill(job);
+        room.use(filled.size());
+        return convert(std::string{absl::StripAsciiWhitespace(filled)});
     };
 }
 
@@ -120,11 +132,11 @@ Shape read_shape(const Yaml& value, const Builder& builder) {
     for (const Yaml& item : value.items) {
         parts.push_back(read_shape(item, builder));
     }
-    return [empty, parts = std::move(parts)](Job& job) {
+    return [empty, parts = std::move(parts)](Job& job, Room& room) {
         Json made = empty;
         made.items.reserve(parts.size());
         for (const Shape& part : parts) {
-            made.items.push_back(part(job));
+            made.items.push_back(part(job, room));
         }
         return made;
     };
@@ -137,7 +149,10 @@ std::unique_ptr<Step> read_map(const Yaml& value, Builder& builder) {
         value.reject("map needs the shape of the JSON that it is to make");
     }
     return std::make_unique<Rewriting>(
-        [shape = read_shape(value, builder)](Job& job) { return Body{shape(job)}; });
+        [shape = read_shape(value, builder), limit = builder.flow().size_limit](Job& job) {
+            Room room{limit};
+            return Body{shape(job, room)};
+        });
 }
 
 }  // namespace quoin::flow

@@ -2,11 +2,23 @@
 #pragma once
 
 #include <functional>
+#include <ranges>
 #include <utility>
 
+#include "base/escaping.hpp"
 #include "flow/step.hpp"
 
 namespace quoin::flow {
+
+/// Throws Failure rather than lose a byte.
+inline document::Json json_string_of(std::string text) {
+    for (const auto run : std::views::split(text, '\0')) {
+        if (!is_text({run.begin(), run.end()})) {
+            throw Failure{Failure::Blame::sender, "a piece of the message is not text in UTF-8"};
+        }
+    }
+    return document::Json::string(std::move(text));
+}
 
 class Rewriting final : public Step {
 public:

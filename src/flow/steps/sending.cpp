@@ -38,6 +38,7 @@ public:
 
     const Step* run(Job& job) const override {
         Publication publication{topic_.fill(job), job.message, is_retained_, topic_.is_constant()};
+        drop_confirmations(publication.message, job.original);
         address_to(publication.message, "topic://" + publication.topic, for_jms_);
         job.effects.emplace_back(std::move(publication));
         return next;

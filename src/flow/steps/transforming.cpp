@@ -53,9 +53,17 @@ std::vector<std::string> read_names(const Yaml* list) {
     return names;
 }
 
+std::string as_xml_text(std::string_view piece) {
+    if (!document::fits_in_xml(piece)) {
+        throw Failure{Failure::Blame::sender,
+                      "a piece of the message has bytes that XML cannot hold"};
+    }
+    return document::escape_for_xml(piece);
+}
+
 /// For the inside of a string.
-std::string escape_for_json(std::string_view text) {
-    const std::string quoted = document::Json::string(std::string{text}).write();
+std::string as_json_text(std::string_view piece) {
+    const std::string quoted = json_string_of(std::string{piece}).write();
     return quoted.substr(1, quoted.size() - 2);
 }
 
@@ -108,8 +116,7 @@ std::unique_ptr<Step> read_to_xml(const Yaml& value, Builder& builder) {
 }
 
 std::unique_ptr<Step> read_body(const Yaml& value, Builder& builder) {
-    constexpr std::array<Template::Escape, 3> escapes{document::escape_for_xml, escape_for_json,
-                                                      nullptr};
+    constexpr std::array<Template::Escape, 3> escapes{as_xml_text, as_json_text, nullptr};
     const std::size_t language =
         Fields{value, {"xml", "json", "text"}}.one_of({"xml", "json", "text"});
     return std::make_unique<Rewriting>([text = builder.read_template(value.items.front()),
