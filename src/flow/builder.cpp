@@ -47,6 +47,8 @@ const StepKind& kind_named(const Yaml& name) {
     return step_kinds.at(name.choice(names));
 }
 
+const Yaml& name_in(Yaml&& step) = delete;
+
 /// The name of a step, which is all that there is of one such as `reply`.
 const Yaml& name_in(const Yaml& step) {
     if (step.is_scalar()) {

@@ -70,6 +70,7 @@ private:
 /// It has no options if the value is in the short form.
 Fields long_form(const Yaml& value, std::initializer_list<std::string_view> options);
 const Yaml& main_option(const Yaml& value, const Fields& fields, std::string_view key);
+const Yaml& main_option(Yaml&& value, const Fields& fields, std::string_view key) = delete;
 
 std::optional<bool> read_flag(const Fields& fields, std::string_view key);
 

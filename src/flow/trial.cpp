@@ -1,5 +1,6 @@
 #include "flow/trial.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include "flow/handling.hpp"
@@ -16,9 +17,9 @@ public:
     WebReply call(const WebRequest& request) override {
         calls_.push_back(request);
         // The longest start of the URL comes last.
-        for (auto each = back_ends_.rbegin(); each != back_ends_.rend(); ++each) {
-            if (request.url.starts_with(each->first)) {
-                return {.body = each->second};
+        for (const auto& [start, answer] : std::views::reverse(back_ends_)) {
+            if (request.url.starts_with(start)) {
+                return {.body = answer};
             }
         }
         throw Failure{Failure::Blame::back_end,

@@ -137,7 +137,8 @@ def test_a_file_past_a_limit_is_refused(quoin, content, word):
 
 
 def test_mqsc_defines_each_local_queue_once(quoin):
-    steps = f"put: OUT\n  - put: {{queue: FAR, queue_manager: QM2}}\n  - request: {{{REQUEST}, timeout: 1s}}"
+    far = "put: {queue: FAR, queue_manager: QM2}"
+    steps = f"put: OUT\n  - {far}\n  - request: {{{REQUEST}, timeout: 1s}}"
     script = quoin("mqsc", step(steps)).stdout
     assert [line.split("'")[1] for line in script.splitlines()] == [
         "ERRORS",

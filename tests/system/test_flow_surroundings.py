@@ -20,7 +20,8 @@ ASKING = """
 
 def test_the_caller_and_the_back_end_may_be_on_another_queue_manager(network, qm, tmp_path):
     far = network.manager("FAR", "DEFINE QLOCAL(LEDGER)\nDEFINE QLOCAL(BACK)")
-    far.mqsc("DEFINE QREMOTE(IN) RNAME(IN) RQMNAME(QM1)\nDEFINE QREMOTE(REPLIES) RNAME(REPLIES) RQMNAME(QM1)")
+    for queue in ("IN", "REPLIES"):
+        far.mqsc(f"DEFINE QREMOTE({queue}) RNAME({queue}) RQMNAME(QM1)")
     network.link(qm, far)
     network.link(far, qm)
     with flows_on(qm, tmp_path) as flows, closing(Client(far)) as app:
@@ -29,7 +30,7 @@ def test_the_caller_and_the_back_end_may_be_on_another_queue_manager(network, qm
             errors: ERRORS
             steps:
               - request:
-                  {queue: LEDGER, queue_manager: FAR, replies: REPLIES, state: STATE, timeout: 10min}
+                  {queue: LEDGER, queue_manager: FAR, replies: REPLIES, state: STATE, timeout: 1h}
               - reply
         """)
         sent = app.ask("IN", "balance", "BACK")

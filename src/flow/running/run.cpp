@@ -38,7 +38,7 @@ public:
                          ? value_or_outage(reception_.add(*flow.entrance, flow.size_limit))
                          : nullptr;
         crews_.push_back(
-            std::unique_ptr<Crew>{new Crew{settings_.queue_manager, stop_, log_, rounds_, desk}});
+            std::make_unique<Crew>(settings_.queue_manager, stop_, log_, rounds_, desk));
         Crew& crew = *crews_.back();
         const std::size_t count = settings_.instances.value_or(flow.instances);
         for (std::size_t made = 0; made < count; ++made) {

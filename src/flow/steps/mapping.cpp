@@ -129,6 +129,7 @@ Shape read_shape(const Yaml& value, const Builder& builder) {
         empty.names.push_back(key.text());
     }
     std::vector<Shape> parts;
+    parts.reserve(value.items.size());
     for (const Yaml& item : value.items) {
         parts.push_back(read_shape(item, builder));
     }
