@@ -19,13 +19,13 @@ std::string stem_of(const std::string& path) {
     return path == "-" ? "table" : name.substr(0, name.find_last_of('.'));
 }
 
-std::vector<Listing> listings_of(const Report& report, std::size_t source) {
+std::vector<Listing> listings_of(const Report& report) {
     std::vector<Listing> listings;
     std::map<Words, std::size_t> places;
     for (const Measurement& row : report.measurements) {
         const auto [place, is_new] = places.emplace(words_of(row.pattern), listings.size());
         if (is_new) {
-            listings.push_back({.pattern = row.pattern, .source = source, .names = {place->first}});
+            listings.push_back({.pattern = row.pattern, .names = {place->first}});
             for (const auto line : absl::StrSplit(row.pattern, std::string{between_title_lines})) {
                 listings.back().names.push_back(words_of(std::string{line}));
             }
@@ -54,10 +54,10 @@ Result<void> Catalog::add(const SourceFile& file, const Report& report) {
                   .machine = report.machine,
                   .date = report.date};
     if (!file.system.empty()) {
-        source.machine.system = file.system;
         source.machine.release.clear();
     }
-    std::vector<Listing> listings = listings_of(report, sources_.size());
+    const std::size_t first_of_file = sources_.size();
+    std::vector<Listing> listings = listings_of(report);
     if (!file.pattern.empty() && listings.size() != 1) {
         return fail(fmt::format("{} has {} patterns, so they cannot all be called {}", source.file,
                                 listings.size(), cited(file.pattern)));
@@ -69,10 +69,25 @@ Result<void> Catalog::add(const SourceFile& file, const Report& report) {
         } else if (listings.size() == 1 && !report.is_measured) {
             listing.names.push_back(words_of(stem_of(file.path)));
         }
+        const std::string& named = file.system.empty() ? listing.rows.front().system : file.system;
+        source.machine.system = named.empty() ? report.machine.system : named;
+        listing.source = place_of(source, first_of_file);
         listings_.push_back(std::move(listing));
     }
-    sources_.push_back(std::move(source));
+    if (listings.empty()) {
+        sources_.push_back(std::move(source));
+    }
     return {};
+}
+
+std::size_t Catalog::place_of(const Source& source, std::size_t first_of_file) {
+    for (std::size_t place = first_of_file; place < sources_.size(); ++place) {
+        if (sources_[place].machine.system == source.machine.system) {
+            return place;
+        }
+    }
+    sources_.push_back(source);
+    return sources_.size() - 1;
 }
 
 bool Catalog::has(std::string_view name) const {

@@ -13,6 +13,7 @@
 
 namespace quoin::sizing {
 
+/// A file whose tables are from several operating systems is a source for each.
 struct Source {
     std::string file;
     bool is_measured = false;
@@ -44,6 +45,9 @@ public:
     /// Whether a pattern has just this name. Letter case and punctuation do not count.
     [[nodiscard]] bool has(std::string_view name) const;
 
+    /// Whether `find` knows the name, if only as some words of a title.
+    [[nodiscard]] bool knows(std::string_view name) const { return !called(name).empty(); }
+
     /// Some words of a table's title will do for a name. Of several sources that have the pattern,
     /// the one measured on `system` is taken.
     [[nodiscard]] Result<Series> find(std::string_view name, const MessageKind& message,
@@ -55,6 +59,7 @@ public:
     [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
 
 private:
+    std::size_t place_of(const Source& source, std::size_t first_of_file);
     [[nodiscard]] std::vector<const Listing*> called(std::string_view name) const;
     [[nodiscard]] Error unknown(std::string_view name) const;
 

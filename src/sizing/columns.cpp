@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/escaping.hpp"
+
 namespace quoin::sizing {
 namespace {
 
@@ -11,10 +13,11 @@ std::size_t characters_in(std::string_view utf8) {
 
 }  // namespace
 
-std::vector<std::string> lines_in_columns(const TextRows& rows, std::string_view alignments) {
+std::vector<std::string> lines_in_columns(TextRows rows, std::string_view alignments) {
     std::vector<std::size_t> widths(alignments.size());
-    for (const auto& row : rows) {
+    for (auto& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column) {
+            row[column] = escaped(row[column], Layout::one_line);
             widths.at(column) = std::max(widths.at(column), characters_in(row[column]));
         }
     }

@@ -9,8 +9,9 @@ namespace quoin::sizing {
 
 using TextRows = std::vector<std::vector<std::string>>;
 
-/// `alignments` has `<` or `>` for each column. A row may lack its last cells.
-std::vector<std::string> lines_in_columns(const TextRows& rows, std::string_view alignments);
+/// `alignments` has `<` or `>` for each column. A row may lack its last cells. Control
+/// characters are escaped.
+std::vector<std::string> lines_in_columns(TextRows rows, std::string_view alignments);
 
 /// Those lines as one text.
 std::string in_columns(const TextRows& rows, std::string_view alignments);

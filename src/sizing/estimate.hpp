@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,15 +22,19 @@ struct Part {
     std::string pattern;
     /// For a pattern, the place in `Estimate::sources`.
     std::size_t source = 0;
-    /// As measured, for a pattern. A size that the plan left open has been chosen.
-    MessageKind message;
-    /// Whether that size was chosen among several.
-    bool is_size_assumed = false;
+    /// Whether something other than the processor limited the rate in `cost`.
+    bool is_held_back = false;
     Cost cost;
 };
 
 struct FlowEstimate {
+    /// The peak as a share of the lowest rate that was held back. 0 if none was.
+    [[nodiscard]] double held_back_share() const;
+
+    /// With the size and content that its patterns settled, if the plan left them open.
     Demand demand;
+    /// Whether that size was chosen among several.
+    bool is_size_assumed = false;
     std::vector<Part> parts;
     /// The sum of the parts, and that on the target's processor.
     double measured_cpu_ms = 0;
@@ -45,6 +50,11 @@ struct Estimate {
     [[nodiscard]] double most_rate_on(double core_count) const {
         return rate * target.max_load_percent / load_percent_on(core_count);
     }
+
+    /// As for one flow. The persistent ones share a disk.
+    [[nodiscard]] double held_back_share() const;
+    /// The places in `sources` of those that gave a cost.
+    [[nodiscard]] std::set<std::size_t> used_sources() const;
 
     Target target;
     std::vector<Source> sources;

@@ -12,8 +12,17 @@ namespace {
 
 using document::size_text;
 
+double busy_cpus_of(const Measurement& row) {
+    return row.rate * (row.saturated_cpu_ms > 0 ? row.saturated_cpu_ms : row.cpu_ms) / 1000;
+}
+
 Cost cost_of_row(const Measurement& row, std::string working) {
-    return {row.cpu_ms, row.rate, row.busy_percent, std::move(working)};
+    return {.cpu_ms = row.cpu_ms,
+            .rate = row.rate,
+            .busy_percent = row.busy_percent,
+            .working = std::move(working),
+            .busy_cpus = busy_cpus_of(row),
+            .instances = row.instances};
 }
 
 Cost cost_on_line(std::size_t size, const Measurement& low, const Measurement& high) {
@@ -26,14 +35,17 @@ Cost cost_on_line(std::size_t size, const Measurement& low, const Measurement& h
     const bool has_rates = low.rate > 0 && high.rate > 0;
     const bool has_busy = low.busy_percent > 0 && high.busy_percent > 0;
     const double busy = share > 1 ? high.busy_percent : along(low.busy_percent, high.busy_percent);
-    return {.cpu_ms = along(low.cpu_ms, high.cpu_ms),
-            .rate = has_rates ? 1 / along(1 / low.rate, 1 / high.rate) : 0,
-            .busy_percent = has_busy ? busy : 0,
-            .working = fmt::format("{0} {1} and {2}: {3} + ({4} - {3}) x {5}",
-                                   share > 1 ? "extrapolated from" : "interpolated between",
-                                   size_text(low.size), size_text(high.size), figure(low.cpu_ms),
-                                   figure(high.cpu_ms), figure(share)),
-            .is_derived = true};
+    return {
+        .cpu_ms = along(low.cpu_ms, high.cpu_ms),
+        .rate = has_rates ? 1 / along(1 / low.rate, 1 / high.rate) : 0,
+        .busy_percent = has_busy ? busy : 0,
+        .working = fmt::format("{0} {1} and {2}: {3} + ({4} - {3}) x {5}",
+                               share > 1 ? "extrapolated from" : "interpolated between",
+                               size_text(low.size), size_text(high.size), figure(low.cpu_ms),
+                               figure(high.cpu_ms), figure(share)),
+        .is_derived = true,
+        .busy_cpus = share > 1 ? busy_cpus_of(high) : along(busy_cpus_of(low), busy_cpus_of(high)),
+        .instances = low.instances == high.instances ? low.instances : 0};
 }
 
 Cost cost_outside(std::size_t size, std::span<const Measurement> rows) {
@@ -44,9 +56,12 @@ Cost cost_outside(std::size_t size, std::span<const Measurement> rows) {
     }
     if (rows.size() == 1) {
         const double times = static_cast<double>(size) / static_cast<double>(last.size);
-        return {last.cpu_ms * times, last.rate / times, last.busy_percent,
-                fmt::format("extrapolated in proportion from the only size, {}: {} x {}",
-                            size_text(last.size), figure(last.cpu_ms), figure(times))};
+        Cost cost = cost_of_row(
+            last, fmt::format("extrapolated in proportion from the only size, {}: {} x {}",
+                              size_text(last.size), figure(last.cpu_ms), figure(times)));
+        cost.cpu_ms *= times;
+        cost.rate /= times;
+        return cost;
     }
     const Measurement& before = rows[rows.size() - 2];
     Cost cost = cost_on_line(size, before, last);

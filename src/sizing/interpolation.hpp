@@ -19,6 +19,9 @@ struct Cost {
     /// Whether the figures are no row's own.
     bool is_derived = false;
     bool is_outside_range = false;
+    /// How many CPUs were kept busy at that rate, and by how many instances if that is known.
+    double busy_cpus = 0;
+    int instances = 0;
 };
 
 /// Between two rows, the cost and the time of a message lie on a straight line. Below the rows, the

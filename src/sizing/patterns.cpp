@@ -10,12 +10,6 @@ constexpr std::array<std::string_view, 14> known_patterns{
     "queue",         "parse", "routing", "transformation", "jms",      "topic",     "aggregation",
     "request-reply", "http",  "soap",    "http-call",      "log-file", "log-queue", "log-database"};
 
-/// Aggregation is not one of them: it parses the replies, and never the message that arrived.
-bool parses_its_message(std::string_view pattern) {
-    return pattern == "parse" || pattern == "routing" || pattern == "transformation" ||
-           pattern == "soap";
-}
-
 void count_in(std::vector<Term>& terms, const std::string& pattern, int factor) {
     if (const auto term = std::ranges::find(terms, pattern, &Term::pattern); term != terms.end()) {
         term->factor += factor;
@@ -30,13 +24,17 @@ std::span<const std::string_view> pattern_names() {
     return known_patterns;
 }
 
+bool parses_its_message(std::string_view pattern) {
+    return pattern == "parse" || pattern == "routing" || pattern == "transformation" ||
+           pattern == "soap";
+}
+
 std::vector<Term> compose(std::span<const std::string> patterns) {
     std::vector<Term> terms;
-    int whole_flows = 0;
+    const auto whole_flows = static_cast<int>(patterns.size());
     int parses = 0;
     for (const std::string& pattern : patterns) {
         count_in(terms, pattern, 1);
-        whole_flows += static_cast<int>(std::ranges::count(known_patterns, pattern));
         parses += parses_its_message(pattern) ? 1 : 0;
     }
     // One pattern brings the message in and takes it out. Each of the others adds only what it

@@ -23,7 +23,7 @@ struct Mention {
 struct MessageKind {
     /// Unset means XML, unless only the other was measured.
     std::optional<Content> content;
-    /// Unset means a table's only size, or else 2 kB.
+    /// Unset means the only size of the flow's patterns, or else 2 kB.
     std::optional<std::size_t> size;
     bool is_persistent = false;
 };

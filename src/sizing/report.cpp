@@ -57,6 +57,7 @@ Json saved_measurement(const Measurement& measurement) {
     for (const auto& [name, member] : saved_figures) {
         saved.add(std::string{name}, saved_figure(measurement.*member));
     }
+    saved.add("instances", saved_count(measurement.instances));
     return saved;
 }
 
@@ -127,6 +128,7 @@ Measurement restored_measurement(const SavedObject& saved) {
     for (const auto& [name, member] : saved_figures) {
         measurement.*member = saved.number(name);
     }
+    measurement.instances = saved.count("instances");
     saved.require(measurement.cpu_ms > 0, "cpu_ms", "more than 0");
     return measurement;
 }

@@ -35,7 +35,7 @@ struct Measurement {
     /// For one message. Sizing uses this.
     double cpu_ms = 0;
 
-    // Only a measured report has the rest.
+    // Only a measured report has the next five.
 
     /// The parts of `cpu_ms`.
     double flow_cpu_ms = 0;
@@ -44,6 +44,11 @@ struct Measurement {
     double paced_rate = 0;
     /// For one message at the full `rate`.
     double saturated_cpu_ms = 0;
+    /// Of the flow. 0 if the report does not say.
+    int instances = 0;
+
+    /// The operating system of one table, in a file that may have several.
+    std::string system;
 };
 
 /// Each is empty, or 0, if it is not known.

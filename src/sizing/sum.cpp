@@ -128,6 +128,25 @@ private:
     const std::function<bool(std::string_view)>& is_pattern_;
 };
 
+/// An `x` beside a number, as in `2 x parse`, is a `*`. In `y - x + 2` it is a name.
+std::string with_stars(std::string text) {
+    for (std::size_t x = text.find("x "); x != std::string::npos; x = text.find("x ", x + 1)) {
+        const std::size_t before = text.substr(0, x).find_last_not_of(sum_blanks);
+        const std::size_t after = text.find_first_not_of(sum_blanks, x + 1);
+        if (before == std::string::npos || after == std::string::npos ||
+            absl::ascii_isalpha(text[x - 1])) {
+            continue;
+        }
+        const char left = text[before];
+        const char right = text[after];
+        if ((absl::ascii_isdigit(left) && (absl::ascii_isalnum(right) || right == '(')) ||
+            (absl::ascii_isdigit(right) && (absl::ascii_isalpha(left) || left == ')'))) {
+            text[x] = '*';
+        }
+    }
+    return text;
+}
+
 }  // namespace
 
 Result<std::vector<Summand>> parse_sum(std::string_view text,
@@ -135,7 +154,7 @@ Result<std::vector<Summand>> parse_sum(std::string_view text,
     if (text.size() > longest_sum) {
         return fail(fmt::format("a sum may have up to {} characters", longest_sum));
     }
-    const std::string plain = plainly_typed(text);
+    const std::string plain = with_stars(plainly_typed(text));
     return SumParser{plain, is_pattern}.parse();
 }
 

@@ -1,7 +1,6 @@
 #include "sizing/warnings.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -12,15 +11,8 @@
 namespace quoin::sizing {
 namespace {
 
-/// A machine that was less busy than this at its highest rate was waiting for something else.
-constexpr double least_busy_percent = 50;
-
 bool exceeds(double value, double limit) {
     return tidied(value) > tidied(limit);
-}
-
-bool is_held_back(const Cost& cost) {
-    return cost.busy_percent > 0 && cost.busy_percent < least_busy_percent;
 }
 
 class Doubts {
@@ -28,7 +20,7 @@ public:
     explicit Doubts(const Estimate& estimate) : estimate_(estimate) {}
 
     std::vector<std::string> all() {
-        check_systems();
+        check_sources();
         for (const FlowEstimate& flow : estimate_.flows) {
             check_daily(flow);
             check_sizes(flow);
@@ -48,14 +40,12 @@ private:
         }
     }
 
-    void check_systems() {
-        std::set<std::size_t> used;
-        for (const FlowEstimate& flow : estimate_.flows) {
-            for (const Part& part : flow.parts) {
-                if (!part.pattern.empty()) {
-                    used.insert(part.source);
-                }
-            }
+    void check_sources() {
+        const std::set<std::size_t> used = estimate_.used_sources();
+        if (used.empty() && !estimate_.sources.empty()) {
+            warnings_.push_back(
+                fmt::format("no cost is taken from {}, since none of its patterns is named",
+                            estimate_.sources.front().file));
         }
         const std::string& target = estimate_.target.system;
         for (const std::size_t place : used) {
@@ -91,11 +81,11 @@ private:
     }
 
     void check_sizes(const FlowEstimate& flow) {
+        const std::string size = document::size_text(flow.demand.message.size.value_or(0));
+        if (flow.is_size_assumed) {
+            warn(flow, fmt::format("no message size was given, so {} is assumed", size));
+        }
         for (const Part& part : flow.parts) {
-            const std::string size = document::size_text(part.message.size.value_or(0));
-            if (part.is_size_assumed) {
-                warn(flow, fmt::format("no message size was given, so {} is assumed", size));
-            }
             if (part.cost.is_outside_range) {
                 warn(flow, fmt::format("{} is outside the sizes measured for {}, so its cost is {}",
                                        size, cited(part.pattern), part.cost.working));
@@ -104,17 +94,18 @@ private:
     }
 
     void check_double_counting(const FlowEstimate& flow) {
-        std::vector<std::string> measured;
+        double whole_flows = 0;
+        double parses = 0;
         for (const Part& part : flow.parts) {
-            if (part.factor < 0) {
-                return;
+            if (part.pattern.empty() && part.factor < 0) {
+                return;  // The shared work may have been taken out as a number.
             }
             if (!part.pattern.empty() && estimate_.sources[part.source].is_measured) {
-                measured.push_back(part.pattern);
+                whole_flows += part.factor;
+                parses += parses_its_message(part.pattern) ? part.factor : 0;
             }
         }
-        const auto is_taken_out = [](const Term& term) { return term.factor < 0; };
-        if (flow.demand.patterns.empty() && std::ranges::any_of(compose(measured), is_taken_out)) {
+        if (exceeds(whole_flows, 1) || exceeds(parses, 1)) {
             warn(flow,
                  "each pattern of the sum was measured as a whole flow, so what they share "
                  "counts more than once. Give them as patterns to have it taken out");
@@ -124,14 +115,14 @@ private:
     /// A faster processor raises the rate only if the processor was the limit.
     [[nodiscard]] double ceiling_of(const Part& part) const {
         const double factor = estimate_.target.cpu_factor;
-        return part.cost.rate / part.factor * (is_held_back(part.cost) ? 1 : factor);
+        return part.cost.rate / part.factor * (part.is_held_back ? 1 : factor);
     }
 
     /// The part with the lowest ceiling, of those that the processor held back or did not.
     [[nodiscard]] const Part* slowest(const FlowEstimate& flow, bool held_back) const {
         const Part* found = nullptr;
         for (const Part& part : flow.parts) {
-            if (part.factor > 0 && part.cost.rate > 0 && is_held_back(part.cost) == held_back &&
+            if (part.factor > 0 && part.cost.rate > 0 && part.is_held_back == held_back &&
                 (found == nullptr || ceiling_of(part) < ceiling_of(*found))) {
                 found = &part;
             }
@@ -150,43 +141,49 @@ private:
                                  figure(peak), times, cited(part->pattern),
                                  figure(part->cost.rate, 1),
                                  part->cost.is_derived ? " as worked out for this size" : "",
-                                 limit_of(*part)));
+                                 limit_of(*part, flow.demand.message)));
                 return;
             }
         }
     }
 
-    [[nodiscard]] std::string limit_of(const Part& part) const {
+    [[nodiscard]] std::string limit_of(const Part& part, const MessageKind& message) const {
         const Cost& cost = part.cost;
-        if (is_held_back(cost)) {
+        const bool is_measured = estimate_.sources[part.source].is_measured;
+        const std::string instances = cost.instances == 0
+                                          ? ""
+                                          : fmt::format(" with {} instance{}", cost.instances,
+                                                        cost.instances == 1 ? "" : "s");
+        const std::string kept =
+            fmt::format("{} CPUs busy{}", figure(cost.busy_cpus, 1), instances);
+        if (part.is_held_back) {
             return fmt::format(
-                ". The CPU was only {}% busy then, so {} and not the processor was the limit: more "
-                "or faster cores will not raise it",
-                figure(cost.busy_percent, 1),
-                part.message.is_persistent ? "the disk"
-                                           : "something else, such as a disk or a back end,");
+                ". {}, so {} and not the processor was the limit: more or faster cores will not "
+                "raise it{}",
+                is_measured
+                    ? "That kept only " + kept
+                    : fmt::format("The CPU was only {}% busy then", figure(cost.busy_percent, 1)),
+                message.is_persistent ? "the disk"
+                                      : "something else, such as a disk or a back end,",
+                is_measured ? ", though more instances may" : "");
         }
         const double factor = estimate_.target.cpu_factor;
-        return fmt::format(
-            "{}. That kept {} CPUs busy, and nothing shows that the rate keeps growing with more",
-            factor == 1 ? ""
-                        : fmt::format(", or {}/s at a CPU factor of {}",
-                                      figure(cost.rate * factor, 1), figure(factor)),
-            figure(cost.rate * cost.cpu_ms / 1000, 1));
+        return fmt::format("{}. That kept {}{}",
+                           factor == 1 ? ""
+                                       : fmt::format(", or {}/s at a CPU factor of {}",
+                                                     figure(cost.rate * factor, 1), figure(factor)),
+                           kept,
+                           is_measured
+                               ? ": measure with more instances, to see whether the rate grows"
+                               : ", and nothing shows that the rate keeps growing with more");
     }
 
     void check_shared_disk() {
-        double total = 0;
-        double largest = 0;
-        for (const FlowEstimate& flow : estimate_.flows) {
-            const Part* part = slowest(flow, true);
-            if (part != nullptr && part->message.is_persistent) {
-                const double share = flow.demand.peak.per_second() / ceiling_of(*part);
-                total += share;
-                largest = std::max(largest, share);
-            }
-        }
-        if (exceeds(total, 1) && !exceeds(largest, 1)) {
+        const double total = estimate_.held_back_share();
+        const auto is_too_much = [](const FlowEstimate& flow) {
+            return exceeds(flow.held_back_share(), 1);
+        };
+        if (exceeds(total, 1) && std::ranges::none_of(estimate_.flows, is_too_much)) {
             warnings_.push_back(fmt::format(
                 "the disk limited the persistent flows when each was measured alone, and together "
                 "their peaks are {}% of those rates: one disk may not carry them all",

@@ -32,7 +32,7 @@ bool has_phrase(const Words& whole, const Words& part) {
     return !std::ranges::search(whole, part).empty();
 }
 
-std::string_view system_named_in(std::string_view text) {
+std::string system_named_in(std::string_view text) {
     using Alias = std::pair<std::string_view, std::string_view>;
     static constexpr std::array aliases{
         Alias{"zlinux", "Linux on Z"}, Alias{"linux on z", "Linux on Z"},
@@ -44,23 +44,27 @@ std::string_view system_named_in(std::string_view text) {
         Alias{"windows", "Windows"},   Alias{"solaris", "Solaris"},
         Alias{"sunos", "Solaris"},     Alias{"hp ux", "HP-UX"},
         Alias{"z os", "z/OS"},         Alias{"zos", "z/OS"},
-        Alias{"macos", "macOS"},       Alias{"darwin", "macOS"}};
-    const Words words = words_of(text);
-    std::string_view found;
+        Alias{"macos", "macOS"},       Alias{"darwin", "macOS"},
+        Alias{"redhat", "Linux"},      Alias{"rocky", "Linux"},
+        Alias{"fedora", "Linux"},      Alias{"alma", "Linux"},
+        Alias{"almalinux", "Linux"},   Alias{"opensuse", "Linux"},
+        Alias{"alpine", "Linux"},      Alias{"hpux", "HP-UX"}};
+    Words words = words_of(text);
+    for (std::string& word : words) {
+        word.erase(word.find_last_not_of("0123456789") + 1);  // As in RHEL9.
+    }
+    std::string found;
     for (const auto& [alias, system] : aliases) {
-        if (!has_phrase(words, words_of(alias)) || found.starts_with(system)) {
-            continue;
+        if (has_phrase(words, words_of(alias)) && found.find(system) == std::string::npos) {
+            found += found.empty() ? "" : " and ";
+            found += system;
         }
-        if (!found.empty()) {
-            return {};
-        }
-        found = system;
     }
     return found;
 }
 
 bool is_same_system(std::string_view left, std::string_view right) {
-    const std::string_view system = system_named_in(left);
+    const std::string system = system_named_in(left);
     return system.empty() ? words_of(left) == words_of(right) : system == system_named_in(right);
 }
 

@@ -17,9 +17,8 @@ bool has_any(const Words& words, std::initializer_list<std::string_view> wanted)
 /// Whether all of `part` occurs in `whole`, in a row.
 bool has_phrase(const Words& whole, const Words& part);
 
-/// `Linux`, `AIX`, `Windows` and so on, if the text names exactly one, or a release of it. Else
-/// empty.
-std::string_view system_named_in(std::string_view text);
+/// `Linux`, `AIX and Windows` and so on, for the systems or releases that the text names, if any.
+std::string system_named_in(std::string_view text);
 
 /// `Debian 12` and `linux` are the same.
 bool is_same_system(std::string_view left, std::string_view right);

@@ -41,8 +41,9 @@ TEST(Compose, CountsTheParseOnce) {
                             {{2, "transformation"}, {-1, "parse"}});
 }
 
-TEST(Compose, CountsAUsersFlowWhole) {
-    expect_sum_in_any_order({"orders", "routing"}, {{1, "orders"}, {1, "routing"}});
+TEST(Compose, CountsAUsersFlowAsAWholeFlow) {
+    expect_sum_in_any_order({"orders", "routing"}, {{1, "orders"}, {1, "routing"}, {-1, "queue"}});
+    expect_sum_in_any_order({"orders"}, {{1, "orders"}});
 }
 
 TEST(Orders, AreWellFormedAndOfTheExactSize) {

@@ -67,6 +67,7 @@ TEST(Sum, AddsAndTakesOut) {
                                                      {"5-(2-1)", 4},
                                                      {"2*(1+0,5)", 3},
                                                      {"5.732 ms", 5.732},
+                                                     {"2 x 3 + 2x (1+1) + (1+1) x 2", 14},
                                                      {"1e-3", 0.001},
                                                      {"1000.7\u22121000", 0.7}}) {
         EXPECT_EQ(estimate_of(text).value().flows[0].cpu_ms, total) << text;
@@ -85,6 +86,8 @@ TEST(Sum, AddsAndTakesOut) {
 
 TEST(Sum, TellsAHyphenFromAMinus) {
     const auto is_pattern = [](std::string_view name) { return name == "log-file"; };
+    EXPECT_EQ(parse_sum("2 - x + 2 x max + z x 3", is_pattern).value(),
+              (std::vector<Summand>{{1, "", 2}, {-1, "x"}, {2, "max"}, {3, "z"}}));
     EXPECT_EQ(parse_sum("log-file-x+2*z", is_pattern).value(),
               (std::vector<Summand>{{1, "log-file"}, {-1, "x"}, {2, "z"}}));
 }
@@ -167,6 +170,62 @@ TEST(Table, MayHaveTitlesAndGaps) {
     }
 }
 
+TEST(Table, TellsATitleFromHeadingsAndFigures) {
+    for (const std::string title :
+         {"Aggregation: persistent and non-persistent messages", "2kB messages on IIB 9.0",
+          "Table 4: message rate and CPU ms/msg", "XML to JSON", "Aggregation in the US"}) {
+        for (const char separator : {' ', ',', '\t'}) {
+            std::string row = "2kB 3430.6 98.3 5.732 707.8 19.7 5.559";
+            std::ranges::replace(row, ' ', separator);
+            EXPECT_EQ(
+                rows_in(fmt::format("{}\n{}", title, row)),
+                fmt::format("{0}[2048 N 3430.6 98.3 5.732]{0}[2048 P 707.8 19.7 5.559]", title));
+        }
+    }
+    EXPECT_EQ(rows_in("A,Full Persistent,,,Non Persistent,,\n2kB,9,8,7.5,9,8,7.4"),
+              "a[2048 N 9 8 7.4]a[2048 P 9 8 7.5]");
+}
+
+TEST(Table, DoesNotGuessPersistence) {
+    for (const auto& [text, cause] :
+         Cases{{"Size,Persistent,Rate,% busy,CPU ms\n2kB,no,9,8,7", "each row's persistence"},
+               {"Persistent Size Rate % busy CPU ms\nno 2kB 9 8 7", "each row's persistence"},
+               {"Persistent\nSize,Rate,CPU ms,Mode\n2kB,9,7,NP", "each row's persistence"},
+               {"Persistent and non-persistent\nSize,CPU ms\n2kB,7", "nothing says whether"},
+               {",Transactional,,,Non Transactional,,\n2kB,9,8,7,6,5,4", "may name the two halves"},
+               {"Transactional / Non Transactional\n2kB 9 8 7 6 5 4", "may name the two halves"},
+               {"XML / JSON\n2kB 9 8 7 6 5 4", "'XML / JSON' may name the two halves"},
+               {"    Text      Binary\n2kB 9 8 7 6 5 4", "may name the two halves"},
+               {"Size,XML CPU ms,JSON CPU ms\n2kB,7,4", "'xml / json' may name the two halves"},
+               {"A Full Persistent Non Persistent\n2kB 9 8 7 6 5 4", "may name the two halves"}}) {
+        EXPECT_THAT(rows_in(text), HasSubstr(cause)) << text;
+    }
+    EXPECT_THAT(rows_in("A without persistence\nSize,CPU ms\n2kB,7"), HasSubstr("[2048 N 0 0 7]"));
+}
+
+TEST(Table, HeedsTheUnitsOfItsHeadings) {
+    for (const char* headings :
+         {"Payload (kB),Rate,% busy,CPU ms/msg", "Data (kB),Rate,% busy,CPU ms/msg",
+          "Size,Rate,% busy,CPU ms/msg\nkB,msg/s,%,ms/msg", "kB,msg/s,%,ms/msg"}) {
+        EXPECT_THAT(rows_in(fmt::format("Non Persistent\n{}\n2,9,8,7", headings)),
+                    testing::EndsWith("[2048 N 9 8 7]"))
+            << headings;
+    }
+    EXPECT_EQ(rows_in("NP\nSize,CPU ms,Heap (MB),Latency (us)\n256,7,1,2"), "[256 N 0 0 7]");
+    for (const char* headings :
+         {"Size,Rate,% busy,CPU cost (microseconds)", "Size,Rate,% busy,CPU \u00B5s/msg",
+          "Size,Rate,% busy,CPU cost (s)", "Size,Rate,% busy,CPU seconds",
+          "Size,Rate (msgs/min),% busy,CPU ms", "Size,Throughput (MB/s),% busy,CPU ms",
+          "Size (GB),Rate,% busy,CPU ms", "Size,Rate,% busy,CPU ms/1000 msgs",
+          "Size,Rate,% busy,Cost\nkB,msg/s,%,us"}) {
+        for (const char separator : {',', ' '}) {
+            std::string text = fmt::format("Non Persistent\n{}\n2,9,8,7", headings);
+            std::ranges::replace(text, ',', separator);
+            EXPECT_THAT(rows_in(text), HasSubstr("the table has the unit")) << text;
+        }
+    }
+}
+
 TEST(Table, NamesTheLineAndCauseOfADoubt) {
     for (const auto& [text, cause] : Cases{
              {"2kB;3,430;98;5,732;707;19;5,559", "t:1: '3,430' is ambiguous: it could be 3.43 or"},
@@ -239,7 +298,8 @@ constexpr std::string_view report_of_format_1 = R"({
       "flow_cpu_ms": 0.5,
       "queue_manager_cpu_ms": 0.25,
       "paced_rate": 750,
-      "saturated_cpu_ms": 0.5625
+      "saturated_cpu_ms": 0.5625,
+      "instances": 2
     }
   ]
 }
@@ -251,7 +311,7 @@ TEST(Report, KeepsItsFormat) {
                         .version = "1.2.3",
                         .date = "2026-12-31",
                         .measurements = {{"routing", Content::not_xml, 2048, true, 1500.5, 42.5,
-                                          0.75, 0.5, 0.25, 750, 0.5625}}};
+                                          0.75, 0.5, 0.25, 750, 0.5625, 2}}};
     EXPECT_EQ(write_report(report), report_of_format_1);
     const Report read = read_report(report_of_format_1, "r").value();
     EXPECT_TRUE(read.is_measured);

@@ -48,6 +48,17 @@ def report(tmp_path):
     return path
 
 
+@pytest.fixture
+def size_from(size):
+    def run(rows, *options, peak=100, **settings):
+        usual = {"xml": True, "size": 2048, "persistent": False}
+        rows = [usual | {"pattern": name, "cpu_ms": cost} | more for name, cost, more in rows]
+        text = json.dumps({"format": 1, "measurements": rows})
+        return size("--peak", peak, "--report", "-", *options, input=text, **settings)
+
+    return run
+
+
 def answer(result):
     figures = json.loads(result.stdout)
     return {key: figures[key] for key in ANSWER}
@@ -155,6 +166,94 @@ def test_what_measured_patterns_share_is_taken_out(size, report):
 def test_a_peak_above_the_measured_rate_draws_a_warning(size, options, warning):
     result = size("--table", "-", *options.split(), input=ROW)
     assert warning in result.stderr if warning else result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("saturated", "warning"),
+    [
+        (19.4, "That kept 0.97 CPUs busy with 1 instance: measure with more instances"),
+        (4, "That kept only 0.2 CPUs busy with 1 instance, so the disk"),
+    ],
+)
+def test_the_disk_is_blamed_only_if_no_cpu_was_kept_busy(size_from, saturated, warning):
+    row = {"persistent": True, "rate": 50, "saturated_cpu_ms": saturated, "instances": 1}
+    row["busy_percent"] = 50 * saturated / 10 / 16
+    assert warning in size_from([("orders", 23, row)], "--persistent").stderr
+
+
+def test_only_the_sources_that_gave_a_cost_are_listed(size, report):
+    result = size(*LOAD, "--table", "-", "--cpu-ms", "0.488", input=ROW)
+    assert "no cost is taken from standard input" in result.stderr
+    assert "Costs from" not in result.stdout
+    result = size(*LOAD, "--table", "-", "--report", report, "--pattern", "jms", input=ROW)
+    assert re.findall("Costs from (.*?):", result.stdout) == [str(report)]
+
+
+def test_a_flow_has_one_size_and_one_content(size_from):
+    both = ("--pattern", "jms,transformation")
+    rows = [("queue", 0.1, {}), ("jms", 0.12, {})]
+    for other, cause in [({"size": 204800}, "only for 200 kB"), ({"xml": False}, "for non-XML")]:
+        result = size_from([*rows, ("transformation", 9, other)], *both, check=False)
+        assert (result.returncode, result.stdout) == (2, "")
+        assert cause in result.stderr
+    large = {"size": 4096}
+    rows += [("queue", 1, large), ("jms", 2, large), ("transformation", 9, large)]
+    result = size_from(rows, *both, "--json")
+    assert json.loads(result.stdout)["cpu_ms"] == 10
+    assert "4 kB is assumed" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cost", "is_warned"),
+    [
+        (("--pattern", "soap", "--cpu-ms", "routing+transformation"), 0.75, True),
+        (("--cpu-ms", "soap+routing+transformation-parse"), 0.55, True),
+        (("--cpu-ms", "orders+routing"), 2.15, True),
+        (("--cpu-ms", "soap + routing + transformation - 2 x parse"), 0.35, False),
+        (("--pattern", "orders,routing"), 2.05, False),
+        # Routing was measured below parse, but cannot make a flow cheaper.
+        (("--pattern", "soap,routing"), 0.3, False),
+        (("--pattern", "soap,routing,transformation"), 0.4, False),
+    ],
+)
+def test_shared_work_counts_once_or_draws_a_warning(size_from, options, cost, is_warned):
+    costs = {"queue": 0.1, "parse": 0.2, "routing": 0.15, "transformation": 0.3, "soap": 0.3}
+    rows = [(name, each, {}) for name, each in (costs | {"orders": 2}).items()]
+    result = size_from(rows, *options, "--json")
+    assert json.loads(result.stdout)["cpu_ms"] == cost
+    assert ("more than once" in result.stderr) == is_warned
+
+
+def test_a_list_of_patterns_may_name_parts_of_titles(size):
+    flow = ("--pattern", "routing,transformation", "--size", "2kB", "--json")
+    assert json.loads(size(*LOAD, "--table", "-", *flow, input=TWO_TABLES).stdout)["cpu_ms"] == 3
+
+
+@pytest.mark.parametrize("system", ["RHEL9", "RedHat", "Rocky 9", "Fedora", "SLES15"])
+def test_each_table_has_its_own_system(size, system):
+    def warnings(table, *options):
+        return size(*LOAD, "--table", "-", "--system", system, *options, input=table).stderr
+
+    two = f"Routing on AIX\n{ROW}\n\nRouting on Linux\n{ROW}\n"
+    assert "measured on AIX, but" in warnings(two, "--pattern", "routing on aix")
+    assert warnings(two, "--pattern", "routing") == ""
+    assert "measured on AIX, but" in warnings(f"Routing on AIX\n{ROW}\n* Linux differs\n")
+
+
+def test_the_table_keeps_control_characters_from_the_terminal(size):
+    plan = r'{system: "a\e[31m", flows: [{name: "b\e]0;c\a\nd", patterns: e, peak: 5}]}'
+    table = EXAMPLES / "aggregation.csv"
+    text = size("-", "--table", f"e\x1b={table}", input=plan).stdout
+    assert text.replace("\n", "").isprintable()
+    assert text.lower().count(r"\x1b") == 3
+
+
+def test_the_working_bears_out_the_answer(size):
+    text = size("--peak", "200", "--cpu-ms", "7.00001").stdout
+    assert "200 x 7.00001 / 1000" in text
+    assert re.search(r"Cores +3 +1.400002 / 70% = 2.000003, rounded up", text)
+    text = size("--peak", "700", "--persistent", "--table", "-", input=ROW).stdout
+    assert re.search(r"Most messages a second +707.8 .* 70% at 755.5", text)
 
 
 def test_the_example_plan(size):

@@ -59,7 +59,7 @@ def measurer(installation, tmp_path, data_folder):
     return Measurer(installation, tmp_path, scratch)
 
 
-@pytest.mark.parametrize(("content", "persistent"), [("xml", True), ("non-xml", False)])
+@pytest.mark.parametrize(("content", "persistent"), [("xml", True), ("json", False)])
 def test_every_pattern_gives_a_consistent_row(measurer, content, persistent):
     persistence = "persistent" if persistent else "non-persistent"
     result = measurer.run("--size", "700", "--content", content, "--persistence", persistence)
@@ -89,7 +89,7 @@ def test_runs_add_up_in_a_report_that_feeds_the_sum(measurer):
     answer = measurer.installation.run("quoin", "size", *question, env=measurer.environment)
     queue, transformation, jms = (row["cpu_ms"] for row in measurer.rows())
     assert json.loads(answer.stdout)["cpu_ms"] == pytest.approx(
-        jms + transformation - queue, rel=0.01
+        max(jms, queue) + max(transformation, queue) - queue, rel=0.01
     )
 
 
@@ -138,6 +138,23 @@ steps:
     assert "differed" in result.stderr
 
 
+def test_the_work_of_a_heavy_flow_is_charged_to_the_flow(measurer):
+    measurer.write(
+        "heavy.xsl",
+        """<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+  <xsl:template match="/">
+    <n><xsl:value-of select="count(//i[count(//i[count(//i) > 1]) > 1])"/></n>
+  </xsl:template>
+</xsl:stylesheet>""",
+    )
+    options = ["--persistence", "non-persistent", "--instances", "3"]
+    flow = FROM_QUEUE + "  - xslt: heavy.xsl\n  - put: OUT\n"
+    measurer.run_flow(flow, *options, body=f"<order>{'<i/>' * 120}</order>")
+    [row] = measurer.rows()
+    assert row["flow_cpu_ms"] > 3 * row["queue_manager_cpu_ms"]
+    assert row["instances"] == 3
+
+
 def test_a_flow_that_puts_nothing(measurer):
     measurer.run_flow(FROM_QUEUE + "  - discard\n", "--persistence", "non-persistent")
     assert measurer.points() == [("mine", 15, True, False)]
@@ -173,7 +190,7 @@ def test_the_flows_of_the_prediction_check_are_sound(measurer, flow):
     [
         (["--pattern", "ruting"], "no pattern 'ruting'"),
         (["--size", "100"], "from 256 B to 10 MB"),
-        (["--content", "json"], "xml, non-xml or both"),
+        (["--content", "yaml"], "xml, non-xml, json or both"),
         (["--pattern", "soap", "--content", "non-xml"], "SOAP is always XML"),
         (["--message", "order.xml"], "need --flow"),
         (["--flow", "missing.yaml"], "missing.yaml"),

@@ -161,7 +161,9 @@ std::size_t measure_workload(Workload workload, const Workshop& workshop, Findin
         const auto cores = static_cast<std::size_t>(this_machine().cores);
         const std::size_t usual =
             workload.is_predictable ? std::min(cores, most_usual_instances) : flow.instances;
-        Experiment experiment{workshop, workload, itinerary, workshop.instances.value_or(usual)};
+        const std::size_t instances = workshop.instances.value_or(usual);
+        finding.measurement.instances = static_cast<int>(instances);
+        Experiment experiment{workshop, workload, itinerary, instances};
         experiment.fill_in(finding);
         messages = experiment.messages();
     }

@@ -14,6 +14,7 @@
 #include "sizing/measuring/must.hpp"
 #include "sizing/measuring/orders.hpp"
 #include "sizing/patterns.hpp"
+#include "sizing/quantities.hpp"
 
 namespace quoin::sizing {
 namespace {
@@ -65,30 +66,27 @@ std::set<std::size_t> chosen_sizes(const SurveyChoices& choices) {
                          : sizes;
 }
 
-/// For an option that takes `WORD`, `non-WORD` or `both`: whether each kind chosen is `WORD`.
-std::vector<bool> chosen_kinds(std::string_view option, const std::string& word,
-                               const std::string& value) {
-    const std::string given = absl::AsciiStrToLower(value);
-    if (given == "both") {
-        return {false, true};
-    }
-    if (given != word && given != "non-" + word) {
-        throw std::runtime_error{
-            fmt::format("{0} takes {1}, non-{1} or both, not '{2}'", option, word, value)};
-    }
-    return {given == word};
-}
-
 std::vector<Content> chosen_contents(const std::string& value) {
-    std::vector<Content> contents;
-    for (const bool is_xml : chosen_kinds("--content", "xml", value)) {
-        contents.insert(contents.begin(), is_xml ? Content::xml : Content::not_xml);
+    if (absl::AsciiStrToLower(value) == "both") {
+        return {Content::xml, Content::not_xml};
     }
-    return contents;
+    if (const Result<Content> content = parse_content(value)) {
+        return {*content};
+    }
+    throw std::runtime_error{
+        fmt::format("--content takes xml, non-xml, json or both, not '{}'", value)};
 }
 
 std::vector<bool> chosen_persistences(const SurveyChoices& choices) {
-    return chosen_kinds("--persistence", "persistent", choices.persistence.value_or("both"));
+    const std::string given = absl::AsciiStrToLower(choices.persistence.value_or("both"));
+    if (given == "both") {
+        return {false, true};
+    }
+    if (given != "persistent" && given != "non-persistent") {
+        throw std::runtime_error{
+            fmt::format("--persistence takes persistent, non-persistent or both, not '{}'", given)};
+    }
+    return {given == "persistent"};
 }
 
 void add_patterns(Survey& survey, const SurveyChoices& choices) {

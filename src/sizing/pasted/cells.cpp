@@ -57,10 +57,18 @@ public:
         std::vector<Row> rows;
         while (!rest_.empty()) {
             Row& row = rows.emplace_back(Row{.line = line_});
+            bool has_text = false;
             for (char end = 0; end != '\n';) {
-                rest_.remove_prefix(std::min(rest_.find_first_not_of(padding_), rest_.size()));
+                const std::size_t padding =
+                    std::min(rest_.find_first_not_of(padding_), rest_.size());
+                rest_.remove_prefix(padding);
+                // A title may have commas and blanks of its own.
+                const bool is_apart =
+                    end == ',' ? row.cells.back().empty() : end != ' ' || padding >= 2;
                 auto cell = take_quoted();
                 row.cells.push_back(without_outer_blanks(cell ? *cell : take_bare()));
+                row.is_spread |= has_text && is_apart && !row.cells.back().empty();
+                has_text |= !row.cells.back().empty();
                 end = rest_.empty() ? '\n' : rest_.front();
                 rest_.remove_prefix(rest_.empty() ? 0 : 1);
             }
@@ -125,7 +133,7 @@ std::vector<Row> rejoined(const std::vector<Row>& rows) {
         if (is_open && cells.size() == 1 && figure_in(cells[0]).is_number()) {
             joined.back().cells.push_back(cells[0]);
         } else if (!is_open || !cells.empty()) {
-            joined.push_back({row.line, std::move(cells)});
+            joined.push_back({row.line, std::move(cells), row.is_spread});
         }
     }
     return joined;

@@ -15,6 +15,8 @@ struct Row {
     int line = 0;
     /// Without their quotes and outer blanks.
     std::vector<std::string> cells;
+    /// Whether its text stands in several places, as labels over columns do and a title does not.
+    bool is_spread = false;
 
     /// The cells that are not empty, with a blank between them.
     [[nodiscard]] std::string text() const;

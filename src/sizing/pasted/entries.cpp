@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include "sizing/report.hpp"
@@ -31,12 +33,23 @@ Cells filled(std::span<const std::string> cells) {
     return kept;
 }
 
+/// Whether the word after a size makes a title of it, as in `2kB messages on IIB 9.0`.
+bool continues_title(const std::string& cell, bool is_in_table) {
+    return is_in_table ? has_any(words_of(cell), {"message", "messages", "msgs", "payload",
+                                                  "payloads", "xml", "json"})
+                       : !is_vacant(cell) && std::ranges::all_of(cell, absl::ascii_isalpha);
+}
+
 /// A damaged row must count as one, or it would pass for a title and be lost without a word.
 bool is_row_of_figures(const Row& row, bool is_in_table) {
     const Cells cells = filled(row.cells);
     const std::size_t figures = std::ranges::count_if(cells, holds_figure);
     const std::size_t vacancies = std::ranges::count_if(cells, is_vacant);
     if (!cells.empty() && holds_size(cells[0])) {
+        if (cells.size() > 1 && figures * 2 + 1 < cells.size() && figures < 3 &&
+            continues_title(cells[1], is_in_table)) {
+            return false;
+        }
         return figures > 0 || vacancies + 1 == cells.size() || (is_in_table && cells.size() > 3);
     }
     if (std::ranges::any_of(cells, holds_size)) {
@@ -61,6 +74,9 @@ public:
 
     /// The entry's title is whatever words stand before its size.
     [[nodiscard]] Result<Entry> read(const Row& row) const {
+        if (const auto checked = headings_.check_half(row, columns_); !checked) {
+            return failure_of(checked);
+        }
         const std::optional<std::size_t> size_cell = find_size(row);
         Entry entry{.line = row.line, .has_headings = !headings_.quantities.empty()};
         if (size_cell) {
@@ -182,6 +198,9 @@ public:
 
 private:
     void take_words(const Row& row) {
+        if (std::string system = system_named_in(row.text()); entries.empty() && !system.empty()) {
+            top_system_ = std::move(system);
+        }
         // A table with no headings of its own has those of the table above.
         if (Headings fresh; has_used_headings_ && fresh.add(row, separator_)) {
             headings_ = std::move(fresh);
@@ -196,6 +215,7 @@ private:
                                is_new_paragraph_ ? title_lines_.end() : title_lines_.begin() + 1);
         }
         is_new_paragraph_ = false;
+        last_line_ = row;
         if (const std::string text = row.text(); text.size() <= longest_title_line) {
             title_lines_.push_back(text);
         }
@@ -209,17 +229,29 @@ private:
         }
         title_lines_.clear();
         has_used_headings_ = true;
-        auto entry = headings_.columns(title_).and_then([&](std::vector<Column> columns) {
-            return RowReader{headings_, std::move(columns), separator_}.read(row);
-        });
+        auto entry =
+            headings_.columns(title_, last_line_).and_then([&](std::vector<Column> columns) {
+                return RowReader{headings_, std::move(columns), separator_}.read(row);
+            });
         if (!entry) {
             return fail_at(row.line, entry.error().message);
         }
         // A name beside the first row, in a merged cell, holds for the rows below it.
         title_ = entry->title.empty() ? title_ : entry->title.substr(0, longest_title_line);
         entry->title = title_;
+        entry->system = system_of_title();
         entries.push_back(std::move(*entry));
         return {};
+    }
+
+    /// The last line that names one counts, since the first may be a footnote of the table above.
+    [[nodiscard]] std::string system_of_title() const {
+        std::string system = top_system_;
+        for (const auto line : absl::StrSplit(title_, std::string{between_title_lines})) {
+            const std::string named = system_named_in(std::string{line});
+            system = named.empty() ? system : named;
+        }
+        return system;
     }
 
     char separator_;
@@ -228,6 +260,8 @@ private:
     std::vector<std::string> title_lines_;
     bool is_new_paragraph_ = false;
     std::string title_;
+    Row last_line_;
+    std::string top_system_;
 };
 
 }  // namespace

@@ -22,6 +22,8 @@ struct Entry {
     int line = 0;
     /// Empty if the table has none.
     std::string title;
+    /// The operating system that its title names, or else the top of the sheet.
+    std::string system;
     std::optional<WrittenSize> size;
     /// Those that are not vacant.
     std::vector<Figure> figures;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
@@ -10,39 +11,6 @@
 
 namespace quoin::sizing::pasted {
 namespace {
-
-bool is_heading_word(const std::string& word) {
-    static const Words vocabulary = words_of(
-        "% busy case cost cpu flow fp full fully message messages ms msg msgs name non "
-        "nonpersistent not np pattern per persistent rate s sec second size throughput use "
-        "utilisation utilization");
-    return std::ranges::count(vocabulary, word) > 0 || !size_unit(word).empty();
-}
-
-std::optional<bool> persistence_in(const Words& words) {
-    const std::string letters = absl::StrJoin(words, "");
-    const auto has = [&](std::string_view part) { return letters.find(part) != std::string::npos; };
-    if (has("nonpersist") || has("notpersist") || has_any(words, {"np"})) {
-        return false;
-    }
-    return has("persist") || has_any(words, {"fp"}) ? std::optional{true} : std::nullopt;
-}
-
-std::optional<Quantity> quantity_in(const Words& words) {
-    if (has_any(words, {"latency", "response", "elapsed", "memory"})) {
-        return std::nullopt;
-    }
-    if (has_any(words, {"ms", "msec", "cpums", "cpumsmsg", "milliseconds", "cost"})) {
-        return Quantity::cost;
-    }
-    if (has_any(words, {"%", "busy", "cpubusy", "percent", "utilisation", "utilization"})) {
-        return Quantity::busy;
-    }
-    if (has_any(words, {"rate", "messagerate", "throughput", "tps", "s", "sec", "second"})) {
-        return Quantity::rate;
-    }
-    return std::nullopt;
-}
 
 /// Blanks do not show where a heading ends, so its last word has to.
 std::vector<Words> headings_among(const Words& words) {
@@ -58,43 +26,80 @@ std::vector<Words> headings_among(const Words& words) {
             heading.push_back(word);
         }
         if (!heading.empty() &&
-            has_any({heading.back()}, {"size", "persistent", "nonpersistent", "rate", "throughput",
-                                       "%", "busy", "utilisation", "utilization", "ms"})) {
+            (is_fine_time(word) ||
+             has_any({heading.back()},
+                     {"size", "payload", "persistent", "nonpersistent", "np", "fp", "rate",
+                      "throughput", "%", "busy", "utilisation", "utilization", "ms"}))) {
             headings.push_back(std::move(heading));
             heading.clear();
         }
     }
+    if (has_any(heading, {"cost"})) {
+        headings.push_back(std::move(heading));
+    }
     return headings;
 }
 
-Headings headings_of(const Row& row, const Words& words, char separator) {
-    std::vector<Words> cells;
-    if (separator == ' ' || row.cells.size() == 1) {
-        cells = headings_among(words);
-    } else {
-        std::ranges::transform(row.cells, std::back_inserter(cells), words_of);
+bool has_cells(const Row& row, char separator) {
+    return separator != ' ' && row.cells.size() > 1;
+}
+
+std::vector<Words> words_in_cells(const Row& row, char separator) {
+    if (!has_cells(row, separator)) {
+        return headings_among(words_of(row.text()));
     }
+    std::vector<Words> cells;
+    std::ranges::transform(row.cells, std::back_inserter(cells), words_of);
+    return cells;
+}
+
+Headings headings_of(const std::vector<Words>& cells) {
     Headings found;
+    std::map<Quantity, Words> first_labels;
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        if (const auto is_persistent = persistence_in(cells[cell])) {
-            found.halves.push_back(*is_persistent);
-        }
-        if (const auto quantity = quantity_in(cells[cell])) {
+        const Words& words = cells[cell];
+        const Words labels = other_words(words);
+        const std::vector<bool> halves = halves_in(words);
+        const std::optional<Quantity> quantity = quantity_in(words);
+        found.halves.insert(found.halves.end(), halves.begin(), halves.end());
+        found.has_half_among_columns |= !halves.empty() && !quantity;
+        if (quantity) {
             found.quantities.push_back({.quantity = *quantity, .cell = cell});
-        } else if (has_any(cells[cell], {"size", "msgsize", "messagesize", "bytes"})) {
+            const Words& first = first_labels.emplace(*quantity, labels).first->second;
+            if (first != labels) {
+                found.labels = absl::StrJoin(first, " ") + " / " + absl::StrJoin(labels, " ");
+            }
+        } else if (std::ranges::any_of(words, is_size_word) || has_any(words, {"bytes"})) {
             found.size_cell = cell;
+        }
+        if (found.foreign_unit.empty() && (quantity || labels.empty())) {
+            found.foreign_unit = foreign_unit_in(words);
         }
     }
     return found;
 }
 
-/// As in `Size (kB)` and `Size in kB`.
-std::string_view unit_after_size(const Words& words) {
-    auto word = std::ranges::find(words, "size");
-    while (word != words.end() && (*word == "size" || *word == "in")) {
-        ++word;
+bool joins_words(const Words& words) {
+    return has_any(words, {"and", "or", "vs", "versus", "against"});
+}
+
+/// Beside the halves there may be a title, but only in a cell of its own.
+bool is_row_of_halves(const std::vector<Words>& cells) {
+    return std::ranges::count_if(cells, [](const Words& words) {
+               return !halves_in(words).empty() && other_words(words).empty();
+           }) >= 2;
+}
+
+/// Whether a line that was taken for a title may rather put the halves in an unusual order.
+bool may_label_halves(const Row& line) {
+    const Words words = words_of(line.text());
+    if (const std::vector<bool> halves = halves_in(words); halves.size() >= 2) {
+        return halves.front() && (line.is_spread || !joins_words(words));
     }
-    return word == words.end() ? "" : size_unit(*word);
+    const Words labels = other_words(words);
+    return line.is_spread ||
+           (labels.size() == 2 &&
+            (labels[0] == labels[1] || (has_any(labels, {"xml"}) && has_any(labels, {"json"}))));
 }
 
 std::size_t count_of(Quantity quantity, const std::vector<Column>& columns) {
@@ -130,17 +135,28 @@ Result<void> share_out(std::vector<Column>& columns, std::vector<bool> halves) {
 
 bool Headings::add(const Row& next, char separator) {
     const Words words = words_of(next.text());
-    const Headings found = headings_of(next, words, separator);
-    const bool is_whole = count_of(Quantity::cost, found.quantities) > 0 &&
+    const std::vector<Words> cells = words_in_cells(next, separator);
+    Headings found = headings_of(cells);
+    if (!has_cells(next, separator)) {
+        found.foreign_unit = foreign_unit_in(words);
+    }
+    // `Message rate and CPU ms/msg` is a title.
+    const bool is_prose = found.quantities.size() <= 3 && !next.is_spread && joins_words(words);
+    const bool is_whole = count_of(Quantity::cost, found.quantities) > 0 && !is_prose &&
                           found.quantities.size() + (found.size_cell ? 1 : 0) >= 2;
     const auto first_heading = std::ranges::find_if(words, is_heading_word);
     // `Flow B` has only words that headings have, but is a title.
     const bool is_fragment =
         std::ranges::all_of(words, is_heading_word) &&
-        (!found.is_empty() || has_any(words, {"cpu", "message", "msg", "size"}));
-    if (!is_whole && !is_fragment && found.halves.size() < 2) {
+        (!found.is_empty() || !found.foreign_unit.empty() || !size_unit_in(words).empty() ||
+         has_any(words, {"cpu", "message", "msg", "size"}));
+    if (!is_whole && !is_fragment &&
+        !(has_cells(next, separator) && next.is_spread && is_row_of_halves(cells))) {
         return false;
     }
+    foreign_unit = foreign_unit.empty() ? found.foreign_unit : foreign_unit;
+    labels = labels.empty() ? found.labels : labels;
+    has_half_among_columns |= is_whole && found.has_half_among_columns;
     // After whole headings, a row that has no more of them gives their units.
     if (is_whole && (!are_whole || found.quantities.size() > quantities.size())) {
         are_whole = true;
@@ -159,12 +175,22 @@ bool Headings::add(const Row& next, char separator) {
         halves.clear();
     }
     halves.insert(halves.end(), found.halves.begin(), found.halves.end());
-    unit = unit_after_size(words).empty() ? unit : unit_after_size(words);
+    unit = size_unit_in(words).empty() ? unit : size_unit_in(words);
     corner = corner.empty() ? absl::StrJoin(words.begin(), first_heading, " ") : corner;
     return true;
 }
 
-Result<std::vector<Column>> Headings::columns(std::string_view title) const {
+Result<std::vector<Column>> Headings::columns(std::string_view title, const Row& last_line) const {
+    const Words title_words = words_of(title);
+    // `US` may be a country.
+    const auto fine_time = std::ranges::find_if(
+        title_words, [](const std::string& word) { return word.size() > 2 && is_fine_time(word); });
+    if (!foreign_unit.empty() || fine_time != title_words.end()) {
+        return fail(fmt::format(
+            "the table has the unit {}, but rates must be in messages a second, costs in CPU ms a "
+            "message, and sizes in B, kB or MB. Convert the figures",
+            cited(foreign_unit.empty() ? *fine_time : foreign_unit)));
+    }
     std::vector<Column> columns = quantities;
     if (columns.empty()) {
         for (std::size_t half = 0; half < (halves.size() == 1 ? 1U : 2U); ++half) {
@@ -180,17 +206,38 @@ Result<std::vector<Column>> Headings::columns(std::string_view title) const {
     }
     std::vector<bool> order = halves;
     if (order.empty() && costs == 2) {
+        if (!labels.empty() || may_label_halves(last_line)) {
+            return fail(fmt::format(
+                "{} may name the two halves, and is not understood: write just Non Persistent and "
+                "Full Persistent above them",
+                cited(labels.empty() ? last_line.text() : labels)));
+        }
         order = {false, true};
     } else if (order.empty()) {
-        const auto is_persistent = persistence_in(words_of(title));
-        if (!is_persistent) {
+        order = halves_in(title_words);
+        order.erase(std::unique(order.begin(), order.end()), order.end());
+        if (order.size() != 1) {
             return fail(
                 "nothing says whether the figures are Non Persistent or Full Persistent: write "
                 "one of those above the headings");
         }
-        order = {*is_persistent};
     }
     return share_out(columns, order).map([&] { return columns; });
+}
+
+Result<void> Headings::check_half(const Row& figures, const std::vector<Column>& columns) const {
+    if (count_of(Quantity::cost, columns) > 1) {
+        return {};
+    }
+    const std::vector<bool> named = halves_in(words_of(figures.text()));
+    const std::size_t filled = figures.cells.size() - std::ranges::count(figures.cells, "");
+    if (std::ranges::count(named, !columns.front().is_persistent) > 0 ||
+        (has_half_among_columns && filled > columns.size() + 1)) {
+        return fail(
+            "a column that gives each row's persistence is not understood: take it out, and write "
+            "Non Persistent or Full Persistent above the headings of each set of figures");
+    }
+    return {};
 }
 
 }  // namespace quoin::sizing::pasted

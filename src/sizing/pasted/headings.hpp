@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,10 +9,9 @@
 
 #include "base/result.hpp"
 #include "sizing/pasted/cells.hpp"
+#include "sizing/pasted/vocabulary.hpp"
 
 namespace quoin::sizing::pasted {
-
-enum class Quantity : std::uint8_t { rate, busy, cost };
 
 struct Column {
     Quantity quantity{};
@@ -26,8 +24,14 @@ struct Headings {
     /// Takes in a row of headings. False, with no change, for any other row.
     bool add(const Row& next, char separator);
 
-    /// With no headings, the usual six. `title` may say which half a table of one half is.
-    [[nodiscard]] Result<std::vector<Column>> columns(std::string_view title) const;
+    /// With no headings, the usual six. `title` may say which half a table of one half is, and its
+    /// `last_line` may be the labels of halves that are not known.
+    [[nodiscard]] Result<std::vector<Column>> columns(std::string_view title,
+                                                      const Row& last_line) const;
+
+    /// Refuses a row that may be of another half than its columns are.
+    [[nodiscard]] Result<void> check_half(const Row& figures,
+                                          const std::vector<Column>& columns) const;
 
     [[nodiscard]] bool is_empty() const { return quantities.empty() && halves.empty(); }
 
@@ -44,6 +48,12 @@ struct Headings {
     std::string_view unit = "b";
     /// Words before the first heading, where some tables have their title.
     std::string corner;
+    /// A unit that the figures must not have, if the headings name one.
+    std::string foreign_unit;
+    /// Words that tell one half's heading from the other's, as in `XML rate` and `JSON rate`.
+    std::string labels;
+    /// Whether a half is named among the columns, where it may head a column of its own.
+    bool has_half_among_columns = false;
 };
 
 }  // namespace quoin::sizing::pasted

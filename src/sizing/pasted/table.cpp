@@ -93,7 +93,8 @@ Result<Measurement> read_half(const Entry& entry, bool is_persistent, const Nota
     static constexpr std::array members{&Measurement::rate, &Measurement::busy_percent,
                                         &Measurement::cpu_ms};
     const std::string_view heading = is_persistent ? "Full Persistent" : "Non Persistent";
-    Measurement half{.pattern = entry.title, .is_persistent = is_persistent};
+    Measurement half{
+        .pattern = entry.title, .is_persistent = is_persistent, .system = entry.system};
     const Figure* cost = nullptr;
     for (const Figure& each : entry.figures) {
         if (each.column.is_persistent != is_persistent) {
@@ -201,12 +202,13 @@ Result<std::vector<Measurement>> read_entries(const std::vector<Entry>& entries,
     return measurements;
 }
 
+/// For the tables that have none above them.
 std::string system_of(const Sheet& sheet) {
     std::string text;
     for (const Row& row : sheet.rows) {
         text += row.text() + '\n';
     }
-    return std::string{system_named_in(text)};
+    return system_named_in(text);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/escaping.hpp"
 #include "document/json.hpp"
 #include "document/xml.hpp"
 #include "sizing/columns.hpp"
@@ -93,14 +94,14 @@ std::string as_table(const Estimate& estimate) {
             rows.push_back({"  " + line.label, line.value, line.working});
         }
     }
-    const std::vector<std::string> lines = lines_in_columns(rows, "<><");
+    const std::vector<std::string> lines = lines_in_columns(std::move(rows), "<><");
     std::string text;
     for (const std::string& source : sources_of(estimate)) {
-        text += source + '\n';
+        text += escaped(source, Layout::one_line) + '\n';
     }
     auto line = lines.begin();
     for (const WorkingSection& section : sections) {
-        text += (text.empty() ? "" : "\n") + section.title + '\n';
+        text += (text.empty() ? "" : "\n") + escaped(section.title, Layout::one_line) + '\n';
         for (std::size_t count = 0; count < section.lines.size(); ++count) {
             text += *line++ + '\n';
         }

@@ -23,7 +23,7 @@ struct WorkingSection {
 /// A section for each flow, and then the total.
 std::vector<WorkingSection> working_of(const Estimate& estimate);
 
-/// A line for each report and table.
+/// A line for each report and table that gave a cost.
 std::vector<std::string> sources_of(const Estimate& estimate);
 
 /// The answer in one sentence.
