@@ -36,9 +36,8 @@ public:
         xsltSetTransformErrorFunc(context_.get(), this, hear);
     }
 
-    void set_parameter(const std::string& name, std::string_view value) {
-        xsltQuoteOneUserParam(context_.get(), libxml::chars(name),
-                              libxml::chars(libxml::fitted(value)));
+    void set_parameter(const std::string& name, const std::string& value) {
+        xsltQuoteOneUserParam(context_.get(), libxml::chars(name), libxml::chars(value));
     }
 
     Result<libxml::Document> run(std::size_t steps, std::size_t memory) {
@@ -119,7 +118,12 @@ Result<Stylesheet::Output> output_of(libxml::Document result, xsltStylesheet& st
     const auto too_long = [&] {
         return fail("the stylesheet's result is longer than the limit of " + size_text(limit));
     };
-    const libxml::Survey survey = libxml::survey(*result);
+    const bool is_markup = libxml::view(style.method) != "text";
+    const libxml::Survey survey =
+        libxml::survey(*result, is_markup ? libxml::Flaws::sought : libxml::Flaws::ignored);
+    if (!survey.flaw.empty()) {
+        return fail(fmt::format("the stylesheet's result has {}", survey.flaw));
+    }
     if (survey.depth > Xml::deepest) {
         return fail(
             fmt::format("the stylesheet's result is more than {} levels deep", Xml::deepest));
@@ -201,6 +205,9 @@ Result<Stylesheet::Output> Stylesheet::apply(const Xml& input, const Parameters&
         style.stripSpaces != nullptr ? libxml::allocated(xmlCopyDoc(input.get(), 1)) : nullptr};
     Transformation transformation{style, copy ? *copy : *input.get()};
     for (const auto& [name, value] : parameters) {
+        if (!fits_in_xml(value)) {
+            return fail(fmt::format("the parameter {} has bytes that XML cannot hold", name));
+        }
         if (has_parameter(name)) {
             transformation.set_parameter(name, value);
         }

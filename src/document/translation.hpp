@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,11 @@ struct JsonHints {
     /// Whether the root element's name is left out.
     bool drops_root = false;
 };
+
+/// As in XML Schema, which also allows `+5`, `007`, `.5` and `5.`.
+std::optional<Json> number_from_xml(std::string_view text);
+/// `true`, `false`, `1` or `0`.
+std::optional<Json> boolean_from_xml(std::string_view text);
 
 Result<Json> json_from_xml(const Xml& document, const JsonHints& hints);
 

@@ -11,29 +11,6 @@
 namespace quoin::document {
 namespace {
 
-/// XML Schema also allows `+5`, `007`, `.5` and `5.`.
-std::optional<Json> number_from_xml(std::string_view text) {
-    const std::string sign = text.starts_with('-') ? "-" : "";
-    text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
-    const std::string_view mantissa = text.substr(0, text.find_first_not_of("0123456789."));
-    if (mantissa.empty() || mantissa == ".") {
-        return std::nullopt;
-    }
-    const std::size_t point = std::min(mantissa.find('.'), mantissa.size());
-    const std::size_t zeros = std::min(mantissa.find_first_not_of('0'), point);
-    const std::string_view whole = zeros == point ? "0" : mantissa.substr(zeros, point - zeros);
-    const std::string_view fraction = mantissa.substr(point) == "." ? "" : mantissa.substr(point);
-    return Json::number(
-        fmt::format("{}{}{}{}", sign, whole, fraction, text.substr(mantissa.size())));
-}
-
-std::optional<Json> boolean_from_xml(std::string_view text) {
-    if (text == "true" || text == "1" || text == "false" || text == "0") {
-        return Json::boolean(text == "true" || text == "1");
-    }
-    return std::nullopt;
-}
-
 /// Of these nodes themselves, and not of the elements among them.
 std::string text_among(const xmlNode* node) {
     std::string text;
@@ -172,6 +149,28 @@ private:
 };
 
 }  // namespace
+
+std::optional<Json> number_from_xml(std::string_view text) {
+    const std::string sign = text.starts_with('-') ? "-" : "";
+    text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+    const std::string_view mantissa = text.substr(0, text.find_first_not_of("0123456789."));
+    if (mantissa.empty() || mantissa == ".") {
+        return std::nullopt;
+    }
+    const std::size_t point = std::min(mantissa.find('.'), mantissa.size());
+    const std::size_t zeros = std::min(mantissa.find_first_not_of('0'), point);
+    const std::string_view whole = zeros == point ? "0" : mantissa.substr(zeros, point - zeros);
+    const std::string_view fraction = mantissa.substr(point) == "." ? "" : mantissa.substr(point);
+    return Json::number(
+        fmt::format("{}{}{}{}", sign, whole, fraction, text.substr(mantissa.size())));
+}
+
+std::optional<Json> boolean_from_xml(std::string_view text) {
+    if (text == "true" || text == "1" || text == "false" || text == "0") {
+        return Json::boolean(text == "true" || text == "1");
+    }
+    return std::nullopt;
+}
 
 Result<Json> json_from_xml(const Xml& document, const JsonHints& hints) {
     return JsonMaker{hints}.make(document.root());

@@ -125,6 +125,12 @@ TEST_F(Sandbox, AStylesheetMayReadOnlyItself) {
     }
 }
 
+TEST(SandboxPlugins, AreSoughtWhereNoFileCanBe) {
+    EXPECT_THAT(transformed(at_root("<xsl:value-of xmlns:p='urn:p' select='p:f()'/>")),
+                HasSubstr("function"));
+    EXPECT_STREQ(std::getenv("LIBXSLT_PLUGINS_PATH"), "/dev/null");
+}
+
 TEST_F(Sandbox, TheLibraryRefusesWhatAnInspectionMightMiss) {
     libxml::prepare_xslt();
     ASSERT_TRUE(libxml::load_exslt());

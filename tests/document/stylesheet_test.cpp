@@ -57,8 +57,10 @@ TEST(Stylesheet, ParametersAreText) {
         "<xsl:param name='p'>none</xsl:param>" + at_root("<r><xsl:value-of select='$p'/></r>"))));
     EXPECT_TRUE(stylesheet.has_parameter("p"));
     EXPECT_FALSE(stylesheet.has_parameter("q"));
-    EXPECT_EQ(shown(stylesheet.apply(xml("<a/>"), {{"p", "'\"1+1<\x01"}}, 100)),
-              "xml: <r>'\"1+1&lt;\uFFFD</r>");
+    EXPECT_EQ(shown(stylesheet.apply(xml("<a/>"), {{"p", "'\"1+1<"}}, 100)),
+              "xml: <r>'\"1+1&lt;</r>");
+    EXPECT_EQ(shown(stylesheet.apply(xml("<a/>"), {{"p", "\x01"}}, 100)),
+              "the parameter p has bytes that XML cannot hold");
     EXPECT_EQ(shown(stylesheet.apply(xml("<a/>"), {{"q", "x"}}, 100)), "xml: <r>none</r>");
 }
 
@@ -81,17 +83,56 @@ TEST(Stylesheet, MistakesGiveTheLine) {
              {"<xsl:for-each-group/>", "unknown xsl:for-each-group"},
              {"<r a='{upper-case(.)}'/>", "XSLT 1.0 has no function upper-case()"},
              {"<xsl:if test='p:a'/>", "the prefix 'p' is not declared"},
+             {"<r a='{$v}'/>", "the variable $v is not declared here"},
+             {"<xsl:variable name='v' select='$v'/>", "the variable $v is not"},
+             {"<r><xsl:variable name='v'/></r><xsl:if test='$v'/>", "the variable $v is not"},
+             {"<xsl:call-template name='t'/>", "there is no template called 't'"},
          }) {
         EXPECT_THAT(transformed("\n" + at_root(body)),
                     StartsWith(std::string{"not compiled: line 3: "} + error));
     }
-    EXPECT_THAT(transformed(at_root("<xsl:value-of select='$v'/>")),
-                StartsWith("line 2: variable 'v' has not been declared"));
     EXPECT_THAT(transformed("<xsl:output method='json'/>"), StartsWith("not compiled: line 2: "));
     EXPECT_THAT(error_of(Stylesheet::compile("<a/>")), HasSubstr("this is no stylesheet"));
     std::string later = stylesheet_of("");
     EXPECT_EQ(error_of(Stylesheet::compile(later.replace(later.find("1.0"), 1, "2"))),
               "line 1: only XSLT 1.0 is supported, but the stylesheet's version is '2.0'");
+}
+
+TEST(Stylesheet, AGlobalNameMayBeDeclaredLaterAndWithAnotherPrefix) {
+    EXPECT_EQ(transformed(at_root("<xsl:call-template xmlns:a='urn:n' name='a:t'/>") +
+                          "<xsl:template xmlns:b='urn:n' name='b:t'><xsl:value-of select='$b:v'/>"
+                          "</xsl:template><xsl:variable xmlns:c='urn:n' name='c:v' select='7'/>"
+                          "<xsl:output method='text'/>"),
+              "text: 7");
+}
+
+TEST(Stylesheet, CannotComputeMalformedXml) {
+    const auto result = [](const std::string& instruction, const std::string& text) {
+        return transformed(at_root("<r xmlns:s='http://exslt.org/strings'>" + instruction + "</r>"),
+                           "<a>" + escape_for_xml(text) + "</a>");
+    };
+    const std::string named = "<xsl:processing-instruction name='{.}'/>";
+    const std::string spaced = "<xsl:element name='e' namespace='{.}'/>";
+    const std::string decoded = "<xsl:value-of select='s:decode-uri(.)'/>";
+    for (const auto& [instruction, text] : std::vector<std::pair<std::string, std::string>>{
+             {named, "p?><b/><?q"},
+             {named, "XML"},
+             {spaced, "urn:a&b"},
+             {spaced, "urn:<"},
+             {"<xsl:attribute name='p:a' namespace='{.}'/>", "urn:&"},
+             {decoded, "%01"},
+             {"<xsl:comment>" + decoded + "</xsl:comment>", "%01"},
+             {"<e a='{s:decode-uri(.)}'/>", "%01"}}) {
+        EXPECT_THAT(result(instruction, text), StartsWith("the stylesheet's result has a"));
+        EXPECT_THAT(result(instruction, "fine"), StartsWith("xml: "));
+    }
+    EXPECT_THAT(result("<xsl:comment>" + decoded + "</xsl:comment>", "-->"), HasSubstr("'--'"));
+    EXPECT_THAT(
+        result("<xsl:processing-instruction name='p'>" + decoded + "</xsl:processing-instruction>",
+               "?>"),
+        testing::Not(StartsWith("xml: ")));
+    EXPECT_EQ(transformed(identity_template, "<a xmlns='urn:a&amp;b'/>"),
+              "xml: <a xmlns=\"urn:a&#38;b\"/>");
 }
 
 TEST(Stylesheet, AMessageMayEndIt) {
@@ -155,7 +196,7 @@ TEST(Stylesheet, ThreadsHearOnlyTheirOwnErrorsAndPrintNothing) {
             EXPECT_THAT(error_of(parse_xml("<a>&" + name + ";</a>")), HasSubstr(name));
             EXPECT_THAT(error_of(XPath::compile("1 +", {})), HasSubstr("invalid expression"));
             EXPECT_THAT(transformed(at_root("<xsl:" + name + "/>")), HasSubstr(name));
-            EXPECT_THAT(transformed(at_root("<xsl:copy-of select='$" + name + "'/>")),
+            EXPECT_THAT(transformed(at_root("<xsl:element name='{0}" + name + "'/>")),
                         HasSubstr(name));
             EXPECT_EQ(transformed(identity_template, "<" + name + "/>"), "xml: <" + name + "/>");
         }

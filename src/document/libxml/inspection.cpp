@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -68,6 +69,25 @@ bool has_empty_argument(std::string_view rest) {
            trimmed(rest.substr(2)).starts_with(')');
 }
 
+/// A name that is declared or used at this element, with the namespace in place of its prefix.
+std::string expanded_at(Element element, const std::string& prefix, std::string_view local) {
+    const xmlNs* const space =
+        prefix.empty() ? nullptr : xmlSearchNs(element.get()->doc, element.get(), chars(prefix));
+    return fmt::format("{{{}}}{}", space != nullptr ? view(space->href) : prefix, local);
+}
+
+std::string name_given_by(Element element) {
+    const std::string name{trimmed(element.attribute("name"))};
+    const std::size_t colon = name.find(':');
+    return colon == std::string::npos
+               ? expanded_at(element, "", name)
+               : expanded_at(element, name.substr(0, colon), name.substr(colon + 1));
+}
+
+bool is_xsl(Element element, std::string_view name) {
+    return element.namespace_name() == xslt_namespace && element.name() == name;
+}
+
 class Inspector {
 public:
     Result<Needs> inspect(Element root) {
@@ -83,6 +103,9 @@ public:
                                      "'{}'",
                                      excerpt(version)));
         }
+        if (!is_simplified) {
+            std::ranges::for_each(root.children(), [this](Element child) { declare(child); });
+        }
         visit(root, !is_simplified);
         if (!objection_.empty()) {
             return fail(objection_);
@@ -91,6 +114,14 @@ public:
     }
 
 private:
+    void declare(Element element) {
+        if (is_xsl(element, "variable") || is_xsl(element, "param")) {
+            variables_.push_back(name_given_by(element));
+        } else if (is_xsl(element, "template")) {
+            templates_.push_back(name_given_by(element));
+        }
+    }
+
     void visit(Element element, bool holds_declarations) {
         for (const xmlNs* space = element.get()->nsDef; space != nullptr; space = space->next) {
             needs_.exslt |= view(space->href).starts_with("http://exslt.org/");
@@ -103,12 +134,21 @@ private:
         for (const xmlAttr* each = element.get()->properties; each != nullptr; each = each->next) {
             check_attribute(element, *each);
         }
+        if (is_xsl(element, "call-template") && !is_among(templates_, name_given_by(element))) {
+            object(element, fmt::format("there is no template called '{}'",
+                                        excerpt(element.attribute("name"))));
+        }
+        const std::size_t outer_variables = variables_.size();
         for (const Element child : element.children()) {
             // Any other element at the top is data, such as a table for `document('')`.
             if (!holds_declarations || is_instruction(child)) {
                 visit(child, false);
             }
+            if (!holds_declarations) {
+                declare(child);
+            }
         }
+        variables_.resize(outer_variables);
     }
 
     static bool is_instruction(Element element) {
@@ -129,7 +169,9 @@ private:
 
     void check_expression(Element element, std::string_view expression) {
         for (const XPathName& name : names_in_xpath(expression)) {
-            if (!name.prefix.empty()) {
+            if (name.kind == XPathName::Kind::variable) {
+                check_variable(element, name);
+            } else if (!name.prefix.empty()) {
                 check_prefixed(element, name);
             } else if (name.kind != XPathName::Kind::function) {
                 continue;
@@ -140,6 +182,14 @@ private:
             } else {
                 object(element, objection_to_function(name.local, Functions::of_xslt));
             }
+        }
+    }
+
+    void check_variable(Element element, const XPathName& name) {
+        if (!is_among(variables_, expanded_at(element, std::string{name.prefix}, name.local))) {
+            object(element,
+                   fmt::format("the variable ${}{}{} is not declared here", excerpt(name.prefix),
+                               name.prefix.empty() ? "" : ":", excerpt(name.local)));
         }
     }
 
@@ -162,6 +212,9 @@ private:
     }
 
     Needs needs_;
+    /// Those that are in scope.
+    std::vector<std::string> variables_;
+    std::vector<std::string> templates_;
     std::string objection_;
 };
 

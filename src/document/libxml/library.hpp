@@ -69,10 +69,15 @@ struct Survey {
     std::size_t depth = 0;
     /// From `disable-output-escaping`. Such text means something else once it is written.
     bool has_raw_text = false;
+    /// The first thing that the library would write as malformed XML. Empty if there is none.
+    std::string_view flaw;
 
     static constexpr std::size_t most_growth = 8;
 };
 
-Survey survey(const xmlDoc& document);
+/// A document that was parsed has no flaws, but a stylesheet can compute them.
+enum class Flaws : bool { ignored, sought };
+
+Survey survey(const xmlDoc& document, Flaws flaws = Flaws::ignored);
 
 }  // namespace quoin::document::libxml

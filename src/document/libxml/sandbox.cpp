@@ -1,5 +1,6 @@
 #include "document/libxml/sandbox.hpp"
 
+#include <cstdlib>
 #include <mutex>
 
 #include <libxslt/documents.h>
@@ -57,6 +58,9 @@ void prepare_xslt() {
     static std::once_flag once;
     std::call_once(once, [] {
         prepare();
+        // The library looks for a plugin for each namespace that it does not know, and no call of
+        // its own turns that off.
+        setenv("LIBXSLT_PLUGINS_PATH", "/dev/null", 1);
         xsltInitGlobals();
         xsltInit();
         xsltSetGenericErrorFunc(nullptr, Complaints::hear);

@@ -9,7 +9,8 @@ namespace quoin::document::libxml {
 /// document in the `_private` field of the compiled stylesheet.
 constexpr const char* stylesheet_address = "quoin:/stylesheet";
 
-/// It must come before any other use of libxslt, and does its work only once.
+/// It must come before any other use of libxslt, and does its work only once. That changes the
+/// environment, so the first stylesheet must be compiled before other threads run.
 void prepare_xslt();
 
 /// Loads libexslt, which takes too long for every start of the program.
