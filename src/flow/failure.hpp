@@ -1,6 +1,7 @@
 // The two ways in which handling a message can end early.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -18,6 +19,11 @@ public:
     enum class Blame : std::uint8_t { sender, flow, back_end, timeout };
 
     Failure(Blame whose, const std::string& cause) : std::runtime_error(cause), blame(whose) {}
+
+    [[nodiscard]] int http_status() const {
+        constexpr std::array by_blame{400, 500, 502, 504};
+        return status != 0 ? status : by_blame.at(static_cast<std::size_t>(blame));
+    }
 
     Blame blame;
     /// Such as `xslt at line 12`. Empty if no step was running.

@@ -9,6 +9,7 @@
 #include "document/text_file.hpp"
 #include "flow/builder.hpp"
 #include "flow/flow_reader.hpp"
+#include "flow/web/paths.hpp"
 
 namespace quoin::flow {
 namespace {
@@ -90,6 +91,31 @@ void check_queues(const std::vector<Flow>& flows, Mistakes& mistakes) {
     }
 }
 
+/// Whether listening on the first address takes the second too.
+bool covers(const std::string& wide, const std::string& narrow) {
+    return wide != narrow && wide == (narrow.find(':') == std::string::npos ? "0.0.0.0" : "::");
+}
+
+/// Of the last flow, against those before it.
+void check_entrance(const std::vector<Flow>& flows, const Fields& fields, Mistakes& mistakes) {
+    const std::optional<WebEntrance>& own = flows.back().entrance;
+    for (const Flow& flow : std::span{flows}.first(flows.size() - 1)) {
+        const std::optional<WebEntrance>& other = flow.entrance;
+        if (!own || !other || own->port != other->port) {
+            continue;
+        }
+        const document::Position position = fields.require("from").position;
+        if (own->address == other->address && web::are_rivals(*own, *other)) {
+            mistakes.emplace_back(position, fmt::format("the flow {} serves {} on port {} too",
+                                                        flow.name, own->path, own->port));
+        } else if (covers(own->address, other->address) || covers(other->address, own->address)) {
+            mistakes.emplace_back(
+                position, fmt::format("to share port {} with the flow {}, give it the same address",
+                                      own->port, flow.name));
+        }
+    }
+}
+
 tl::unexpected<Error> list_of(const Mistakes& mistakes, const std::string& path) {
     std::set<std::pair<document::Position, std::string>> in_order;
     for (const Mistake& mistake : mistakes) {
@@ -118,6 +144,7 @@ Result<FlowFile> FlowFile::parse(std::string_view text, const std::string& path)
         const Fields top = top_of(file.root_);
         for (const Fields& fields : flows_in(top)) {
             file.flows_.push_back(read_flow(fields, path, mistakes));
+            check_entrance(file.flows_, fields, mistakes);
         }
         check_queues(file.flows_, mistakes);
         if (const Yaml* name = top.find("queue_manager")) {

@@ -132,8 +132,9 @@ Flow read_flow(const Fields& fields, const std::string& path,
     attempt([&] { scope.flow_name = flow.name = read_flow_name(fields.find("name"), path); });
     attempt([&] { scope.namespaces = read_namespaces(fields.find("namespaces")); });
     attempt([&] { read_limits(fields, flow); });
-    scope.size_limit = flow.size_limit;
     attempt([&] { read_origin(fields.require("from"), builder); });
+    scope.entrance = flow.entrance ? &*flow.entrance : nullptr;
+    scope.reads_queue = !flow.input_queue.empty();
     attempt([&] {
         const Yaml& steps = fields.require("steps");
         const std::size_t known = mistakes.size();
@@ -144,6 +145,7 @@ Flow read_flow(const Fields& fields, const std::string& path,
         }
     });
     if (const Yaml* steps = fields.find("on_error")) {
+        scope.is_on_error = true;
         flow.on_error = builder.read_side_steps(*steps);
     }
     attempt([&] { read_error_queue(fields, builder); });

@@ -110,6 +110,7 @@ void resume_job(const Flow& flow, const Junction& junction, const std::vector<Re
 void run_error_steps(const Flow& flow, const Failure& failure, Job& job) {
     job.message = job.original;
     job.effects.clear();
+    job.http_status = failure.http_status();
     job.variables["error:cause"] = failure.what();
     job.variables["error:step"] = failure.step;
     run_steps(flow.on_error, job);

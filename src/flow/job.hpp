@@ -92,6 +92,8 @@ struct Job {
     /// It has gone somewhere, even if there are no effects.
     bool is_delivered = false;
     bool is_discarded = false;
+    /// For an answer whose step names none. In `on_error` it is the failure's.
+    int http_status = 200;
 };
 
 }  // namespace quoin::flow

@@ -9,6 +9,7 @@
 #include "base/time.hpp"
 #include "flow/descriptor_field.hpp"
 #include "flow/failure.hpp"
+#include "flow/variable_key.hpp"
 
 namespace quoin::flow {
 namespace {
@@ -116,8 +117,7 @@ Source read_source(std::string_view kind, const std::string& name, const Yaml& p
     if (word == "property") {
         return property_source(name);
     }
-    const bool keeps_case = word != "header";
-    return variable_source(word + ':' + (keeps_case ? name : absl::AsciiStrToLower(name)));
+    return variable_source(read_variable_key(word, name, place, scope));
 }
 
 }  // namespace quoin::flow

@@ -14,11 +14,16 @@
 
 namespace quoin::flow {
 
+struct WebEntrance;
+
 /// What the expressions of one flow may refer to.
 struct Scope {
     std::string flow_name;
     document::Namespaces namespaces;
-    std::size_t size_limit = 0;
+    // Neither is set if `from` has a mistake.
+    const WebEntrance* entrance = nullptr;
+    bool reads_queue = false;
+    bool is_on_error = false;
 };
 
 /// Gives nothing if the message has no such piece. Throws Failure if its body cannot be parsed.

@@ -1,18 +1,16 @@
 #include "flow/splitter.hpp"
 
 #include "flow/failure.hpp"
-#include "flow/room.hpp"
 
 namespace quoin::flow {
 namespace {
 
-Splitter element_splitter(const document::XPath& path, std::size_t size_limit) {
-    return [path, size_limit](const Body& whole) {
+Splitter element_splitter(const document::XPath& path) {
+    return [path](const Body& whole) {
         auto elements = value_or_fail(path.elements(whole.xml()), Failure::Blame::flow);
         const std::size_t count = elements.size();
         // Elements may lie within each other, and each repeats every namespace that is in scope.
-        return Parts{count, [whole, elements = std::move(elements),
-                             room = Room{size_limit}](std::size_t index) mutable {
+        return Parts{count, [whole, elements = std::move(elements)](std::size_t index, Room& room) {
                          Body part{elements[index].copy()};
                          room.use(part.bytes().size());
                          return part;
@@ -26,8 +24,9 @@ Splitter item_splitter(const document::JsonPointer& pointer, const std::string& 
         if (array == nullptr || array->kind != document::Json::Kind::array) {
             throw Failure{Failure::Blame::sender, "the message has no array at json:" + spelling};
         }
-        return Parts{array->items.size(),
-                     [whole, array](std::size_t index) { return Body{array->items[index]}; }};
+        return Parts{array->items.size(), [whole, array](std::size_t index, Room&) {
+                         return Body{array->items[index]};
+                     }};
     };
 }
 
@@ -39,8 +38,7 @@ Splitter read_splitter(const document::Yaml& value, const Scope& scope) {
     const document::Yaml& path = value.items.front();
     if (is_xpath) {
         return element_splitter(
-            value_or_reject(document::XPath::compile(path.text(), scope.namespaces), path),
-            scope.size_limit);
+            value_or_reject(document::XPath::compile(path.text(), scope.namespaces), path));
     }
     return item_splitter(value_or_reject(document::JsonPointer::parse(path.text()), path),
                          path.text());

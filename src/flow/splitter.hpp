@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 
+#include "flow/room.hpp"
 #include "flow/source.hpp"
 
 namespace quoin::flow {
@@ -12,8 +13,8 @@ namespace quoin::flow {
 /// Each is made only when it is asked for, since together they can be far longer than the whole.
 struct Parts {
     std::size_t count;
-    /// Throws Failure once those that it has made pass the flow's size limit.
-    std::function<Body(std::size_t index)> make;
+    /// Throws Failure once the copies of elements have used up the room.
+    std::function<Body(std::size_t index, Room&)> make;
 };
 
 /// Throws Failure.

@@ -62,6 +62,16 @@ Failure Template::Hole::absence() const {
     return {Failure::Blame::sender, "the message has no " + kind + ':' + name};
 }
 
+std::string Template::Hole::text(const Job& job) const {
+    if (std::optional<std::string> piece = source(job)) {
+        return std::move(*piece);
+    }
+    if (!fallback) {
+        throw absence();
+    }
+    return *fallback;
+}
+
 Template::Template(const document::Yaml& text, const Scope& scope) {
     std::string_view rest = text.text();
     while (take_literal(rest, holes_.empty() ? start_ : holes_.back().following)) {
@@ -70,18 +80,13 @@ Template::Template(const document::Yaml& text, const Scope& scope) {
 }
 
 std::string Template::fill(const Job& job, Escape escape) const {
-    std::string text = start_;
-    for (const Hole& hole : holes_) {
-        if (const std::optional<std::string> piece = hole.source(job)) {
-            text += escape != nullptr ? escape(*piece) : *piece;
-        } else if (hole.fallback) {
-            text += *hole.fallback;
-        } else {
-            throw hole.absence();
+    return join([&](const Hole& hole) {
+        if (escape == nullptr) {
+            return hole.text(job);
         }
-        text += hole.following;
-    }
-    return text;
+        const std::optional<std::string> piece = hole.source(job);
+        return piece ? escape(*piece) : hole.text(job);
+    });
 }
 
 const Template::Hole* Template::sole_hole() const {

@@ -26,6 +26,8 @@ public:
 
         /// What to throw if the message has no such piece.
         [[nodiscard]] Failure absence() const;
+        /// The piece, or else the default.
+        [[nodiscard]] std::string text(const Job& job) const;
     };
 
     Template() = default;
@@ -35,6 +37,17 @@ public:
     /// Throws Failure if the message lacks a piece that has no default.
     [[nodiscard]] std::string fill(const Job& job, Escape escape = nullptr) const;
 
+    /// With what `text_for` gives for each hole, in their order.
+    [[nodiscard]] std::string join(auto text_for) const {
+        std::string text = start_;
+        for (const Hole& hole : holes_) {
+            text += text_for(hole);
+            text += hole.following;
+        }
+        return text;
+    }
+
+    [[nodiscard]] const std::vector<Hole>& holes() const { return holes_; }
     /// Whether it takes nothing from the message.
     [[nodiscard]] bool is_constant() const { return holes_.empty(); }
     /// The text before the first `${`.

@@ -48,6 +48,11 @@ protected:
                 .body.bytes()};
     }
 
+    std::string failure_in(const std::string& step, const std::string& input) {
+        const Trial trial = run("- put: FIRST\n- " + step, text_message(input));
+        return trial.failure ? trial.failure->what() : "no failure";
+    }
+
     bool holds(const std::string& condition, const std::string& input) {
         const Trial trial =
             run("- route: [{when: " + condition + ", put: YES}, {put: NO}]", text_message(input));
@@ -69,6 +74,71 @@ TEST_F(Steps, APieceIsEscapedForWhereItGoes) {
     EXPECT_EQ(filled(R"(json: '{"n": "${json:/name}"}')", input), R"({"n": "<\"&\n"})");
     const Body xml = Body::of_text(filled(R"(xml: <a n="${json:/name}"/>)", input));
     EXPECT_EQ(xml.xml().root().attribute("n"), "<\"&\n");
+}
+
+TEST_F(Steps, ATemplateThatCouldBeMalformedIsAMistake) {
+    for (const std::string xml :
+         {"<a><b></a>", "${body}", "<a${body}/>", "<a b${body}='1'/>", "<a/>${body}",
+          "<a><![CDATA[${body}]]></a>", "<a><!-- ${body} --></a>", "<a><?p ${body}?></a>",
+          "<a>&#6${body};</a>", "<a>${body}></a>", "<a>]]${body}></a>", "<a xmlns:p='${body}'/>"}) {
+        EXPECT_THAT(mistakes_in("- body:\n    xml: " + xml + "\n- put: OUT"), HasSubstr(":5:10: "))
+            << xml;
+    }
+    for (const std::string json : {"[1,]", "{${body}: 1}", "[1${body}]", "[${body}.${body}]",
+                                   R"("\${body}")", R"("\u00${body}0")"}) {
+        EXPECT_THAT(mistakes_in("- body:\n    json: '" + json + "'\n- put: OUT"),
+                    HasSubstr("is not JSON"))
+            << json;
+    }
+    EXPECT_EQ(filled("xml: <a><![CDATA[<]]>${body}${property:P|<&}<!-- c --></a>", "&"),
+              "<a><![CDATA[<]]>&amp;&lt;&amp;<!-- c --></a>");
+}
+
+TEST_F(Steps, APieceOutsideQuotesIsOneJsonValue) {
+    EXPECT_EQ(filled(R"(json: '["\"", ${json:/a}, ${json:/b}, ${json:/c}, ${json:/d|none}]')",
+                     R"({"a": "1,2", "b": [1.50], "c": null})"),
+              R"(["\"", "1,2", [1.50], null, "none"])");
+    EXPECT_EQ(filled(R"(json: '[${xpath:/a}, ${xpath:/b|null}, "${xpath:/b|"}"]')", "<a> 2.40</a>"),
+              R"([2.40, null, "\""])");
+    for (const char* text : {"abc", "1,2,3", "1]", ""}) {
+        EXPECT_THAT(failure_in("body: {json: '[${body}]'}", text), HasSubstr("not one JSON value"));
+    }
+    EXPECT_THAT(failure_in(R"(body: {json: '{"a": 1, "${body}": 2}'})", "a"), HasSubstr("twice"));
+}
+
+TEST_F(Steps, AMapCountsAllThatItBuilds) {
+    const auto each = [&](const std::string& shape, const std::string& item, int count) {
+        std::string input = '[' + item;
+        for (int made = 1; made < count; ++made) {
+            input += ',' + item;
+        }
+        return failure_in("map: {$each: {json: ''}, $map: " + shape + "}\nsize_limit: 10kB",
+                          input + ']');
+    };
+    const std::string refusal = "the step would make more than the flow's size_limit of 10 kB";
+    const std::string long_text(3000, 'x');
+    EXPECT_EQ(each("'${json:}'", "0", 600), "no failure");
+    EXPECT_EQ(each("'${json:}'", "[0]", 600), refusal);
+    EXPECT_EQ(each("[[]]", "0", 600), refusal);
+    EXPECT_EQ(each("['${json:}', '${json:}']", '"' + long_text + '"', 2), refusal);
+    EXPECT_EQ(each("{" + long_text.substr(2500) + ": 1}", "0", 30), refusal);
+}
+
+TEST_F(Steps, ThePartsOfAMapMayBeLongerThanItsResult) {
+    std::string input = "<a xmlns:n='urn:" + std::string(1000, 'n') + "'>";
+    for (int made = 0; made < 100; ++made) {
+        input += "<b/>";
+    }
+    const std::string step = "map: {$each: {xpath: //b}, $map: 1}\nsize_limit: ";
+    EXPECT_EQ(failure_in(step + "10kB", input + "</a>"), "no failure");
+    EXPECT_THAT(failure_in(step + "2kB", input + "</a>"), HasSubstr("more than 32 times"));
+}
+
+TEST_F(Steps, AMapReadsNumbersAsXmlWritesThem) {
+    const std::string step = "- map: {$number: '${body}'}\n- put: OUT";
+    EXPECT_EQ(last_put(step, text_message(" 007.50\n")).body.bytes(), "7.50");
+    EXPECT_EQ(last_put(step, text_message("+.5")).body.bytes(), "0.5");
+    EXPECT_EQ(failure_in("map: {$number: '${body}'}", "1,5"), "'1,5' is not a number");
 }
 
 TEST_F(Steps, AHoleEndsOutsideTheQuotesAndBracketsOfItsXPath) {

@@ -148,6 +148,44 @@ TEST_F(Web, TextArrivesInUtf8) {
               http::Status::unsupported_media_type);
 }
 
+TEST_F(Web, ADeclarationThatReadsAsAsciiIsNotInAWideCharacterSet) {
+    const std::string expected = "<?xml version='1.0' encoding='UTF-8'?><a>é </a>";
+    for (const std::string name : {"utf-16", "UTF-16LE", "utf-32", "unicode", "ucs-2", "cp500"}) {
+        const std::string text = "<?xml version='1.0' encoding='" + name + "'?><a>é </a>";
+        EXPECT_EQ(body_of(post(text, {{"content-type", "text/xml"}})), expected);
+        EXPECT_EQ(body_of(post(text, {{"content-type", "text/xml; charset=" + name}})), expected);
+        reply = {200, {{"content-type", "text/xml"}}, text};
+        EXPECT_EQ(run_call("http://a.example", ""), expected);
+    }
+}
+
+TEST_F(Web, TextIsLabelledAsUtf8) {
+    const Headers latin{{"content-type", "text/xml; Charset=\"ISO-8859-1\"; a=b"}};
+    const Headers corrected{{"content-type", "text/xml; Charset=utf-8; a=b"}};
+    EXPECT_EQ(answer({200, latin, Body::of_bytes("\xE9")}).headers, latin);
+    EXPECT_EQ(answer({200, latin, Body::of_text("é")}).headers, corrected);
+    open(Protocol::soap);
+    EXPECT_EQ(answer({200, latin, Body::of_text("<é/>")}).headers, corrected);
+    run_call("{url: 'http://a.example', soap: 1.2, headers: {Content-Type: a/b;charset=l1}}", "");
+    EXPECT_EQ(sent.headers.at(0).value, "a/b;charset=utf-8");
+}
+
+TEST_F(Web, AnEmptyPieceCannotChangeTheResource) {
+    for (const std::string path : {"${body}", "a/${body}/b", "a/${body}${body}?q"}) {
+        EXPECT_THAT(run_call("http://a.example/" + path, ""), HasSubstr("would be empty"));
+    }
+    EXPECT_THAT(run_call("http://a.example/.${body}./", ""), HasSubstr("would be . or .."));
+    run_call("http://a.example/a${body}/${variable:none|}?q=/${body}", "");
+    EXPECT_EQ(sent.url, "http://a.example/a/?q=/");
+}
+
+TEST_F(Web, AReplysHeaderIsNamedInAnyLetterCase) {
+    reply = {200, {{"content-type", "text/plain"}}, "x"};
+    run_call("http://a.example", "");
+    EXPECT_EQ(builder.read_template(Yaml::parse("${http:header:Content-Type}")).fill(job),
+              "text/plain");
+}
+
 TEST_F(Web, OtherBodiesStayBytes) {
     const auto format = [&] { return unpadded({job.message.descriptor.Format, MQ_FORMAT_LENGTH}); };
     EXPECT_EQ(body_of(post("\xFF\xFEx\0"s, {{"content-type", "image/png"}})), "\xFF\xFEx\0"s);

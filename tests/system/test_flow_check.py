@@ -31,6 +31,15 @@ def step(text):
     return f"{HEAD}steps:\n  - {text}\n  - put: OUT\n"
 
 
+def served(piece, kind="http"):
+    return f"from: {{{kind}: {{port: 80}}}}\nsteps: [{{body: {{text: ^'${{{piece}}}'}}}}, reply]"
+
+
+def two_services(options):
+    first = "{name: a, from: {http: {port: 80}}, steps: [reply]}"
+    return f"flows: [{first}, {{name: b, from: ^{{http: {{port: 80, {options}}}}}, steps: reply}}]"
+
+
 # The mistake is at the ^, which is taken out. Its message has the word.
 MISTAKES = [
     ("^", "empty"),
@@ -71,6 +80,22 @@ MISTAKES = [
     (step('log: {odbc: ^"DSN=a; Pwd = swordfish"}'), "password_file"),
     (step("log: {odbc: a, user: b, ^password: swordfish}"), "password_file"),
     (step("log: {odbc: a, password_file: ^p}"), "user"),
+    (two_services("methods: [PUT, POST]"), "the flow a serves /"),
+    (two_services("path: /b, address: 0.0.0.0"), "same address"),
+    (served("http:methd"), "method"),
+    (served("http:header:"), "header:NAME"),
+    (served("http:header:Set-Cookie"), "credential"),
+    (served("header:Authorization"), "credentials: true"),
+    (served("soap:action"), "from soap"),
+    (served("soap:acton", "soap"), "action"),
+    (served("soap:header:Tenant", "soap"), "understands"),
+    (served("error:cause"), "on_error"),
+    (step("discard\non_error:\n  - body: {text: ^'${error:couse}'}"), "cause"),
+    (step("put: ^'${header:Queue}'"), "reads a queue"),
+    (step("route: [{when: {query: ^id}, put: A}]"), "reads a queue"),
+    (step("to_json: {arrays: [item, ^'o:item']}"), "prefix"),
+    (step("to_json: {arrays: [^'@id']}"), "@id"),
+    (step("to_json: {numbers: ['@id', '@xml:id', ^order/total]}"), "path"),
 ]
 
 

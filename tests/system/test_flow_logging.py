@@ -57,13 +57,13 @@ def database(request):
 def test_a_file_gets_one_line_for_each_entry(flows, app, tmp_path):
     flows.run(logging("audit.log", '{file: audit.log, text: "got ${body}", sync: true}'))
     start = datetime.now(UTC)
-    body = "Zürich\n2030 audit forged\x1b[2J"
+    body = "Zürich\n2030 audit forged\x1b[2J \\x0A"
     sent = app.put("IN", body.encode("cp500"), {"Region": "EU"}, CodedCharSetId=500, Priority=3)
     app.get("OUT")
     whole, text = map(LINE.fullmatch, (tmp_path / "audit.log").read_text().splitlines())
     assert start <= datetime.fromisoformat(whole[1]) <= datetime.now(UTC)
     assert whole[2] != text[2]
-    escaped = r"Zürich\x0A2030 audit forged\x1B[2J"
+    escaped = r"Zürich\x0A2030 audit forged\x1B[2J \\x0A"
     assert text[3] == f"got {escaped}"
     heading, end = json.JSONDecoder().raw_decode(whole[3])
     assert whole[3][end:] == f" {escaped}"

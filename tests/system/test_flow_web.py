@@ -152,16 +152,24 @@ def test_flows_share_a_port(flows, port):
 
 
 def test_a_port_or_path_that_is_taken_stops_the_start(flows, port):
-    def complaint(text):
+    def complaint(text, code=1):
         runner = flows.runner(flows.write(text, "second.yaml"))
         runner.launch()
-        assert runner.wait_for_exit() == 1
+        assert runner.wait_for_exit() == code
         return runner.log()
 
     twin = f"from: {{http: {{port: {port}}}}}, steps: [reply]"
-    assert "two flows serve /" in complaint(f"flows: [{{name: a, {twin}}}, {{name: b, {twin}}}]")
+    twins = f"flows: [{{name: a, {twin}}}, {{name: b, {twin}}}]"
+    assert "the flow a serves /" in complaint(twins, code=2)
     flows.run(service(port, "reply"))
     assert f"127.0.0.1:{port}: Address already in use" in complaint(service(port, "reply"))
+
+
+def test_a_reply_in_on_error_has_the_status_of_the_failure(flows, port):
+    steps = ("parse: json", "fail: {cause: taken, status: 409}")
+    flows.run(service(port, *steps, more="on_error: [{body: {text: sorry}}, reply]"))
+    replies = [ask(port, b"{"), ask(port, b"{}")]
+    assert [(each.status, each.body) for each in replies] == [(400, b"sorry"), (409, b"sorry")]
 
 
 def test_bodies_of_every_kind_and_size(flows, port):

@@ -22,6 +22,15 @@
 namespace quoin::flow {
 namespace {
 
+/// A backslash is doubled, so that no text can pass for an escape.
+std::string as_line(std::string_view text) {
+    if (text.find('\\') == std::string_view::npos) {
+        return escaped(text, Layout::one_line);
+    }
+    return escaped(absl::StrReplaceAll({text.data(), text.size()}, {{"\\", "\\\\"}}),
+                   Layout::one_line);
+}
+
 constexpr database::Column log_columns[] = {
     {"log_key", 32},
     {"log_time", 27},
@@ -92,9 +101,8 @@ public:
         const Wording wording = Wording::of(entry);
         if (file_) {
             file_->append(fmt::format("{} {} {} {}{}{}\n", time_of_entry(), flow_name, key,
-                                      escaped(wording.text, Layout::one_line),
-                                      entry.text ? "" : " ",
-                                      escaped(wording.body, Layout::one_line)));
+                                      as_line(wording.text), entry.text ? "" : " ",
+                                      as_line(wording.body)));
         } else {
             insert(flow_name, key, entry.message.descriptor, wording);
         }

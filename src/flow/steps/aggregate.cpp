@@ -128,10 +128,11 @@ public:
         Pause pause{this};
         for (std::size_t place = 0; const Spoke& spoke : spokes_) {
             const Parts& parts = all_parts[place++];
+            Room room{spoke.size_limit};
             for (std::size_t index = 0; index < parts.count; ++index) {
                 Message message = job.message;
                 if (parts.make) {
-                    message.replace_body(parts.make(index));
+                    message.replace_body(parts.make(index, room));
                 }
                 add_leg(spoke, std::move(message), job, pause);
             }
@@ -160,6 +161,7 @@ private:
         Destination back_end;
         /// Empty without `for_each`.
         Splitter split;
+        std::size_t size_limit = 0;
         const Step* first = nullptr;
     };
 
@@ -174,6 +176,7 @@ private:
         Spoke spoke{name.text(), {queue, fields, QueueUse::Role::back_end, builder}};
         if (const Yaml* each = fields.find("for_each")) {
             spoke.split = read_splitter(*each, builder.scope());
+            spoke.size_limit = builder.flow().size_limit;
             repeated_names_.push_back(spoke.name);
         }
         if (const Yaml* steps = fields.find("steps")) {

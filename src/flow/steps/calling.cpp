@@ -55,6 +55,26 @@ std::string read_origin(const Yaml& value, const Template& url) {
     return url.start().substr(0, end);
 }
 
+/// Keeps the place of such a piece in a URL, until the path has been checked.
+constexpr char empty_piece = '\0';
+
+std::string as_url_text(std::string_view piece) {
+    return piece.empty() ? std::string{empty_piece} : percent_encode(piece);
+}
+
+/// No encoding keeps a server from taking these for the way to another resource.
+void check_url_path(const std::string& path) {
+    for (const auto marked : absl::StrSplit(path, '/')) {
+        std::string part{marked};
+        if (std::erase(part, empty_piece) > 0 && part.empty()) {
+            throw Failure{Failure::Blame::sender, "a part of the URL's path would be empty"};
+        }
+        if (part == "." || part == "..") {
+            throw Failure{Failure::Blame::sender, "a part of the URL's path would be . or .."};
+        }
+    }
+}
+
 class Call final : public Step {
 public:
     Call(const Yaml& url, const Builder& builder)
@@ -128,17 +148,12 @@ private:
     }
 
     [[nodiscard]] std::string url_for(const Job& job) const {
-        const std::string filled =
-            url_.fill(job, [](std::string_view piece) { return percent_encode(piece); });
-        const std::string target = percent_encode(filled.substr(origin_.size()), url_punctuation);
-        // No encoding keeps a server from taking these for a way out of the path.
-        const std::string path = target.substr(0, target.find('?'));
-        for (const auto part : absl::StrSplit(path, '/')) {
-            if (!url_.is_constant() && (part == "." || part == "..")) {
-                throw Failure{Failure::Blame::sender, "a part of the URL's path would be . or .."};
-            }
+        std::string target = url_.fill(job, as_url_text).substr(origin_.size());
+        if (!url_.is_constant()) {
+            check_url_path(target.substr(0, target.find('?')));
+            std::erase(target, empty_piece);
         }
-        return origin_ + target;
+        return origin_ + percent_encode(target, url_punctuation);
     }
 
     [[nodiscard]] WebRequest request_for(const Job& job) const {
@@ -175,6 +190,7 @@ private:
         } else if (!http::has_header(request.headers, "SOAPAction")) {
             request.headers.push_back({"SOAPAction", action});
         }
+        label_as_utf8(request.headers);
         if (!http::has_header(request.headers, "Content-Type")) {
             request.headers.push_back({"Content-Type", std::move(type)});
         }

@@ -1,8 +1,9 @@
 // The step `map`, whose value is the shape of the JSON that it builds.
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include "document/characters.hpp"
+#include "document/translation.hpp"
 #include "flow/room.hpp"
 #include "flow/splitter.hpp"
 #include "flow/steps/kinds.hpp"
@@ -13,33 +14,47 @@ namespace {
 
 using document::Json;
 
+/// What one run of the step may still make.
+struct Allowance {
+    /// A value takes about 100 bytes of memory, however short it is when written.
+    static constexpr std::size_t least_for_a_value = 16;
+    /// Each part of an `$each` is dropped after its use, so parts cost only time.
+    static constexpr std::size_t limits_for_parts = 32;
+
+    explicit Allowance(std::size_t size_limit)
+        : result(size_limit), parts(size_limit, limits_for_parts) {}
+
+    void charge(const Json& value) {
+        std::size_t bytes = std::max(value.text.size(), least_for_a_value);
+        for (const std::string& name : value.names) {
+            bytes += name.size();
+        }
+        result.use(bytes);
+        for (const Json& item : value.items) {
+            charge(item);
+        }
+    }
+
+    Room result;
+    Room parts;
+};
+
 /// It may change the job's body while it runs.
-using Shape = std::function<Json(Job&, Room&)>;
+using Shape = std::function<Json(Job&, Allowance&)>;
 
 Shape read_shape(const Yaml& value, const Builder& builder);
 
-Shape constant_shape(const Json& value) {
-    return [value](const Job&, Room& room) {
-        room.use(value.text.size() + 1);
+/// Whatever `make` gives is charged, before it is copied.
+Shape charged_shape(const auto& make) {
+    return [make](const Job& job, Allowance& allowance) -> Json {
+        decltype(auto) value = make(job);
+        allowance.charge(value);
         return value;
     };
 }
 
-/// A value of the message's own JSON keeps its type.
-Shape copying_shape(const Template::Hole& hole, const Yaml& place) {
-    std::optional<Json> fallback;
-    if (hole.fallback) {
-        fallback = Json::parse(*hole.fallback).value_or(Json::string(*hole.fallback));
-    }
-    return [pointer = value_or_reject(document::JsonPointer::parse(hole.name), place), fallback,
-            absence = hole.absence()](const Job& job, Room&) {
-        const Json* found = pointer.find(job.message.body.json());
-        if (found == nullptr && !fallback) {
-            throw Failure{absence};
-        }
-        return found == nullptr || (found->kind == Json::Kind::null && fallback) ? *fallback
-                                                                                 : *found;
-    };
+Shape constant_shape(const Json& value) {
+    return charged_shape([value](const Job&) { return value; });
 }
 
 Shape read_scalar_shape(const Yaml& value, const Builder& builder) {
@@ -53,38 +68,35 @@ Shape read_scalar_shape(const Yaml& value, const Builder& builder) {
     const Template text = builder.read_template(value);
     if (const Template::Hole* hole = text.sole_hole();
         hole != nullptr && document::is_same_word(hole->kind, "json")) {
-        return copying_shape(*hole, value);
+        return charged_shape(std::bind_front(&JsonPiece::find, JsonPiece{*hole, value}));
     }
-    return [text](const Job& job, Room& room) {
-        Json made = json_string_of(text.fill(job));
-        room.use(made.text.size());
-        return made;
-    };
+    return charged_shape([text](const Job& job) { return json_string_of(text.fill(job)); });
 }
 
-Json number_from(const std::string& text) {
-    if (std::optional<Json> number = Json::number(text)) {
-        return std::move(*number);
-    }
-    throw Failure{Failure::Blame::sender, fmt::format("'{:.100}' is not a number", text)};
-}
-
-Json boolean_from(const std::string& text) {
-    const bool is_true = text == "true" || text == "1";
-    if (!is_true && text != "false" && text != "0") {
-        throw Failure{Failure::Blame::sender, fmt::format("'{:.100}' is not true or false", text)};
-    }
-    return Json::boolean(is_true);
+Shape converting_shape(const Template& text, bool is_number) {
+    return charged_shape([text, is_number](const Job& job) {
+        const std::string filled = text.fill(job);
+        const std::string_view word = document::trimmed(filled);
+        std::optional<Json> value =
+            is_number ? document::number_from_xml(word) : document::boolean_from_xml(word);
+        if (!value) {
+            throw Failure{
+                Failure::Blame::sender,
+                fmt::format("'{:.100}' is not {}", word, is_number ? "a number" : "true or false")};
+        }
+        return std::move(*value);
+    });
 }
 
 Shape repeating_shape(const Splitter& split, const Shape& item) {
-    return [split, item](Job& job, Room& room) {
+    return [split, item](Job& job, Allowance& allowance) {
         const Body whole = job.message.body;
         Json array = Json::array();
+        allowance.charge(array);
         const Parts parts = split(whole);
         for (std::size_t index = 0; index < parts.count; ++index) {
-            job.message.body = parts.make(index);
-            array.items.push_back(item(job, room));
+            job.message.body = parts.make(index, allowance.parts);
+            array.items.push_back(item(job, allowance));
         }
         job.message.body = whole;
         return array;
@@ -101,12 +113,7 @@ Shape read_instruction(const Yaml& value, const Builder& builder) {
     if (const Yaml* stray = fields.find("$map")) {
         stray->reject("$map goes with $each");
     }
-    return [text = builder.read_template(value.items.front()),
-            convert = kind == 0 ? number_from : boolean_from](const Job& job, Room& room) {
-        const std::string filled = text.fill(job);
-        room.use(filled.size());
-        return convert(std::string{absl::StripAsciiWhitespace(filled)});
-    };
+    return converting_shape(builder.read_template(value.items.front()), kind == 0);
 }
 
 bool is_instruction(const Yaml& key) {
@@ -133,11 +140,12 @@ Shape read_shape(const Yaml& value, const Builder& builder) {
     for (const Yaml& item : value.items) {
         parts.push_back(read_shape(item, builder));
     }
-    return [empty, parts = std::move(parts)](Job& job, Room& room) {
+    return [empty, parts = std::move(parts)](Job& job, Allowance& allowance) {
+        allowance.charge(empty);
         Json made = empty;
         made.items.reserve(parts.size());
         for (const Shape& part : parts) {
-            made.items.push_back(part(job, room));
+            made.items.push_back(part(job, allowance));
         }
         return made;
     };
@@ -151,8 +159,8 @@ std::unique_ptr<Step> read_map(const Yaml& value, Builder& builder) {
     }
     return std::make_unique<Rewriting>(
         [shape = read_shape(value, builder), limit = builder.flow().size_limit](Job& job) {
-            Room room{limit};
-            return Body{shape(job, room)};
+            Allowance allowance{limit};
+            return Body{shape(job, allowance)};
         });
 }
 

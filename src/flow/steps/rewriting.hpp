@@ -7,6 +7,7 @@
 
 #include "base/escaping.hpp"
 #include "flow/step.hpp"
+#include "flow/template.hpp"
 
 namespace quoin::flow {
 
@@ -19,6 +20,49 @@ inline document::Json json_string_of(std::string text) {
     }
     return document::Json::string(std::move(text));
 }
+
+/// The same for XML. It escapes nothing.
+inline std::string xml_text_of(std::string text) {
+    if (!document::fits_in_xml(text)) {
+        throw Failure{Failure::Blame::sender,
+                      "a piece of the message has bytes that XML cannot hold"};
+    }
+    return text;
+}
+
+/// The default of a hole that stands for a whole JSON value.
+inline std::optional<document::Json> json_default_of(const Template::Hole& hole) {
+    using document::Json;
+    if (!hole.fallback) {
+        return std::nullopt;
+    }
+    return Json::parse(*hole.fallback).value_or(Json::string(*hole.fallback));
+}
+
+/// A `json:` piece with the type that it has in the message.
+class JsonPiece {
+public:
+    JsonPiece(const Template::Hole& hole, const document::Yaml& place)
+        : pointer_(value_or_reject(document::JsonPointer::parse(hole.name), place)),
+          fallback_(json_default_of(hole)),
+          absence_(hole.absence()) {}
+
+    [[nodiscard]] const document::Json& find(const Job& job) const {
+        const document::Json* found = pointer_.find(job.message.body.json());
+        if (fallback_ && (found == nullptr || found->kind == document::Json::Kind::null)) {
+            return *fallback_;
+        }
+        if (found == nullptr) {
+            throw Failure{absence_};
+        }
+        return *found;
+    }
+
+private:
+    document::JsonPointer pointer_;
+    std::optional<document::Json> fallback_;
+    Failure absence_;
+};
 
 class Rewriting final : public Step {
 public:

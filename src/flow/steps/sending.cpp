@@ -90,7 +90,7 @@ public:
     }
 
     const Step* run(Job& job) const override {
-        Answer answer{.status = status_, .body = job.message.body};
+        Answer answer{.status = status_.value_or(job.http_status), .body = job.message.body};
         for (const auto& [name, value] : headers_) {
             answer.headers.push_back({name, value.fill(job)});
         }
@@ -99,7 +99,7 @@ public:
     }
 
 private:
-    int status_ = Answer{}.status;
+    std::optional<int> status_;
     NamedTemplates headers_;
 };
 

@@ -1,4 +1,4 @@
-// The steps parse, xslt, to_json, to_xml and body.
+// The steps parse, xslt, to_json and to_xml.
 
 #include "document/stylesheet.hpp"
 #include "document/text_file.hpp"
@@ -45,26 +45,20 @@ Body body_of(Stylesheet::Output output) {
                                : Body::of_text(std::get<std::string>(std::move(output)));
 }
 
-std::vector<std::string> read_names(const Yaml* list) {
+enum class Hinted : bool { elements, also_attributes };
+
+std::vector<std::string> read_names(const Yaml* list, Hinted hinted) {
     std::vector<std::string> names;
-    for (const Yaml& name : list != nullptr ? list->list() : std::span<const Yaml>{}) {
-        names.push_back(name.text());
+    for (const Yaml& value : list != nullptr ? list->list() : std::span<const Yaml>{}) {
+        const std::string& name = names.emplace_back(value.text());
+        const bool is_attribute = hinted == Hinted::also_attributes && name.starts_with('@');
+        const std::size_t start = !is_attribute ? 0 : name.starts_with("@xml:") ? 5 : 1;
+        if (!document::is_xml_name(name.substr(start))) {
+            value.reject("'" + name +
+                         "' matches nothing: give just a name, with no prefix or path");
+        }
     }
     return names;
-}
-
-std::string as_xml_text(std::string_view piece) {
-    if (!document::fits_in_xml(piece)) {
-        throw Failure{Failure::Blame::sender,
-                      "a piece of the message has bytes that XML cannot hold"};
-    }
-    return document::escape_for_xml(piece);
-}
-
-/// For the inside of a string.
-std::string as_json_text(std::string_view piece) {
-    const std::string quoted = json_string_of(std::string{piece}).write();
-    return quoted.substr(1, quoted.size() - 2);
 }
 
 }  // namespace
@@ -85,7 +79,7 @@ std::unique_ptr<Step> read_xslt(const Yaml& value, Builder& builder) {
     return std::make_unique<Rewriting>([=, limit = builder.flow().size_limit](const Job& job) {
         Stylesheet::Parameters parameters;
         for (const auto& [name, text] : templates) {
-            parameters.emplace_back(name, text.fill(job));
+            parameters.emplace_back(name, xml_text_of(text.fill(job)));
         }
         return body_of(value_or_fail(stylesheet.apply(job.message.body.xml(), parameters, limit),
                                      Failure::Blame::flow));
@@ -94,9 +88,10 @@ std::unique_ptr<Step> read_xslt(const Yaml& value, Builder& builder) {
 
 std::unique_ptr<Step> read_to_json(const Yaml& value, Builder& /*builder*/) {
     const Fields fields{value, {"arrays", "numbers", "booleans", "drop_root"}};
-    const document::JsonHints hints{
-        read_names(fields.find("arrays")), read_names(fields.find("numbers")),
-        read_names(fields.find("booleans")), read_flag(fields, "drop_root").value_or(false)};
+    const document::JsonHints hints{read_names(fields.find("arrays"), Hinted::elements),
+                                    read_names(fields.find("numbers"), Hinted::also_attributes),
+                                    read_names(fields.find("booleans"), Hinted::also_attributes),
+                                    read_flag(fields, "drop_root").value_or(false)};
     return std::make_unique<Rewriting>([hints](const Job& job) {
         return Body{value_or_fail(document::json_from_xml(job.message.body.xml(), hints),
                                   Failure::Blame::sender)};
@@ -112,16 +107,6 @@ std::unique_ptr<Step> read_to_xml(const Yaml& value, Builder& builder) {
                                         limit = builder.flow().size_limit](const Job& job) {
         return Body{value_or_fail(document::xml_from_json(job.message.body.json(), name, limit),
                                   Failure::Blame::sender)};
-    });
-}
-
-std::unique_ptr<Step> read_body(const Yaml& value, Builder& builder) {
-    constexpr std::array<Template::Escape, 3> escapes{as_xml_text, as_json_text, nullptr};
-    const std::size_t language =
-        Fields{value, {"xml", "json", "text"}}.one_of({"xml", "json", "text"});
-    return std::make_unique<Rewriting>([text = builder.read_template(value.items.front()),
-                                        escape = escapes.at(language)](const Job& job) {
-        return Body::of_text(text.fill(job, escape));
     });
 }
 

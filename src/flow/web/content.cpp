@@ -6,6 +6,9 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <unicode/ucnv.h>
 #include <unicode/ustring.h>
@@ -60,6 +63,34 @@ std::string declared_as_utf8(std::string text) {
     return text;
 }
 
+using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
+
+Converter open_converter(const std::string& charset) {
+    UErrorCode status = U_ZERO_ERROR;
+    // ICU would take a name that it does not know for that of a file.
+    const char* const known = ucnv_getAlias(charset.c_str(), 0, &status);
+    Converter converter{known == nullptr ? nullptr : ucnv_open(known, &status), ucnv_close};
+    if (!converter) {
+        throw failure_with(http::Status::unsupported_media_type,
+                           fmt::format("the character set '{:.40}' is not known", charset));
+    }
+    return converter;
+}
+
+/// An XML declaration that reads as ASCII is not in UTF-16, UTF-32 or EBCDIC. Programs that build
+/// XML in a string often declare UTF-16, and then send it as UTF-8.
+bool contradicts(std::string_view bytes, const std::string& charset) {
+    constexpr std::string_view start = "<?xml";
+    if (!bytes.starts_with(start) || names_utf8(charset)) {
+        return false;
+    }
+    UErrorCode status = U_ZERO_ERROR;
+    std::string read(start.size(), '\0');
+    ucnv_toAlgorithmic(UCNV_UTF8, open_converter(charset).get(), read.data(), start.size(),
+                       start.data(), start.size(), &status);
+    return read != start;
+}
+
 std::string charset_of(std::string_view bytes, const MediaType& type) {
     if (bytes.starts_with(byte_order_mark)) {
         return "utf-8";
@@ -67,19 +98,16 @@ std::string charset_of(std::string_view bytes, const MediaType& type) {
     if (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE")) {
         return type.charset.starts_with("utf-32") ? type.charset : "utf-16";
     }
-    return type.charset.empty() ? std::string{declared_encoding(bytes)} : type.charset;
+    if (!type.charset.empty() && !contradicts(bytes, type.charset)) {
+        return type.charset;
+    }
+    const std::string declared{declared_encoding(bytes)};
+    return contradicts(bytes, declared) ? "utf-8" : declared;
 }
 
 std::string convert_to_utf8(std::string_view bytes, const std::string& charset) {
+    const Converter converter = open_converter(charset);
     UErrorCode status = U_ZERO_ERROR;
-    // ICU would take a name that it does not know for that of a file.
-    const char* const known = ucnv_getAlias(charset.c_str(), 0, &status);
-    const std::unique_ptr<UConverter, void (*)(UConverter*)> converter{
-        known == nullptr ? nullptr : ucnv_open(known, &status), ucnv_close};
-    if (!converter) {
-        throw failure_with(http::Status::unsupported_media_type,
-                           fmt::format("the character set '{:.40}' is not known", charset));
-    }
     ucnv_setToUCallBack(converter.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                         &status);
     std::string text(bytes.size(), '\0');
@@ -175,7 +203,24 @@ Body read_content(std::string bytes, const std::vector<http::Field>& headers) {
     return Body::of_bytes(std::move(bytes));
 }
 
+void label_as_utf8(std::vector<http::Field>& headers) {
+    for (auto& [name, value] : headers) {
+        if (absl::EqualsIgnoreCase(name, "Content-Type")) {
+            std::vector<std::string> parts = absl::StrSplit(value, ';');
+            for (std::string& part : parts) {
+                if (absl::StartsWithIgnoreCase(absl::StripAsciiWhitespace(part), "charset=")) {
+                    part.replace(part.find('=') + 1, std::string::npos, "utf-8");
+                }
+            }
+            value = absl::StrJoin(parts, ";");
+        }
+    }
+}
+
 std::string write_content(const Body& body, std::vector<http::Field>& headers) {
+    if (body.is_text()) {
+        label_as_utf8(headers);
+    }
     if (!body.is_empty() && !http::has_header(headers, "Content-Type")) {
         headers.push_back({"Content-Type", type_for(body)});
     }

@@ -33,8 +33,12 @@ struct MediaType {
 Body read_content(std::string bytes, const std::vector<http::Field>& headers);
 
 /// The text in UTF-8. Its character set is the one that a byte order mark says, or else the
-/// Content-Type, or else an XML declaration, as in RFC 7303.
+/// Content-Type, or else an XML declaration, as in RFC 7303. One that the bytes of such a
+/// declaration contradict does not count.
 std::string read_text(std::string bytes, const std::vector<http::Field>& headers);
+
+/// Corrects the charset of a Content-Type, which may have come with text that is now in UTF-8.
+void label_as_utf8(std::vector<http::Field>& headers);
 
 /// Gives text in UTF-8, and bytes as they are. It adds the Content-Type that suits the body, unless
 /// the headers have one.

@@ -147,15 +147,9 @@ std::string envelope_for(const Body& answer, soap::Version version, int& status)
                                  : soap::wrap(version, payload ? payload->copy().write() : "");
 }
 
-int status_for(const Failure& failure) {
-    constexpr std::array by_blame{400, 500, 502, 504};
-    return failure.status != 0 ? failure.status
-                               : by_blame.at(static_cast<std::size_t>(failure.blame));
-}
-
 http::Response soap_fault_for(const Variables& variables, const Failure& failure) {
     const soap::Version version = version_in(variables);
-    const int status = status_for(failure);
+    const int status = failure.http_status();
     soap::Fault fault{status < 500 ? Code::sender : Code::receiver, failure.what()};
     std::string_view blocks;
     for (const auto& [name, code] : {std::pair{version_mismatch, Code::version_mismatch},
@@ -225,8 +219,11 @@ http::Response response_for(const WebEntrance& entrance, const Variables& variab
         const soap::Version version = web::version_in(variables);
         body = web::is_soap(entrance) ? web::envelope_for(answer->body, version, status)
                                       : web::write_content(answer->body, headers);
-        if (web::is_soap(entrance) && !http::has_header(headers, "Content-Type")) {
-            headers.push_back({"Content-Type", soap::content_type_of(version)});
+        if (web::is_soap(entrance)) {
+            web::label_as_utf8(headers);
+            if (!http::has_header(headers, "Content-Type")) {
+                headers.push_back({"Content-Type", soap::content_type_of(version)});
+            }
         }
     } catch (const Failure& failure) {
         // A body blames its sender, but this one is not the caller's.
@@ -247,8 +244,8 @@ http::Response fault_for(const WebEntrance& entrance, const Variables& variables
     if (!failure.step.empty()) {
         fault.add("step", document::Json::string(failure.step));
     }
-    return http::make_response(static_cast<http::Status>(web::status_for(failure)),
-                               "application/json", fault.write());
+    return http::make_response(static_cast<http::Status>(failure.http_status()), "application/json",
+                               fault.write());
 }
 
 http::Response refusal_for(const WebEntrance& entrance, const http::Request& request,
