@@ -12,6 +12,9 @@ target_link_libraries(bench_mqi PUBLIC bench_workload quoin_spec mqm)
 add_executable(bench_mqi_round_trips drivers/mqi_round_trips.cpp)
 target_link_libraries(bench_mqi_round_trips PRIVATE bench_mqi)
 
+add_executable(bench_chained_round_trips drivers/chained_round_trips.cpp)
+target_link_libraries(bench_chained_round_trips PRIVATE bench_mqi libquoin)
+
 add_executable(bench_mqi_flow drivers/mqi_flow.cpp)
 target_link_libraries(bench_mqi_flow PRIVATE bench_mqi)
 

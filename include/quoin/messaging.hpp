@@ -53,6 +53,7 @@ struct Message {
 namespace detail {
 struct Link;
 struct OpenQueue;
+struct PendingCalls;
 }  // namespace detail
 
 class QUOIN_API Connection {
@@ -72,6 +73,7 @@ public:
     [[nodiscard]] MQHCONN handle() const noexcept;
 
 private:
+    friend class Chain;
     friend class Queue;
     friend class UnitOfWork;
 
@@ -129,10 +131,49 @@ public:
     [[nodiscard]] MQHOBJ handle() const noexcept;
 
 private:
+    friend class Chain;
     friend class Requester;
     friend std::optional<Arrival> get_any(const std::vector<Queue>& queues, Wait wait);
 
     std::shared_ptr<detail::OpenQueue> open_;
+};
+
+/// Puts, commits and a last get, which go to the queue manager together and so take about the time
+/// of one. Nothing happens until `run` or a get. Then they are made in order, up to the first that
+/// fails and throws. A chain runs once, and its queues belong to its connection.
+///
+///     UnitOfWork work{connection};
+///     Chain chain{connection};
+///     chain.put(replies, answer);
+///     chain.commit();
+///     std::optional<Message> next = chain.get(requests, forever);
+class QUOIN_API Chain {
+public:
+    explicit Chain(const Connection& connection);
+    ~Chain();
+
+    Chain(const Chain&) = delete;
+    Chain& operator=(const Chain&) = delete;
+
+    /// Returns the MsgId that the message will have.
+    MessageId put(const Queue& queue, Message message);
+
+    /// Commits what the connection's UnitOfWork has so far. That goes on, for the calls that
+    /// follow.
+    void commit();
+
+    void run();
+    /// Runs, and ends with Queue::get.
+    [[nodiscard]] std::optional<Message> get(const Queue& queue, Wait wait = {});
+    /// The same for the message whose CorrelId is `request`.
+    [[nodiscard]] std::optional<Message> get_reply(const Queue& queue, const MessageId& request,
+                                                   Wait wait);
+
+    /// How many of its puts and commits succeeded. After 2009, more may have.
+    [[nodiscard]] std::size_t done() const noexcept;
+
+private:
+    std::unique_ptr<detail::PendingCalls> calls_;
 };
 
 /// Sends any number of requests ahead, and collects their replies in any order.

@@ -28,6 +28,7 @@ public:
     [[nodiscard]] std::size_t backlog() const override { return socket_.backlog(); }
     void pause_reading() override { socket_.pause_reading(); }
     void resume_reading() override { socket_.resume_reading(); }
+    void share_memory() override { socket_.share_memory(); }
     void close() override { socket_.close(); }
 
 private:

@@ -88,6 +88,10 @@ Result<void> Conversation::receive(const wire::Segment& segment) {
     if (busy_) {
         return fail(fmt::format("a call arrived before {} had been answered", verb_->name));
     }
+    if (is_skipping_) {
+        is_skipping_ = header.has(flag::chained) || !header.has(flag::last);
+        return {};
+    }
     if (header.has(flag::first) == is_within_call() ||
         (is_within_call() && header.type != header_.type)) {
         return fail("the segments of a call are out of order");
@@ -153,6 +157,9 @@ Result<void> Conversation::serve(Call call) {
     call.fields(call.header);
     handle_ = call.header.handle;
     call.finished = static_cast<std::uint32_t>(call.header.completion);
+    if (Result<void> begun = begin_link_of_chain(header_); !begun) {
+        return begun;
+    }
     header_ = outlet_.header_for(header_, wire::reply_to(header_.type), flag::whole);
     if (call.fields.ok()) {
         busy_ = true;

@@ -88,6 +88,10 @@ private:
     Outcome<ByteView> data_of(Call& call, std::size_t length) const;
     [[nodiscard]] std::string describe() const;
 
+    // chains.cpp
+    Result<void> begin_link_of_chain(const wire::SegmentHeader& header);
+    void end_link_of_chain(bool has_succeeded);
+
     // logging_in.cpp
     /// Refuses MQCONN, or has it finished.
     void log_in(const wire::ConnectCall& fields);
@@ -160,7 +164,8 @@ private:
                 const SharedBytes* owner = nullptr) {
         const std::int32_t completion = warning == Reason::none ? MQCC_OK : MQCC_WARNING;
         start_answer().add_call(header_, {0, completion, warning, handle_}, fields, data);
-        outlet_.send(owner);
+        is_chained_ ? outlet_.send_later() : outlet_.send(owner);
+        end_link_of_chain(true);
     }
 
     /// A refused call gets its own fields back.
@@ -170,6 +175,7 @@ private:
             start_answer(refusal.explanation)
                 .add_call(header_, {0, MQCC_FAILED, *reason, handle_}, fields);
             outlet_.send();
+            end_link_of_chain(false);
         }
     }
 
@@ -214,7 +220,11 @@ private:
     std::int32_t handle_ = 0;
     bool busy_ = false;
     bool is_unanswered_ = false;
-    /// Set while it is a put that will get no answer.
+    /// Whether another follows it, which is not to be made if it fails.
+    bool is_chained_ = false;
+    /// The rest of such a chain is still to be passed over.
+    bool is_skipping_ = false;
+    /// Set while it is chained, or a put that will get no answer.
     Outlet::HoldUp hold_up_;
     /// A put's or a get's fields wait here, so that their completions need no allocation.
     wire::PutCall put_;

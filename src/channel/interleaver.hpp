@@ -39,6 +39,7 @@ public:
 
     void pause_reading() override { socket_.pause_reading(); }
     void resume_reading() override { socket_.resume_reading(); }
+    void share_memory() override { socket_.share_memory(); }
     void close() override;
 
 private:

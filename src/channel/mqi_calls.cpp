@@ -166,7 +166,7 @@ void Conversation::finish_put(auto& reply, wire::PutCall& fields,
         log_each_refusal(put.destinations);
         return fill_for_list(reply, put);
     });
-    if (!is_asynchronous(fields)) {
+    if (!is_asynchronous(fields) || is_chained_) {
         answer_with(reply, verdict);
         return;
     }

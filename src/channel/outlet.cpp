@@ -1,6 +1,7 @@
 #include "channel/outlet.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -44,6 +45,9 @@ Outlet::Outlet(Environment& environment, Transport& transport, Peer peer, Job wa
 
 Outlet::~Outlet() {
     environment_.instances.erase(this);
+    if (keeping_timer_) {
+        environment_.runtime.cancel(*keeping_timer_);
+    }
 }
 
 void Outlet::note_offer(const wire::InitialData& offer) {
@@ -92,12 +96,37 @@ void Outlet::send(const SharedBytes* owner) {
     }
     std::vector<Piece>& pieces = environment_.pieces;
     pieces.clear();
+    if (keeping_timer_) {
+        environment_.runtime.cancel(*std::exchange(keeping_timer_, std::nullopt));
+        pieces.push_back({kept_});
+        traffic_.bytes_sent += std::ssize(kept_);
+    }
     for (const wire::Outgoing::Part& part : environment_.outgoing.parts()) {
         pieces.push_back({part.bytes, part.is_data ? owner : nullptr});
         traffic_.bytes_sent += std::ssize(part.bytes);
     }
     ++traffic_.writes;
     transport_.send(pieces);
+    kept_.clear();
+}
+
+void Outlet::send_later() {
+    constexpr std::size_t most_kept = 8 * 1024;
+    // For so long, a commit that has succeeded would be in doubt if the connection broke.
+    constexpr std::chrono::milliseconds longest_kept{20};
+    const auto parts = environment_.outgoing.parts();
+    if (parts.size() != 1 || kept_.size() + parts.front().bytes.size() > most_kept) {
+        send();
+        return;
+    }
+    kept_.insert(kept_.end(), parts.front().bytes.begin(), parts.front().bytes.end());
+    if (!keeping_timer_) {
+        Runtime& runtime = environment_.runtime;
+        keeping_timer_ = runtime.at(runtime.steady_time() + longest_kept, [this] {
+            start_write({});
+            send();
+        });
+    }
 }
 
 wire::SegmentHeader Outlet::header_for(const wire::SegmentHeader& like, wire::SegmentType type,

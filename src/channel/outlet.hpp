@@ -78,6 +78,14 @@ public:
     /// keeps.
     void send(const SharedBytes* owner = nullptr);
 
+    /// Keeps the write, which is an answer within a chain, to go with the next. So the client wakes
+    /// once. If the last call has to wait, those that are kept go after a moment.
+    void send_later();
+
+    /// Whether the call in hand has another chained to it.
+    [[nodiscard]] bool is_within_chain() const { return is_within_chain_; }
+    void note_chain(bool is_within) { is_within_chain_ = is_within; }
+
     /// Sends one flow of the channel's own, under the same kind of header as `like`.
     void send_flow(const wire::SegmentHeader& like, wire::SegmentType type, std::uint8_t flags,
                    const auto& fields, std::string_view explanation = {}) {
@@ -126,6 +134,9 @@ private:
     UserName claimed_;
     SocketTraffic traffic_;
     std::optional<Ending> ending_;
+    Bytes kept_;
+    std::optional<TimerId> keeping_timer_;
+    bool is_within_chain_ = false;
     std::size_t partial_bytes_ = 0;
     std::size_t hold_ups_ = 0;
     bool agreed_ = false;

@@ -81,6 +81,10 @@ public:
     virtual void pause_reading() = 0;
     virtual void resume_reading() = 0;
 
+    /// Only for a local peer that has asked. It gets its answer from the transport, which from then
+    /// on may carry the bytes in shared memory.
+    virtual void share_memory() { close(); }
+
     /// Closes the socket without waiting for the backlog, and then destroys the link.
     virtual void close() = 0;
 };

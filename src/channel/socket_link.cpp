@@ -54,8 +54,9 @@ SocketLink::~SocketLink() {
 
 void SocketLink::receive(ByteView bytes) {
     watchdog_.hear(runtime_.steady_time());
-    if (outlet_.is_held_up() && !closed_) {
-        pause();
+    if ((outlet_.is_held_up() || paused_) && !closed_) {
+        paused_ = true;
+        transport_.pause_reading();
     }
     wire::Compression::Buffer expanded;
     while (!bytes.empty() && !closed_ && !paused_) {
@@ -92,7 +93,10 @@ bool SocketLink::must_pause() const {
 
 void SocketLink::pause() {
     paused_ = true;
-    transport_.pause_reading();
+    // The rest of a chain has usually come with it, and its client now only waits.
+    if (!outlet_.is_within_chain()) {
+        transport_.pause_reading();
+    }
 }
 
 void SocketLink::resume() {
@@ -144,6 +148,8 @@ Result<void> SocketLink::handle(const wire::Segment& segment) {
             return note_credentials(segment);
         case SegmentType::socket_action:
             return act_on_socket(segment);
+        case SegmentType::share_memory:
+            return share_memory();
         default:
             return pass_to_conversation(segment);
     }
@@ -217,6 +223,14 @@ Result<void> SocketLink::note_credentials(const wire::Segment& segment) {
         // This only says that they arrived. MQCONN gives the verdict.
         outlet_.send_flow(segment.header, SegmentType::status, flag::accepted, wire::Nothing{});
     });
+}
+
+Result<void> SocketLink::share_memory() {
+    if (!outlet_.is_local() || !outlet_.peer_is_quoin() || outlet_.traffic().calls > 1) {
+        return fail("only a local connection may share memory, and only before its first call");
+    }
+    transport_.share_memory();
+    return {};
 }
 
 Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {

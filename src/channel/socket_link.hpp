@@ -51,6 +51,7 @@ private:
     void start_any_compression();
     Result<void> note_user(const wire::Segment& segment);
     Result<void> note_credentials(const wire::Segment& segment);
+    Result<void> share_memory();
     Result<void> act_on_socket(const wire::Segment& segment);
     Result<void> pass_to_conversation(const wire::Segment& segment);
     Result<Conversation*> conversation_of(const wire::Segment& segment);

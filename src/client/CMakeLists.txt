@@ -5,8 +5,9 @@ list(FILTER sources EXCLUDE REGEX "/bindings/[^/]+$|/client/registry.cpp$")
 quoin_join(sources)
 add_library(quoin_client_objects OBJECT ${sources} registry.cpp)
 target_link_libraries(quoin_client_objects PUBLIC
-    quoin_wire quoin_installation quoin_tls Threads::Threads
+    quoin_wire quoin_installation quoin_passage quoin_tls Threads::Threads
     PRIVATE absl::function_ref nlohmann_json::nlohmann_json)
+target_include_directories(quoin_client_objects PRIVATE "${PROJECT_SOURCE_DIR}/include")
 
 # A callback is registered as a bare pointer, and applications declare its parameters with whatever
 # pointer types suit them.

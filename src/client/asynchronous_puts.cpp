@@ -25,7 +25,7 @@ bool AsynchronousPuts::is_eligible(std::optional<std::int32_t> handle,
     // Outside syncpoint, only the answer can say that a persistent message is safe.
     const bool may_be_lost = has(MQPMO_SYNCPOINT) || persistence == MQPER_NOT_PERSISTENT;
     const bool needs_group_fields = descriptor.group.flags != 0 || has(MQPMO_LOGICAL_ORDER);
-    return is_asked && may_be_lost && !needs_group_fields && identifiers_made_ < UINT32_MAX - 1;
+    return is_asked && may_be_lost && !needs_group_fields;
 }
 
 bool AsynchronousPuts::prepare(std::optional<std::int32_t> handle, wire::PutCall& put,
@@ -51,14 +51,17 @@ bool AsynchronousPuts::prepare(std::optional<std::int32_t> handle, wire::PutCall
 }
 
 /// `AMQA`, the start of the queue manager's name, the eight bytes that set the connection apart
-/// from all others, and a count.
+/// from all others, and a count. What the count carries beyond 32 bits changes the first two
+/// letters.
 MessageId AsynchronousPuts::next_identifier() {
     const ByteView id = connection_.bytes;
     wire::Writer writer;
-    writer.tag("AMQA");
+    const std::uint64_t count = ++identifiers_made_;
+    constexpr std::uint32_t letters = 0x414D5141;
+    writer.big_endian(static_cast<std::uint32_t>(letters + (count >> 32U << 16U)));
     writer.raw(id.subspan(4, 8));
     writer.raw(id.last(8));
-    writer.big_endian(++identifiers_made_);
+    writer.big_endian(static_cast<std::uint32_t>(count));
     return MessageId::from(writer.view());
 }
 

@@ -24,13 +24,15 @@ public:
     bool prepare(std::optional<std::int32_t> handle, wire::PutCall& put,
                  std::uint32_t message_limit);
 
+    /// One that no other message has.
+    MessageId next_identifier();
+
 private:
     [[nodiscard]] bool is_eligible(std::optional<std::int32_t> handle,
                                    const wire::PutCall& put) const;
-    MessageId next_identifier();
 
     ConnectionId connection_;
-    std::uint32_t identifiers_made_ = 0;
+    std::uint64_t identifiers_made_ = 0;
     /// The handles that are open for output.
     std::map<std::int32_t, wire::QueueDefaults> outputs_;
 };

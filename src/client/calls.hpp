@@ -15,6 +15,23 @@ struct Array {
     Element* start;
 };
 
+template <typename Element>
+Outcome<void> check(const Array<Element>& array, const char* what, Reason bad_size,
+                    Reason bad_pointer) {
+    if (array.size < 0) {
+        return refuse(bad_size, std::string{"the size of "} + what + " is negative");
+    }
+    if (array.size > 0 && array.start == nullptr) {
+        return refuse(bad_pointer, std::string{"the pointer to "} + what + " is null");
+    }
+    return {};
+}
+
+template <typename Element>
+std::span<Element> span_of(const Array<Element>& array) {
+    return {array.start, static_cast<std::size_t>(array.size)};
+}
+
 struct MessageArguments {
     void* descriptor;
     void* options;

@@ -121,6 +121,15 @@ Outcome<bool> Channel::offer_terms(const wire::InitialData& offer) {
     return !answer->header.has(flag::error);
 }
 
+Outcome<void> Channel::share_memory() {
+    if (!wire::has_shortcuts(terms_.product)) {
+        return {};
+    }
+    return send_flow(SegmentType::share_memory, flag::whole, wire::Nothing{}).and_then([&] {
+        return socket_.accept_passage();
+    });
+}
+
 Outcome<void> Channel::send_and_await_acceptance() {
     return send_write()
         .and_then([&] { return next_segment(SegmentType::status); })
@@ -150,7 +159,8 @@ wire::SegmentHeader Channel::header_for(SegmentType type, std::uint8_t flags) co
 }
 
 Outcome<void> Channel::send_flow(SegmentType type, std::uint8_t flags, const auto& fields) {
-    start_flows();
+    // Not `start_flows`, since a heartbeat may come within a chain.
+    outgoing_.restart(order_, terms_.segment_limit);
     add_flow(type, fields, flags);
     return send_write();
 }
@@ -166,6 +176,20 @@ Outcome<void> Channel::send_only() {
 
 Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {
     return attempt([&] { return send_write().and_then([&] { return await_reply(type); }); });
+}
+
+Outcome<Channel::Arrival> Channel::await_link(SegmentType type) {
+    if (!is_chain_sent_) {
+        return send_and_await(type);
+    }
+    unsound_ = false;
+    return attempt([&] { return await_reply(type); });
+}
+
+void Channel::end_link(const Verdict& verdict) {
+    // If an exception kept the other answers from being read, the next call would take them.
+    is_chain_sent_ = true;
+    unsound_ |= !verdict.failed() && --links_unanswered_ > 0;
 }
 
 Outcome<Channel::Arrival> Channel::await_reply(SegmentType type) {

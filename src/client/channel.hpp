@@ -75,6 +75,9 @@ public:
     /// Agrees terms with the server, and tells it who we run as.
     Outcome<void> start(wire::InitialData offer, const wire::UserData& user);
 
+    /// For a local connection, before its first call. It does nothing with an older server.
+    Outcome<void> share_memory();
+
     [[nodiscard]] const wire::InitialData& terms() const { return terms_; }
     [[nodiscard]] Socket& socket() { return socket_; }
     [[nodiscard]] AsynchronousPuts& asynchronous_puts() { return asynchronous_puts_; }
@@ -93,16 +96,7 @@ public:
     Reply exchange(const Call& call, const auto& fields, auto& answer, auto place_for_data) {
         start_flows();
         outgoing_.add_call(header_for(call.type), {.handle = call.handle}, fields, call.data);
-        Outcome<Arrival> arrival = send_and_await(call.type);
-        if (!arrival) {
-            return {failure_of(arrival)};
-        }
-        MutableByteView place;
-        if (arrival->reply.verdict.has_fields()) {
-            arrival->fields(answer);
-            place = arrival->fields.ok() ? place_for_data() : place;
-        }
-        return finish(*arrival, place);
+        return read_answer(send_and_await(call.type), answer, place_for_data);
     }
 
     Reply exchange(const Call& call, const auto& fields, auto& answer) {
@@ -129,8 +123,29 @@ public:
         return sent ? Reply{} : Reply{failure_of(sent)};
     }
 
+    /// Adds a call to the write, as a link of a chain. `answer_in_chain` must follow for each, up
+    /// to the first that fails.
+    void add_to_chain(const Call& call, const auto& fields, bool is_last) {
+        const auto flags =
+            static_cast<std::uint8_t>(wire::flag::whole | (is_last ? 0 : wire::flag::chained));
+        outgoing_.add_call(header_for(call.type, flags), {.handle = call.handle}, fields,
+                           call.data);
+        ++links_unanswered_;
+    }
+
+    /// As `exchange`. The first of them sends the write.
+    Reply answer_in_chain(wire::SegmentType type, auto& answer, auto place_for_data) {
+        Reply reply = read_answer(await_link(type), answer, place_for_data);
+        end_link(reply.verdict);
+        return reply;
+    }
+
     /// Begins a write.
-    void start_flows() { outgoing_.restart(order_, terms_.segment_limit); }
+    void start_flows() {
+        outgoing_.restart(order_, terms_.segment_limit);
+        links_unanswered_ = 0;
+        is_chain_sent_ = false;
+    }
 
     void add_flow(wire::SegmentType type, const auto& fields,
                   std::uint8_t flags = wire::flag::whole) {
@@ -177,6 +192,21 @@ private:
         return outcome;
     }
 
+    Reply read_answer(Outcome<Arrival> arrival, auto& answer, auto place_for_data) {
+        if (!arrival) {
+            return {failure_of(arrival)};
+        }
+        MutableByteView place;
+        if (arrival->reply.verdict.has_fields()) {
+            arrival->fields(answer);
+            place = arrival->fields.ok() ? place_for_data() : place;
+        }
+        return finish(*arrival, place);
+    }
+
+    Outcome<Arrival> await_link(wire::SegmentType type);
+    void end_link(const Verdict& verdict);
+
     /// Sends the write, compressed if that was agreed.
     Outcome<void> send_write();
     Outcome<void> send_only();
@@ -218,6 +248,8 @@ private:
     Bytes joined_fields_;
     /// What the server has said of the refusal that comes next.
     std::string explanation_;
+    std::size_t links_unanswered_ = 0;
+    bool is_chain_sent_ = false;
     /// Whether the stream may be out of step.
     bool unsound_ = false;
     Dismissal dismissal_ = Dismissal::none;

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "client/configuration/client_route.hpp"
+#include "client/configuration/text.hpp"
 #include "client/credentials.hpp"
 #include "client/dispatcher.hpp"
 #include "client/handles.hpp"
@@ -186,7 +187,9 @@ Outcome<Connected> connect_with(const MQCHAR* name, const Versioned<MQCNO>& opti
     const QueueManagerName queue_manager{{name, strnlen(name, MQ_Q_MGR_NAME_LENGTH)}};
     const Caller caller{.application = application_name(options),
                         .user = current_user(),
-                        .credentials = *credentials};
+                        .credentials = *credentials,
+                        .is_isolated = (options.Options & MQCNO_ISOLATED_BINDING) != 0 ||
+                                       upper_case(setting("MQ_CONNECT_TYPE")) == "ISOLATED"};
     return connect_to(*destination, {queue_manager, caller, *sharing});
 }
 

@@ -108,6 +108,10 @@ Outcome<Conversation> introduce(Channel& channel, int descriptor, const Attempt&
     channel.socket().set_patience(patience_of(attempt));
     return start_any_tls(channel, attempt)
         .and_then([&] { return channel.start(offer_for(attempt), attempt.caller.user); })
+        .and_then([&] {
+            const bool may_share = attempt.route.is_local() && !attempt.caller.is_isolated;
+            return may_share ? channel.share_memory() : Outcome<void>{};
+        })
         .and_then([&] { return offer_credentials(channel, attempt); })
         .and_then([&] { return call_connect(channel, attempt); })
         .map([&](const ConnectionId& id) {

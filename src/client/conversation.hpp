@@ -30,6 +30,8 @@ struct Caller {
     wire::UserData user;
     /// From the MQCSP.
     std::optional<wire::Credentials> credentials = {};
+    /// Whether a local connection is to keep to its socket, and share no memory.
+    bool is_isolated = false;
 };
 
 /// A conversation that has begun.

@@ -161,6 +161,8 @@ void Socket::attach(int descriptor) {
     start_ = end_ = 0;
     put_back_ = {};
     encryption_.reset();
+    passage_.reset();
+    is_shut_down_ = false;
     if (descriptor_ < 0) {
         descriptor_ = descriptor;
         return;
@@ -179,7 +181,10 @@ void Socket::set_patience(std::chrono::seconds patience) {
     set_option(descriptor_, SOL_SOCKET, SO_SNDTIMEO, time);
 }
 
-Outcome<std::size_t> Socket::transfer(short direction, std::span<iovec> vectors) const {
+Outcome<std::size_t> Socket::transfer(short direction, std::span<iovec> vectors) {
+    if (passage_) {
+        return transfer_in_passage(direction, vectors);
+    }
     msghdr message{.msg_iov = vectors.data(),
                    .msg_iovlen = std::min<std::size_t>(vectors.size(), IOV_MAX)};
     for (;;) {
@@ -240,7 +245,7 @@ Outcome<bool> Socket::await_input(const Waker& waker) {
         start_ = 0;
         end_ = *size;
         if (*size == 0) {
-            if (Outcome<bool> is_ready = await_descriptor(waker); !is_ready.value_or(false)) {
+            if (Outcome<bool> is_ready = await_descriptor(&waker); !is_ready.value_or(false)) {
                 return is_ready;
             }
             if (const Outcome<void> read = encryption_->read_more(); !read) {
@@ -248,12 +253,15 @@ Outcome<bool> Socket::await_input(const Waker& waker) {
             }
         }
     }
-    return start_ < end_ ? true : await_descriptor(waker);
+    if (start_ < end_) {
+        return true;
+    }
+    return passage_ ? await_passage(passage::input, &waker) : await_descriptor(&waker);
 }
 
-Outcome<bool> Socket::await_descriptor(const Waker& waker) const {
+Outcome<bool> Socket::await_descriptor(const Waker* waker) const {
     std::array watched{pollfd{.fd = descriptor_, .events = POLLIN},
-                       pollfd{.fd = waker.descriptor_, .events = POLLIN}};
+                       pollfd{.fd = waker != nullptr ? waker->descriptor_ : -1, .events = POLLIN}};
     const int error = await(
         watched, patience_.count() > 0 ? std::optional{Clock::now() + patience_} : std::nullopt);
     if (error != 0) {
@@ -323,6 +331,7 @@ void Socket::await_end(std::chrono::seconds longest) const {
 }
 
 void Socket::shut_down() const {
+    is_shut_down_ = true;
     shutdown(descriptor_, SHUT_RDWR);
 }
 

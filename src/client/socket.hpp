@@ -4,6 +4,7 @@
 
 #include <sys/uio.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <memory>
@@ -13,6 +14,8 @@
 
 #include "base/bytes.hpp"
 #include "base/result.hpp"
+#include "passage/end.hpp"
+#include "passage/spinner.hpp"
 #include "wire/splitting.hpp"
 
 namespace quoin::client {
@@ -59,6 +62,9 @@ public:
     /// How long the peer may make no progress before a call fails. Zero is for ever.
     void set_patience(std::chrono::seconds patience);
 
+    /// Takes the answer to a request for shared memory, through which all bytes may then go.
+    Outcome<void> accept_passage();
+
     Outcome<void> send(std::span<const wire::Outgoing::Part> parts);
 
     /// Waits until there is something to read, or the peer has gone. False if it was woken first.
@@ -92,13 +98,17 @@ public:
 private:
     friend class Encryption;
 
-    [[nodiscard]] Outcome<bool> await_descriptor(const Waker& waker) const;
+    [[nodiscard]] Outcome<bool> await_descriptor(const Waker* waker) const;
+
+    // socket_passage.cpp
+    Outcome<std::size_t> transfer_in_passage(short direction, std::span<iovec> vectors);
+    Outcome<bool> await_passage(passage::Wishes wish, const Waker* waker);
 
     /// Fills at least one byte of the first place.
     Outcome<std::size_t> receive(std::span<iovec> places);
 
     /// One receive or send, by `direction`: POLLIN or POLLOUT.
-    [[nodiscard]] Outcome<std::size_t> transfer(short direction, std::span<iovec> vectors) const;
+    [[nodiscard]] Outcome<std::size_t> transfer(short direction, std::span<iovec> vectors);
 
     int descriptor_ = -1;
     std::chrono::seconds patience_{};
@@ -109,6 +119,10 @@ private:
     std::vector<iovec> vectors_;
     /// Null without TLS.
     std::unique_ptr<Encryption> encryption_;
+    /// Null unless memory is shared.
+    std::unique_ptr<passage::End> passage_;
+    passage::Spinner spinner_;
+    mutable std::atomic<bool> is_shut_down_ = false;
 };
 
 }  // namespace quoin::client

@@ -17,18 +17,6 @@ std::string describe(const std::string& action, MQLONG reason) {
            std::string{name_of(static_cast<Reason>(reason))};
 }
 
-MQLONG length_of(const Message& message) {
-    if (message.body.size() > std::size_t{largest}) {
-        throw Error{"put a message of 2 GiB or more", MQRC_DATA_LENGTH_ERROR};
-    }
-    return static_cast<MQLONG>(message.body.size());
-}
-
-/// The MQI has no const, and a put only reads its buffer.
-void* buffer_of(const Message& message) {
-    return const_cast<char*>(message.body.data());
-}
-
 /// Room for a get. Text that outgrows its buffer arrives unconverted, and by then it is too late to
 /// ask again. So the buffer is vast, which costs only addresses until a message fills it.
 class Buffer {
@@ -65,6 +53,17 @@ private:
 };
 
 }  // namespace
+
+MQLONG length_of(const Message& message) {
+    if (message.body.size() > std::size_t{largest}) {
+        throw Error{"put a message of 2 GiB or more", MQRC_DATA_LENGTH_ERROR};
+    }
+    return static_cast<MQLONG>(message.body.size());
+}
+
+void* buffer_of(const Message& message) {
+    return const_cast<char*>(message.body.data());
+}
 
 Error::Error(const std::string& action, MQLONG reason)
     : std::runtime_error(describe(action, reason)), reason_(reason) {}
@@ -173,15 +172,29 @@ MessageId Object::put(const Message& message, MQPMO options) const {
 }
 
 std::optional<Message> Object::get(const MQGMO& options, const MQMD& pattern) const {
+    return get_by(options, pattern, [this](QUOIN_CALL& call) {
+        MQGET(connection_, handle_, call.MsgDesc, call.Options, call.BufferLength, call.Buffer,
+              &call.DataLength, &call.CompCode, &call.Reason);
+    });
+}
+
+std::optional<Message> Object::get_by(const MQGMO& options, const MQMD& pattern,
+                                      const std::function<void(QUOIN_CALL&)>& make) const {
     thread_local Buffer buffer;
     for (std::size_t room = Buffer::usual_size;;) {
         char* const bytes = buffer.reserve(room);
         Message message{{}, pattern};
         MQGMO answered = options;
-        MQLONG length = 0;
-        Status status;
-        MQGET(connection_, handle_, &message.descriptor, &answered, static_cast<MQLONG>(room),
-              bytes, &length, &status.completion, &status.reason);
+        QUOIN_CALL call{QUOIN_GET,
+                        handle_,
+                        nullptr,
+                        &message.descriptor,
+                        &answered,
+                        bytes,
+                        static_cast<MQLONG>(room)};
+        make(call);
+        const Status status{call.CompCode, call.Reason};
+        const MQLONG length = call.DataLength;
         if (status.reason == MQRC_NO_MSG_AVAILABLE) {
             return std::nullopt;
         }

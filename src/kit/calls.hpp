@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "quoin/extensions.h"
 #include "quoin/messaging.hpp"
 
 namespace quoin::kit {
@@ -35,6 +37,10 @@ std::string text_in(std::span<const char> field);
 
 /// A name that is too long is refused, since what is left of it could be another queue's.
 MQOD queue_object(const std::string& name);
+
+MQLONG length_of(const Message& message);
+/// The MQI has no const, and a put only reads its buffer.
+void* buffer_of(const Message& message);
 
 void put_one(MQHCONN connection, MQOD object, const Message& message, MQPMO options);
 MQPMO put_options(MQLONG options);
@@ -82,6 +88,9 @@ public:
     /// `pattern` has the identifiers to match, and the form to convert to.
     [[nodiscard]] std::optional<Message> get(const MQGMO& options,
                                              const MQMD& pattern = text_descriptor()) const;
+    /// The same, where `make` makes each call.
+    [[nodiscard]] std::optional<Message> get_by(const MQGMO& options, const MQMD& pattern,
+                                                const std::function<void(QUOIN_CALL&)>& make) const;
 
     [[nodiscard]] MQLONG inquire(MQLONG selector) const;
     [[nodiscard]] std::string inquire_name(MQLONG selector) const;

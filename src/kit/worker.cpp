@@ -8,6 +8,7 @@
 #include "kit/calls.hpp"
 #include "kit/delivery.hpp"
 #include "kit/reporter.hpp"
+#include "kit/sequence.hpp"
 #include "kit/stop_signals.hpp"
 #include "quoin/extensions.h"
 
@@ -119,6 +120,9 @@ public:
                 return;
             }
         }
+        if (owes_commit_) {
+            excusing_backout([&] { work_->commit(); });
+        }
     }
 
 private:
@@ -139,38 +143,52 @@ private:
         return options;
     }
 
-    /// Says whether there was a message.
-    bool serve_one(Wait wait) {
-        std::optional<UnitOfWork> work{std::in_place, input_.connection};
-        const std::optional<Message> message = input_.messages.get(options_for(wait));
-        if (!message) {
-            return false;
-        }
+    /// If this throws the run ends. If that backout counted, a long outage would make poison.
+    void excusing_backout(const auto& call) {
         try {
-            serve(*message, work);
+            call();
         } catch (const std::exception&) {
-            // The run ends. If this backout counted, a long outage would make the message poison.
             input_.messages.close(QUOIN_CO_EXCUSE_BACKOUT);
+            work_.reset();
             throw;
         }
-        return true;
     }
 
-    /// Leaves `work` uncommitted if the message is to be tried again.
-    void serve(const Message& message, std::optional<UnitOfWork>& work) {
+    /// Says whether there was a message. Each one's commit goes with the get of the next.
+    bool serve_one(Wait wait) {
+        if (!work_) {
+            work_.emplace(input_.connection);
+        }
+        if (std::exchange(owes_commit_, false)) {
+            calls_.commit();
+        }
+        std::optional<Message> message;
+        excusing_backout([&] {
+            message =
+                calls_.run_and_get(input_.connection.handle(), input_.messages, options_for(wait));
+            owes_commit_ = message && serve(*message);
+        });
+        if (message && !owes_commit_) {
+            work_.reset();
+        }
+        return message.has_value();
+    }
+
+    /// False if the message is to be tried again.
+    bool serve(const Message& message) {
         Delivery job{message, input_.connection, output_, replies_};
         if (const std::optional<std::string> objection = objection_to(job.message())) {
             set_aside(message, *objection);
         } else if (const std::optional<std::string> failure = attempt(job)) {
             if (message.descriptor.BackoutCount < config_.warnings_allowed() ||
-                (job.may_have_put() && !start_again(work, message))) {
+                (job.may_have_put() && !start_again(message))) {
                 reporter_.note(title_of(message, input_.name()) + ' ' + *failure +
                                "; it will be tried again");
-                return;
+                return false;
             }
             set_aside(message, *failure);
         }
-        work->commit();
+        return true;
     }
 
     /// Why the handler must not see it.
@@ -209,8 +227,8 @@ private:
     }
 
     /// Undoes what the handler put, and gets the message back. False if another worker was quicker.
-    bool start_again(std::optional<UnitOfWork>& work, const Message& message) {
-        work.emplace(input_.connection);
+    bool start_again(const Message& message) {
+        work_.emplace(input_.connection);
         MQGMO options = options_for({});
         options.MatchOptions = MQMO_MATCH_MSG_TOKEN;
         std::ranges::copy(message.token, options.MsgToken);
@@ -239,6 +257,9 @@ private:
     std::optional<Object> replies_;
     std::optional<Object> errors_;
     MQLONG poison_threshold_;
+    std::optional<UnitOfWork> work_;
+    bool owes_commit_ = false;
+    detail::Sequence calls_;
 };
 
 }  // namespace

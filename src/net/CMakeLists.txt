@@ -1,1 +1,1 @@
-quoin_library(net USES base LINKS absl::btree Threads::Threads)
+quoin_library(net USES passage LINKS absl::btree Threads::Threads)

@@ -64,35 +64,50 @@ void EventLoop::shut_down() {
 void EventLoop::turn() {
     // A job is due once the sockets have been looked at after it was submitted.
     due_.swap(soon_);
-    wait(due_.empty());
-    bool clock_rang = false;
+    if (due_.empty() && !is_timer_due(steady_time())) {
+        wait();
+    } else {
+        look(0);
+    }
+    rota_.work(steady_time());
     while (!ready_.empty()) {
         const epoll_event event = ready_.front();
         ready_ = ready_.subspan(1);
         if (event.data.ptr == &clock_) {
-            clock_rang = true;
+            alarm_ = SteadyTime::max();
         } else if (event.data.ptr != nullptr) {
             static_cast<Watcher*>(event.data.ptr)->on_ready(event.events);
         }
     }
     workers_.collect();
-    if (clock_rang) {
-        fire_timers();
-    }
+    fire_timers();
     for (Job& job : due_) {
         std::exchange(job, nullptr)();
     }
     due_.clear();
 }
 
-void EventLoop::wait(bool may_sleep) {
-    set_clock();
-    const int timeout = may_sleep && workers_.prepare_to_sleep() ? -1 : 0;
+/// Says whether there is anything to serve.
+bool EventLoop::look(int timeout) {
     const int count =
         epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), timeout);
     invariant(count >= 0 || errno == EINTR, "epoll_wait succeeds");
-    workers_.wake();
     ready_ = std::span{events_}.first(static_cast<std::size_t>(std::max(count, 0)));
+    return count > 0 || rota_.has_work() || workers_.has_finished_any();
+}
+
+void EventLoop::wait() {
+    if (spinner_.spin_until([this] { return look(0); })) {
+        return;
+    }
+    set_clock();
+    look(workers_.prepare_to_sleep() && rota_.prepare_to_sleep() ? -1 : 0);
+    workers_.wake();
+    rota_.wake();
+}
+
+bool EventLoop::is_timer_due(SteadyTime now) const {
+    return !timers_.empty() && timers_.begin()->first.deadline <= now;
 }
 
 WallTime EventLoop::wall_time() {
@@ -144,15 +159,11 @@ void EventLoop::set_clock() {
 }
 
 void EventLoop::fire_timers() {
-    alarm_ = SteadyTime::max();
     const SteadyTime now = steady_time();
     // Timers made meanwhile wait for the next turn, so that they cannot starve the sockets.
     const std::uint64_t newest = timers_made_;
-    while (!timers_.empty()) {
+    while (is_timer_due(now) && timers_.begin()->first.number <= newest) {
         const auto first = timers_.begin();
-        if (first->first.deadline > now || first->first.number > newest) {
-            return;
-        }
         Job job = std::move(first->second);
         timers_.erase(first);
         job();

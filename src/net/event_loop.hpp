@@ -20,7 +20,9 @@
 #include "base/result.hpp"
 #include "base/runtime.hpp"
 #include "net/descriptor.hpp"
+#include "net/rota.hpp"
 #include "net/workers.hpp"
+#include "passage/spinner.hpp"
 
 namespace quoin::net {
 
@@ -60,6 +62,8 @@ public:
     void change(int descriptor, Watcher& watcher, std::uint32_t events);
     void forget(int descriptor, Watcher& watcher);
 
+    Rota& rota() { return rota_; }
+
     /// Every stream reads into this, so that an idle one holds no buffer.
     MutableByteView receive_buffer() { return *receive_buffer_; }
 
@@ -69,7 +73,9 @@ private:
     EventLoop(Descriptor epoll, Descriptor clock, Descriptor doorbell);
 
     void turn();
-    void wait(bool may_sleep);
+    void wait();
+    bool look(int timeout);
+    [[nodiscard]] bool is_timer_due(SteadyTime now) const;
     void fire_timers();
     void set_clock();
 
@@ -92,6 +98,8 @@ private:
     /// When `clock_` will ring, which is never after the first timer's deadline.
     SteadyTime alarm_ = SteadyTime::max();
 
+    Rota rota_;
+    passage::Spinner spinner_;
     Workers workers_;
 };
 

@@ -16,6 +16,10 @@ Stream::Stream(EventLoop& loop, Descriptor socket, Handler& handler)
 
 Stream::~Stream() {
     loop_.forget(socket_.get(), *this);
+    if (passage_) {
+        loop_.rota().remove(*this);
+        fail_for_good();
+    }
 }
 
 Result<void> Stream::start() {
@@ -44,16 +48,31 @@ void Stream::resume_reading() {
 }
 
 void Stream::close() {
-    closed_ = true;
     backlog_.clear();
     backlog_bytes_ = 0;
+    fail_for_good();
+}
+
+/// It leaves the backlog, which the caller may be walking.
+void Stream::fail_for_good() {
+    closed_ = true;
     // Now epoll reports a hang-up, which tells the handler from outside whatever call this is.
     shutdown(socket_.get(), SHUT_RDWR);
+    if (passage_) {
+        passage_->rouse();
+    }
 }
 
 std::size_t Stream::write_once(std::span<iovec> vectors) {
     if (closed_) {
         return 0;
+    }
+    if (passage_) {
+        const std::optional<std::size_t> written = passage_->write(vectors);
+        if (!written) {
+            fail_for_good();
+        }
+        return written.value_or(0);
     }
     const msghdr message{.msg_iov = vectors.data(), .msg_iovlen = vectors.size()};
     const ssize_t sent = sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
@@ -61,8 +80,7 @@ std::size_t Stream::write_once(std::span<iovec> vectors) {
         return static_cast<std::size_t>(sent);
     }
     if (!may_try_again(errno)) {
-        closed_ = true;  // Not `close`: the caller may be walking the backlog.
-        shutdown(socket_.get(), SHUT_RDWR);
+        fail_for_good();
     }
     return 0;
 }
@@ -108,8 +126,12 @@ void Stream::receive() {
 }
 
 void Stream::update_interest() {
-    const std::uint32_t wanted =
-        (paused_ ? 0U : std::uint32_t{EPOLLIN}) | (backlog_.empty() ? 0U : std::uint32_t{EPOLLOUT});
+    std::uint32_t wanted = EPOLLIN;
+    if (passage_) {
+        loop_.rota().add(*this);
+    } else {
+        wanted = (paused_ ? 0U : wanted) | (backlog_.empty() ? 0U : std::uint32_t{EPOLLOUT});
+    }
     if (wanted != interest_ && !closed_) {
         interest_ = wanted;
         loop_.change(socket_.get(), *this, wanted);
@@ -117,6 +139,14 @@ void Stream::update_interest() {
 }
 
 void Stream::on_ready(std::uint32_t events) {
+    passage_ ? answer_bell() : serve_socket(events);
+    if (closed_) {
+        loop_.forget(socket_.get(), *this);
+        handler_.on_closed();
+    }
+}
+
+void Stream::serve_socket(std::uint32_t events) {
     if (!closed_ && (events & EPOLLOUT) != 0 && !backlog_.empty()) {
         send_backlog();
     }
@@ -126,10 +156,6 @@ void Stream::on_ready(std::uint32_t events) {
         receive();
     } else if (hung_up) {
         closed_ = true;
-    }
-    if (closed_) {
-        loop_.forget(socket_.get(), *this);
-        handler_.on_closed();
     }
 }
 

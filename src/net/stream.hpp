@@ -11,15 +11,17 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "base/bytes.hpp"
 #include "net/descriptor.hpp"
 #include "net/event_loop.hpp"
+#include "passage/end.hpp"
 
 namespace quoin::net {
 
-class Stream final : private Watcher {
+class Stream final : private Watcher, private Rota::Member {
 public:
     /// Never called from within one of the stream's own methods.
     class Handler {
@@ -74,6 +76,9 @@ public:
     void pause_reading();
     void resume_reading();
 
+    /// For a Unix socket whose peer has asked, and waits. From then on bytes go through a passage.
+    void share_memory();
+
     /// Drops the backlog and ends the connection. `on_closed` follows in the loop's next turn.
     void close();
 
@@ -102,10 +107,22 @@ private:
     void receive();
     void update_interest();
     void on_ready(std::uint32_t events) override;
+    void serve_socket(std::uint32_t events);
+    void fail_for_good();
+
+    // stream_passage.cpp
+    [[nodiscard]] passage::Wishes wishes() const;
+    [[nodiscard]] bool has_work() const override;
+    void work() override;
+    bool ask_for_bell() override;
+    void withdraw() override;
+    void answer_bell();
 
     EventLoop& loop_;
     Descriptor socket_;
     Handler& handler_;
+    /// Null unless memory is shared.
+    std::unique_ptr<passage::End> passage_;
     std::deque<SharedBytes> backlog_;
     std::size_t backlog_bytes_ = 0;
     std::uint32_t interest_ = EPOLLIN;

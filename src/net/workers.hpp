@@ -29,6 +29,8 @@ public:
     /// Runs the `done` of all work that has finished.
     void collect();
 
+    [[nodiscard]] bool has_finished_any() const { return any_finished_; }
+
     /// Asks for the doorbell until `wake`. False if there is something to collect already.
     [[nodiscard]] bool prepare_to_sleep();
     void wake() { asleep_.store(false, std::memory_order_relaxed); }

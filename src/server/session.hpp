@@ -73,6 +73,7 @@ private:
     void send(std::span<const channel::Piece> pieces) override;
     void pause_reading() override { stream_.pause_reading(); }
     void resume_reading() override { stream_.resume_reading(); }
+    void share_memory() override { stream_.share_memory(); }
     void close() override { encrypted_ ? encrypted_->close() : stream_.close(); }
 
     void make_link();

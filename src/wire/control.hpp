@@ -18,7 +18,7 @@ inline constexpr std::uint8_t newest_level = 17;
 
 /// Four letters, then a version as four pairs of digits.
 using Product = ShortText<12, struct ProductTag>;
-inline constexpr Product this_product{"QUON00010000"};
+inline constexpr Product this_product{"QUON00010001"};
 
 /// What a server shows to other people's clients: the code of a queue manager at the command level
 /// that we report. Shown any other, IBM's Java client misreads the queue manager's name.
@@ -27,6 +27,11 @@ inline constexpr Product compatible_product{"MQMM09040300"};
 /// Extensions are used only when each end has seen this of the other.
 constexpr bool is_quoin(const Product& product) {
     return product.view().starts_with("QUON");
+}
+
+/// Whether it knows chains of calls, and shared memory.
+constexpr bool has_shortcuts(const Product& product) {
+    return is_quoin(product) && product.view() >= "QUON00010001";
 }
 
 /// The three bytes of capability flags, as one set with the first byte lowest.

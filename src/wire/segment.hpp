@@ -82,6 +82,7 @@ enum class SegmentType : std::uint8_t {
     begin = 0xC2,
     check_consumer = 0xC3,
     explanation = 0xE1,
+    share_memory = 0xE2,
 };
 
 constexpr SegmentType reply_to(SegmentType call) {
@@ -96,6 +97,8 @@ inline constexpr std::uint8_t close_channel = 0x08;
 inline constexpr std::uint8_t first = 0x10;
 inline constexpr std::uint8_t last = 0x20;
 inline constexpr std::uint8_t accepted = 0x40;
+/// Quoin's extension: another call follows at once, and is to be skipped if this one fails.
+inline constexpr std::uint8_t chained = 0x80;
 inline constexpr std::uint8_t whole = first | last;
 }  // namespace flag
 

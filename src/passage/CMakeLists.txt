@@ -1,0 +1,1 @@
+quoin_library(passage USES base LINKS absl::function_ref)

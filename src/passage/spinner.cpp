@@ -1,0 +1,68 @@
+#include "passage/spinner.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace quoin::passage {
+
+bool Spinner::spin_until(absl::FunctionRef<bool()> is_ready) {
+    using namespace std::chrono_literals;
+    // Turns bound the cost where other threads run between them, and time where none does.
+    constexpr unsigned fewest_turns = 16;
+    constexpr auto shortest = 50us;
+    constexpr auto longest = 1ms;
+
+    if (rests_left_ > 0) {
+        --rests_left_;
+        return false;
+    }
+    if (is_ready()) {
+        return true;
+    }
+    const auto start = std::chrono::steady_clock::now();
+    for (unsigned turns = 1;; ++turns) {
+        // Whoever is to answer may need this very core.
+        sched_yield();
+        const auto spent = std::chrono::steady_clock::now() - start;
+        if (spent > longest) {
+            note_delay();
+            return is_ready();
+        }
+        if (is_ready()) {
+            note_hit();
+            return true;
+        }
+        if (turns >= fewest_turns && spent > shortest) {
+            note_miss();
+            return false;
+        }
+    }
+}
+
+void Spinner::note_hit() {
+    rests_ -= (rests_ + 3) / 4;
+    crowding_ -= std::min(crowding_, 1U);
+}
+
+void Spinner::note_miss() {
+    constexpr unsigned most_rests = 64;
+    rests_left_ = rests_;
+    rests_ = std::min((2 * rests_) + 1, most_rests);
+}
+
+/// Another program has had a whole time slice, which a sleeper's waking would have cut short. That
+/// happens now and then under any load. If it happens often, the core is not ours to spin on.
+void Spinner::note_delay() {
+    constexpr unsigned weight = 8;
+    constexpr unsigned most_crowding = 8 * weight;
+    constexpr unsigned long_rest = 4096;
+    crowding_ = std::min(crowding_ + weight, most_crowding);
+    if (crowding_ == most_crowding) {
+        rests_left_ = long_rest;
+        crowding_ -= 2 * weight;
+    }
+}
+
+}  // namespace quoin::passage
