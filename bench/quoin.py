@@ -40,7 +40,11 @@ def running(trees: Trees, folder: Path) -> Iterator[tuple[Target, Target]]:
     """Gives the TCP target and the local one. A second run in a folder finds the first's data."""
     [port] = free_ports(1)
     local = local_environment(folder)
-    client = local | {"MQSERVER": f"BENCH.SVRCONN/TCP/127.0.0.1({port})"}
+    # With the data folder in sight, libmqm would connect locally in spite of MQSERVER.
+    client = local | {
+        "MQSERVER": f"BENCH.SVRCONN/TCP/127.0.0.1({port})",
+        "MQ_CONNECT_TYPE": "CLIENT",
+    }
     driver = trees.driver("mqi_round_trips")
     with serving_manager(trees, folder, QUEUE_MANAGER, port, DEFINITIONS) as pid:
         yield (

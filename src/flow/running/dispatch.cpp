@@ -114,28 +114,49 @@ Message with_cause(const Message& failed, const Flow& flow, const Failure& failu
 
 }  // namespace
 
-void dispatch(Link& link, const Put& put) {
-    put_packed(link, put, put.message.pack());
-}
-
 void dispatch(Link& link, const Publication& publication) {
     judging_refusal(publication.is_chosen_by_flow, [&] { link.publish(publication); });
 }
 
-void dispatch(Link& link, const Pause& pause, const Round& round, State state) {
+void Consignment::add(const Put& put) {
+    parcels_.push_back({&put, put.message.pack()});
+}
+
+void Consignment::add(const Pause& pause, const Round& round, State state) {
     for (std::size_t index = 0; index < pause.legs.size(); ++index) {
         const Leg& leg = pause.legs[index];
         kit::Message request = leg.request.message.pack();
         std::ranges::copy(round.identifier(index), request.descriptor.MsgId);
         std::ranges::copy(round.identifier(index), request.descriptor.CorrelId);
-        put_packed(link, leg.request, std::move(request));
+        parcels_.push_back({&leg.request, std::move(request)});
         state.returns.push_back({leg.name, leg.is_repeated});
     }
     kit::Message stored = state.encode(round);
     if (std::ranges::any_of(pause.legs, is_persistent)) {
         stored.descriptor.Persistence = MQPER_PERSISTENT;
     }
-    put_packed(link, {pause.junction->state_queue}, std::move(stored));
+    state_address_.queue = pause.junction->state_queue;
+    parcels_.push_back({&state_address_, std::move(stored)});
+}
+
+void Consignment::send(Link& link) {
+    send_singly(link, parcels_.size() > 1 ? link.put_together(parcels_, false) : 0);
+}
+
+void Consignment::send_and_commit(Link& link) {
+    if (const std::size_t done = link.put_together(parcels_, true); done < parcels_.size()) {
+        send_singly(link, done);
+        link.commit();
+    }
+    parcels_.clear();
+}
+
+/// A put that was refused among others is made again alone, where its refusal can be judged.
+void Consignment::send_singly(Link& link, std::size_t first) {
+    for (Parcel& parcel : std::span{parcels_}.subspan(first)) {
+        put_packed(link, *parcel.address, std::move(parcel.message));
+    }
+    parcels_.clear();
 }
 
 void dispatch_error(Link& link, const Flow& flow, const Message& message, const Failure& failure) {

@@ -22,6 +22,9 @@ private:
         if (!whole) {
             return;
         }
+        if (!bench_.crew().stop.is_raised()) {
+            bench_.link().expect_get(flow.input_queue, kit::StopSignals::interval);
+        }
         const Sighting sighting{whole->descriptor, whole->token};
         const Message message = Message::unpack(std::move(*whole));
         Errand errand{{message, message}};
@@ -88,7 +91,7 @@ void Instance::run() {
     const kit::StopSignals& stop = bench_.crew().stop;
     std::chrono::milliseconds pause = first_pause;
     bool has_complained = false;
-    while (!stop.is_raised()) {
+    while (!stop.is_raised() || bench_.has_got_ahead()) {
         try {
             serve_one();
             pause = first_pause;

@@ -14,13 +14,16 @@ constexpr MQLONG for_input = MQOO_INPUT_SHARED;
 constexpr MQLONG for_output = MQOO_OUTPUT | MQOO_RESOLVE_LOCAL_Q;
 
 /// Adds the queue manager's own words to a refusal.
+std::string with_explanation(const kit::Error& error) {
+    const std::string explanation = client::last_explanation();
+    return error.what() + (explanation.empty() ? "" : ": " + explanation);
+}
+
 decltype(auto) explained(const auto& call) {
     try {
         return call();
     } catch (const kit::Error& error) {
-        const std::string explanation = client::last_explanation();
-        throw Refused{error.what() + (explanation.empty() ? "" : ": " + explanation),
-                      error.reason()};
+        throw Refused{with_explanation(error), error.reason()};
     }
 }
 
@@ -108,17 +111,20 @@ std::optional<kit::Message> Link::get(const std::string& queue, const MQGMO& opt
     return explained([&] {
         Object& object = handle_for(queue, {}, for_input);
         std::optional<kit::Message> message = object.get(options, pattern);
-        if (!message) {
-            return message;
-        }
-        has_work_ = true;
-        if ((message->descriptor.MsgFlags & MQMF_LAST_SEGMENT) != 0) {
-            mark_as_joined(message->descriptor);
-        } else if ((message->descriptor.MsgFlags & MQMF_SEGMENT) != 0) {
-            get_leftover_segments(object, message->descriptor);
+        if (message) {
+            note_got(object, message->descriptor);
         }
         return message;
     });
+}
+
+void Link::note_got(Object& queue, MQMD& descriptor) {
+    has_work_ = true;
+    if ((descriptor.MsgFlags & MQMF_LAST_SEGMENT) != 0) {
+        mark_as_joined(descriptor);
+    } else if ((descriptor.MsgFlags & MQMF_SEGMENT) != 0) {
+        get_leftover_segments(queue, descriptor);
+    }
 }
 
 void Link::get_leftover_segments(Object& queue, const MQMD& first) {
@@ -130,6 +136,11 @@ void Link::get_leftover_segments(Object& queue, const MQMD& first) {
 }
 
 std::optional<kit::Message> Link::get(const std::string& queue, kit::Wait wait) {
+    expected_ = {};
+    if (got_ahead_) {
+        explained([&] { note_got(handle_for(queue, {}, for_input), got_ahead_->descriptor); });
+        return std::exchange(got_ahead_, std::nullopt);
+    }
     return get(queue, options_for_get(MQMO_NONE, wait), kit::text_descriptor());
 }
 
@@ -172,21 +183,55 @@ std::optional<Sighting> Link::browse_new(const std::string& queue, kit::Wait wai
     });
 }
 
-void Link::put(const Put& address, const kit::Message& message) {
+void Link::add_put(kit::detail::Sequence& calls, const Put& address, const kit::Message& message) {
     const MQPMO options =
         kit::put_options(MQPMO_SYNCPOINT | (address.keeps_context ? MQPMO_SET_ALL_CONTEXT : 0));
     has_work_ = true;
+    // A queue that a message has chosen is not kept open, or it could never be deleted.
+    if (address.choice != Put::Choice::by_flow) {
+        calls.put_one(queue_at(address.queue, address.queue_manager), message, options);
+        return;
+    }
+    calls.put(handle_for(address.queue, address.queue_manager,
+                         for_output | (address.keeps_context ? MQOO_SET_ALL_CONTEXT : 0)),
+              message, options);
+}
+
+void Link::put(const Put& address, const kit::Message& message) {
     explained([&] {
-        // A queue that a message has chosen is not kept open, or it could never be deleted.
-        if (address.choice != Put::Choice::by_flow) {
-            kit::put_one(connection_.handle, queue_at(address.queue, address.queue_manager),
-                         message, options);
-            return;
-        }
-        handle_for(address.queue, address.queue_manager,
-                   for_output | (address.keeps_context ? MQOO_SET_ALL_CONTEXT : 0))
-            .put(message, options);
+        kit::detail::Sequence calls;
+        add_put(calls, address, message);
+        calls.run(connection_.handle);
     });
+}
+
+std::size_t Link::put_together(std::span<const Parcel> parcels, bool commits) {
+    kit::detail::Sequence calls;
+    try {
+        for (const Parcel& parcel : parcels) {
+            add_put(calls, *parcel.address, parcel.message);
+        }
+        if (commits) {
+            calls.commit();
+        }
+        if (commits && expected_.queue != nullptr) {
+            got_ahead_ =
+                calls.run_and_get(connection_.handle, handle_for(*expected_.queue, {}, for_input),
+                                  options_for_get(MQMO_NONE, expected_.wait));
+        } else {
+            calls.run(connection_.handle);
+        }
+    } catch (const kit::Error& error) {
+        if (calls.done() < parcels.size()) {
+            return calls.done();
+        }
+        // If it was the get that was refused, the next will be too.
+        if (calls.done() == parcels.size()) {
+            throw Refused{with_explanation(error), error.reason()};
+        }
+    }
+    has_work_ &= !commits;
+    return parcels.size();
 }
 
 void Link::publish(const Publication& publication) {

@@ -4,13 +4,14 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "flow/flow.hpp"
-#include "kit/calls.hpp"
+#include "kit/sequence.hpp"
 
 namespace quoin::flow {
 
@@ -42,6 +43,12 @@ struct Sighting {
     Token token;
 };
 
+struct Parcel {
+    /// Only its address counts.
+    const Put* address;
+    kit::Message message;
+};
+
 class Link {
 public:
     explicit Link(const QueueManagerChoice& choice);
@@ -71,6 +78,15 @@ public:
     void put(const Put& address, const kit::Message& message);
     void publish(const Publication& publication);
 
+    /// Puts them in one exchange, and says how many it put before any refusal. With `commits`, the
+    /// commit goes with them, unless one is refused.
+    std::size_t put_together(std::span<const Parcel> parcels, bool commits);
+
+    /// Has the next commit of `put_together` take the next `get` with it. The name outlives that.
+    void expect_get(const std::string& queue, kit::Wait wait) { expected_ = {&queue, wait}; }
+    /// Whether that has got a message, which `get` has yet to give.
+    [[nodiscard]] bool has_got_ahead() const { return got_ahead_.has_value(); }
+
     void commit();
     void back_out();
     /// Leaves BackoutCounts as they were, since the messages are not to blame. It does not throw.
@@ -82,7 +98,8 @@ private:
     Object& handle_for(const std::string& queue, const std::string& queue_manager, MQLONG options);
     std::optional<kit::Message> get(const std::string& queue, const MQGMO& options,
                                     const MQMD& pattern);
-
+    void note_got(Object& queue, MQMD& descriptor);
+    void add_put(kit::detail::Sequence& calls, const Put& address, const kit::Message& message);
     void get_leftover_segments(Object& queue, const MQMD& first);
 
     kit::detail::Link connection_;
@@ -90,6 +107,13 @@ private:
     std::map<std::tuple<std::string, std::string, MQLONG>, Object, std::less<>> handles_;
     bool has_work_ = false;
     std::vector<kit::Message> leftovers_;
+
+    struct ExpectedGet {
+        const std::string* queue = nullptr;
+        kit::Wait wait = {};
+    };
+    ExpectedGet expected_;
+    std::optional<kit::Message> got_ahead_;
 };
 
 }  // namespace quoin::flow

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "flow/handling.hpp"
-#include "flow/running/dispatch.hpp"
 
 namespace quoin::flow {
 namespace {
@@ -161,6 +160,14 @@ void Workbench::succeed(Errand& errand) {
     if (errand.ticket != 0 && (answer != nullptr || find_effect<Pause>(job) == nullptr)) {
         response = response_for(*flow_.entrance, job.variables, answer);
     }
+    // A log is written between the puts and the commit. And a caller is told whether a commit was
+    // tried, which a broken connection would hide if it went with the puts.
+    if (errand.ticket == 0 && find_effect<LogEntry>(job) == nullptr) {
+        Consignment puts;
+        gather(errand, puts);
+        puts.send_and_commit(link());
+        return;
+    }
     perform(errand, "steps");
     if (link_) {
         link_->commit();
@@ -217,19 +224,28 @@ void Workbench::set_aside(const std::vector<Message>& messages, const Failure& f
                     failure.step.empty() ? "" : ", from ", failure.step, failure.what()));
 }
 
-void Workbench::perform(const Errand& errand, std::string_view stage) {
+/// It makes any publications, after the puts that come before them.
+void Workbench::gather(const Errand& errand, Consignment& puts) {
     const Job& job = errand.job;
     for (const Effect& effect : job.effects) {
         if (const auto* put = std::get_if<Put>(&effect)) {
-            dispatch(link(), *put);
+            puts.add(*put);
         } else if (const auto* publication = std::get_if<Publication>(&effect)) {
+            puts.send(link());
             dispatch(link(), *publication);
         } else if (const auto* pause = std::get_if<Pause>(&effect)) {
             const Ticket still_waiting = find_effect<Answer>(job) == nullptr ? errand.ticket : 0;
-            dispatch(link(), *pause,
-                     crew_.rounds.begin(pause->junction->timeout, pause->legs.size()),
+            puts.add(*pause, crew_.rounds.begin(pause->junction->timeout, pause->legs.size()),
                      {job.original, job.variables, still_waiting});
         }
+    }
+}
+
+void Workbench::perform(const Errand& errand, std::string_view stage) {
+    Consignment puts;
+    gather(errand, puts);
+    if (!puts.is_empty()) {
+        puts.send(link());
     }
     write_logs(errand, stage);  // Last, because it cannot be undone.
 }

@@ -11,6 +11,7 @@
 
 #include "flow/logging/logbook.hpp"
 #include "flow/running/crew.hpp"
+#include "flow/running/dispatch.hpp"
 
 namespace quoin::flow {
 
@@ -49,6 +50,8 @@ public:
     /// Puts messages that this unit of work has got to the error queue, and commits.
     void set_aside(const std::vector<Message>& messages, const Failure& failure);
 
+    [[nodiscard]] bool has_got_ahead() const { return link_ && link_->has_got_ahead(); }
+
     /// Gives back whatever is in hand, and disconnects.
     void recover();
 
@@ -58,6 +61,7 @@ private:
     std::optional<Failure> run(Job& job, std::vector<MadeCall>& calls, Work work);
     void succeed(Errand& errand);
     void fail(Errand& errand, Verdict& verdict, std::vector<MadeCall>& calls);
+    void gather(const Errand& errand, Consignment& puts);
     void perform(const Errand& errand, std::string_view stage);
     void write_logs(const Errand& errand, std::string_view stage);
     void respond(Ticket ticket, http::Response response);
