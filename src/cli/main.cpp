@@ -80,7 +80,8 @@ std::vector<Entry> all_subcommands() {
         make_why_not_triggered,
         make_db_load,
 
-        // Sizing.
+        // Measuring and sizing.
+        make_bench,
         make_size,
         make_size_measure,
 

@@ -65,7 +65,8 @@ std::unique_ptr<Subcommand> make_runmqtmc();
 std::unique_ptr<Subcommand> make_why_not_triggered();
 std::unique_ptr<Subcommand> make_db_load();
 
-// Sizing.
+// Measuring and sizing.
+std::unique_ptr<Subcommand> make_bench();
 std::unique_ptr<Subcommand> make_size();
 std::unique_ptr<Subcommand> make_size_measure();
 
