@@ -185,6 +185,7 @@ def test_the_authority_in_the_manual_is_enough(make_queue_manager):
         ("DEFTYPE(TEMPDYN)", ["--persistent"], "use a model with DEFTYPE(PERMDYN)"),
         ("DEFTYPE(PERMDYN) NOSHARE", ["-r", 2], "MODEL needs SHARE"),
         ("DEFTYPE(PERMDYN) MAXMSGL(100)", ["--chained"], "MAXMSGL"),
+        ("DEFTYPE(PERMDYN) PUT(DISABLED)", [], "took its attributes from MODEL"),
         ("DEFTYPE(PERMDYN) GET(DISABLED)", [], "2016 MQRC_GET_INHIBITED"),
     ],
 )

@@ -185,7 +185,15 @@ tl::unexpected<Error> Party::failure(const QUOIN_CALL& failed) const {
     const std::string action = failed.Verb == QUOIN_PUT   ? "put to " + output_.name
                                : failed.Verb == QUOIN_GET ? "get from " + input_.name
                                                           : "commit";
-    return cannot(action, refusal_of(failed.Reason).value());
+    Error error = cannot(action, refusal_of(failed.Reason).value()).value();
+    // The queue manager's advice is to alter a queue that is about to be removed.
+    if (failed.Reason == MQRC_MSG_TOO_BIG_FOR_Q || failed.Reason == MQRC_Q_FULL ||
+        failed.Reason == MQRC_PUT_INHIBITED || failed.Reason == MQRC_GET_INHIBITED) {
+        error.message += fmt::format(
+            "\nThe queue took its attributes from {}. --model names another model queue.",
+            workload_.model);
+    }
+    return fail(std::move(error.message));
 }
 
 }  // namespace quoin::cli::bench
