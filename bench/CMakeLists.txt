@@ -2,7 +2,7 @@
 
 add_compile_options(-Wconversion)
 
-add_library(bench_workload STATIC drivers/workload.cpp)
+add_library(bench_workload STATIC drivers/loopback.cpp drivers/workload.cpp)
 target_include_directories(bench_workload PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(bench_workload PUBLIC fmt::fmt Threads::Threads)
 
@@ -33,3 +33,16 @@ target_link_libraries(bench_compression PRIVATE quoin_wire fmt::fmt)
 find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
 add_executable(bench_amqp_round_trips drivers/amqp_round_trips.cpp)
 target_link_libraries(bench_amqp_round_trips PRIVATE bench_workload "${RABBITMQ_LIBRARY}")
+
+find_library(HIREDIS_LIBRARY hiredis REQUIRED)
+add_executable(bench_valkey_round_trips drivers/valkey_round_trips.cpp)
+target_link_libraries(bench_valkey_round_trips PRIVATE bench_workload "${HIREDIS_LIBRARY}")
+
+add_executable(bench_nats_round_trips drivers/nats_round_trips.cpp)
+target_link_libraries(bench_nats_round_trips PRIVATE bench_workload)
+
+add_executable(bench_floor_round_trips drivers/floor_round_trips.cpp)
+target_link_libraries(bench_floor_round_trips PRIVATE bench_workload)
+
+add_executable(bench_floor_server drivers/floor_server.cpp)
+target_link_libraries(bench_floor_server PRIVATE bench_workload)

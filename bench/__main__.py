@@ -6,23 +6,23 @@ import re
 import signal
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import linked, quoin, rabbitmq
+from . import linked, quoin, tables
 from .broker import BenchError, Trees
+from .chart import chart
 from .clustered import show_cluster
 from .counters import Disk
 from .disk_use import show_disk_use
+from .peers import JMS_PEERS, PEERS, jms
 from .prediction import show_prediction
-from .round_trips import Schedule, Workload, compare
+from .round_trips import JIT_REQUESTERS, Results, Schedule, Workload, compare, warm_up_compilers
 from .streaming import show_streaming
+from .targets import Target
 
-# To add a peer, write a driver in drivers/ and a module like rabbitmq.py, and list it here.
-PEERS = [rabbitmq.running]
-
-WORKLOADS = [Workload(True, 1), Workload(True, 32), Workload(False, 1), Workload(False, 16)]
+WORKLOADS = [Workload(True, 32), Workload(True, 1), Workload(False, 16), Workload(False, 1)]
 LINKED_WORKLOADS = [Workload(True, 32), Workload(False, 16)]
 
 
@@ -31,6 +31,20 @@ def workload(text: str) -> Workload:
     if not match:
         raise argparse.ArgumentTypeError("write persistent:N or non-persistent:N, N from 1 to 999")
     return Workload(match[1] == "persistent", int(match[2]))
+
+
+def peer_names(text: str) -> list[str]:
+    names = [name.strip() for name in text.lower().split(",")]
+    if unknown := [name for name in names if name not in PEERS]:
+        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not one of {', '.join(PEERS)}")
+    return [name for name in PEERS if name in names]
+
+
+def new_file(text: str) -> Path:
+    """Checked now, rather than after minutes of measuring."""
+    if Path(text).is_dir() or not os.access(Path(text).parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write {text}")
+    return Path(text)
 
 
 def positive(text: str) -> float:
@@ -61,10 +75,19 @@ def parse_arguments() -> argparse.Namespace:
         help="round trips on one queue manager or across two, a channel's streaming rate, or a"
         " cluster's; default: all, or only the first if a WORKLOAD is named",
     )
-    add("--peers", action="store_true", help="also install and measure RabbitMQ")
+    add(
+        "--peers",
+        type=peer_names,
+        default=[],
+        metavar="",
+        help=f"also fetch and measure {', '.join(PEERS)}; --peers=NAME,NAME picks some",
+    )
+    add("--markdown", action="store_true", help="print round trips as the docs' tables")
+    add("--chart", type=new_file, metavar="FILE.svg", help="draw the rates of the single part")
     add("--runs", type=count_up_to(99), default=3, metavar="N", help="default: 3")
-    add("--seconds", type=positive, default=5, help="the timed part of a run; default: 5")
-    add("--warm-up", type=positive, default=2, metavar="SECONDS", help="default: 2")
+    add("--seconds", type=positive, default=3, help="the timed part of a run; default: 3")
+    add("--warm-up", type=positive, default=1, metavar="SECONDS", help="default: 1")
+    add("--jit", type=positive, default=30, metavar="SECONDS", help="Java's warm-up; default: 30")
     add("--messages", type=count_up_to(10**7), default=30_000, help="to stream; default: 30000")
     add("--batch", type=count_up_to(9999), default=5000, help="the large BATCHSZ; default: 5000")
     add("--data", type=Path, metavar="FOLDER", help="on the disk to measure; default: in build/")
@@ -84,25 +107,55 @@ def parse_arguments() -> argparse.Namespace:
         metavar="ROUNDS",
         help="instead, compare the estimates of `quoin size` with real flows, ROUNDS (7) times",
     )
-    return parser.parse_args()
+    # Left to argparse, a bare --peers would take a workload for its names.
+    every_peer = f"--peers={','.join(PEERS)}"
+    words = [every_peer if word == "--peers" else word for word in sys.argv[1:]]
+    arguments = parser.parse_args(words)
+    arguments.part = arguments.part or (["single"] if arguments.workloads else list(PARTS))
+    is_single = "single" in arguments.part and not (arguments.disk_use or arguments.sizing)
+    if (arguments.peers or arguments.chart) and not is_single:
+        parser.error("--peers and --chart need the single part")
+    return arguments
 
 
-def schedule_of(arguments: argparse.Namespace) -> Schedule:
-    return Schedule(arguments.runs, arguments.warm_up, arguments.seconds)
+def show_round_trips(
+    targets: Sequence[Target],
+    workloads: Sequence[Workload],
+    disk: Disk,
+    arguments: argparse.Namespace,
+) -> Results:
+    schedule = Schedule(arguments.runs, arguments.warm_up, arguments.seconds)
+    results: Results = {}
+    for each in workloads:
+        results[each] = compare(targets, each, schedule, disk)
+        if not arguments.markdown:
+            tables.show_workload(each, results[each])
+    if arguments.markdown:
+        tables.show_markdown(results)
+    tables.show_goals(results, arguments.markdown)
+    return results
 
 
 def show_single(trees: Trees, folder: Path, arguments: argparse.Namespace) -> None:
+    workloads, disk = arguments.workloads or WORKLOADS, Disk(folder)
+    persistent = [each.requesters for each in workloads if each.persistent]
     with ExitStack() as brokers:
-        ours = brokers.enter_context(quoin.running(trees, folder))
-        peers = [brokers.enter_context(peer(trees, folder)) for peer in PEERS if arguments.peers]
-        for each in arguments.workloads or WORKLOADS:
-            compare(ours, peers, each, schedule_of(arguments), Disk(folder))
+        targets = brokers.enter_context(quoin.running(trees, folder))
+        if persistent and JMS_PEERS.intersection(arguments.peers):
+            most = max(JIT_REQUESTERS, *persistent)
+            targets.append(brokers.enter_context(jms.on_quoin(trees, folder, targets[0], most)))
+        for name in arguments.peers:
+            targets += brokers.enter_context(PEERS[name](trees, folder))
+        if persistent:
+            warm_up_compilers(targets, arguments.jit, disk)
+        results = show_round_trips(targets, workloads, disk, arguments)
+    if arguments.chart:
+        arguments.chart.write_text(chart(results), encoding="utf-8")
 
 
 def show_linked(trees: Trees, folder: Path, arguments: argparse.Namespace) -> None:
     with linked.running(trees, folder) as pair:
-        for each in arguments.workloads or LINKED_WORKLOADS:
-            compare([pair], [], each, schedule_of(arguments), Disk(folder))
+        show_round_trips([pair], arguments.workloads or LINKED_WORKLOADS, Disk(folder), arguments)
 
 
 def show_stream(trees: Trees, folder: Path, arguments: argparse.Namespace) -> None:
@@ -127,9 +180,8 @@ def show_parts(trees: Trees, folder: Path, arguments: argparse.Namespace) -> Non
     )
     print(f"Medians of {arguments.runs} runs. Round trips are timed for {arguments.seconds:g} s;")
     print("server CPU time and disk flushes are for one of them.", flush=True)
-    chosen = arguments.part or (["single"] if arguments.workloads else PARTS)
     for name, show in PARTS.items():
-        if name in chosen:
+        if name in arguments.part:
             show(trees, folder, arguments)
 
 

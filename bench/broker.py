@@ -1,4 +1,4 @@
-"""What the benchmark needs of a broker, and helpers for running one."""
+"""Helpers for running a broker."""
 
 import os
 import socket
@@ -26,16 +26,10 @@ class Trees:
     def driver(self, name: str) -> Path:
         return self.build / "bin" / f"bench_{name}"
 
-
-@dataclass(frozen=True)
-class Target:
-    """One way to reach a running broker."""
-
-    name: str
-    server_pids: Sequence[int]
-    driver: Path
-    address: str
-    environment: Mapping[str, str]
+    @property
+    def peers(self) -> Path:
+        """Where other brokers and their clients are kept between runs."""
+        return (self.build.parent / "peers").resolve()
 
 
 def free_ports(count: int) -> list[int]:
@@ -44,6 +38,11 @@ def free_ports(count: int) -> list[int]:
     for probe in probes:
         probe.close()
     return ports
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def environment_without(*prefixes: str) -> dict[str, str]:

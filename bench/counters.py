@@ -1,6 +1,7 @@
 """What the kernel counts. It counts alike for every broker, and no broker is asked."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -8,6 +9,21 @@ def cpu_seconds(pid: int) -> float:
     """User and system time, over all threads."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def tcp_connections(pid: int, port: int) -> int:
+    """How many established connections a process has made to a port."""
+    held = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            held.add(os.readlink(descriptor))
+    # Java reaches 127.0.0.1 from IPv6 sockets.
+    tables = filter(Path.exists, (Path(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6")))
+    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
+    established = {
+        f"socket:[{row[9]}]" for row in rows if row[2].endswith(f":{port:04X}") and row[3] == "01"
+    }
+    return len(held & established)
 
 
 class Disk:
@@ -25,7 +41,8 @@ class Disk:
             return float("nan")
         return int((self._device / "stat").read_text().split()[15])
 
-    def describe(self) -> str:
+    def blind_spot(self) -> str | None:
+        """Why a durable write may go uncounted, if it may."""
         if not self._device.exists():
             return "no block device, so flushes cannot be counted"
         name, queue = self._device.name, self._device / "queue"
@@ -33,7 +50,10 @@ class Disk:
             return f"{name}, which has no write cache and so is never flushed"
         if (queue / "fua").read_text().strip() == "1":
             return f"{name}, where a write can be made durable (FUA) without a counted flush"
-        return name
+        return None
+
+    def describe(self) -> str:
+        return self.blind_spot() or self._device.name
 
 
 def folder_size(folder: Path) -> int:

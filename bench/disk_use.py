@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import quoin
-from .broker import BenchError, Target, Trees
+from .broker import BenchError, Trees
 from .counters import folder_size
 
 MESSAGE_BYTES = 64 * 1024
@@ -20,11 +20,18 @@ def megabytes(size: int) -> str:
 
 
 def show_disk_use(trees: Trees, folder: Path, gigabytes: float) -> None:
-    data = quoin.data_folder(folder)
+    data, environment = quoin.data_folder(folder), quoin.local_environment(folder)
 
-    def sizes_during(target: Target, queue: str, puts: int, gets: int) -> Iterator[int]:
-        arguments = [trees.driver("mqi_flow"), target.address, queue, MESSAGE_BYTES, puts, gets]
-        with subprocess.Popen(list(map(str, arguments)), env=target.environment) as flow:
+    def sizes_during(queue: str, puts: int, gets: int) -> Iterator[int]:
+        arguments = [
+            trees.driver("mqi_flow"),
+            quoin.QUEUE_MANAGER,
+            queue,
+            MESSAGE_BYTES,
+            puts,
+            gets,
+        ]
+        with subprocess.Popen(list(map(str, arguments)), env=environment) as flow:
             while flow.poll() is None:
                 yield folder_size(data)
                 time.sleep(0.05)
@@ -33,18 +40,18 @@ def show_disk_use(trees: Trees, folder: Path, gigabytes: float) -> None:
         yield folder_size(data)
 
     messages = math.ceil(gigabytes * 1e9 / MESSAGE_BYTES / STEPS)
-    with quoin.running(trees, folder) as (_, local):
-        peak = max(sizes_during(local, OLD_QUEUE, puts=1, gets=0))
+    with quoin.running(trees, folder):
+        peak = max(sizes_during(OLD_QUEUE, puts=1, gets=0))
         started = time.monotonic()
         print(f"{'passed through':>16}{'peak in this step':>20}")
         for step in range(1, STEPS + 1):
-            size = max(sizes_during(local, BUSY_QUEUE, puts=messages, gets=messages))
+            size = max(sizes_during(BUSY_QUEUE, puts=messages, gets=messages))
             peak = max(peak, size)
             passed = step * messages * MESSAGE_BYTES
             print(f"{megabytes(passed):>16}{megabytes(size):>20}", flush=True)
         seconds, final = time.monotonic() - started, folder_size(data)
     print(f"That took {seconds:.0f} s. Peak {megabytes(peak)}, final {megabytes(final)}.")
 
-    with quoin.running(trees, folder) as (_, local):
-        list(sizes_during(local, OLD_QUEUE, puts=0, gets=1))
+    with quoin.running(trees, folder):
+        list(sizes_during(OLD_QUEUE, puts=0, gets=1))
     print("The old message was whole after a restart.")

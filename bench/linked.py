@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import quoin
-from .broker import PATIENCE_SECONDS, BenchError, Target, Trees, free_ports
+from .broker import PATIENCE_SECONDS, BenchError, Trees, free_ports
+from .targets import Name, Program, Target
 
 NEAR, FAR = "NEAR", "FAR"
 DEEP = "MAXDEPTH(999999999)"
@@ -81,5 +82,5 @@ def running(trees: Trees, folder: Path) -> Iterator[Target]:
     with running_pair(trees, folder / "linked") as pair:
         pair.change(NEAR, "START", f"TO.{FAR}", "RUNNING")
         pair.change(FAR, "START", f"TO.{NEAR}", "RUNNING")
-        driver = trees.driver("mqi_round_trips")
-        yield Target("Quoin, linked", pair.pids, driver, f"{NEAR},{FAR}", pair.environment)
+        driver = Program(trees.driver("mqi_round_trips"), f"{NEAR},{FAR}", pair.environment)
+        yield Target(Name.LINKED, pair.pids, pair.far_port, driver, over_tcp=False)

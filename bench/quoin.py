@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from .broker import Target, Trees, environment_without, free_ports, serving
+from .broker import Trees, environment_without, free_ports, serving
+from .targets import Name, Program, Target
 
 QUEUE_MANAGER = "BENCH"
 DEFINITIONS = """\
@@ -36,8 +37,8 @@ def serving_manager(
 
 
 @contextmanager
-def running(trees: Trees, folder: Path) -> Iterator[tuple[Target, Target]]:
-    """Gives the TCP target and the local one. A second run in a folder finds the first's data."""
+def running(trees: Trees, folder: Path) -> Iterator[list[Target]]:
+    """Gives its targets, plain TCP first. A second run in a folder finds the first's data."""
     [port] = free_ports(1)
     local = local_environment(folder)
     # With the data folder in sight, libmqm would connect locally in spite of MQSERVER.
@@ -45,9 +46,10 @@ def running(trees: Trees, folder: Path) -> Iterator[tuple[Target, Target]]:
         "MQSERVER": f"BENCH.SVRCONN/TCP/127.0.0.1({port})",
         "MQ_CONNECT_TYPE": "CLIENT",
     }
-    driver = trees.driver("mqi_round_trips")
+    plain, chained = trees.driver("mqi_round_trips"), trees.driver("chained_round_trips")
     with serving_manager(trees, folder, QUEUE_MANAGER, port, DEFINITIONS) as pid:
-        yield (
-            Target("Quoin, TCP", [pid], driver, QUEUE_MANAGER, client),
-            Target("Quoin, local", [pid], driver, QUEUE_MANAGER, local),
-        )
+        yield [
+            Target(Name.TCP, [pid], port, Program(plain, QUEUE_MANAGER, client)),
+            Target(Name.CHAINED, [pid], port, Program(chained, QUEUE_MANAGER, client)),
+            Target(Name.LOCAL, [pid], port, Program(plain, QUEUE_MANAGER, local), over_tcp=False),
+        ]

@@ -1,16 +1,16 @@
-"""Runs the round-trip workload against each target in turn, and prints the medians."""
+"""Runs the round-trip workload against each target in turn."""
 
 import json
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from .broker import BenchError, Target
-from .counters import Disk, cpu_seconds
+from .broker import BenchError
+from .counters import Disk, cpu_seconds, tcp_connections
+from .targets import Resident, Target
 
-COLUMNS = "{:<16}{:>9}{:>19}{:>9}{:>9}{:>10}{:>12}{:>9}"
-HEADINGS = ["", "trips/s", "range", "p50 µs", "p99 µs", "p99.9 µs", "server µs", "flushes"]
+# More would leave the JIT compiler's threads too little of a small machine.
+JIT_REQUESTERS = 8
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,9 @@ class Workload:
     def __str__(self) -> str:
         kind = "Persistent" if self.persistent else "Non-persistent"
         return f"{kind}, {self.requesters} requester{'s' if self.requesters > 1 else ''}"
+
+    def suits(self, target: Target) -> bool:
+        return target.persistent in (None, self.persistent)
 
 
 @dataclass(frozen=True)
@@ -38,20 +41,47 @@ class Run:
     flushes: float
 
 
+@dataclass(frozen=True)
+class Result:
+    """All the runs of one target in one workload."""
+
+    target: Target
+    runs: Sequence[Run]
+    too_few_flushes: bool = False
+
+    @property
+    def rate(self) -> float:
+        return median(run.rate for run in self.runs)
+
+
+Results = dict[Workload, list[Result]]
+
+
+def check_connections(target: Target, workload: Workload, driver_pid: int) -> None:
+    """A client library can choose another way to its server than the one that we meant."""
+    found, clients = tcp_connections(driver_pid, target.port), 2 * workload.requesters
+    if found < clients if target.over_tcp else found > 0:
+        wanted = "one each" if target.over_tcp else "none"
+        raise BenchError(
+            f"the {clients} clients of {target} have {found} TCP connections, and need {wanted}"
+        )
+
+
 def measure(target: Target, workload: Workload, schedule: Schedule, disk: Disk) -> Run:
     milliseconds = [round(1000 * time) for time in (schedule.warm_up_seconds, schedule.seconds)]
-    numbers = [int(workload.persistent), workload.requesters, *milliseconds]
-    command = [str(target.driver), target.address, *map(str, numbers)]
-    readings, line = [], ""
-    with subprocess.Popen(
-        command, env=target.environment, stdout=subprocess.PIPE, text=True
-    ) as run:
+    readings, figures = [], None
+    with target.driver.start([int(workload.persistent), workload.requesters, *milliseconds]) as run:
         for line in run.stdout or []:
-            if line in ("begin\n", "end\n"):
+            if line == "connected\n":
+                check_connections(target, workload, run.pid)
+                print(file=run.stdin, flush=True)
+            elif line in ("begin\n", "end\n"):
                 readings.append((sum(map(cpu_seconds, target.server_pids)), disk.flushes()))
-    if run.returncode != 0:
-        raise BenchError(f"the driver failed on {target.name} ({workload})")
-    figures = json.loads(line)
+            elif line.startswith("{"):
+                figures = json.loads(line)
+                break
+    if figures is None or run.returncode:
+        raise BenchError(f"the driver failed on {target} ({workload})")
     trips = figures["round_trips"]
     (cpu_before, flushes_before), (cpu_after, flushes_after) = readings
     return Run(
@@ -62,40 +92,31 @@ def measure(target: Target, workload: Workload, schedule: Schedule, disk: Disk) 
     )
 
 
-def summary(name: str, runs: Sequence[Run]) -> str:
-    rates = [run.rate for run in runs]
-    percentiles = zip(*(run.latencies for run in runs), strict=True)
-    return COLUMNS.format(
-        name,
-        f"{median(rates):,.0f}",
-        f"{min(rates):,.0f} to {max(rates):,.0f}",
-        *(f"{median(values):,.0f}" for values in percentiles),
-        f"{median(run.server_microseconds for run in runs):,.0f}",
-        f"{median(run.flushes for run in runs):.3f}",
-    )
+def warm_up_compilers(targets: Sequence[Target], seconds: float, disk: Disk) -> None:
+    """An unmeasured run for each Java client, and so for each Java broker."""
+    for target in targets:
+        if isinstance(target.driver, Resident):
+            measure(target, Workload(True, JIT_REQUESTERS), Schedule(1, 0, seconds), disk)
+
+
+def has_too_few_flushes(workload: Workload, runs: Sequence[Run]) -> bool:
+    """A round trip has two puts, one after the other, and a flush covers one for each requester."""
+    # The counter is not read at the very instants at which the timing starts and ends.
+    margin = 0.9
+    fewest = margin * 2 / workload.requesters
+    return workload.persistent and median(run.flushes for run in runs) < fewest
 
 
 def compare(
-    ours: Sequence[Target],
-    peers: Sequence[Target],
-    workload: Workload,
-    schedule: Schedule,
-    disk: Disk,
-) -> None:
-    """Each peer is set against the first of our own targets."""
-    print(f"\n{workload}\n{COLUMNS.format(*HEADINGS)}", flush=True)
-    targets = [*ours, *peers]
-    runs: dict[str, list[Run]] = {target.name: [] for target in targets}
+    targets: Sequence[Target], workload: Workload, schedule: Schedule, disk: Disk
+) -> list[Result]:
+    suited = list(filter(workload.suits, targets))
     # The targets take turns, so that a machine whose speed drifts treats them alike.
-    for _ in range(schedule.runs):
-        for target in targets:
-            runs[target.name].append(measure(target, workload, schedule, disk))
-    for name, its_runs in runs.items():
-        print(summary(name, its_runs))
-    for peer in peers:
-        pairs = zip(runs[ours[0].name], runs[peer.name], strict=True)
-        ratios = [our.rate / their.rate for our, their in pairs]
-        print(
-            f"{ours[0].name} has {median(ratios):.2f} times the rate of {peer.name}"
-            f" ({min(ratios):.2f} to {max(ratios):.2f})"
-        )
+    rounds = [
+        [measure(target, workload, schedule, disk) for target in suited]
+        for _ in range(schedule.runs)
+    ]
+    return [
+        Result(target, runs, not disk.blind_spot() and has_too_few_flushes(workload, runs))
+        for target, *runs in zip(suited, *rounds, strict=True)
+    ]

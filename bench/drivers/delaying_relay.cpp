@@ -1,21 +1,18 @@
 // A long link on loopback: passes one TCP connection at a time, and holds all that it reads, in
 // either direction, for a fixed time. It limits neither the bandwidth nor the bytes on their way.
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 #include <cstdio>
-#include <cstring>
 #include <deque>
 #include <string>
 #include <thread>
 
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "bench/drivers/loopback.hpp"
 #include "bench/drivers/workload.hpp"
 
 namespace quoin::bench {
@@ -29,26 +26,6 @@ struct Parcel {
     Clock::time_point due;
     std::string bytes;
 };
-
-int checked(int result, std::string_view call) {
-    if (result < 0) {
-        fail(fmt::format("the relay's {} failed: {}", call, std::strerror(errno)));
-    }
-    return result;
-}
-
-/// `use` is bind or connect. Accepted sockets inherit the options.
-int loopback_socket(std::size_t port, int (*use)(int, const sockaddr*, socklen_t)) {
-    const int made = checked(::socket(AF_INET, SOCK_STREAM, 0), "socket");
-    const int on = 1;
-    checked(::setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on), "setsockopt");
-    sockaddr_in address{};
-    address.sin_family = AF_INET;
-    address.sin_port = htons(static_cast<std::uint16_t>(port));
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    checked(use(made, reinterpret_cast<const sockaddr*>(&address), sizeof address), "address");
-    return made;
-}
 
 /// Waits until then at most, or without limit if nothing is on its way.
 bool is_readable(int source, const std::deque<Parcel>& on_the_way) {

@@ -1,6 +1,6 @@
 // The round-trip workload through libmqm. The address is a queue manager's name, or the
-// requesters' and the responders' with a comma between. MQSERVER decides between TCP and a local
-// connection. All requesters share one request queue and one reply queue.
+// requesters' and the responders' with a comma between. The environment decides between TCP and a
+// local connection. All requesters share one request queue and one reply queue.
 #include <array>
 #include <cstring>
 

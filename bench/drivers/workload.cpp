@@ -25,6 +25,14 @@ void announce(std::string_view line) {
     std::fflush(stdout);
 }
 
+/// Gives the benchmark as long as it needs to look at our connections.
+void await_inspection() {
+    announce("connected");
+    if (std::getenv("BENCH_INSPECTS") != nullptr && std::getchar() == EOF) {
+        fail("the run was called off");
+    }
+}
+
 Latencies send_requests(Requester& requester, std::size_t number, const std::atomic<Phase>& phase) {
     std::string request(message_size, '\0');
     fill_body(request, number);
@@ -84,6 +92,7 @@ void run(const Settings& settings, const Driver& driver) {
     }
 
     connected.arrive_and_wait();
+    await_inspection();
     std::this_thread::sleep_for(settings.warm_up);
     announce("begin");
     const auto begun = Clock::now();

@@ -51,8 +51,9 @@ struct Driver {
     std::function<std::unique_ptr<Responder>(const Settings&)> make_responder;
 };
 
-/// The `main` of a driver, whose arguments are the fields of Settings. It prints `begin` when the
-/// timed part starts, `end` when that is over, and then the figures as one line of JSON.
+/// The `main` of a driver, whose arguments are the fields of Settings. It prints `connected`, and
+/// waits for a line of input if BENCH_INSPECTS is set. Then it prints `begin` when the timed part
+/// starts, `end` when that is over, and the figures as one line of JSON.
 int run_workload(int argc, char** argv, const Driver& driver);
 
 /// Ends the process at once, from any thread: a run with a fault has no figures.

@@ -3,9 +3,18 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from support.installation import SOURCE_ROOT
+
+from bench import quoin
+from bench.broker import BenchError, Trees
+from bench.counters import Disk
+from bench.round_trips import Schedule, Workload, measure
+
+OURS = ["Quoin, TCP", "Quoin, TCP, chained", "Quoin, local"]
 
 
 @pytest.fixture
@@ -22,9 +31,55 @@ def bench(installation, data_folder):
     return run
 
 
+def first_cells(output):
+    return re.findall(r"^(\w[\w, ]+?)  +[\d,]+ +[\d,]+ to ", output, re.MULTILINE)
+
+
 def test_round_trips_are_reported_for_each_workload_and_connection(bench):
     output = bench("--runs=1", "--warm-up=0.1", "--seconds=1", "persistent:4", "non-persistent:2")
-    assert re.findall(r"^Quoin, (\w+) +[\d,]+ ", output, re.MULTILINE) == ["TCP", "local"] * 2
+    assert first_cells(output) == OURS * 2
+
+
+def test_the_floor_is_a_peer_with_goals_and_a_chart(bench, tmp_path):
+    chart = tmp_path / "rates.svg"
+    options = ["--peers=Floor", "--markdown", f"--chart={chart}", "--runs=1", "--warm-up=0.1"]
+    output = bench(*options, "--seconds=1", "persistent:32", "non-persistent:16")
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in output.splitlines()]
+    names = [*OURS, "Floor", "Floor, verbs together"]
+    assert [row[1] for row in rows if len(row) == 9][2:] == names * 2
+    assert [row[1:4] for row in rows if row[-1:] in (["met"], ["missed"])] == [
+        *[["Quoin, TCP", "Floor", "Rate"]] * 2,
+        ["Quoin, local", "Quoin, TCP", "Rate"],
+        *[["Quoin, TCP", "Floor", "Server CPU"]] * 2,
+    ]
+    labels = [each.text for each in ElementTree.parse(chart).findall("*[@class='name']")]
+    assert sorted(labels) == sorted(names * 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--peers=floor,kafka"], "'kafka' is not one of floor, rabbitmq,"),
+        (["--chart=no/such/folder.svg"], "cannot write no/such/folder.svg"),
+        (["--peers", "--part=linked"], "need the single part"),
+    ],
+)
+def test_a_wrong_option_is_refused_before_any_work(bench, capfd, arguments, cause):
+    with pytest.raises(subprocess.CalledProcessError):
+        bench(*arguments)
+    assert cause in capfd.readouterr().err
+
+
+@pytest.mark.usefixtures("bench")
+def test_a_run_fails_if_its_clients_connect_the_other_way(installation, data_folder):
+    with quoin.running(Trees(installation.prefix, installation.build), data_folder) as targets:
+        tcp, _, local = targets
+        for target, cause in [
+            (replace(tcp, driver=local.driver), "have 0 TCP connections, and need one each"),
+            (replace(local, driver=tcp.driver), "have 4 TCP connections, and need none"),
+        ]:
+            with pytest.raises(BenchError, match=cause):
+                measure(target, Workload(False, 2), Schedule(1, 0, 1), Disk(data_folder))
 
 
 def test_round_trips_are_reported_across_two_queue_managers(bench):
@@ -43,7 +98,7 @@ def test_streaming_is_reported_and_the_long_link_is_long(bench):
 
 def test_a_cluster_is_reported_beside_a_sender_channel(bench):
     output = bench("--part=cluster", "--runs=1", "--messages=300")
-    assert re.findall(r"^(\w[\w, ]+?)  +[\d,]+ +[\d,]+ to ", output, re.MULTILINE) == [
+    assert first_cells(output) == [
         "One SDR channel",
         "Cluster, one instance",
         "Cluster, three instances",

@@ -1,21 +1,15 @@
 """RabbitMQ 4 as a peer: installed from conda-forge under build/, and bound to loopback."""
 
 import os
-import shutil
-import socket
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .broker import BenchError, Target, Trees, environment_without, free_ports, serving
+from ..broker import Trees, environment_without, free_ports, is_listening, serving
+from ..targets import Name, Program, Target
+from .fetching import from_conda
 
 VERSION = "4.2"
-
-NO_MICROMAMBA = """\
-RabbitMQ 4 is not in Debian 12, so it comes from conda-forge, which needs micromamba on the PATH.
-Install it (https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html)
-and run this again, or leave out --peers."""
 
 CONFIGURATION = """\
 listeners.tcp.1 = 127.0.0.1:{port}
@@ -27,31 +21,9 @@ collect_statistics = none
 """
 
 
-def install(peers: Path) -> Path:
-    prefix = peers / "rabbitmq"
-    if not list(prefix.glob(f"conda-meta/rabbitmq-server-{VERSION}.*")):
-        if not shutil.which("micromamba"):
-            raise BenchError(NO_MICROMAMBA)
-        print(f"Installing RabbitMQ {VERSION} in {prefix}", flush=True)
-        command = ["micromamba", "create", "--quiet", "--yes", "--prefix", str(prefix)]
-        command += ["--override-channels", "--channel", "conda-forge", f"rabbitmq-server={VERSION}"]
-        environment = os.environ | {"MAMBA_ROOT_PREFIX": str(peers / "mamba")}
-        subprocess.run(command, env=environment, check=True)
-    return prefix
-
-
-def installed_version(prefix: Path) -> str:
-    return next(prefix.glob("conda-meta/rabbitmq-server-*")).name.split("-")[2]
-
-
-def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 @contextmanager
-def running(trees: Trees, folder: Path) -> Iterator[Target]:
-    prefix = install(trees.build.parent / "peers")
+def running(trees: Trees, folder: Path) -> Iterator[list[Target]]:
+    prefix, version = from_conda(trees, "rabbitmq-server", VERSION)
     home = folder / "rabbitmq"
     home.mkdir()
     port, epmd_port, distribution_port = free_ports(3)
@@ -78,5 +50,6 @@ def running(trees: Trees, folder: Path) -> Iterator[Target]:
         serving([epmd], environment, home / "epmd.log", lambda: is_listening(epmd_port)),
         serving([server], environment, log, lambda: "Server startup complete" in log.read_text()),
     ):
-        name, pid = f"RabbitMQ {installed_version(prefix)}", int((home / "pid").read_text())
-        yield Target(name, [pid], trees.driver("amqp_round_trips"), str(port), environment)
+        pid = int((home / "pid").read_text())
+        driver = Program(trees.driver("amqp_round_trips"), str(port), environment)
+        yield [Target(Name.RABBITMQ, [pid], port, driver, version=version)]
