@@ -166,8 +166,32 @@ Outcome<void> Channel::send_flow(SegmentType type, std::uint8_t flags, const aut
 }
 
 Outcome<void> Channel::send_write() {
-    return compressor_ ? compressor_->send(socket_, outgoing_.parts())
-                       : socket_.send(outgoing_.parts());
+    std::span<const wire::Outgoing::Part> parts = outgoing_.parts();
+    if (!withheld_.empty()) {
+        with_withheld_.assign({{withheld_}});
+        with_withheld_.insert(with_withheld_.end(), parts.begin(), parts.end());
+        parts = with_withheld_;
+    }
+    Outcome<void> sent = compressor_ ? compressor_->send(socket_, parts) : socket_.send(parts);
+    withheld_.clear();
+    return sent;
+}
+
+bool Channel::withhold() {
+    constexpr std::size_t most_withheld = 32 * 1024;
+    const std::span parts = outgoing_.parts();
+    std::size_t size = withheld_.size();
+    for (const wire::Outgoing::Part& part : parts) {
+        size += part.bytes.size();
+    }
+    if (unsound_ || size > most_withheld) {
+        return false;
+    }
+    withheld_.reserve(most_withheld);
+    for (const wire::Outgoing::Part& part : parts) {
+        withheld_.insert(withheld_.end(), part.bytes.begin(), part.bytes.end());
+    }
+    return true;
 }
 
 Outcome<void> Channel::send_only() {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/result.hpp"
 #include "client/asynchronous_puts.hpp"
@@ -119,7 +120,9 @@ public:
         }
         start_flows();
         outgoing_.add_call(header_for(call.type), {.handle = call.handle}, fields, call.data);
-        const Outcome<void> sent = send_only();
+        // Nobody can see it before the commit, so it may as well wait for the next write.
+        const bool may_wait = (put.options.options & MQPMO_SYNCPOINT) != 0 && !reconnector_;
+        const Outcome<void> sent = may_wait && withhold() ? Outcome<void>{} : send_only();
         return sent ? Reply{} : Reply{failure_of(sent)};
     }
 
@@ -210,6 +213,8 @@ private:
     /// Sends the write, compressed if that was agreed.
     Outcome<void> send_write();
     Outcome<void> send_only();
+    /// Keeps the write, to go before the next. False if it is too long for that.
+    bool withhold();
     Outcome<Arrival> send_and_await(wire::SegmentType type);
     Outcome<Arrival> await_reply(wire::SegmentType type);
     /// For a reply that is all fields, which a distribution list can make longer than a segment.
@@ -238,6 +243,8 @@ private:
     wire::InitialData terms_;
     wire::ByteOrder order_ = wire::native_order;
     wire::Outgoing outgoing_;
+    Bytes withheld_;
+    std::vector<wire::Outgoing::Part> with_withheld_;
     MessageHandleTable message_handles_;
     AsynchronousPuts asynchronous_puts_;
     std::shared_ptr<Reconnector> reconnector_;

@@ -76,7 +76,8 @@ public:
         return {.kind = offer.conversations > 0 ? wire::HeaderKind::conversation
                                                 : wire::HeaderKind::plain,
                 .conversation = conversation,
-                .type = type};
+                .type = type,
+                .flags = static_cast<std::uint8_t>(wire::flag::whole | extra_flags)};
     }
 
     Bytes encode_flow(const wire::SegmentHeader& start, const auto& fields) {
@@ -128,6 +129,7 @@ public:
     };
     wire::ByteOrder order = wire::native_order;
     std::uint32_t conversation = 1;
+    std::uint8_t extra_flags = 0;
 
     std::deque<Received> received;
     bool is_reading = true;

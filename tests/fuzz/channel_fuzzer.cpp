@@ -167,7 +167,9 @@ Bytes well_formed(Client& client, Choices& choices) {
 
 void send_something(Client& client, Choices& choices) {
     Bytes bytes = well_formed(client, choices);
-    for (int spoiled = choices.byte() / 64; spoiled > 0 && !bytes.empty(); --spoiled) {
+    const std::uint8_t manner = choices.byte();
+    client.extra_flags = manner % 4 == 3 ? wire::flag::chained : 0;  // For the next call.
+    for (int spoiled = manner / 64; spoiled > 0 && !bytes.empty(); --spoiled) {
         bytes[choices.word() % bytes.size()] = std::byte{choices.byte()};
     }
     const std::size_t cut = bytes.size() * choices.byte() / 256;

@@ -61,6 +61,17 @@ TEST_P(AsynchronousPuts, FollowTheQueuesDefaultUnlessAnAnswerIsNeeded) {
     EXPECT_EQ(status_of(app).PutFailureCount, 1);
 }
 
+TEST_P(AsynchronousPuts, UnderSyncpointKeepTheirOrderWhateverTheirSizes) {
+    const std::vector<std::size_t> sizes{1, 20'000, 20'000, 2, 100'000, 3, 32'000, 4};
+    for (const std::size_t size : sizes) {
+        EXPECT_EQ(app.put(queue, pattern(size), MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT), MQRC_NONE);
+    }
+    EXPECT_EQ(app.commit(), MQRC_NONE);
+    for (const std::size_t size : sizes) {
+        EXPECT_TRUE(app.get(queue, {.room = 100'000}).data == pattern(size)) << size;
+    }
+}
+
 TEST_P(AsynchronousPuts, OneThatFailsUnderSyncpointFailsTheCommit) {
     MQPMO options{MQPMO_DEFAULT};
     options.Options = MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT;

@@ -1,0 +1,1 @@
+quoin_tests(passage USES passage)
