@@ -58,6 +58,8 @@ void SocketLink::receive(ByteView bytes) {
         paused_ = true;
         transport_.pause_reading();
     }
+    // Whoever asked for the end may have been answered already, so no more calls are served.
+    end_if_asked();
     wire::Compression::Buffer expanded;
     while (!bytes.empty() && !closed_ && !paused_) {
         const auto segment = wire::next_segment(scanner_, bytes, outlet_.terms().segment_limit,
@@ -107,15 +109,19 @@ void SocketLink::resume() {
     }
 }
 
+void SocketLink::end_if_asked() {
+    // A get in progress has its message sent first, and then wakes the link again.
+    if (outlet_.ending() && !closed_ && !outlet_.is_held_up()) {
+        end(*outlet_.ending());
+    }
+}
+
 void SocketLink::resume_soon() {
     // A timer, unlike `soon`, can be cancelled if the link goes first.
     if ((paused_ || outlet_.ending()) && !resume_timer_) {
         resume_timer_ = runtime_.at(runtime_.steady_time(), [this] {
             resume_timer_.reset();
-            // A get in progress has its message sent first, and then wakes the link again.
-            if (outlet_.ending() && !closed_ && !outlet_.is_held_up()) {
-                end(*outlet_.ending());
-            }
+            end_if_asked();
             resume();
         });
     }

@@ -60,6 +60,7 @@ private:
     void pause();
     void resume();
     void resume_soon();
+    void end_if_asked();
 
     void watch();
     [[nodiscard]] Watchdog::Situation situation() const;

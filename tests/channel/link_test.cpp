@@ -156,6 +156,14 @@ TEST_F(Links, CallsThatFollowAnAsynchronousPutWaitUntilItIsDurable) {
     EXPECT_EQ(depth(), 2);
 }
 
+TEST_F(Links, NoCallIsServedOnceTheEndHasBeenAskedFor) {
+    const std::int32_t handle = connect_and_open(client);
+    client.link->end_for_tls_refresh();
+    client.call(SegmentType::put, handle, wire::PutCall{});
+    EXPECT_TRUE(client.closed);
+    EXPECT_EQ(depth(), 0);
+}
+
 using Code = wire::Notification::Code;
 
 void notify(Client& peer, Code code, std::int32_t value, std::uint8_t flags = wire::flag::whole) {

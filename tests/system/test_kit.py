@@ -84,7 +84,7 @@ def test_the_library_exports_only_its_interface_and_needs_only_the_mqi(installat
     assert names == {
         *("quoin_free_config", "quoin_free_config_error", "read_config_file"),
         *("Connection", "Error", "Queue", "Requester", "UnitOfWork", "text_descriptor"),
-        *("Outage", "get_any", "run_worker"),
+        *("Chain", "Outage", "get_any", "run_worker"),
     }
     dynamic = output_of("readelf", "-d", path)
     assert "Library soname: [libquoin.so]" in dynamic

@@ -8,6 +8,7 @@ from support.installation import SOURCE_ROOT
 
 FUNCTIONS = (SOURCE_ROOT / "spec/functions.tsv").read_text()
 CALLS = set(re.findall(r"^cmqb?c\.h\t(\w+)", FUNCTIONS, re.MULTILINE))
+CALLS |= {"QuoinChain", "QuoinNewMsgId"}
 
 
 def output_of(*command):

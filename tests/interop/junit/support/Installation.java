@@ -3,6 +3,7 @@ package support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,6 +51,8 @@ public final class Installation {
             var errors = Waiting.inBackground(process.getErrorStream()::readAllBytes);
             try (var stream = process.getOutputStream()) {
                 stream.write(input);
+            } catch (IOException endedWithoutReading) {
+                // Its exit code and its output tell the rest.
             }
             byte[] bytes = Waiting.resultOf(output);
             return new Result(
