@@ -13,19 +13,22 @@ bool Spinner::spin_until(absl::FunctionRef<bool()> is_ready) {
     constexpr unsigned fewest_turns = 16;
     constexpr auto shortest = 50us;
     constexpr auto longest = 1ms;
+    // A server that always had work would starve the clients that spin on its core.
+    constexpr auto longest_stint = 200us;
 
     if (rests_left_ > 0) {
         --rests_left_;
         return false;
     }
-    if (is_ready()) {
+    const auto start = std::chrono::steady_clock::now();
+    if (start - last_yield_ < longest_stint && is_ready()) {
         return true;
     }
-    const auto start = std::chrono::steady_clock::now();
     for (unsigned turns = 1;; ++turns) {
         // Whoever is to answer may need this very core.
         sched_yield();
-        const auto spent = std::chrono::steady_clock::now() - start;
+        last_yield_ = std::chrono::steady_clock::now();
+        const auto spent = last_yield_ - start;
         if (spent > longest) {
             note_delay();
             return is_ready();

@@ -2,6 +2,8 @@
 // costs both ends more than most answers take to come.
 #pragma once
 
+#include <chrono>
+
 #include <absl/functional/function_ref.h>
 
 namespace quoin::passage {
@@ -16,6 +18,7 @@ private:
     void note_miss();
     void note_delay();
 
+    std::chrono::steady_clock::time_point last_yield_;
     /// How many waits are to go without spinning. A short connection never spins.
     unsigned rests_left_ = 64;
     /// The same after the next miss.
