@@ -46,7 +46,7 @@ bool Spinner::spin_until(absl::FunctionRef<bool()> is_ready) {
 
 void Spinner::note_hit() {
     rests_ -= (rests_ + 3) / 4;
-    crowding_ -= std::min(crowding_, 1U);
+    crowding_ -= (crowding_ + 63) / 64;
 }
 
 void Spinner::note_miss() {
@@ -58,14 +58,10 @@ void Spinner::note_miss() {
 /// Another program has had a whole time slice, which a sleeper's waking would have cut short. That
 /// happens now and then under any load. If it happens often, the core is not ours to spin on.
 void Spinner::note_delay() {
-    constexpr unsigned weight = 8;
-    constexpr unsigned most_crowding = 8 * weight;
-    constexpr unsigned long_rest = 4096;
-    crowding_ = std::min(crowding_ + weight, most_crowding);
-    if (crowding_ == most_crowding) {
-        rests_left_ = long_rest;
-        crowding_ -= 2 * weight;
-    }
+    constexpr unsigned weight = 64;
+    constexpr unsigned most_crowding = 4096;
+    crowding_ = std::min((2 * crowding_) + weight, most_crowding);
+    rests_left_ = crowding_ > 3 * weight ? 2 * crowding_ : 0;
 }
 
 }  // namespace quoin::passage
