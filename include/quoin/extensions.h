@@ -40,8 +40,9 @@ typedef struct QUOIN_CALL {
  * as it can. Each has the results that it would have alone. But the arguments of all may be read
  * before the first is made, so no two may share a structure or a message handle.
  *
- * `done` is how many succeeded, with or without a warning. `completion` and `reason` are those of
- * the failure, or else of the first warning. After 2009, any of the rest may have been made. */
+ * `done` is how many succeeded, with or without a warning. The warnings 2080 and 2003 count as
+ * failures, since the get or commit did not happen. `completion` and `reason` are those of the
+ * failure, or else of the first warning. After 2009, any of the rest may have been made. */
 void QuoinChain(MQHCONN connection, MQLONG count, QUOIN_CALL* calls, PMQLONG done,
                 PMQLONG completion, PMQLONG reason);
 

@@ -95,28 +95,37 @@ std::vector<ChainLink> start_chain(Channel& channel, std::span<QUOIN_CALL> calls
     return links;
 }
 
+/// Two warnings mean that the call did not do its work: a get left its message, or a commit backed
+/// out. Nothing has been sent after either, as a server that takes chains fails such a commit.
+bool ends_chain(const QUOIN_CALL& call) {
+    return call.CompCode == MQCC_FAILED || call.Reason == MQRC_TRUNCATED_MSG_FAILED ||
+           call.Reason == MQRC_BACKED_OUT;
+}
+
 Verdict make_chain(Channel& channel, Array<QUOIN_CALL> given, MQLONG* done) {
     if (done == nullptr || !check(given, "", Reason::none, Reason::none)) {
         return refuse(Reason::options_error,
                       "Count is negative, or Calls or Done is a null pointer");
     }
     Verdict verdict;
+    bool has_ended = false;
     const auto note = [&](Verdict own) {
         QUOIN_CALL& call = given.start[*done];
         call.CompCode = own.completion;
         call.Reason = static_cast<MQLONG>(own.reason);
-        *done += own.failed() ? 0 : 1;
-        if (own.completion > verdict.completion) {
+        has_ended = ends_chain(call);
+        *done += has_ended ? 0 : 1;
+        if (has_ended || own.completion > verdict.completion) {
             verdict = std::move(own);
         }
     };
-    while (*done < given.size && !verdict.failed()) {
+    while (*done < given.size && !has_ended) {
         const std::span rest = span_of(given).subspan(static_cast<std::size_t>(*done));
         std::vector<ChainLink> links = start_chain(channel, rest);
         if (links.empty()) {
             note(make_alone(channel, rest.front()));
         }
-        for (auto link = links.begin(); link != links.end() && !verdict.failed(); ++link) {
+        for (auto link = links.begin(); link != links.end() && !has_ended; ++link) {
             note(std::visit([&](auto& each) { return each.finish_in_chain(channel); }, *link));
         }
     }

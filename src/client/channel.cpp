@@ -195,7 +195,10 @@ bool Channel::withhold() {
 }
 
 Outcome<void> Channel::send_only() {
-    return attempt([&] { return send_write(); }).map([&] { unsound_ = false; });
+    const auto send = [&] {
+        return socket_.check_passage_has_reader().and_then([&] { return send_write(); });
+    };
+    return attempt(send).map([&] { unsound_ = false; });
 }
 
 Outcome<Channel::Arrival> Channel::send_and_await(SegmentType type) {

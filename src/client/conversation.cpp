@@ -144,7 +144,7 @@ tl::unexpected<Refusal> unreachable(const Route& route, std::error_code error) {
     return refuse(Reason::resource_problem, "cannot connect to queue manager " + name + detail);
 }
 
-Outcome<Conversation> start_locally(Channel& channel, const Attempt& attempt) {
+Outcome<Conversation> dial_locally(Channel& channel, const Attempt& attempt) {
     const auto descriptor = installation::connect_locally(attempt.route.folder);
     if (!descriptor) {
         return unreachable(attempt.route, descriptor.error());
@@ -156,6 +156,18 @@ Outcome<Conversation> start_locally(Channel& channel, const Attempt& attempt) {
         }
         return refusal;
     });
+}
+
+Outcome<Conversation> start_locally(Channel& channel, const Route& route, const Caller& caller) {
+    Outcome<Conversation> started = dial_locally(channel, {route, caller});
+    if (started || caller.is_isolated || started.error().reason != Reason::resource_problem) {
+        return started;
+    }
+    // Shared memory needs one descriptor more, and a sandbox may strip that from the answer.
+    channel.socket().close();
+    Caller isolated = caller;
+    isolated.is_isolated = true;
+    return dial_locally(channel, {route, isolated});
 }
 
 Outcome<Conversation> start_as_client(Channel& channel, const Attempt& attempt) {
@@ -183,7 +195,7 @@ bool rules_out_reconnecting(Reason reason) {
 Outcome<Conversation> start_conversation(Channel& channel, const Route& route, const Caller& caller,
                                          const Resumption* resumption) {
     if (route.is_local()) {
-        return start_locally(channel, {route, caller});
+        return start_locally(channel, route, caller);
     }
     Refusal refusal{};
     for (const ClientChannel* definition : order_of_trying(route.channels)) {

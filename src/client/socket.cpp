@@ -336,6 +336,7 @@ void Socket::shut_down() const {
 }
 
 void Socket::close() {
+    passage_.reset();
     if (descriptor_ >= 0) {
         without_cancellation([&] { ::close(std::exchange(descriptor_, -1)); });
     }

@@ -62,8 +62,11 @@ public:
     /// How long the peer may make no progress before a call fails. Zero is for ever.
     void set_patience(std::chrono::seconds patience);
 
-    /// Takes the answer to a request for shared memory, through which all bytes may then go.
+    /// Takes the answer to a request for shared memory, through which all bytes may then go. If it
+    /// cannot, the reason is 2102.
     Outcome<void> accept_passage();
+    /// A write to shared memory succeeds even when nobody is left to read it.
+    [[nodiscard]] Outcome<void> check_passage_has_reader() const;
 
     Outcome<void> send(std::span<const wire::Outgoing::Part> parts);
 
@@ -92,7 +95,8 @@ public:
     /// Ends the connection for both sides.
     void shut_down() const;
 
-    /// Lets go of the descriptor, and leaves the connection to any other process that has it.
+    /// Lets go of the descriptor and any shared memory, and leaves the connection to any other
+    /// process that has it.
     void close();
 
 private:

@@ -16,10 +16,14 @@ tl::unexpected<Refusal> passage_closed() {
 Outcome<void> Socket::accept_passage() {
     Result<std::unique_ptr<passage::End>> accepted = passage::End::accept(descriptor_);
     if (!accepted) {
-        return refuse(Reason::connection_broken, std::move(accepted.error().message));
+        return refuse(Reason::resource_problem, std::move(accepted.error().message));
     }
     passage_ = std::move(*accepted);
     return {};
+}
+
+Outcome<void> Socket::check_passage_has_reader() const {
+    return passage_ && has_ended() ? passage_closed() : Outcome<void>{};
 }
 
 Outcome<std::size_t> Socket::transfer_in_passage(short direction, std::span<iovec> vectors) {

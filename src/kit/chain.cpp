@@ -1,18 +1,22 @@
 // The Chain of quoin/messaging.hpp.
 
 #include <algorithm>
-#include <list>
+#include <vector>
 
 #include "kit/sequence.hpp"
 
 namespace quoin::kit {
 
 struct detail::PendingCalls {
+    /// One without a queue is a commit.
+    struct Call {
+        std::shared_ptr<OpenQueue> queue;
+        Message message;
+    };
+
     std::shared_ptr<Link> link;
+    std::vector<Call> calls = {};
     Sequence sequence = {};
-    /// What the sequence points to.
-    std::list<Message> messages = {};
-    std::vector<std::shared_ptr<OpenQueue>> queues = {};
     bool has_run = false;
 
     void check(const OpenQueue* queue = nullptr) const {
@@ -24,9 +28,19 @@ struct detail::PendingCalls {
         }
     }
 
-    std::optional<Message> get(const OpenQueue& queue, Wait wait, const MessageId* request) {
-        check(&queue);
+    /// Only now is it known whether a unit of work is open when the calls are made.
+    void start(const OpenQueue* queue = nullptr) {
+        check(queue);
         has_run = true;
+        for (const Call& call : calls) {
+            call.queue ? sequence.put(call.queue->object, call.message,
+                                      put_options(link->put_syncpoint()))
+                       : sequence.commit();
+        }
+    }
+
+    std::optional<Message> get(const OpenQueue& queue, Wait wait, const MessageId* request) {
+        start(&queue);
         MQGMO options = get_options(link->get_syncpoint(), wait);
         MQMD pattern = text_descriptor();
         if (request != nullptr) {
@@ -51,20 +65,17 @@ MessageId Chain::put(const Queue& queue, Message message) {
         status.check("make a MsgId");
     }
     const MessageId identifier = array_of(descriptor.MsgId);
-    calls_->queues.push_back(queue.open_);
-    calls_->sequence.put(queue.open_->object, calls_->messages.emplace_back(std::move(message)),
-                         put_options(calls_->link->put_syncpoint()));
+    calls_->calls.push_back({queue.open_, std::move(message)});
     return identifier;
 }
 
 void Chain::commit() {
     calls_->check();
-    calls_->sequence.commit();
+    calls_->calls.emplace_back();
 }
 
 void Chain::run() {
-    calls_->check();
-    calls_->has_run = true;
+    calls_->start();
     calls_->sequence.run(calls_->link->handle);
 }
 

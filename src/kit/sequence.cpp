@@ -53,13 +53,6 @@ void Sequence::make(MQHCONN connection, QUOIN_CALL* last) {
     QuoinChain(connection, static_cast<MQLONG>(calls_.size()), calls_.data(), &done,
                &status.completion, &status.reason);
     done_ = std::min(static_cast<std::size_t>(done), steps_.size());
-    for (std::size_t place = 0; place < done_; ++place) {
-        // A commit that was backed out instead may come as a mere warning.
-        if (steps_[place].verb == QUOIN_COMMIT && calls_[place].CompCode != MQCC_OK) {
-            done_ = place;
-            throw Error{"commit", calls_[place].Reason};
-        }
-    }
     if (done_ < steps_.size()) {
         const Step& failed = steps_[done_];
         if (failed.verb == QUOIN_COMMIT) {

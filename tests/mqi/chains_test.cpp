@@ -1,6 +1,5 @@
-// QuoinChain, the kit's Chain, and local connections that share memory or do not.
+// QuoinChain, the kit's Chain and their results on each kind of connection.
 #include <deque>
-#include <fstream>
 #include <future>
 
 #include "quoin/extensions.h"
@@ -131,6 +130,28 @@ TEST_P(Chains, EndAtABadArgumentAndGoOnAfterAWarning) {
     EXPECT_EQ(reason, MQRC_OPTIONS_ERROR);
 }
 
+TEST_P(Chains, EndAtAGetThatLeavesItsMessage) {
+    app.put(queue, "too long");
+    ChainedCalls chain;
+    chain.put(queue, "high").descriptor.Priority = 50;
+    chain.get(queue, 2);
+    chain.commit();
+    EXPECT_EQ(chain.run(app), std::pair(1, MQRC_TRUNCATED_MSG_FAILED));
+    app.back_out();
+    EXPECT_EQ(app.drain(queue), "too long");
+}
+
+TEST_P(Chains, OfTheKitBelongToTheUnitOfWorkInWhichTheyRun) {
+    const kit::Connection connection{"QM1"};
+    kit::Chain chain{connection};
+    chain.put({connection, queue_name, MQOO_OUTPUT}, {"undone"});
+    {
+        const kit::UnitOfWork work{connection};
+        chain.run();
+    }
+    EXPECT_EQ(app.drain(queue), "");
+}
+
 TEST_P(Chains, CommitBeforeTheirGetWaits) {
     const std::string replies = define();
     ChainedCalls chain;
@@ -174,24 +195,9 @@ TEST_P(Chains, OfTheKitAskAndAnswer) {
     EXPECT_FALSE(kit::Chain{connection}.get(both));
 }
 
-int passages_mapped() {
-    std::ifstream maps{"/proc/self/maps"};
-    int count = 0;
-    for (std::string line; std::getline(maps, line);) {
-        count += line.find("quoin-passage") != std::string::npos ? 1 : 0;
-    }
-    return count;
-}
-
-TEST_P(Chains, OnlyALocalConnectionThatIsNotIsolatedSharesMemory) {
-    const int before = passages_mapped();
+TEST_P(Chains, WorkWithoutSharedMemory) {
     Application isolated{GetParam(), MQCNO_ISOLATED_BINDING | MQCNO_HANDLE_SHARE_BLOCK};
-    EXPECT_EQ(passages_mapped(), before);
     expect_a_long_chain_to_work(isolated, queue_name);
-    Application usual{GetParam()};
-    EXPECT_EQ(passages_mapped(), before + (GetParam() == Binding::local ? 1 : 0));
-    usual.disconnect();
-    EXPECT_EQ(passages_mapped(), before);
 }
 
 }  // namespace

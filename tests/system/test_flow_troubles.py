@@ -2,6 +2,8 @@
 
 import base64
 import json
+import re
+import signal
 import time
 from contextlib import closing
 from xml.etree import ElementTree
@@ -39,16 +41,49 @@ def test_a_call_is_not_repeated_while_the_flow_is_held_up(flows, app, status, fu
     alarm = f"instances: 3\non_error: [{{call: '{url}/alarm'}}]"
 
     def answer(call):
-        return (status if call.target == "/pay" else 200), {"Content-Type": "text/plain"}, b"paid"
+        return (status if call.target.startswith("/pay") else 200), {"Content-Type": "text/plain"}, b"paid"
 
     with back_end(port, answer) as calls:
-        runner = flows.run(flow_of(f"call: {url}/pay", "put: OUT", more=alarm))
+        runner = flows.run(flow_of(f"call: '{url}/pay?at=${{time}}'", "put: OUT", more=alarm))
         flows.qm.mqsc(f"ALTER QLOCAL({full}) MAXDEPTH(0)")
         app.put("IN", "pay")
         runner.wait_for_log("2053")
         flows.qm.mqsc(f"ALTER QLOCAL({full}) MAXDEPTH(9)")
         assert app.get(full).text == ("paid" if status == 200 else "pay")
-        assert [call.target for call in calls] == ["/pay", "/alarm"][:calls_expected]
+        assert [call.target[:4] for call in calls] == ["/pay", "/ala"][:calls_expected]
+
+
+def test_a_call_is_not_repeated_by_another_instance_when_the_connection_breaks(flows, app):
+    port = reserve_port()
+
+    def answer(_call):
+        shown = flows.qm.mqsc("DISPLAY CONN(*) WHERE(UOWSTATE EQ ACTIVE)")
+        (holder,) = re.findall(r" CONN\((\w+)\)", shown)
+        flows.qm.mqsc(f"STOP CONN({holder})")
+        time.sleep(0.5)  # For the other instance to call too, if it is going to.
+        return 200, {"Content-Type": "text/plain"}, b"paid"
+
+    with back_end(port, answer) as calls:
+        flows.run(flow_of(f"call: http://127.0.0.1:{port}/pay", "put: OUT", more="instances: 2"))
+        app.put("IN", "pay")
+        assert app.get("OUT").text == "paid"
+        assert len(calls) == 1
+
+
+def test_no_new_message_is_taken_after_a_stop(flows, app):
+    port = reserve_port()
+
+    def answer(_call):
+        runner.send_signal(signal.SIGTERM)
+        time.sleep(0.5)  # For the signal to arrive.
+        return 200, {"Content-Type": "text/plain"}, b"paid"
+
+    with back_end(port, answer):
+        runner = flows.run(flow_of(f"call: http://127.0.0.1:{port}/pay", "put: OUT"))
+        app.put("IN", "first")
+        app.put("IN", "second")
+        assert runner.wait_for_exit() == 0
+    assert [app.get(queue).text for queue in ("OUT", "IN")] == ["paid", "second"]
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,7 @@ private:
         if (!whole) {
             return;
         }
-        if (!bench_.crew().stop.is_raised()) {
-            bench_.link().expect_get(flow.input_queue, kit::StopSignals::interval);
-        }
+        bench_.link().expect_get(flow.input_queue, kit::StopSignals::interval, bench_.crew().stop);
         const Sighting sighting{whole->descriptor, whole->token};
         const Message message = Message::unpack(std::move(*whole));
         Errand errand{{message, message}};

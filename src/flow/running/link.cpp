@@ -214,7 +214,7 @@ std::size_t Link::put_together(std::span<const Parcel> parcels, bool commits) {
         if (commits) {
             calls.commit();
         }
-        if (commits && expected_.queue != nullptr) {
+        if (commits && expected_.queue != nullptr && !expected_.stop->is_raised()) {
             got_ahead_ =
                 calls.run_and_get(connection_.handle, handle_for(*expected_.queue, {}, for_input),
                                   options_for_get(MQMO_NONE, expected_.wait));

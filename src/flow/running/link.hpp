@@ -12,6 +12,7 @@
 
 #include "flow/flow.hpp"
 #include "kit/sequence.hpp"
+#include "kit/stop_signals.hpp"
 
 namespace quoin::flow {
 
@@ -82,8 +83,11 @@ public:
     /// commit goes with them, unless one is refused.
     std::size_t put_together(std::span<const Parcel> parcels, bool commits);
 
-    /// Has the next commit of `put_together` take the next `get` with it. The name outlives that.
-    void expect_get(const std::string& queue, kit::Wait wait) { expected_ = {&queue, wait}; }
+    /// Has the next commit of `put_together` take the next `get` with it, unless `stop` has been
+    /// raised by then. The name and the signals outlive that.
+    void expect_get(const std::string& queue, kit::Wait wait, const kit::StopSignals& stop) {
+        expected_ = {&queue, wait, &stop};
+    }
     /// Whether that has got a message, which `get` has yet to give.
     [[nodiscard]] bool has_got_ahead() const { return got_ahead_.has_value(); }
 
@@ -111,6 +115,7 @@ private:
     struct ExpectedGet {
         const std::string* queue = nullptr;
         kit::Wait wait = {};
+        const kit::StopSignals* stop = nullptr;
     };
     ExpectedGet expected_;
     std::optional<kit::Message> got_ahead_;

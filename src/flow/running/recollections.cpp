@@ -5,12 +5,12 @@
 namespace quoin::flow {
 
 WebReply RecollectingCaller::call(const WebRequest& request) {
-    if (count_ == made_.size() || made_[count_].url != request.url) {
+    if (count_ == made_.size() || made_[count_].step != request.step) {
         made_.resize(count_);
         try {
-            made_.push_back({request.url, real_->call(request)});
+            made_.push_back({request.step, real_->call(request)});
         } catch (const Failure& failure) {
-            made_.push_back({request.url, failure});
+            made_.push_back({request.step, failure});
         }
     }
     const MadeCall& made = made_[count_++];
@@ -20,23 +20,27 @@ WebReply RecollectingCaller::call(const WebRequest& request) {
     return std::get<WebReply>(made.outcome);
 }
 
-void Recollections::keep(const std::string& occasion, Recollection recollection) {
-    // Those of messages that another process has dealt with would pile up.
-    constexpr std::size_t most = 1024;
-    if (!recollection.verdict && recollection.calls.empty()) {
-        return;
+Recollections::Loan::Loan(Recollections& lender, const std::string& occasion)
+    : lender_(lender), occasion_(occasion) {
+    std::unique_lock lock{lender.mutex_};
+    lender.given_back_.wait(lock, [&] { return lender.lent_.insert(occasion).second; });
+    if (auto node = lender.kept_.extract(occasion)) {
+        known = std::move(node.mapped());
     }
-    const std::scoped_lock lock{mutex_};
-    if (kept_.size() >= most) {
-        kept_.erase(kept_.begin());
-    }
-    kept_.insert_or_assign(occasion, std::move(recollection));
 }
 
-Recollection Recollections::take(const std::string& occasion) {
-    const std::scoped_lock lock{mutex_};
-    auto node = kept_.extract(occasion);
-    return node ? std::move(node.mapped()) : Recollection{};
+Recollections::Loan::~Loan() {
+    // Those of messages that another process has dealt with would pile up.
+    constexpr std::size_t most = 1024;
+    const std::scoped_lock lock{lender_.mutex_};
+    if (known.verdict || !known.calls.empty()) {
+        if (lender_.kept_.size() >= most) {
+            lender_.kept_.erase(lender_.kept_.begin());
+        }
+        lender_.kept_.insert_or_assign(occasion_, std::move(known));
+    }
+    lender_.lent_.erase(occasion_);
+    lender_.given_back_.notify_all();
 }
 
 }  // namespace quoin::flow

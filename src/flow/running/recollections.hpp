@@ -2,10 +2,13 @@
 // that has failed is then set aside at once, and a web call that has been made is not made again.
 #pragma once
 
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -22,7 +25,8 @@ struct Verdict {
 };
 
 struct MadeCall {
-    std::string url;
+    /// Not the URL, which may hold the time.
+    std::string step;
     std::variant<WebReply, Failure> outcome;
 };
 
@@ -50,11 +54,29 @@ private:
 /// For any thread.
 class Recollections {
 public:
-    void keep(const std::string& occasion, Recollection recollection);
-    Recollection take(const std::string& occasion);
+    /// One instance's use of what is known of a message. The queue manager hands a message out again
+    /// as soon as a connection breaks, so the next instance waits here until the first has done.
+    class Loan {
+    public:
+        /// The occasion outlives it.
+        Loan(Recollections& lender, const std::string& occasion);
+        /// Gives `known` back.
+        ~Loan();
+
+        Loan(const Loan&) = delete;
+        Loan& operator=(const Loan&) = delete;
+
+        Recollection known;
+
+    private:
+        Recollections& lender_;
+        const std::string& occasion_;
+    };
 
 private:
     std::mutex mutex_;
+    std::condition_variable given_back_;
+    std::set<std::string_view> lent_;
     std::map<std::string, Recollection> kept_;
 };
 

@@ -82,20 +82,15 @@ void Workbench::recover() {
 
 void Workbench::handle(Errand& errand, const Sighting& message, Work work) {
     errand.occasion = occasion_of(message);
-    Recollection known = crew_.recollections.take(errand.occasion);
-    if (!known.verdict) {
-        known.verdict = verdict_on_backouts(flow_, message.descriptor.BackoutCount);
+    Recollections::Loan loan{crew_.recollections, errand.occasion};
+    if (!loan.known.verdict) {
+        loan.known.verdict = verdict_on_backouts(flow_, message.descriptor.BackoutCount);
     }
-    try {
-        if (attempt(errand, known, work)) {
-            return;
-        }
-    } catch (const Outage&) {
-        crew_.recollections.keep(errand.occasion, std::move(known));
-        throw;
+    if (attempt(errand, loan.known, work)) {
+        loan.known = {};
+    } else {
+        link().back_out();
     }
-    crew_.recollections.keep(errand.occasion, std::move(known));
-    link().back_out();
 }
 
 void Workbench::handle(Errand& errand, Work work) {

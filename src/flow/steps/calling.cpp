@@ -157,7 +157,7 @@ private:
     }
 
     [[nodiscard]] WebRequest request_for(const Job& job) const {
-        WebRequest request{method_, url_for(job), {}, {}, timeout_, size_limit_, ca_file_};
+        WebRequest request{method_, url_for(job), {}, {}, timeout_, size_limit_, ca_file_, title};
         for (const auto& [name, value] : headers_) {
             request.headers.push_back({name, http::on_one_line(value.fill(job))});
         }

@@ -25,6 +25,8 @@ struct WebRequest {
     std::size_t size_limit;
     /// The certificates to trust. If it is empty, they are the system's.
     std::string ca_file = {};
+    /// The title of the step that makes it.
+    std::string step = {};
 };
 
 struct WebReply {
