@@ -183,7 +183,7 @@ Totals Monitor::totals() const {
 StoreStatus Monitor::store() const {
     const store::Usage usage = core_.store.usage();
     return {static_cast<std::int64_t>(usage.messages), static_cast<std::int64_t>(usage.live_bytes),
-            core_.store.is_full()};
+            core_.store.is_full(), usage.is_checkpointing, usage.is_compacting};
 }
 
 void Monitor::learn_ages(std::string_view pattern, Job done) const {

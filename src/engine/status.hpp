@@ -65,6 +65,8 @@ struct StoreStatus {
     std::int64_t live_bytes = 0;
     /// Whether puts are being refused for want of disk.
     bool is_full = false;
+    bool is_checkpointing = false;
+    bool is_compacting = false;
 };
 
 /// A view of a queue manager, which outlives it.

@@ -61,6 +61,10 @@ void add_store(Exposition& out, const Surroundings& surroundings) {
               "Bytes of the log that persistent messages need.");
     out.gauge("quoin_store_full", store.is_full ? 1 : 0,
               "1 while puts are refused for want of disk.");
+    out.gauge("quoin_store_checkpointing", store.is_checkpointing ? 1 : 0,
+              "1 while a checkpoint is being written.");
+    out.gauge("quoin_store_compacting", store.is_compacting ? 1 : 0,
+              "1 while old messages are being moved out of sparse segments.");
     if (const auto disk = facts.store_disk ? facts.store_disk : facts.data_disk) {
         out.gauge("ibmmq_qmgr_log_file_system_max_bytes", disk->mebibytes * 1024 * 1024,
                   "Size of the store's file system.");

@@ -36,20 +36,30 @@ Message* Catalog::find(Serial serial) const {
 }
 
 Message& Catalog::add(Message message) {
+    // Serials mostly rise, and the hint then saves the search.
+    return *add_before(messages_.end(), std::move(message))->second;
+}
+
+Catalog::Cursor Catalog::add_before(Cursor hint, Message message) {
     const std::size_t count = messages_.size();
     const Serial serial = message.serial;
-    // Serials mostly rise, and the hint then saves the search.
-    Message& added =
-        *messages_
-             .try_emplace(messages_.end(), serial, std::make_unique<Message>(std::move(message)))
-             ->second;
+    const auto place =
+        messages_.try_emplace(hint, serial, std::make_unique<Message>(std::move(message)));
+    const Message& added = *place->second;
     invariant(messages_.size() > count, "a serial is used once");
     skip_serials_before(successor(serial));
     if (added.is_persistent()) {
         usage_.add(added.first_piece);
         snapshot_bytes_ += message_bytes(added);
     }
-    return added;
+    return place;
+}
+
+/// Commits and checkpoints mostly name messages in order, which then needs no search.
+Catalog::Cursor Catalog::seek(Cursor guess, Serial serial) const {
+    const bool is_right = (guess == messages_.end() || guess->first >= serial) &&
+                          (guess == messages_.begin() || std::prev(guess)->first < serial);
+    return is_right ? guess : messages_.lower_bound(serial);
 }
 
 void Catalog::erase(Serial serial) {
@@ -122,8 +132,8 @@ void Catalog::release(Message& message) {
 
 Result<void> Catalog::apply(ByteView effects, Unknown unknown) {
     Decoder decoder{effects};
-    while (!decoder.at_end()) {
-        apply_next(decoder, unknown);
+    for (Cursor next = messages_.end(); !decoder.at_end();) {
+        apply_next(decoder, unknown, next);
     }
     if (!decoder.ok()) {
         return fail("a commit is malformed, or names a message that does not exist");
@@ -131,11 +141,14 @@ Result<void> Catalog::apply(ByteView effects, Unknown unknown) {
     return {};
 }
 
-void Catalog::apply_next(Decoder& effects, Unknown unknown) {
+void Catalog::apply_next(Decoder& effects, Unknown unknown, Cursor& next) {
     // Effects on a message that is not known land here, and so change nothing.
     Message stranger;
     const auto named_message = [&]() -> Message& {
-        Message* message = find(effects.read<Serial>());
+        const auto serial = effects.read<Serial>();
+        next = seek(next, serial);
+        Message* message =
+            next != messages_.end() && next->first == serial ? (next++)->second.get() : nullptr;
         if (message == nullptr && unknown == Unknown::is_an_error) {
             effects.reject();
         }
@@ -162,6 +175,7 @@ void Catalog::apply_next(Decoder& effects, Unknown unknown) {
             return;
         case Effect::remove:
             erase(named_message().serial);
+            next = messages_.begin();  // The erasure has spoilt it.
             return;
         case Effect::set_delivery_count:
             effects(named_message().delivery_count);
@@ -200,13 +214,13 @@ void Catalog::snapshot_message(Encoder& encoder, const Message& message) const {
 
 Result<void> Catalog::restore(ByteView snapshot) {
     Decoder decoder{snapshot};
-    while (!decoder.at_end()) {
+    for (Cursor next = messages_.end(); !decoder.at_end();) {
         const auto item = decoder.read<SnapshotItem>();
         if (item == SnapshotItem::definition) {
             const auto key = decoder.read<std::string_view>();
             define(key, decoder.read<ByteView>());
         } else if (item == SnapshotItem::message) {
-            restore_message(decoder);
+            restore_message(decoder, next);
         } else {
             decoder.reject();
         }
@@ -217,7 +231,7 @@ Result<void> Catalog::restore(ByteView snapshot) {
     return {};
 }
 
-void Catalog::restore_message(Decoder& snapshot) {
+void Catalog::restore_message(Decoder& snapshot, Cursor& next) {
     Message message = decode_identity(snapshot);
     const unsigned state = snapshot.read<std::uint8_t>();
     message.committed = (state & committed_bit) != 0;
@@ -226,11 +240,13 @@ void Catalog::restore_message(Decoder& snapshot) {
     snapshot(message.delivery_count);
     const auto count = snapshot.read<std::uint32_t>();
     message.first_piece = decode_extent(snapshot);
-    if (!snapshot.ok() || find(message.serial) != nullptr) {
+    next = seek(next, message.serial);
+    if (!snapshot.ok() || (next != messages_.end() && next->first == message.serial)) {
         snapshot.reject();
         return;
     }
-    Message& added = add(std::move(message));
+    next = add_before(next, std::move(message));
+    Message& added = *(next++)->second;
     if (is_held) {
         hold(added, holder);
     }

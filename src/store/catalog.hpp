@@ -65,12 +65,18 @@ public:
     void erase_uncommitted();
 
 private:
+    /// Adding or erasing a message spoils any other.
+    using Cursor = Messages::const_iterator;
+
+    Cursor add_before(Cursor hint, Message message);
+    /// The first message from `serial` on.
+    [[nodiscard]] Cursor seek(Cursor guess, Serial serial) const;
     void define(std::string_view key, ByteView value);
     void undefine(std::string_view key);
     void hold(Message& message, Holder holder);
     void release(Message& message);
-    void apply_next(Decoder& effects, Unknown unknown);
-    void restore_message(Decoder& snapshot);
+    void apply_next(Decoder& effects, Unknown unknown, Cursor& next);
+    void restore_message(Decoder& snapshot, Cursor& next);
 
     Messages messages_;
     /// Most messages have one piece, so the others are kept apart.

@@ -23,6 +23,7 @@ void Checkpointer::begin() {
 }
 
 void Checkpointer::write_slice() {
+    awaits_turn_ = false;
     Bytes slice;
     const bool is_last = add_definitions(slice) && add_messages(slice);
     Bytes progress;
@@ -33,7 +34,7 @@ void Checkpointer::write_slice() {
     if (is_last) {
         log_.when_durable([this, end = log_.end()] { publish(end); });
     } else {
-        log_.when_durable([this] { write_slice(); });
+        log_.when_durable([this] { awaits_turn_ = true; });
     }
 }
 

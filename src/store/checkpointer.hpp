@@ -43,8 +43,11 @@ public:
     /// Goes on with the unfinished checkpoint, or else starts one.
     void begin();
 
-private:
+    /// Whether the last slice is durable, and `write_slice` is to be called for the next.
+    [[nodiscard]] bool awaits_turn() const { return awaits_turn_; }
     void write_slice();
+
+private:
     // These say whether they reached the end before the slice was full.
     bool add_definitions(Bytes& slice);
     bool add_messages(Bytes& slice);
@@ -55,6 +58,7 @@ private:
     Log& log_;
     CheckpointState state_;
     bool busy_ = false;
+    bool awaits_turn_ = false;
 };
 
 }  // namespace quoin::store

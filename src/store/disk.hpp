@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/functional/any_invocable.h>
 #include <tl/expected.hpp>
 
 #include "base/bytes.hpp"
@@ -57,6 +58,18 @@ public:
 
     virtual DiskResult<std::unique_ptr<File>> open(std::string_view name, Access access) = 0;
     virtual DiskResult<std::vector<std::string>> list() = 0;
+
+    /// Waits for a read, and gives its outcome. Destroying it waits too.
+    using Reading = absl::AnyInvocable<DiskResult<void>() &&>;
+
+    /// Syncs a file, and fills `blocks` from its start. That may begin at once, on another thread.
+    virtual Reading start_reading(std::string name, MutableByteView blocks) {
+        return [this, name = std::move(name), blocks] {
+            return open(name, Access::read).and_then([&](std::unique_ptr<File> file) {
+                return file->sync().and_then([&] { return file->read(0, blocks); });
+            });
+        };
+    }
 
     // A new, renamed or removed name is durable only after `sync_folder`.
     virtual DiskResult<void> rename(std::string_view from, std::string_view to) = 0;

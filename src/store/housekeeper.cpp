@@ -18,6 +18,9 @@ void Housekeeper::advance() {
     }
     compact_if_due();
     pool_.work_towards(demand());
+    if (checkpointer_.awaits_turn() && !should_bulk_wait()) {
+        checkpointer_.write_slice();
+    }
     if (is_full()) {
         try_again_later();
     }
@@ -38,6 +41,12 @@ Room Housekeeper::room() {
     }
     puts_are_waiting_ = false;
     return Room::none;
+}
+
+bool Housekeeper::should_bulk_wait() const {
+    // The rest of each segment is its share, however fast the short puts come.
+    const bool is_near_end = log_.end().offset > capacity_ * 3 / 4;
+    return is_near_end && pool_.is_busy() && spare_segments() == reserve_segments();
 }
 
 void Housekeeper::when_durable(Job job) {

@@ -37,8 +37,15 @@ public:
     /// Whether a put may use the log. If not, it tries to make room.
     Room room();
 
+    /// Whether a checkpoint or a long message should pause for the segment that is being made. They
+    /// write faster than segments come, so they would reach the reserve and stop every put.
+    [[nodiscard]] bool should_bulk_wait() const;
+
     /// Whether the disk has refused to give the log more, and only the reserve is left.
     [[nodiscard]] bool is_full() const { return pool_.failure() && !has_reserve(); }
+
+    [[nodiscard]] bool is_checkpointing() const { return checkpointer_.is_busy(); }
+    [[nodiscard]] bool is_compacting() const { return compactor_.is_busy(); }
 
     /// As the log's, except that `job` also waits while the rest of the reserve is needed for a
     /// checkpoint. That holds each application at its next commit, until there is room again.

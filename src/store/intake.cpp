@@ -50,7 +50,15 @@ bool Intake::step_persistent() {
     if (room == Room::none) {
         refuse_all(persistent_, parts_.pool.failure().value_or(""));
     } else if (room == Room::available) {
-        Arrival arrival = take_front(persistent_);
+        const auto next = next_persistent();
+        if (next == persistent_.end()) {
+            return false;
+        }
+        Arrival arrival = std::move(*next);
+        persistent_.erase(next);
+        if (is_short(arrival)) {
+            last_short_put_ = parts_.log.end().segment;
+        }
         if (append_piece(arrival)) {
             accept(arrival);
         } else {
@@ -58,6 +66,16 @@ bool Intake::step_persistent() {
         }
     }
     return room != Room::coming;
+}
+
+std::deque<Intake::Arrival>::iterator Intake::next_persistent() {
+    // A commit waits for all that is unwritten. Without company, longer writes are quicker.
+    const bool has_company = last_short_put_ && parts_.log.end().segment <= *last_short_put_ + 1;
+    const bool is_in_the_way = has_company && parts_.log.unwritten() >= 2 * settings_.piece_bytes();
+    if (!is_in_the_way && !parts_.housekeeper.should_bulk_wait()) {
+        return persistent_.begin();
+    }
+    return std::ranges::find_if(persistent_, [&](const Arrival& each) { return is_short(each); });
 }
 
 bool Intake::step_transient() {
@@ -100,6 +118,13 @@ bool Intake::append_piece(Arrival& arrival) {
 }
 
 void Intake::accept(Arrival& arrival) {
+    if (arrival.content.body.size() > settings_.cache_bytes) {
+        // The cache drops it at once, and to unmap so much takes milliseconds. By the next turn the
+        // caller has let go of it too.
+        parts_.runtime.soon([&runtime = parts_.runtime, body = arrival.content.body]() mutable {
+            runtime.offload(Lane::bodies, [body = std::move(body)]() mutable { body = {}; }, [] {});
+        });
+    }
     parts_.cache.add(*arrival.added, std::move(arrival.content));
     arrival.done(arrival.added);
 }

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <optional>
 
 #include "store/catalog.hpp"
 #include "store/content_cache.hpp"
@@ -19,6 +20,7 @@ public:
     using Staged = Callback<Outcome<const Message*>>;
 
     struct Parts {
+        Runtime& runtime;
         Catalog& catalog;
         Log& log;
         SegmentPool& pool;
@@ -49,6 +51,11 @@ private:
     bool step_persistent();
     bool step_transient();
 
+    [[nodiscard]] bool is_short(const Arrival& arrival) const {
+        return arrival.content.body.size() <= settings_.piece_bytes();
+    }
+    /// Long messages give way, so there may be none.
+    std::deque<Arrival>::iterator next_persistent();
     bool append_piece(Arrival& arrival);
     void accept(Arrival& arrival);
     void refuse_all(std::deque<Arrival>& line, const std::string& cause);
@@ -57,6 +64,8 @@ private:
     Parts parts_;
     std::deque<Arrival> persistent_;
     std::deque<Arrival> transient_;
+    /// Where the log then ended.
+    std::optional<SegmentNumber> last_short_put_;
     bool advancing_ = false;
     /// Kept between pieces to save an allocation.
     Bytes heading_;

@@ -50,6 +50,7 @@ public:
 
     /// Whether so much is unwritten that new content should wait.
     [[nodiscard]] bool is_behind() const;
+    [[nodiscard]] std::size_t unwritten() const { return unwritten_bytes_; }
 
     /// Whether the next write is waiting for its segment to be made.
     [[nodiscard]] bool is_out_of_segments() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -18,6 +19,7 @@ public:
         : disk_(disk),
           visit_(visit),
           bytes_(manifest.segment_bytes),
+          next_bytes_(manifest.segment_bytes),
           sector_count_(manifest.segment_bytes / sector_size),
           found_{.end = {manifest.start, manifest.last_entry}, .tail = {}} {}
 
@@ -26,7 +28,7 @@ public:
     /// Visits the whole writes from `start` to the end of its segment. Says whether anything at all
     /// was written there.
     Result<bool> scan_segment(Position start) {
-        if (auto loaded = load(start.segment, bytes_.bytes().size()); !loaded) {
+        if (auto loaded = load(start.segment); !loaded) {
             return failure_of(loaded);
         }
         const std::size_t first = start.offset / sector_payload;
@@ -42,7 +44,7 @@ public:
 
     /// A segment after the log's end must not have been written to.
     Result<void> expect_unused(SegmentNumber segment) {
-        return load(segment, block_size).and_then([&]() -> Result<void> {
+        return load_first_block(segment).and_then([&]() -> Result<void> {
             if (sector(0).state == SectorState::current) {
                 return damage(found_.end.position,
                               "the log stops here, yet goes on in " + segment_file(segment));
@@ -52,17 +54,28 @@ public:
     }
 
 private:
-    Result<void> load(SegmentNumber segment, std::size_t size) {
+    /// A process that was killed may have left a write that can be read and is not durable. What
+    /// recovery shows must not vanish in a later power cut, so the file is synced.
+    Result<void> load(SegmentNumber segment) {
+        const auto start_reading = [&](SegmentNumber next) {
+            return disk_.start_reading(segment_file(next), next_bytes_.bytes());
+        };
+        const bool is_first = std::exchange(segment_, segment) == 0;
+        const DiskResult<void> outcome =
+            (next_reading_ ? std::exchange(next_reading_, nullptr) : start_reading(segment))();
+        std::swap(bytes_, next_bytes_);
+        // Only a long log gains, and the last such read is in vain.
+        if (outcome && !is_first) {
+            next_reading_ = start_reading(segment + 1);
+        }
+        return as_result(outcome);
+    }
+
+    Result<void> load_first_block(SegmentNumber segment) {
         segment_ = segment;
-        // A process that was killed may have left a write that can be read and is not durable. What
-        // recovery shows must not vanish in a later power cut.
-        return disk_.open(segment_file(segment), Access::read)
-            .and_then([&](std::unique_ptr<File> file) {
-                return (size > block_size ? file->sync() : DiskResult<void>{}).and_then([&] {
-                    return file->read(0, bytes_.bytes().first(size));
-                });
-            })
-            .map_error([](const DiskError& error) { return Error{error.message}; });
+        return as_result(disk_.open(segment_file(segment), Access::read).and_then([&](auto file) {
+            return file->read(0, bytes_.bytes().first(block_size));
+        }));
     }
 
     [[nodiscard]] Sector sector(std::size_t number) const {
@@ -171,6 +184,9 @@ private:
     Disk& disk_;
     EntryVisitor visit_;
     BlockBuffer bytes_;
+    BlockBuffer next_bytes_;
+    /// Of the next segment, into `next_bytes_`. It may be empty.
+    Disk::Reading next_reading_;
     std::size_t sector_count_;
     SegmentNumber segment_ = 0;
     Bytes payload_;

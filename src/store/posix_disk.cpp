@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <future>
 #include <system_error>
 #include <utility>
 
@@ -137,6 +138,16 @@ public:
 
     DiskResult<std::unique_ptr<File>> open(std::string_view name, Access access) override {
         return PosixFile::open(path_of(name), flags_for(access));
+    }
+
+    /// It passes the page cache by, which a long log would fill at more cost than its replay.
+    Reading start_reading(std::string name, MutableByteView blocks) override {
+        auto outcome = std::async([path = path_of(name), blocks] {
+            return PosixFile::open(path, O_RDONLY | O_DIRECT).and_then([&](auto file) {
+                return file->sync().and_then([&] { return file->read(0, blocks); });
+            });
+        });
+        return [outcome = std::move(outcome)]() mutable { return outcome.get(); };
     }
 
     DiskResult<std::vector<std::string>> list() override {

@@ -13,7 +13,7 @@ namespace {
 
 /// In small steps, so that a commit's sync never queues behind much of it.
 DiskResult<void> write_zeros(Disk& disk, std::uint32_t size) {
-    const BlockBuffer zeros = BlockBuffer::zeroed(std::min<std::size_t>(size, mebibyte));
+    const BlockBuffer zeros = BlockBuffer::zeroed(std::min<std::size_t>(size, 256 * kibibyte));
     return disk.open(unfinished_file, Access::synced_blocks)
         .and_then([&](std::unique_ptr<File> file) {
             DiskResult<void> result;

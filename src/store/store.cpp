@@ -53,7 +53,8 @@ struct Store::Parts {
     Scratch scratch{surroundings};
     ContentCache cache{surroundings.settings.cache_bytes, scratch};
     Loader loader{surroundings, catalog, log, scratch, cache};
-    Intake intake{surroundings.settings, {catalog, log, pool, housekeeper, scratch, cache}};
+    Intake intake{surroundings.settings,
+                  {surroundings.runtime, catalog, log, pool, housekeeper, scratch, cache}};
     bool advance_is_arranged = false;
 };
 
@@ -168,7 +169,9 @@ bool Store::is_full() const {
 }
 
 Usage Store::usage() const {
-    Usage usage{.messages = parts_->catalog.messages().size()};
+    Usage usage{.messages = parts_->catalog.messages().size(),
+                .is_checkpointing = parts_->housekeeper.is_checkpointing(),
+                .is_compacting = parts_->housekeeper.is_compacting()};
     for (const auto& [segment, bytes] : parts_->catalog.usage().live_bytes()) {
         usage.live_bytes += bytes;
     }

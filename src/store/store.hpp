@@ -31,6 +31,8 @@ struct Usage {
     std::size_t messages = 0;
     /// The bytes of the log that persistent messages still need.
     std::uint64_t live_bytes = 0;
+    bool is_checkpointing = false;
+    bool is_compacting = false;
 };
 
 class Store {

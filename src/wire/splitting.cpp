@@ -102,18 +102,18 @@ void Reassembly::add(ByteView payload, std::size_t limit) {
         return;
     }
     const std::size_t needed = bytes_.size() + payload.size();
-    if (needed > limit) {
+    if (std::max(needed, std::min(bytes_.capacity(), 2 * needed)) > limit) {
         drop_data();
         return;
     }
     if (needed > bytes_.capacity()) {
-        // The buffer becomes the message's body, so a true announcement saves its spare room.
-        // Growing through halves of it also keeps the old and new buffers together within that
-        // size.
+        // The buffer becomes the message's body, so a true announcement saves its spare room. Long
+        // strides towards it keep the last copy short, and only what is filled takes memory.
+        constexpr std::size_t stride = 32;
         std::size_t size = Reader{bytes_, native_order}.read<CallHeader>().length + 4UL;
         size = size >= needed ? size : 2 * needed;
-        while (size / 2 >= needed) {
-            size = (size + 1) / 2;
+        while (size / stride >= needed) {
+            size = (size + stride - 1) / stride;
         }
         bytes_.reserve(std::min(size, limit));
     }

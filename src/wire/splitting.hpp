@@ -1,6 +1,7 @@
 // A call or reply that is larger than a segment: cutting it up, and joining it again.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -113,8 +114,10 @@ class Reassembly {
 public:
     [[nodiscard]] bool is_active() const { return active_; }
 
-    /// The memory that it holds.
-    [[nodiscard]] std::size_t footprint() const { return bytes_.capacity(); }
+    /// No less than the memory that it has touched.
+    [[nodiscard]] std::size_t footprint() const {
+        return std::min(bytes_.capacity(), 2 * bytes_.size());
+    }
 
     /// Adds a payload, if its footprint can stay within `limit`. If not, it keeps only the first
     /// payload, which has the fields that a refusal needs, and ignores the rest of the call.

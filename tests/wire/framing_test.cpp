@@ -133,5 +133,16 @@ TEST(Reassembly, MemoryFollowsWhatArrivesAndStopsAtTheLimit) {
     EXPECT_FALSE(reassembly.is_active() || reassembly.has_overflowed());
 }
 
+TEST(ReassemblyLimit, CountsRoomThatWasReservedEarlier) {
+    Writer first;
+    first(CallHeader{.length = 30'000});
+    first.unused(984);
+    Reassembly reassembly;
+    reassembly.add(first.view(), 50'000);
+    reassembly.add(first.view(), 50'000);
+    reassembly.add(first.view(), reassembly.footprint());
+    EXPECT_TRUE(reassembly.has_overflowed());
+}
+
 }  // namespace
 }  // namespace quoin::wire
