@@ -98,7 +98,7 @@ void measure(DataMethod method, std::string_view sample, std::size_t size) {
         }
     });
     const auto count = static_cast<double>(puts.size());
-    const double saved = static_cast<double>(compression.saved_in_sending()) / runs / count;
+    const double saved = static_cast<double>(compression.figures().saved_in_sending) / runs / count;
     fmt::print(" {:.0f} | {:.1f} | {:.1f} |", static_cast<double>(size) - saved,
                compressing / count, expanding / count);
 }

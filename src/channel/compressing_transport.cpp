@@ -17,4 +17,12 @@ void CompressingTransport::send(std::span<const Piece> pieces) {
     socket_.send({&piece, 1});
 }
 
+std::optional<wire::CompressionFigures> CompressingTransport::compression_figures() const {
+    return compression_ ? compression_->figures() : socket_.compression_figures();
+}
+
+void CompressingTransport::forget_conversation(std::uint32_t conversation) {
+    compression_ ? compression_->forget(conversation) : socket_.forget_conversation(conversation);
+}
+
 }  // namespace quoin::channel

@@ -19,8 +19,9 @@ public:
     /// `terms` name the peer's product. It does nothing if they have no compression.
     void start(const wire::InitialData& terms, Runtime& runtime);
 
-    /// Null unless it has started.
+    /// Null unless it has started, and again once the socket's own thread has taken that over.
     [[nodiscard]] wire::Compression* compression() const { return compression_.get(); }
+    std::unique_ptr<wire::Compression> release() { return std::move(compression_); }
 
     /// The pieces are whole segments.
     void send(std::span<const Piece> pieces) override;
@@ -30,6 +31,8 @@ public:
     void resume_reading() override { socket_.resume_reading(); }
     void share_memory() override { socket_.share_memory(); }
     void close() override { socket_.close(); }
+    [[nodiscard]] std::optional<wire::CompressionFigures> compression_figures() const override;
+    void forget_conversation(std::uint32_t conversation) override;
 
 private:
     Transport& socket_;

@@ -31,6 +31,10 @@ bool names(const QueueManagerName& asked, const QueueManagerName& actual) {
     return asked.empty() || asked.view().starts_with('*') || asked == actual;
 }
 
+bool is_only_for_quoin(SegmentType type) {
+    return type == SegmentType::administration || type == SegmentType::read_ahead;
+}
+
 }  // namespace
 
 Conversation::Conversation(Outlet& outlet) : outlet_(outlet) {}
@@ -52,6 +56,7 @@ const Conversation::Verb* Conversation::find_verb(SegmentType type) {
         Verb{SegmentType::commit, "MQCMIT", &Conversation::commit},
         Verb{SegmentType::put_one, "MQPUT1", &Conversation::put_one},
         Verb{SegmentType::back_out, "MQBACK", &Conversation::back_out},
+        Verb{SegmentType::read_ahead, "MQGET", &Conversation::read_ahead},
         Verb{SegmentType::xa_start, "xa_start", &Conversation::xa},
         Verb{SegmentType::xa_end, "xa_end", &Conversation::xa},
         Verb{SegmentType::xa_prepare, "xa_prepare", &Conversation::xa},
@@ -98,8 +103,7 @@ Result<void> Conversation::receive(const wire::Segment& segment) {
     }
     if (header.has(flag::first)) {
         verb_ = find_verb(header.type);
-        if (verb_ == nullptr ||
-            (header.type == SegmentType::administration && !outlet_.peer_is_quoin())) {
+        if (verb_ == nullptr || (is_only_for_quoin(header.type) && !outlet_.peer_is_quoin())) {
             return fail(fmt::format("segment type {:#04x} is not supported",
                                     static_cast<unsigned>(header.type)));
         }

@@ -132,6 +132,12 @@ private:
     void log_each_refusal(std::span<const engine::DestinationResult> results) const;
     void deliver(const Outcome<engine::Delivery>& delivery);
 
+    // reading_ahead.cpp
+    void read_ahead(Call& call);
+    /// False if nothing more is to be added.
+    bool add_to_batch(wire::Writer& batch, const Outcome<engine::Delivery>& delivery) const;
+    void send_batch(const wire::Writer& batch);
+
     // subscription_calls.cpp
     void subscribe(Call& call);
     void private_subscribe(Call& call, const wire::PrivateEnvelope& envelope);

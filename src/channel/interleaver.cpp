@@ -57,9 +57,7 @@ void Interleaver::send(std::span<const Piece> pieces) {
     const wire::SegmentHeader header = wire::decode_segment(pieces.front().bytes).value().header;
     if (header.kind == wire::HeaderKind::control ||
         (header.kind == wire::HeaderKind::plain && !ask_for_refill_)) {
-        while (!lanes_.empty()) {
-            take_turn();
-        }
+        flush();
         socket_.send(pieces);
         return;
     }
@@ -82,6 +80,12 @@ void Interleaver::append(Lane& lane, std::span<const Piece> pieces) {
             lane.size += piece.bytes.size();
             waiting_ += piece.bytes.size();
         }
+    }
+}
+
+void Interleaver::flush() {
+    while (!lanes_.empty()) {
+        take_turn();
     }
 }
 

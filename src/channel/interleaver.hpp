@@ -26,6 +26,9 @@ public:
     /// Gives out turns until the socket is full. Call it when the socket has drained.
     void refill();
 
+    /// Gives the socket all that is waiting, at once.
+    void flush();
+
     /// For a socket on which sending is hard work. From now on any long write goes in turns, one
     /// for each `refill`, so that other sockets are served between them. `ask_for_refill` runs if
     /// a turn has not filled the socket, which therefore will not report that it has drained.

@@ -55,10 +55,10 @@ SocketStatus Roster::status_of(SocketLink& link) {
                         .traffic = outlet.traffic(),
                         .started = link.started_,
                         .is_stopping = link.is_stopping_};
-    if (const wire::Compression* compression = link.compressing_.compression()) {
-        status.compression = compression->status();
-        status.traffic.bytes_sent -= compression->saved_in_sending();
-        status.traffic.bytes_received -= compression->saved_in_receiving();
+    if (const auto compression = link.compressing_.compression_figures()) {
+        status.compression = compression->status;
+        status.traffic.bytes_sent -= compression->saved_in_sending;
+        status.traffic.bytes_received -= compression->saved_in_receiving;
     }
     if (status.traffic.calls > 0) {
         status.last_call = std::chrono::floor<WallTime::duration>(

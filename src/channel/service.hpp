@@ -20,6 +20,7 @@
 #include "base/runtime.hpp"
 #include "trust/handshake.hpp"
 #include "wire/administration.hpp"
+#include "wire/compression/methods.hpp"
 
 namespace quoin::engine {
 class QueueManager;
@@ -85,6 +86,12 @@ public:
     /// on may carry the bytes in shared memory.
     virtual void share_memory() { close(); }
 
+    /// These two are for a transport that compresses.
+    [[nodiscard]] virtual std::optional<wire::CompressionFigures> compression_figures() const {
+        return std::nullopt;
+    }
+    virtual void forget_conversation(std::uint32_t /*conversation*/) {}
+
     /// Closes the socket without waiting for the backlog, and then destroys the link.
     virtual void close() = 0;
 };
@@ -108,6 +115,8 @@ public:
     virtual std::string status() = 0;
 };
 
+class MobileLink;
+
 /// The state machine of one socket. Destroy it when the socket ends or fails, though never from
 /// within a call that it made: its applications' units of work are then backed out.
 class Link {
@@ -122,6 +131,9 @@ public:
 
     /// Ends the channel, once any get in progress is answered, so that the client starts TLS anew.
     virtual void end_for_tls_refresh() = 0;
+
+    /// Null unless its terms are agreed, and it has dealt with every byte that it has received.
+    virtual MobileLink* if_ready_to_move() { return nullptr; }
 };
 
 /// What clients that can reconnect by themselves are to do once the queue manager has ended.

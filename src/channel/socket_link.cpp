@@ -67,7 +67,7 @@ void SocketLink::receive(ByteView bytes) {
         const Result<void> handled = segment.and_then(
             [&](const auto& whole) { return whole ? handle(*whole) : Result<void>{}; });
         if (!handled) {
-            end({StatusCode::protocol_error, handled.error().message});
+            on_malformed(handled.error());
         } else if (!closed_ && must_pause()) {
             pause();
         }
@@ -87,6 +87,21 @@ void SocketLink::drained() {
 void SocketLink::end_for_tls_refresh() {
     outlet_.end_soon(
         {StatusCode::tls_refresh, "REFRESH SECURITY TYPE(SSL) ends every TLS channel"});
+}
+
+MobileLink* SocketLink::if_ready_to_move() {
+    const bool is_ready =
+        outlet_.is_agreed() && !closed_ && !paused_ && !scanner_.is_within_segment();
+    return is_ready ? this : nullptr;
+}
+
+std::unique_ptr<wire::Compression> SocketLink::move_out() {
+    send_in_turns();
+    return compressing_.release();
+}
+
+void SocketLink::on_malformed(const Error& error) {
+    end({StatusCode::protocol_error, error.message});
 }
 
 bool SocketLink::must_pause() const {
@@ -186,18 +201,17 @@ Result<void> SocketLink::negotiate(const wire::Segment& segment) {
     if (agreed) {
         password_terms_ = {shown, *offer, outlet_.peer()};
         outlet_.agree(answer, *rules);
-        start_any_compression();
+        compressing_.start(outlet_.terms(), runtime_);
+        if (compressing_.compression() != nullptr) {
+            send_in_turns();
+        }
         watchdog_.set_heartbeat(std::chrono::seconds{answer.heartbeat_seconds});
         conversations_.try_emplace(first_conversation, outlet_);
     }
     return {};
 }
 
-void SocketLink::start_any_compression() {
-    compressing_.start(outlet_.terms(), runtime_);
-    if (compressing_.compression() == nullptr) {
-        return;
-    }
+void SocketLink::send_in_turns() {
     transport_.pace([this] {
         if (!turn_timer_) {
             turn_timer_ = runtime_.at(runtime_.steady_time(), [this] {
@@ -247,9 +261,7 @@ Result<void> SocketLink::act_on_socket(const wire::Segment& segment) {
     }
     if (action->kind == Kind::end) {
         conversations_.erase(action->conversation);
-        if (wire::Compression* compression = compressing_.compression()) {
-            compression->forget(action->conversation);
-        }
+        compressing_.forget_conversation(action->conversation);
         if (segment.header.has(flag::close_channel)) {
             close();
         }
@@ -341,6 +353,8 @@ wire::SegmentHeader SocketLink::control_header() const {
 
 void SocketLink::end(const Ending& ending) {
     outlet_.warn(fmt::format("Ended {}: {}", outlet_.describe(), ending.explanation));
+    // A message that has been got should go as far as the socket will take it.
+    transport_.flush();
     outlet_.send_flow(control_header(), SegmentType::status, flag::error | flag::close_channel,
                       wire::Status{ending.code}, ending.explanation);
     close();

@@ -9,6 +9,7 @@
 #include "channel/compressing_transport.hpp"
 #include "channel/conversation.hpp"
 #include "channel/interleaver.hpp"
+#include "channel/mobile_link.hpp"
 #include "channel/outlet.hpp"
 #include "channel/password_terms.hpp"
 #include "channel/watchdog.hpp"
@@ -18,7 +19,7 @@ namespace quoin::channel {
 /// With more than this unsent, a peer's next calls wait until it has read its replies.
 inline constexpr std::size_t backlog_limit = 256 * 1024;
 
-class SocketLink final : public Link {
+class SocketLink final : public Link, private MobileLink {
 public:
     SocketLink(Environment& environment, Transport& transport, Peer peer);
     ~SocketLink() override;
@@ -29,6 +30,7 @@ public:
     void receive(ByteView bytes) override;
     void drained() override;
     void end_for_tls_refresh() override;
+    MobileLink* if_ready_to_move() override;
 
     /// Logs the cause, tells the peer, and closes.
     void end(const Ending& ending);
@@ -46,9 +48,12 @@ public:
 private:
     friend class Roster;
 
+    std::unique_ptr<wire::Compression> move_out() override;
+    void on_malformed(const Error& error) override;
+
     Result<void> handle(const wire::Segment& segment);
     Result<void> negotiate(const wire::Segment& segment);
-    void start_any_compression();
+    void send_in_turns();
     Result<void> note_user(const wire::Segment& segment);
     Result<void> note_credentials(const wire::Segment& segment);
     Result<void> share_memory();

@@ -37,7 +37,8 @@ Exit codes: 0 the queue manager is ending, 10 an error stopped it, 20 it could n
     }
 
     int run() override {
-        const Result<OpenQueue> queue = open_queue(destination_, queue_, MQOO_INPUT_AS_Q_DEF);
+        const Result<OpenQueue> queue =
+            open_queue(destination_, queue_, MQOO_INPUT_AS_Q_DEF | MQOO_NO_READ_AHEAD);
         if (!queue) {
             return end(queue.error().message, exit_not_run);
         }

@@ -5,6 +5,7 @@
 #include "admin/mqsc.hpp"
 #include "cli/control.hpp"
 #include "cli/subcommands.hpp"
+#include "server/io/thread_count.hpp"
 #include "server/server.hpp"
 #include "server/settings.hpp"
 
@@ -44,6 +45,8 @@ public:
                  "The port for the REST API, metrics and probes: 9443 with --dev. 0 for none", "N"},
                 {"--log-format", &log_format_, "text, or json for one object on each line",
                  "FORMAT"},
+                {"--io-threads", Number{&io_threads_, 0, server::io::most_threads},
+                 "Threads for TCP, TLS and compression: half of the cores from 4, up to 8", "N"},
                 {"--dev", &developer_, "Define the objects of IBM's developer container"},
                 {"--isolated", &isolated_,
                  "Accept every definition, but start no program, listener or outbound connection"},
@@ -100,7 +103,11 @@ private:
                               .address = *address,
                               .default_host = host_,
                               .scripts = std::move(*scripts),
-                              .is_isolated = isolated_};
+                              .is_isolated = isolated_,
+                              .io_threads = settings->io_threads};
+        if (io_threads_) {
+            launch.io_threads = static_cast<std::size_t>(*io_threads_);
+        }
         if (settings->listener && !port_ && !settings->port) {
             launch.address.reset();
             launch.essential_listener = settings->listener;
@@ -138,6 +145,7 @@ private:
     std::string name_;
     std::optional<std::int64_t> port_;
     std::optional<std::int64_t> http_port_;
+    std::optional<std::int64_t> io_threads_;
     std::optional<std::string> log_format_;
     std::string host_ = "127.0.0.1";
     bool developer_ = false;

@@ -69,6 +69,7 @@ private:
                 net::Address::parse(settings->http_address.value_or("localhost"), port).value()};
         }
         launch.log_format = settings->log_format;
+        launch.io_threads = settings->io_threads;
         if (script_) {
             settings->mqsc = *script_;
         }

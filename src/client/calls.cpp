@@ -52,6 +52,7 @@ Verdict open(Channel& channel, void* object, MQLONG options, MQHOBJ* handle) {
         Reply answer = channel.exchange({SegmentType::open}, call, call);
         if (!answer.verdict.failed()) {
             channel.asynchronous_puts().note_open(answer.handle, call);
+            channel.read_ahead().note_open(answer.handle, call);
         }
         return answer;
     });
@@ -69,10 +70,15 @@ Verdict close(Channel& channel, MQHOBJ* handle, MQLONG options) {
     if (handle == nullptr) {
         return refuse(Reason::hobj_error, "the handle is a null pointer");
     }
+    ReadAhead* const ahead = channel.read_ahead().find(*handle);
+    if ((options & MQCO_QUIESCE) != 0 && ahead != nullptr && ahead->quiesce()) {
+        return Verdict::with_warning(Reason::read_ahead_msgs);
+    }
     Reply reply = recovery::close(channel, *handle, options, [&](MQHOBJ object) {
         Reply answer = channel.exchange({SegmentType::close, object}, wire::CloseCall{options});
         if (!answer.verdict.failed()) {
             channel.asynchronous_puts().note_close(object);
+            channel.read_ahead().note_close(object);
         }
         return answer;
     });

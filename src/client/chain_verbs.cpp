@@ -56,9 +56,10 @@ bool add_link(Channel& channel, QUOIN_CALL& call, std::vector<ChainLink>& links)
         return true;
     }
     if (call.Verb == QUOIN_GET) {
-        return PreparedGet::from(channel, call.Hobj, arguments_of(call), &call.DataLength)
-            .map([&](PreparedGet&& get) { links.emplace_back(std::move(get)); })
-            .has_value();
+        return channel.read_ahead().find(call.Hobj) == nullptr &&
+               PreparedGet::from(channel, call.Hobj, arguments_of(call), &call.DataLength)
+                   .map([&](PreparedGet&& get) { links.emplace_back(std::move(get)); })
+                   .has_value();
     }
     if (call.Verb != QUOIN_PUT && call.Verb != QUOIN_PUT1) {
         return false;

@@ -12,6 +12,7 @@
 #include "base/result.hpp"
 #include "client/asynchronous_puts.hpp"
 #include "client/properties/handle_table.hpp"
+#include "client/read_ahead.hpp"
 #include "client/socket.hpp"
 #include "wire/control.hpp"
 #include "wire/pushing.hpp"
@@ -32,6 +33,14 @@ struct Verdict {
         : completion(MQCC_FAILED),
           reason(refusal.value().reason),
           explanation(std::move(refusal.value().explanation)) {}
+
+    /// A success, if the reason is none.
+    static Verdict with_warning(Reason warning) {
+        Verdict verdict;
+        verdict.completion = warning == Reason::none ? MQCC_OK : MQCC_WARNING;
+        verdict.reason = warning;
+        return verdict;
+    }
 
     [[nodiscard]] bool failed() const { return completion == MQCC_FAILED; }
 
@@ -82,6 +91,7 @@ public:
     [[nodiscard]] const wire::InitialData& terms() const { return terms_; }
     [[nodiscard]] Socket& socket() { return socket_; }
     [[nodiscard]] AsynchronousPuts& asynchronous_puts() { return asynchronous_puts_; }
+    [[nodiscard]] ReadAheadHandles& read_ahead() { return read_ahead_; }
     [[nodiscard]] MessageHandleTable& message_handles() { return message_handles_; }
     [[nodiscard]] bool has_ended() const { return unsound_ || socket_.has_ended(); }
 
@@ -247,6 +257,7 @@ private:
     std::vector<wire::Outgoing::Part> with_withheld_;
     MessageHandleTable message_handles_;
     AsynchronousPuts asynchronous_puts_;
+    ReadAheadHandles read_ahead_;
     std::shared_ptr<Reconnector> reconnector_;
     /// Null unless compression was agreed.
     std::shared_ptr<Compressor> compressor_;

@@ -118,6 +118,10 @@ Outcome<Conversation> introduce(Channel& channel, int descriptor, const Attempt&
             channel.socket().set_patience(
                 wire::patience_for(std::chrono::seconds{channel.terms().heartbeat_seconds}));
             channel.asynchronous_puts().note_connection(id);
+            if (!attempt.route.is_local() && attempt.reconnect() == Reconnect::no &&
+                wire::has_shortcuts(channel.terms().product)) {
+                channel.read_ahead().allow();
+            }
             return Conversation{id, attempt.definition, attempt.reconnect()};
         });
 }

@@ -155,6 +155,12 @@ Outcome<PreparedGet> PreparedGet::from(Channel& channel, MQHOBJ handle,
 }
 
 Verdict PreparedGet::make(Channel& channel) {
+    if (ReadAhead* const ahead = channel.read_ahead().find(handle_)) {
+        const auto held = ahead->get(channel, handle_, fields_);
+        if (!held || *held) {
+            return held ? finish(**held) : Verdict{failure_of(held)};
+        }
+    }
     return finish(recovery::get(channel, handle_, fields_, [&](MQHOBJ object) {
         return channel.exchange({SegmentType::get, object}, fields_, fields_,
                                 [&] { return receiver_.place_for(fields_, message_.buffer); });
@@ -180,6 +186,13 @@ Verdict PreparedGet::finish(Reply reply) {
         message_.options.write_back();
     }
     return std::move(reply.verdict);
+}
+
+Verdict PreparedGet::finish(const ReadAhead::Message& message) {
+    fields_ = message.reply;
+    const MutableByteView place = receiver_.place_for(fields_, message_.buffer);
+    copy_bytes(message.bytes.first(place.size()), place);
+    return finish(Reply{Verdict::with_warning(message.warning)});
 }
 
 Verdict put(Channel& channel, MQHOBJ handle, const MessageArguments& message) {

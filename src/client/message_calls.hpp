@@ -65,6 +65,7 @@ private:
         : message_(message), handle_(handle), length_(length), receiver_(std::move(receiver)) {}
 
     Verdict finish(Reply reply);
+    Verdict finish(const ReadAhead::Message& message);
 
     CheckedMessage<MQGMO> message_;
     MQHOBJ handle_;

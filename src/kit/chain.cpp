@@ -33,9 +33,9 @@ struct detail::PendingCalls {
         check(queue);
         has_run = true;
         for (const Call& call : calls) {
-            call.queue ? sequence.put(call.queue->object, call.message,
-                                      put_options(link->put_syncpoint()))
-                       : sequence.commit();
+            call.queue
+                ? sequence.put(call.queue->object, call.message, put_options(link->put_syncpoint()))
+                : sequence.commit();
         }
     }
 

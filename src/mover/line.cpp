@@ -31,8 +31,9 @@ Line::Line(channel::Transport& transport, Runtime& runtime, Listener& listener, 
 
 void Line::agree(const wire::InitialData& terms) {
     segment_limit_ = terms.segment_limit;
-    compression_ = wire::Compression::agreed_in(terms, [this] { return runtime_.steady_time(); });
-    figures_ = compression_ ? compression_->status() : wire::CompressionStatus{};
+    is_agreed_ = true;
+    transport_.start(terms, runtime_);
+    note_compression();
     heartbeat_ = std::chrono::seconds{terms.heartbeat_seconds};
     timer_.cancel();
     if (heartbeat_.count() > 0) {
@@ -45,30 +46,49 @@ void Line::receive(ByteView bytes) {
     heard_ = runtime_.steady_time();
     wire::Compression::Buffer expanded;
     while (!bytes.empty() && stage_ == Stage::open && !is_held_ && !is_paused_) {
-        const std::size_t before = bytes.size();
         const auto segment =
-            wire::next_segment(scanner_, bytes, segment_limit_, compression_.get(), expanded);
-        counts_.bytes_received += static_cast<std::int64_t>(before - bytes.size());
+            wire::next_segment(scanner_, bytes, segment_limit_, transport_.compression(), expanded);
         if (!segment) {
-            listener_.on_trouble(broken_protocol(segment.error().message));
+            on_malformed(segment.error());
         } else if (transport_.backlog() > backlog_limit) {
             listener_.on_trouble(broken_protocol("it does not read the answers that it asks for"));
         } else if (*segment && (*segment)->header.kind != wire::HeaderKind::plain) {
             listener_.on_trouble(broken_protocol("only a client's socket can be shared"));
         } else if (*segment) {
             ++counts_.segments_received;
+            counts_.bytes_received += static_cast<std::int64_t>(
+                wire::header_size(wire::HeaderKind::plain) + (*segment)->payload.size());
             listener_.on_segment(**segment);
         }
     }
-    if (compression_) {
-        figures_ = compression_->status();
-    }
+    note_compression();
     // Most holds end before anything more comes, and so cost no pause.
     if (!bytes.empty() && stage_ == Stage::open) {
         unread_.insert(unread_.end(), bytes.begin(), bytes.end());
         if (!std::exchange(is_paused_, true)) {
             transport_.pause_reading();
         }
+    }
+}
+
+channel::MobileLink* Line::if_ready_to_move() {
+    const bool is_ready =
+        is_agreed_ && stage_ == Stage::open && !is_paused_ && !scanner_.is_within_segment();
+    return is_ready ? this : nullptr;
+}
+
+void Line::on_malformed(const Error& error) {
+    if (stage_ == Stage::open) {
+        listener_.on_trouble(broken_protocol(error.message));
+    }
+}
+
+void Line::note_compression() {
+    if (const std::optional<wire::CompressionFigures> now = transport_.compression_figures()) {
+        figures_ = now->status;
+        counts_.bytes_sent -= now->saved_in_sending - noted_.saved_in_sending;
+        counts_.bytes_received -= now->saved_in_receiving - noted_.saved_in_receiving;
+        noted_ = *now;
     }
 }
 
@@ -118,12 +138,10 @@ void Line::flush() {
 
 void Line::flush(std::size_t size) {
     if (const ByteView segments = output_.view().first(size); stage_ == Stage::open && size > 0) {
-        if (compression_) {
-            write(compression_->compress(std::array{channel::Piece{segments}}));
-            figures_ = compression_->status();
-        } else {
-            write(segments);
-        }
+        counts_.bytes_sent += std::ssize(segments);
+        spoke_ = runtime_.steady_time();
+        transport_.send(std::array{channel::Piece{segments}});
+        note_compression();
     }
     output_.restart(wire::native_order);
     last_piece_.reset();
@@ -148,12 +166,6 @@ void Line::ask_for_confirmation(std::uint64_t batch) {
     output_.raw(payload);
     kept_piece_.clear();
     flush();
-}
-
-void Line::write(ByteView segments) {
-    counts_.bytes_sent += std::ssize(segments);
-    spoke_ = runtime_.steady_time();
-    transport_.send(std::array{channel::Piece{segments}});
 }
 
 /// Each end speaks at least once in an interval, so that even a receiver which is waiting to try a

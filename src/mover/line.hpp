@@ -8,10 +8,10 @@
 #include <memory>
 #include <optional>
 
-#include "channel/service.hpp"
+#include "channel/compressing_transport.hpp"
+#include "channel/mobile_link.hpp"
 #include "mover/status.hpp"
 #include "mover/surroundings.hpp"
-#include "wire/compression/compression.hpp"
 #include "wire/transfer.hpp"
 
 namespace quoin::mover {
@@ -20,7 +20,7 @@ namespace quoin::mover {
 inline constexpr std::chrono::seconds greeting_limit{30};
 inline constexpr std::chrono::seconds parting_limit{10};
 
-class Line {
+class Line final : private channel::MobileLink {
 public:
     class Listener {
     public:
@@ -38,6 +38,7 @@ public:
     void agree(const wire::InitialData& terms);
 
     void receive(ByteView bytes);
+    channel::MobileLink* if_ready_to_move();
 
     /// Between these two the listener hears no segment. Heartbeats still go out.
     void hold() { is_held_ = true; }
@@ -70,6 +71,9 @@ public:
     [[nodiscard]] bool is_full() const;
     [[nodiscard]] bool is_congested() const { return transport_.backlog() > 0; }
 
+    /// Brings the status up to date. An I/O thread compresses some time after the `flush`.
+    void note_compression();
+
     [[nodiscard]] SteadyTime last_heard() const { return heard_; }
 
     /// Sends and heeds no more, and leaves it to the partner to close, within a limit. To close
@@ -80,21 +84,23 @@ public:
 private:
     enum class Stage : std::uint8_t { open, parting, closed };
 
+    std::unique_ptr<wire::Compression> move_out() override { return transport_.release(); }
+    void on_malformed(const Error& error) override;
+
     /// One segment, of `fields_` and then `data`.
     void gather(wire::SegmentHeader header, ByteView data);
-    void write(ByteView segments);
     /// Sends so many bytes of `output_`, and drops the rest.
     void flush(std::size_t size);
     void resume();
     void watch();
 
-    channel::Transport& transport_;
+    channel::CompressingTransport transport_;
     Runtime& runtime_;
     Listener& listener_;
     Counts& counts_;
     wire::CompressionStatus& figures_;
-    /// Null unless compression was agreed.
-    std::unique_ptr<wire::Compression> compression_;
+    /// What `counts_` has allowed for.
+    wire::CompressionFigures noted_;
     wire::SegmentScanner scanner_;
     wire::Writer fields_;
     wire::Writer output_;
@@ -110,6 +116,7 @@ private:
     Timer timer_{runtime_};
     Lifeline lifeline_;
     Stage stage_ = Stage::open;
+    bool is_agreed_ = false;
     bool is_held_ = false;
     bool is_paused_ = false;
 };

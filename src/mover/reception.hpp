@@ -17,6 +17,7 @@ public:
     void receive(ByteView bytes) override;
     void drained() override { link_->drained(); }
     void end_for_tls_refresh() override { link_->end_for_tls_refresh(); }
+    channel::MobileLink* if_ready_to_move() override { return link_->if_ready_to_move(); }
 
 private:
     /// Until it is known who is calling.

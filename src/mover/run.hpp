@@ -50,6 +50,7 @@ public:
     void receive(ByteView bytes) override { line_.receive(bytes); }
     void drained() override;
     void end_for_tls_refresh() override;
+    channel::MobileLink* if_ready_to_move() override { return line_.if_ready_to_move(); }
 
     /// A phase is kept when the next begins, since it is still in the middle of a call.
     template <typename Next, typename... Arguments>

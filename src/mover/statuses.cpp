@@ -83,7 +83,8 @@ std::vector<Status> Switchboard::statuses() const {
             continue;
         }
         const std::vector<Run*> runs = runs_of(name);
-        for (const Run* run : runs) {
+        for (Run* run : runs) {
+            run->line().note_compression();
             Status& status = found.emplace_back(run->status());
             if (run->is_winding_down()) {
                 status.state = State::stopping;

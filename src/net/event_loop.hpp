@@ -3,7 +3,8 @@
 // It uses epoll directly because Asio spends a third system call on each request: a read that finds
 // nothing, or else an epoll_ctl.
 //
-// The server owns it, and it outlives all that uses it. Only the thread that runs it may call it.
+// The server owns it, and it outlives all that uses it. Only the thread that runs it may call it,
+// but for `post`.
 #pragma once
 
 #include <sys/epoll.h>
@@ -57,6 +58,9 @@ public:
     TimerId at(SteadyTime deadline, Job job) override;
     void cancel(TimerId timer) override;
     void offload(Lane lane, Job work, Job done) override;
+
+    /// For any thread. The jobs of each run in the order in which it posted them.
+    void post(Job job) { workers_.post(std::move(job)); }
 
     Result<void> watch(int descriptor, Watcher& watcher, std::uint32_t events);
     void change(int descriptor, Watcher& watcher, std::uint32_t events);

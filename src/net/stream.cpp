@@ -47,6 +47,11 @@ void Stream::resume_reading() {
     update_interest();
 }
 
+Descriptor Stream::release() {
+    loop_.forget(socket_.get(), *this);
+    return std::move(socket_);
+}
+
 void Stream::close() {
     backlog_.clear();
     backlog_bytes_ = 0;
@@ -116,7 +121,9 @@ void Stream::send_backlog() {
 /// One read in each turn, so that a fast sender cannot starve the others. If more is waiting, epoll
 /// says so again.
 void Stream::receive() {
-    const MutableByteView buffer = loop_.receive_buffer();
+    // A long message goes into new memory, whose first touch can be slow. Others wait that long.
+    constexpr std::size_t most_in_a_turn = 64 * 1024;
+    const MutableByteView buffer = loop_.receive_buffer().first(most_in_a_turn);
     const ssize_t size = recv(socket_.get(), buffer.data(), buffer.size(), 0);
     if (size > 0) {
         handler_.on_bytes(buffer.first(static_cast<std::size_t>(size)));

@@ -79,6 +79,9 @@ public:
     /// For a Unix socket whose peer has asked, and waits. From then on bytes go through a passage.
     void share_memory();
 
+    /// Gives up a plain socket that has no backlog. Nothing more is heard of it, or may be asked.
+    Descriptor release();
+
     /// Drops the backlog and ends the connection. `on_closed` follows in the loop's next turn.
     void close();
 

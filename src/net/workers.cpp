@@ -96,7 +96,9 @@ void Workers::stop() {
         }
         worker.tasks.clear();
     }
-    finished_.clear();
+    std::vector<Task> dropped;
+    const std::scoped_lock lock{finished_mutex_};
+    dropped.swap(finished_);
 }
 
 }  // namespace quoin::net

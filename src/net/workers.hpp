@@ -26,6 +26,9 @@ public:
 
     void submit(Lane lane, Job work, Job done);
 
+    /// Any thread may have a job collected, as if it were the `done` of some work.
+    void post(Job job) { hand_back({nullptr, std::move(job)}); }
+
     /// Runs the `done` of all work that has finished.
     void collect();
 

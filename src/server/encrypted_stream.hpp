@@ -1,5 +1,5 @@
 // A stream after its TLS handshake. A long reply is encrypted only as fast as the socket takes it,
-// so it neither holds the thread nor lies in memory twice. Engine thread only.
+// so it neither holds the thread nor lies in memory twice. Only for its stream's thread.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@ namespace quoin::server {
 
 class EncryptedStream {
 public:
-    /// All streams work in these, so that an idle one holds none.
+    /// A thread's streams work in these, so that an idle one holds none.
     struct Buffers {
         Bytes decrypted;
         /// Small pieces are gathered here, to share a record.
@@ -33,6 +33,9 @@ public:
     void send(std::span<const channel::Piece> pieces);
     [[nodiscard]] std::size_t backlog() const { return waiting_bytes_ + stream_.backlog(); }
     void close();
+
+    /// For a stream with no backlog, which is to go on elsewhere.
+    tls::Session release() { return std::move(session_); }
 
     /// Sends more, once the stream has drained.
     void send_waiting();

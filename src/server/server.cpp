@@ -14,6 +14,7 @@
 #include "installation/locations.hpp"
 #include "net/signals.hpp"
 #include "server/administrator.hpp"
+#include "server/io/thread_count.hpp"
 #include "server/log.hpp"
 #include "server/parts.hpp"
 #include "server/web/port.hpp"
@@ -136,7 +137,8 @@ void Server::make_channels() {
     message_channels.emplace(queue_manager(), loop, throttled_log, dialer, *service);
     // A requester that reached an isolated queue manager would take messages away from it.
     sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_, &*tls,
-                    launch.is_isolated ? nullptr : &*message_channels);
+                    launch.is_isolated ? nullptr : &*message_channels,
+                    launch.io_threads.value_or(0));
 }
 
 void Server::open_for_applications() {
@@ -294,6 +296,11 @@ Result<void> serve(Launch launch) {
     // If it were ignored, a service would end unnoticed.
     signal(SIGCHLD, SIG_DFL);
 
+    const Result<std::size_t> io_threads = io::thread_count(launch.io_threads);
+    if (!io_threads) {
+        return failure_of(io_threads);
+    }
+    launch.io_threads = *io_threads;
     const auto loop = net::EventLoop::create();
     if (!loop) {
         return failure_of(loop);

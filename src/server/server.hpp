@@ -56,6 +56,8 @@ struct Launch {
     LogDestination log = LogDestination::standard_output;
     LogFormat log_format = LogFormat::text;
     std::optional<WebLaunch> web;
+    /// For TCP sockets. Unless it is set, the environment or the number of cores decides.
+    std::optional<std::size_t> io_threads;
     /// Runs once applications can connect.
     Job ready = [] {};
 };

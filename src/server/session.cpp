@@ -55,12 +55,15 @@ void Session::start_handshake(tls::Role role) {
 void Session::end_if_encrypted() {
     if (handshaker_) {
         handshaker_->give_up("REFRESH SECURITY TYPE(SSL) came in the middle of it");
-    } else if (encrypted_ && link_) {
+    } else if (peer_.tls && link_) {
         link_->end_for_tls_refresh();
     }
 }
 
 std::size_t Session::backlog() const {
+    if (moved_) {
+        return moved_->backlog();
+    }
     return encrypted_ ? encrypted_->backlog() : stream_.backlog();
 }
 
@@ -74,22 +77,40 @@ void Session::on_bytes(ByteView bytes) {
     }
     if (handshaker_) {
         handshaker_->receive(bytes);
-    } else if (encrypted_) {
-        decrypt(bytes);
-    } else {
-        link_->receive(bytes);
+        return;
     }
+    encrypted_ ? decrypt(bytes) : link_->receive(bytes);
+    if (!moved_ && peer_.kind == channel::Peer::Kind::tcp && !surroundings_.threads.is_empty()) {
+        move_if_ready();
+    }
+}
+
+void Session::move_if_ready() {
+    mobile_link_ = stream_.is_open() && backlog() == 0 ? link_->if_ready_to_move() : nullptr;
+    io::Thread* const thread = mobile_link_ != nullptr ? surroundings_.threads.choose() : nullptr;
+    if (thread == nullptr) {
+        return;
+    }
+    io::Cargo cargo{stream_.release(), std::nullopt, mobile_link_->move_out()};
+    if (encrypted_) {
+        cargo.encryption = std::exchange(encrypted_, nullptr)->release();
+    }
+    moved_ = std::make_unique<io::MovedSocket>(surroundings_.loop, *thread, std::move(cargo),
+                                               static_cast<io::MovedSocket::Handler&>(*this));
 }
 
 void Session::decrypt(ByteView bytes) {
     if (const Outcome<void> received = encrypted_->receive(bytes, *link_); !received) {
         if (!received.error().explanation.empty()) {
-            surroundings_.diagnostics.warning(
-                fmt::format("Ended connection {} {}: {}", was_accepted_ ? "from" : "to",
-                            peer_.address, received.error().explanation));
+            on_trouble(received.error().explanation);
         }
         close();
     }
+}
+
+void Session::on_trouble(std::string_view cause) {
+    surroundings_.diagnostics.warning(fmt::format(
+        "Ended connection {} {}: {}", was_accepted_ ? "from" : "to", peer_.address, cause));
 }
 
 void Session::on_drained() {
@@ -135,7 +156,29 @@ void Session::on_failed(const Refusal& refusal) {
 }
 
 void Session::send(std::span<const channel::Piece> pieces) {
-    encrypted_ ? encrypted_->send(pieces) : stream_.send(pieces);
+    if (moved_) {
+        moved_->send(pieces);
+    } else {
+        encrypted_ ? encrypted_->send(pieces) : stream_.send(pieces);
+    }
+}
+
+void Session::close() {
+    if (moved_) {
+        moved_->close();
+    } else {
+        encrypted_ ? encrypted_->close() : stream_.close();
+    }
+}
+
+std::optional<wire::CompressionFigures> Session::compression_figures() const {
+    return moved_ ? moved_->compression_figures() : std::nullopt;
+}
+
+void Session::forget_conversation(std::uint32_t conversation) {
+    if (moved_) {
+        moved_->forget_conversation(conversation);
+    }
 }
 
 }  // namespace quoin::server

@@ -1,15 +1,18 @@
 // One socket, joined to its channel link. If the first byte on an accepted TCP socket begins a TLS
-// handshake, the link is made afresh when that is over. Engine thread only.
+// handshake, the link is made afresh when that is over. Once the link has agreed its terms, a TCP
+// socket moves to an I/O thread, if there are any. Engine thread only.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "channel/mobile_link.hpp"
 #include "channel/service.hpp"
 #include "net/stream.hpp"
 #include "server/encrypted_stream.hpp"
 #include "server/handshaker.hpp"
+#include "server/io/moved_socket.hpp"
 
 namespace quoin::mover {
 class Service;
@@ -19,7 +22,7 @@ namespace quoin::server {
 
 class TlsService;
 
-class Session final : private net::Stream::Handler,
+class Session final : private io::MovedSocket::Handler,
                       private Handshaker::Handler,
                       private channel::Transport {
 public:
@@ -31,6 +34,7 @@ public:
         /// Without it, no other queue manager is served.
         mover::Service* message_channels;
         TlsService* tls;
+        io::Threads& threads;
         /// Destroys a session whose socket has ended.
         Callback<const Session*> remove;
         bool is_receiving = true;
@@ -59,34 +63,44 @@ public:
 
     void end_if_encrypted();
 
-    [[nodiscard]] std::size_t backlog() const override;
+    /// Whether any of what it has sent may not have reached the kernel.
+    bool has_unsent() { return moved_ ? moved_->may_have_unsent() : backlog() > 0; }
 
 private:
     void on_bytes(ByteView bytes) override;
     void on_drained() override;
     void on_closed() override;
+    void on_malformed(const Error& error) override { mobile_link_->on_malformed(error); }
+    void on_trouble(std::string_view cause) override;
 
     HandshakePlan plan_for(std::string_view requested_name) override;
     void on_secured(tls::Session session, ByteView unread) override;
     void on_failed(const Refusal& refusal) override;
 
     void send(std::span<const channel::Piece> pieces) override;
-    void pause_reading() override { stream_.pause_reading(); }
-    void resume_reading() override { stream_.resume_reading(); }
+    [[nodiscard]] std::size_t backlog() const override;
+    void pause_reading() override { moved_ ? moved_->pause_reading() : stream_.pause_reading(); }
+    void resume_reading() override { moved_ ? moved_->resume_reading() : stream_.resume_reading(); }
     void share_memory() override { stream_.share_memory(); }
-    void close() override { encrypted_ ? encrypted_->close() : stream_.close(); }
+    void close() override;
+    [[nodiscard]] std::optional<wire::CompressionFigures> compression_figures() const override;
+    void forget_conversation(std::uint32_t conversation) override;
 
     void make_link();
     void start_handshake(tls::Role role);
     void decrypt(ByteView bytes);
+    void move_if_ready();
 
     Surroundings& surroundings_;
     channel::Peer peer_;
     net::Stream stream_;
-    /// At most one of these two is set, and there is no link beside a handshaker.
+    /// At most one of these three is set, and there is no link beside a handshaker.
     std::unique_ptr<Handshaker> handshaker_;
     std::unique_ptr<EncryptedStream> encrypted_;
+    std::unique_ptr<io::MovedSocket> moved_;
     std::unique_ptr<channel::Link> link_;
+    /// The link, once the socket has moved.
+    channel::MobileLink* mobile_link_ = nullptr;
     bool may_start_tls_ = false;
     bool was_accepted_ = false;
 

@@ -10,6 +10,7 @@
 #include "base/text_decoder.hpp"
 #include "net/address.hpp"
 #include "server/files.hpp"
+#include "server/io/thread_count.hpp"
 
 namespace quoin::server {
 namespace {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view file_name = "settings";
 constexpr std::string_view all_names =
-    "port, listener, mqsc, http-port, http-address and log-format";
+    "port, listener, mqsc, http-port, http-address, log-format and io-threads";
 
 Result<void> apply_line(absl::string_view line, Settings& settings) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(line, absl::MaxSplits('=', 1));
@@ -35,6 +36,9 @@ Result<void> apply_line(absl::string_view line, Settings& settings) {
             [&](const net::Address&) { settings.http_address = value; });
     } else if (name == "log-format") {
         return log_format_named(value).map([&](LogFormat format) { settings.log_format = format; });
+    } else if (name == "io-threads") {
+        return io::parse_thread_count(value).map(
+            [&](std::size_t count) { settings.io_threads = count; });
     } else if (name == "listener") {
         if (!is_valid_name(value)) {
             return fail(fmt::format("'{}' is not the name of a listener", value));

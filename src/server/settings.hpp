@@ -28,6 +28,7 @@ struct Settings {
     /// The address on which that port is opened.
     std::optional<std::string> http_address;
     LogFormat log_format = LogFormat::text;
+    std::optional<std::size_t> io_threads;
 };
 
 Result<Settings> parse_settings(std::string_view text);

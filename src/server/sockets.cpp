@@ -34,11 +34,20 @@ std::string name_of(uid_t user) {
 }  // namespace
 
 Sockets::Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
-                 std::size_t descriptor_limit, TlsService* tls, mover::Service* message_channels)
-    : surroundings_{loop,    diagnostics,
-                    service, message_channels,
-                    tls,     [this](const Session* session) { sessions_.erase(session); }},
-      limit_(std::min(max_sockets, less_reserve(descriptor_limit, kept_for_files))) {}
+                 std::size_t descriptor_limit, TlsService* tls, mover::Service* message_channels,
+                 std::size_t io_threads)
+    : threads_(io_threads),
+      surroundings_{loop,
+                    diagnostics,
+                    service,
+                    message_channels,
+                    tls,
+                    threads_,
+                    [this](const Session* session) { sessions_.erase(session); }},
+      limit_(
+          std::min(max_sockets,
+                   less_reserve(descriptor_limit,
+                                kept_for_files + (io_threads * io::Threads::descriptors_each)))) {}
 
 Sockets::~Sockets() = default;
 
@@ -62,8 +71,9 @@ void Sockets::stop_receiving() {
 }
 
 bool Sockets::has_backlog() const {
-    return std::ranges::any_of(sessions_,
-                               [](const auto& entry) { return entry.second->backlog() > 0; });
+    // Every one is asked, since those that have moved answer only the next time.
+    return std::ranges::count_if(sessions_,
+                                 [](const auto& entry) { return entry.second->has_unsent(); }) > 0;
 }
 
 void Sockets::end_encrypted() {

@@ -27,7 +27,7 @@ public:
     /// Without `tls`, only plain peers are understood, and without `message_channels` only clients.
     Sockets(net::EventLoop& loop, Diagnostics& diagnostics, channel::Service& service,
             std::size_t descriptor_limit, TlsService* tls = nullptr,
-            mover::Service* message_channels = nullptr);
+            mover::Service* message_channels = nullptr, std::size_t io_threads = 0);
     ~Sockets();
 
     Sockets(const Sockets&) = delete;
@@ -58,6 +58,7 @@ private:
     void keep(std::unique_ptr<Session> session);
     Result<channel::Peer> identify(const net::Descriptor& socket, channel::Peer::Kind kind);
 
+    io::Threads threads_;
     Session::Surroundings surroundings_;
     std::size_t limit_;
     /// Looking a name up can block, so it is done once for each of the few who may enter the

@@ -29,7 +29,7 @@ constexpr bool is_quoin(const Product& product) {
     return product.view().starts_with("QUON");
 }
 
-/// Whether it knows chains of calls, and shared memory.
+/// Whether it knows chains of calls, batches of gets and shared memory.
 constexpr bool has_shortcuts(const Product& product) {
     return is_quoin(product) && product.view() >= "QUON00010001";
 }

@@ -81,6 +81,7 @@ enum class SegmentType : std::uint8_t {
     administration = 0xC1,
     begin = 0xC2,
     check_consumer = 0xC3,
+    read_ahead = 0xC4,
     explanation = 0xE1,
     share_memory = 0xE2,
 };

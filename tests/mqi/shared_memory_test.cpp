@@ -44,8 +44,8 @@ TEST_P(SharedMemory, IsOnlyForALocalConnectionThatIsNotIsolated) {
 TEST_P(SharedMemory, IsNotLeftToAChildThatAConsumerForks) {
     static bool is_child_free = false;
     MQCBD callback{MQCBD_DEFAULT};
-    callback.CallbackFunction = reinterpret_cast<MQPTR>(
-        +[](MQHCONN connection, MQMD*, MQGMO*, MQBYTE*, MQCBC* context) {
+    callback.CallbackFunction =
+        reinterpret_cast<MQPTR>(+[](MQHCONN connection, MQMD*, MQGMO*, MQBYTE*, MQCBC* context) {
             if (context->CallType == MQCBCT_MSG_REMOVED) {
                 is_child_free = holds_in_a_child([] { return passages_mapped() == 0; });
                 MQCTLO options{MQCTLO_DEFAULT};

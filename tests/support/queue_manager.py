@@ -1,9 +1,11 @@
 """A private queue manager: `quoin serve` with its own data folder and a free loopback port."""
 
 import contextlib
+import os
 import re
 import signal
 import subprocess
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,12 @@ from support.waiting import PATIENCE_SECONDS, wait_until
 
 READY = "Started queue manager"
 OPEN_TO_ALL = Path(__file__).with_name("open_to_all.mqsc")
+
+
+def io_threads_for_test() -> str:
+    """Half of the tests, by their names, have I/O threads. QUOIN_IO_THREADS decides for all."""
+    name = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+    return os.environ.get("QUOIN_IO_THREADS", "2" if zlib.crc32(name.encode()) % 2 else "0")
 
 
 class QueueManager:
@@ -37,7 +45,7 @@ class QueueManager:
         self.data = data
         self.name = name
         self.arguments = list(arguments)
-        self.environment = dict(environment or {})
+        self.environment = {"QUOIN_IO_THREADS": io_threads_for_test(), **(environment or {})}
         self.wrapper = list(wrapper)
         self.open_to_all = "--isolated" not in arguments if open_to_all is None else open_to_all
         self.port: int | None = 0  # None leaves --port out.
@@ -203,7 +211,12 @@ class QueueManager:
         )
 
     def descriptor_count(self) -> int:
-        return len(list(Path(f"/proc/{self.pid}/fd").iterdir()))
+        """Leaves out those of event loops, which come with each I/O thread."""
+        count = 0
+        for descriptor in Path(f"/proc/{self.pid}/fd").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                count += not os.readlink(descriptor).startswith("anon_inode:")
+        return count
 
     def _memory(self, field: str) -> int:
         kibibytes = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())

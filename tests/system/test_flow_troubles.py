@@ -41,7 +41,11 @@ def test_a_call_is_not_repeated_while_the_flow_is_held_up(flows, app, status, fu
     alarm = f"instances: 3\non_error: [{{call: '{url}/alarm'}}]"
 
     def answer(call):
-        return (status if call.target.startswith("/pay") else 200), {"Content-Type": "text/plain"}, b"paid"
+        return (
+            (status if call.target.startswith("/pay") else 200),
+            {"Content-Type": "text/plain"},
+            b"paid",
+        )
 
     with back_end(port, answer) as calls:
         runner = flows.run(flow_of(f"call: '{url}/pay?at=${{time}}'", "put: OUT", more=alarm))
@@ -82,8 +86,9 @@ def test_no_new_message_is_taken_after_a_stop(flows, app):
         runner = flows.run(flow_of(f"call: http://127.0.0.1:{port}/pay", "put: OUT"))
         app.put("IN", "first")
         app.put("IN", "second")
+        assert app.get("OUT").text == "paid"
         assert runner.wait_for_exit() == 0
-    assert [app.get(queue).text for queue in ("OUT", "IN")] == ["paid", "second"]
+    assert app.get("IN").text == "second"
 
 
 @pytest.mark.parametrize(

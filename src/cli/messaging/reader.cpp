@@ -75,7 +75,8 @@ Result<MessageReader> Choice::open(const Session& session, Reading reading, MQLO
                                    MQLONG wait) const {
     const bool browses = reading == Reading::browse;
     options |= MQGMO_PROPERTIES_FORCE_MQRFH2 | (browses ? MQGMO_BROWSE_NEXT : MQGMO_SYNCPOINT);
-    return open_queue(session, queue, browses ? MQOO_BROWSE : MQOO_INPUT_AS_Q_DEF, selector)
+    return open_queue(session, queue,
+                      browses ? MQOO_BROWSE : MQOO_INPUT_AS_Q_DEF | MQOO_NO_READ_AHEAD, selector)
         .map([&](OpenObject opened) {
             return MessageReader{std::move(opened), options, wait, wanted};
         });

@@ -54,8 +54,9 @@ private:
 /// For any thread.
 class Recollections {
 public:
-    /// One instance's use of what is known of a message. The queue manager hands a message out again
-    /// as soon as a connection breaks, so the next instance waits here until the first has done.
+    /// One instance's use of what is known of a message. The queue manager hands a message out
+    /// again as soon as a connection breaks, so the next instance waits here until the first has
+    /// done.
     class Loan {
     public:
         /// The occasion outlives it.

@@ -51,8 +51,13 @@ public:
     void forget(std::uint32_t conversation);
 
     [[nodiscard]] CompressionStatus status() const;
-    [[nodiscard]] std::int64_t saved_in_sending() const { return saved_in_sending_; }
-    [[nodiscard]] std::int64_t saved_in_receiving() const { return saved_in_receiving_; }
+    [[nodiscard]] CompressionFigures figures() const {
+        return {status(), saved_in_sending_, saved_in_receiving_};
+    }
+    [[nodiscard]] std::size_t segment_limit() const { return segment_limit_; }
+
+    /// For one that has moved to another thread.
+    void use_clock(Clock clock) { clock_ = std::move(clock); }
 
 private:
     enum class Direction : std::uint8_t { out, in };

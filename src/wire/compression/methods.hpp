@@ -31,4 +31,10 @@ struct CompressionStatus {
     Pair time{-1, -1};
 };
 
+struct CompressionFigures {
+    CompressionStatus status;
+    std::int64_t saved_in_sending = 0;
+    std::int64_t saved_in_receiving = 0;
+};
+
 }  // namespace quoin::wire
