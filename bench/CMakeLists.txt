@@ -24,6 +24,16 @@ target_link_libraries(bench_mqi_spread PRIVATE bench_mqi)
 add_executable(bench_mqi_opens drivers/mqi_opens.cpp)
 target_link_libraries(bench_mqi_opens PRIVATE bench_mqi)
 
+add_executable(bench_mqi_scale drivers/mqi_scale.cpp)
+target_link_libraries(bench_mqi_scale PRIVATE bench_mqi)
+
+add_executable(bench_mqi_probe drivers/mqi_probe.cpp)
+target_link_libraries(bench_mqi_probe PRIVATE bench_mqi)
+
+add_library(bench_slow_sync MODULE drivers/slow_sync.cpp)
+set_target_properties(bench_slow_sync PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
 add_executable(bench_delaying_relay drivers/delaying_relay.cpp)
 target_link_libraries(bench_delaying_relay PRIVATE bench_workload)
 

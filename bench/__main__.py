@@ -16,9 +16,12 @@ from .chart import chart
 from .clustered import show_cluster
 from .counters import Disk
 from .disk_use import show_disk_use
+from .neighbours import show_neighbours
 from .peers import JMS_PEERS, PEERS, jms
 from .prediction import show_prediction
 from .round_trips import JIT_REQUESTERS, Results, Schedule, Workload, compare, warm_up_compilers
+from .scale import DIMENSIONS, show_scale
+from .soak import show_soak
 from .streaming import show_streaming
 from .targets import Target
 
@@ -107,12 +110,29 @@ def parse_arguments() -> argparse.Namespace:
         metavar="ROUNDS",
         help="instead, compare the estimates of `quoin size` with real flows, ROUNDS (7) times",
     )
+    add(
+        "--scale",
+        nargs="*",
+        choices=DIMENSIONS,
+        metavar="KIND",
+        help=f"instead, measure at one size and at ten times it: {', '.join(DIMENSIONS)}",
+    )
+    add("--shrink", type=count_up_to(10**6), default=1, metavar="N", help="divides those sizes")
+    add("--neighbours", action="store_true", help="instead, time a probe beside heavy work")
+    add(
+        "--soak",
+        nargs="?",
+        type=positive,
+        const=20,
+        metavar="MINUTES",
+        help="instead, watch memory, descriptors and disk under a mixed load for MINUTES (20)",
+    )
     # Left to argparse, a bare --peers would take a workload for its names.
     every_peer = f"--peers={','.join(PEERS)}"
     words = [every_peer if word == "--peers" else word for word in sys.argv[1:]]
     arguments = parser.parse_args(words)
     arguments.part = arguments.part or (["single"] if arguments.workloads else list(PARTS))
-    is_single = "single" in arguments.part and not (arguments.disk_use or arguments.sizing)
+    is_single = "single" in arguments.part and chosen_work(arguments) is show_parts
     if (arguments.peers or arguments.chart) and not is_single:
         parser.error("--peers and --chart need the single part")
     return arguments
@@ -185,6 +205,24 @@ def show_parts(trees: Trees, folder: Path, arguments: argparse.Namespace) -> Non
             show(trees, folder, arguments)
 
 
+def chosen_work(arguments: argparse.Namespace) -> Callable[[Trees, Path, argparse.Namespace], None]:
+    if arguments.disk_use:
+        return lambda trees, folder, given: show_disk_use(trees, folder, given.disk_use)
+    if arguments.sizing:
+        return lambda trees, folder, given: show_prediction(trees, folder, given.sizing)
+    if arguments.scale is not None:
+        return lambda trees, folder, given: show_scale(
+            trees, folder, given.scale or list(DIMENSIONS), given.shrink, given.seconds
+        )
+    if arguments.neighbours:
+        return lambda trees, folder, given: show_neighbours(
+            trees, folder, given.runs, given.seconds
+        )
+    if arguments.soak:
+        return lambda trees, folder, given: show_soak(trees, folder, given.soak)
+    return show_parts
+
+
 def main() -> None:
     arguments = parse_arguments()
     trees = Trees(Path(os.environ["QUOIN_PREFIX"]), Path(os.environ["QUOIN_BUILD"]))
@@ -194,12 +232,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(
             prefix="bench-", dir=arguments.data or trees.build
         ) as name:
-            if arguments.disk_use:
-                show_disk_use(trees, Path(name).resolve(), arguments.disk_use)
-            elif arguments.sizing:
-                show_prediction(trees, Path(name).resolve(), arguments.sizing)
-            else:
-                show_parts(trees, Path(name).resolve(), arguments)
+            chosen_work(arguments)(trees, Path(name).resolve(), arguments)
     except (BenchError, OSError) as error:
         sys.exit(f"bench: {error}")
     except KeyboardInterrupt:

@@ -67,7 +67,7 @@ def serving(
         while not is_ready():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise BenchError(f"{command[0]} did not start:\n{log.read_text()[-4000:]}")
-            time.sleep(0.05)
+            time.sleep(0.005)
         yield process.pid
     finally:
         process.terminate()

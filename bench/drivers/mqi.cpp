@@ -21,6 +21,12 @@ struct Status {
     }
 };
 
+MQCHARV text_argument(std::string_view text) {
+    return {.VSPtr = const_cast<char*>(text.data()),
+            .VSLength = static_cast<MQLONG>(text.size()),
+            .VSCCSID = MQCCSI_APPL};
+}
+
 }  // namespace
 
 MqiConnection::MqiConnection(std::string_view queue_manager, bool persistent)
@@ -28,8 +34,10 @@ MqiConnection::MqiConnection(std::string_view queue_manager, bool persistent)
     MQCHAR48 name;
     set_name(name, queue_manager);
     Status status;
-    MQCONN(name, &handle_, &status.completion, &status.reason);
-    status.check("MQCONN");
+    MQCNO options = {MQCNO_DEFAULT};
+    options.Options = MQCNO_HANDLE_SHARE_BLOCK;
+    MQCONNX(name, &options, &handle_, &status.completion, &status.reason);
+    status.check("MQCONNX");
 }
 
 MqiConnection::~MqiConnection() {
@@ -41,6 +49,36 @@ MqiConnection::~MqiConnection() {
 MQHOBJ MqiConnection::open(std::string_view queue, MQLONG options) const {
     MQOD object = {MQOD_DEFAULT};
     set_name(object.ObjectName, queue);
+    return open(object, options);
+}
+
+MQHOBJ MqiConnection::open_topic(std::string_view topic) const {
+    MQOD object = {MQOD_DEFAULT};
+    object.Version = MQOD_VERSION_4;
+    object.ObjectType = MQOT_TOPIC;
+    object.ObjectString = text_argument(topic);
+    return open(object, MQOO_OUTPUT);
+}
+
+MQHOBJ MqiConnection::subscribe(std::string_view topic) const {
+    MQSD wanted = {MQSD_DEFAULT};
+    wanted.Options = MQSO_CREATE | MQSO_MANAGED | MQSO_NON_DURABLE;
+    wanted.ObjectString = text_argument(topic);
+    MQHOBJ queue = MQHO_NONE;
+    MQHOBJ subscription = MQHO_NONE;
+    Status status;
+    MQSUB(handle_, &wanted, &queue, &subscription, &status.completion, &status.reason);
+    status.check("MQSUB");
+    return queue;
+}
+
+void MqiConnection::close(MQHOBJ queue) const {
+    Status status;
+    MQCLOSE(handle_, &queue, MQCO_NONE, &status.completion, &status.reason);
+    status.check("MQCLOSE");
+}
+
+MQHOBJ MqiConnection::open(MQOD& object, MQLONG options) const {
     MQHOBJ opened = MQHO_UNUSABLE_HOBJ;
     Status status;
     MQOPEN(handle_, &object, options, &opened, &status.completion, &status.reason);

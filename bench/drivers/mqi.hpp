@@ -1,4 +1,4 @@
-// One MQI connection, for the thread that made it. Each method is one plain verb, and any reason
+// One MQI connection, for one thread at a time. Each method is one plain verb, and any reason
 // code but "no message" ends the process.
 #pragma once
 
@@ -20,6 +20,10 @@ public:
     MqiConnection& operator=(const MqiConnection&) = delete;
 
     MQHOBJ open(std::string_view queue, MQLONG options) const;
+    [[nodiscard]] MQHOBJ open_topic(std::string_view topic) const;
+    /// Gives the managed queue of a new subscription, which lasts as long as the connection.
+    [[nodiscard]] MQHOBJ subscribe(std::string_view topic) const;
+    void close(MQHOBJ queue) const;
     void put(MQHOBJ queue, MQMD& descriptor, std::string_view body) const;
 
     /// Matches on the descriptor's CorrelId, if it has one. The body is left in `buffer`.
@@ -30,6 +34,8 @@ public:
     void commit() const;
 
 private:
+    MQHOBJ open(MQOD& object, MQLONG options) const;
+
     MQHCONN handle_ = MQHC_UNUSABLE_HCONN;
     bool persistent_;
 };

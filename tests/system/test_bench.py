@@ -111,3 +111,10 @@ def test_disk_use_is_reported_and_the_old_message_survives(bench):
     output = bench("--disk-use=0.02")
     assert re.search(r"Peak [\d,]+ MB, final [\d,]+ MB", output)
     assert "whole after a restart" in output
+
+
+def test_each_kind_of_scale_is_reported_at_two_sizes(bench):
+    output = bench("--scale", "depth", "correlation", "queues", "subscribers", "--shrink=1000")
+    sizes = re.findall(r"\*\*([\d,]+)\*\*", output)
+    assert sizes == ["500", "5,000", "1", "1,000", "10", "100", "1", "10"]
+    assert output.count("from `kill -9` to ready") == 2
