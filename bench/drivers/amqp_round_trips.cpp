@@ -3,6 +3,7 @@
 // It is written as RabbitMQ likes it best: messages are pushed to consumers, and each requester
 // has a reply queue of its own, since AMQP cannot select by correlation identifier. Persistent
 // runs use quorum queues and tx.commit; the others use classic queues and no acknowledgements.
+#include <mutex>
 #include <string>
 
 #include <amqp.h>
@@ -68,6 +69,9 @@ public:
 
     /// Returns the queue's full name, which includes its type.
     std::string declare(std::string_view purpose) {
+        // A quorum queue that another connection is still making can refuse a consumer.
+        static std::mutex one_at_a_time;
+        const std::scoped_lock lock{one_at_a_time};
         const std::string_view type = persistent_ ? "quorum" : "classic";
         std::string name = fmt::format("{}.{}", type, purpose);
         amqp_table_entry_t argument{.key = bytes_of("x-queue-type")};
