@@ -67,7 +67,7 @@ class Subject:
         return 1024 * int(re.findall(r"VmRSS:\s*(\d+)", status)[0])
 
     def _tool(self, name: str, *arguments: str, given: str) -> None:
-        command = [self.trees.prefix / "bin" / name, *arguments]
+        command = [str(self.trees.prefix / "bin" / name), *arguments]
         done = subprocess.run(
             command, env=self.local, input=given, text=True, capture_output=True, check=False
         )

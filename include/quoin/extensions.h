@@ -17,6 +17,8 @@
 extern "C" {
 #endif
 
+/* NOLINTBEGIN(readability-identifier-naming): these are named as the MQI's own are. */
+
 #define QUOIN_PUT 1
 #define QUOIN_PUT1 2
 #define QUOIN_GET 3
@@ -49,6 +51,8 @@ void QuoinChain(MQHCONN connection, MQLONG count, QUOIN_CALL* calls, PMQLONG don
 /* Gives 24 bytes for a MsgId without an exchange, so that one chain can put a request and get its
  * reply. */
 void QuoinNewMsgId(MQHCONN connection, MQBYTE* identifier, PMQLONG completion, PMQLONG reason);
+
+/* NOLINTEND(readability-identifier-naming) */
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,9 @@ namespace quoin::net {
 void Stream::share_memory() {
     if (closed_ || passage_ || !backlog_.empty()) {
         close();
-    } else if (auto offered = passage::End::offer(socket_.get()); !offered) {
+        return;
+    }
+    if (auto offered = passage::End::offer(socket_.get()); !offered) {
         close();
     } else if (*offered) {
         passage_ = std::move(*offered);

@@ -96,7 +96,7 @@ void Session::move_if_ready() {
         cargo.encryption = std::exchange(encrypted_, nullptr)->release();
     }
     moved_ = std::make_unique<io::MovedSocket>(surroundings_.loop, *thread, std::move(cargo),
-                                               static_cast<io::MovedSocket::Handler&>(*this));
+                                               static_cast<io::MovedSocket::Owner&>(*this));
 }
 
 void Session::decrypt(ByteView bytes) {

@@ -22,7 +22,7 @@ namespace quoin::server {
 
 class TlsService;
 
-class Session final : private io::MovedSocket::Handler,
+class Session final : private io::MovedSocket::Owner,
                       private Handshaker::Handler,
                       private channel::Transport {
 public:

@@ -21,7 +21,7 @@ wire::InitialData compressing_terms() {
     return terms;
 }
 
-class MovedSockets : public testing::Test, public MovedSocket::Handler {
+class MovedSockets : public testing::Test, public MovedSocket::Owner {
 protected:
     void move(std::unique_ptr<wire::Compression> compression = nullptr, int buffer = 100'000) {
         std::array<int, 2> ends{};

@@ -6,8 +6,8 @@
 
 namespace quoin::server::io {
 
-MovedSocket::MovedSocket(net::EventLoop& engine, Thread& thread, Cargo cargo, Handler& handler)
-    : crossing_(new Crossing{engine, thread, this}), handler_(handler) {
+MovedSocket::MovedSocket(net::EventLoop& engine, Thread& thread, Cargo cargo, Owner& owner)
+    : crossing_(new Crossing{engine, thread, this}), owner_(owner) {
     ++thread.sockets;
     if (cargo.compression) {
         crossing_->figures = cargo.compression->figures();
@@ -65,7 +65,7 @@ void MovedSocket::on_sent(std::size_t size) {
     unconfirmed_ -= size;
     is_blocked_ = false;
     if (had_backlog && backlog() == 0 && !is_abandoned_) {
-        handler_.on_drained();
+        owner_.on_drained();
     }
 }
 
@@ -102,7 +102,7 @@ void MovedSocket::deliver(ByteView bytes) {
     if (consumed_ >= inward_window / 4) {
         tell([size = std::exchange(consumed_, 0)](Carrier& far) { far.note_consumed(size); });
     }
-    handler_.on_bytes(bytes);
+    owner_.on_bytes(bytes);
 }
 
 void MovedSocket::on_malformed(const Error& error) {
@@ -112,7 +112,7 @@ void MovedSocket::on_malformed(const Error& error) {
 
 void MovedSocket::on_ended(std::string_view trouble) {
     if (!trouble.empty()) {
-        handler_.on_trouble(trouble);
+        owner_.on_trouble(trouble);
     }
     has_ended_ = true;
     // A link that waits for its backlog to go would wait for ever.
@@ -125,11 +125,11 @@ void MovedSocket::catch_up() {
         deliver(std::exchange(held_, {}));
     }
     if (malformation_ && !is_paused_ && !is_abandoned_) {
-        handler_.on_malformed(*std::exchange(malformation_, std::nullopt));
+        owner_.on_malformed(*std::exchange(malformation_, std::nullopt));
     }
     // What a peer sent before it hung up still counts, even if the link has yet to get to it.
     if (has_ended_ && (is_abandoned_ || !is_paused_)) {
-        handler_.on_closed();
+        owner_.on_closed();
     }
 }
 

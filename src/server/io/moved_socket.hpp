@@ -15,18 +15,18 @@ namespace quoin::server::io {
 
 class MovedSocket final : public channel::Transport {
 public:
-    /// As a stream's. The bytes are decrypted and expanded.
-    class Handler : public net::Stream::Handler {
+    /// The bytes that it hears of are decrypted and expanded.
+    class Owner : public net::Stream::Handler {
     public:
         virtual void on_malformed(const Error& error) = 0;
         /// Why the socket is about to close, if that is worth a line in the log.
         virtual void on_trouble(std::string_view cause) = 0;
 
     protected:
-        ~Handler() = default;
+        ~Owner() = default;
     };
 
-    MovedSocket(net::EventLoop& engine, Thread& thread, Cargo cargo, Handler& handler);
+    MovedSocket(net::EventLoop& engine, Thread& thread, Cargo cargo, Owner& owner);
     ~MovedSocket() override;
 
     MovedSocket(const MovedSocket&) = delete;
@@ -58,7 +58,7 @@ private:
     void catch_up_soon();
 
     std::shared_ptr<Crossing> crossing_;
-    Handler& handler_;
+    Owner& owner_;
     Bytes held_;
     /// It follows what is held.
     std::optional<Error> malformation_;
