@@ -29,8 +29,10 @@ if(QUOIN_SANITIZERS)
     add_link_options(-fsanitize=${QUOIN_SANITIZERS})
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     # Instrumentation confuses GCC's flow analysis. The release build still makes these checks.
-    add_compile_options(
-        "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-tsan>")
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        add_compile_options(
+            -Wno-maybe-uninitialized -Wno-array-bounds -Wno-free-nonheap-object -Wno-tsan)
+    endif()
 endif()
 if(QUOIN_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
