@@ -42,7 +42,7 @@ protected:
 
 class ChainingRequester : public Requester, Party {
 public:
-    explicit ChainingRequester(const Settings& settings)
+    ChainingRequester(const Settings& settings, std::size_t /*number*/)
         : Party(settings, "BENCH.REPLIES", "BENCH.REQUESTS") {}
 
     std::string_view round_trip(std::string_view body) override {
@@ -84,11 +84,5 @@ public:
 
 int main(int argc, char** argv) {
     using namespace quoin::bench;
-    const Driver driver{
-        [](const Settings& settings, std::size_t) {
-            return std::make_unique<ChainingRequester>(settings);
-        },
-        [](const Settings& settings) { return std::make_unique<ChainingResponder>(settings); },
-    };
-    return run_workload(argc, argv, driver);
+    return run_workload(argc, argv, driver_of<ChainingRequester, ChainingResponder>());
 }

@@ -131,11 +131,5 @@ private:
 
 int main(int argc, char** argv) {
     using namespace quoin::bench;
-    const Driver driver{
-        [](const Settings& settings, std::size_t number) {
-            return std::make_unique<FloorRequester>(settings, number);
-        },
-        [](const Settings& settings) { return std::make_unique<FloorResponder>(settings); },
-    };
-    return run_workload(argc, argv, driver);
+    return run_workload(argc, argv, driver_of<FloorRequester, FloorResponder>());
 }

@@ -23,7 +23,7 @@ std::string_view last_name(std::string_view names) {
 
 class MqiRequester : public Requester {
 public:
-    explicit MqiRequester(const Settings& settings)
+    MqiRequester(const Settings& settings, std::size_t /*number*/)
         : connection_(first_name(settings.address), settings.persistent),
           requests_(connection_.open(request_queue, MQOO_OUTPUT)),
           replies_(connection_.open(reply_queue, MQOO_INPUT_SHARED)) {}
@@ -84,11 +84,5 @@ private:
 
 int main(int argc, char** argv) {
     using namespace quoin::bench;
-    const Driver driver{
-        [](const Settings& settings, std::size_t) {
-            return std::make_unique<MqiRequester>(settings);
-        },
-        [](const Settings& settings) { return std::make_unique<MqiResponder>(settings); },
-    };
-    return run_workload(argc, argv, driver);
+    return run_workload(argc, argv, driver_of<MqiRequester, MqiResponder>());
 }

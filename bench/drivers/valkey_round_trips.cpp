@@ -109,11 +109,5 @@ private:
 
 int main(int argc, char** argv) {
     using namespace quoin::bench;
-    const Driver driver{
-        [](const Settings& settings, std::size_t number) {
-            return std::make_unique<ValkeyRequester>(settings, number);
-        },
-        [](const Settings& settings) { return std::make_unique<ValkeyResponder>(settings); },
-    };
-    return run_workload(argc, argv, driver);
+    return run_workload(argc, argv, driver_of<ValkeyRequester, ValkeyResponder>());
 }

@@ -51,6 +51,14 @@ struct Driver {
     std::function<std::unique_ptr<Responder>(const Settings&)> make_responder;
 };
 
+template <typename ItsRequester, typename ItsResponder>
+Driver driver_of() {
+    return {[](const Settings& settings, std::size_t number) {
+                return std::make_unique<ItsRequester>(settings, number);
+            },
+            [](const Settings& settings) { return std::make_unique<ItsResponder>(settings); }};
+}
+
 /// The `main` of a driver, whose arguments are the fields of Settings. It prints `connected`, and
 /// waits for a line of input if BENCH_INSPECTS is set. Then it prints `begin` when the timed part
 /// starts, `end` when that is over, and the figures as one line of JSON.
