@@ -64,6 +64,9 @@ TEST_P(SharedMemory, IsNotLeftToAChildThatAConsumerForks) {
 }
 
 TEST_P(SharedMemory, IsDoneWithoutByAProcessWithOneDescriptorLeft) {
+#ifdef QUOIN_SANITIZED
+    GTEST_SKIP() << "UBSan needs two descriptors of its own to check an object's type";
+#endif
     EXPECT_TRUE(holds_in_a_child([&] {
         const rlimit few{64, 64};
         setrlimit(RLIMIT_NOFILE, &few);
