@@ -56,8 +56,13 @@ bool Switchboard::is_outdated(const Run& run) const {
         return false;
     }
     const std::optional<Profile> now = find(then.channel);
-    return !now || now->has_lapsed || now->settings.transmission_queue != then.transmission_queue ||
-           (!now->settings.partner.empty() && now->settings.partner != run.status().partner);
+    if (!now || now->has_lapsed || now->settings.transmission_queue != then.transmission_queue) {
+        return true;
+    }
+    // If it has no partner even now, it has been defined or altered since this run reached one.
+    const QueueManagerName& reached = run.status().partner;
+    return now->settings.partner.empty() ? is_valid_name(reached.view())
+                                         : now->settings.partner != reached;
 }
 
 void Switchboard::review(const ChannelName& channel) {

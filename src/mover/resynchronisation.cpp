@@ -203,7 +203,8 @@ void Resynchronisation::conclude(const BatchMark& agreed) {
     ours.committed = agreed;
     engine::QueueManager& queue_manager = run_.surroundings().queue_manager;
     if (is_clustered(run_.settings().kind)) {
-        queue_manager.cluster_channels().note_reached(ours.channel, ours.partner, was_forgotten_);
+        queue_manager.cluster_channels().note_reached(
+            ours.channel, run_.settings().dialing.connection_name, ours.partner, was_forgotten_);
     }
     queue_manager.ledger().save(ours);
     // Only then is whatever has been backed out on its queue again, ahead of all the rest.

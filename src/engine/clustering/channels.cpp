@@ -1,5 +1,7 @@
 #include "engine/clustering/channels.hpp"
 
+#include <cmqcfc.h>
+
 #include "engine/clustering/clusters.hpp"
 #include "engine/core.hpp"
 
@@ -36,15 +38,17 @@ void ClusterChannels::note_condition(const ChannelName& channel, Condition condi
     core_.clusters->lanes.note_condition(channel, condition);
 }
 
-void ClusterChannels::note_reached(const ChannelName& channel, const QueueManagerName& partner,
-                                   bool was_forgotten) {
+void ClusterChannels::note_reached(const ChannelName& channel, std::string_view connection_name,
+                                   const QueueManagerName& partner, bool was_forgotten) {
     Clusters& clusters = *core_.clusters;
     clusters.declarations.bring_up_to_date();
     ClusterLane* lane = clusters.lanes.find(channel);
     if (lane != nullptr) {
         lane->reached = core_.runtime.steady_time();
     }
-    if (lane != nullptr && lane->partner.empty() && is_valid_name(partner.view())) {
+    // The CLUSSDR may have been defined or altered since the call was made.
+    if (lane != nullptr && lane->partner.empty() && is_valid_name(partner.view()) &&
+        lane->attributes.text(MQCACH_CONNECTION_NAME) == connection_name) {
         clusters.declarations.introduce(channel, partner);
         clusters.lanes.note_change();
     }

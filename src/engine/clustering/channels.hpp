@@ -75,10 +75,10 @@ public:
     /// Every change must be told, but a channel that was stopped before a restart is known to be.
     void note_condition(const ChannelName& channel, Condition condition);
 
-    /// A sender has begun to run. `was_forgotten` if the partner has lost the channel's saved
-    /// state.
-    void note_reached(const ChannelName& channel, const QueueManagerName& partner,
-                      bool was_forgotten);
+    /// A sender has begun to run, by way of that CONNAME. `was_forgotten` if the partner has lost
+    /// the channel's saved state.
+    void note_reached(const ChannelName& channel, std::string_view connection_name,
+                      const QueueManagerName& partner, bool was_forgotten);
 
     /// A CLUSRCVR has begun to run, so the way back to that partner may be open again too.
     void note_called(const QueueManagerName& partner);
