@@ -15,6 +15,10 @@ namespace quoin {
 /// The text in a fixed-width MQI field: up to the first NUL, less trailing blanks.
 constexpr std::string_view unpadded(std::string_view field) {
     field = field.substr(0, field.find('\0'));
+    // Most of a field is padding, and a put has a dozen fields.
+    for (constexpr std::string_view word = "        "; field.ends_with(word);) {
+        field.remove_suffix(word.size());
+    }
     return field.substr(0, field.find_last_not_of(' ') + 1);
 }
 

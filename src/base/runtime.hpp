@@ -10,6 +10,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "base/callback.hpp"
 #include "base/time.hpp"
@@ -57,6 +58,12 @@ public:
 
     /// Runs `work`, which may block, away from the engine's thread, and then `done` on it.
     virtual void offload(Lane lane, Job work, Job done) = 0;
+
+    /// The same on an idle lane, for work that can take less time than waking two threads does.
+    /// While it has been that quick, `work` may be done within this call.
+    virtual void offload_if_slow(Lane lane, Job work, Job done) {
+        offload(lane, std::move(work), std::move(done));
+    }
 };
 
 }  // namespace quoin

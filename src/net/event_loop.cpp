@@ -130,6 +130,26 @@ void EventLoop::offload(Lane lane, Job work, Job done) {
     }
 }
 
+void EventLoop::offload_if_slow(Lane lane, Job work, Job done) {
+    constexpr std::chrono::microseconds quick{400};
+    const auto took = std::make_shared<std::chrono::nanoseconds>();
+    Job timed = [took, work = std::move(work)]() mutable {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        *took = std::chrono::steady_clock::now() - start;
+    };
+    Job noted = [this, took, done = std::move(done)]() mutable {
+        usual_work_ += (*took - usual_work_) / 8;
+        done();
+    };
+    if (usual_work_ > quick || shut_down_) {
+        offload(lane, std::move(timed), std::move(noted));
+        return;
+    }
+    timed();
+    workers_.post(std::move(noted));
+}
+
 TimerId EventLoop::at(SteadyTime deadline, Job job) {
     const TimerId timer{deadline, ++timers_made_};
     if (!shut_down_) {

@@ -10,6 +10,7 @@
 #include <sys/epoll.h>
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -58,6 +59,7 @@ public:
     TimerId at(SteadyTime deadline, Job job) override;
     void cancel(TimerId timer) override;
     void offload(Lane lane, Job work, Job done) override;
+    void offload_if_slow(Lane lane, Job work, Job done) override;
 
     /// For any thread. The jobs of each run in the order in which it posted them.
     void post(Job job) { workers_.post(std::move(job)); }
@@ -101,6 +103,9 @@ private:
     std::uint64_t timers_made_ = 0;
     /// When `clock_` will ring, which is never after the first timer's deadline.
     SteadyTime alarm_ = SteadyTime::max();
+
+    /// A running mean of how long the work of `offload_if_slow` takes. It has to prove itself.
+    std::chrono::nanoseconds usual_work_ = std::chrono::milliseconds{10};
 
     Rota rota_;
     passage::Spinner spinner_;

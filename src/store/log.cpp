@@ -9,6 +9,9 @@ namespace quoin::store {
 namespace {
 
 constexpr std::size_t buffers_kept = 2;
+constexpr std::size_t most_lone_bytes = 16 * kibibyte;
+constexpr std::size_t lone_streak = 8;
+constexpr int gathering_turns = 8;
 
 }  // namespace
 
@@ -89,8 +92,16 @@ bool Log::is_write_due() const {
 void Log::advance() {
     if (activity_ == Activity::idle && is_write_due() && !is_out_of_segments()) {
         activity_ = Activity::write_arranged;
-        surroundings_.runtime.soon([this] { begin_write(); });
+        gather(gathering_turns);
     }
+}
+
+/// A write costs as much CPU as several commits, so it waits while they keep arriving.
+void Log::gather(int turns_left) {
+    surroundings_.runtime.soon([this, turns_left, before = unwritten_bytes_] {
+        const bool has_grown = unwritten_bytes_ > before && writes_.size() == 1;
+        has_grown && turns_left > 0 ? gather(turns_left - 1) : begin_write();
+    });
 }
 
 bool Log::is_out_of_segments() const {
@@ -103,9 +114,17 @@ void Log::begin_write() {
         last_write_is_open_ = false;
     }
     // A deque's elements stay where they are while others are added behind them.
-    surroundings_.offload(
-        Lane::log, [this, &sectors = writes_.front().sectors] { return write_to_file(sectors); },
-        [this](const DiskResult<void>& result) { finish_write(result); });
+    Write& write = writes_.front();
+    const auto work = [this, &sectors = write.sectors] { return write_to_file(sectors); };
+    const auto done = [this](const DiskResult<void>& result) { finish_write(result); };
+    // While commits come one at a time, the engine has nobody else to serve during a write.
+    const bool is_lone = write.waiting.size() == 1 && unwritten_bytes_ <= most_lone_bytes;
+    lone_writes_ = is_lone ? lone_writes_ + 1 : 0;
+    if (lone_writes_ > lone_streak) {
+        surroundings_.offload<&Runtime::offload_if_slow>(Lane::log, work, done);
+    } else {
+        surroundings_.offload(Lane::log, work, done);
+    }
 }
 
 DiskResult<void> Log::write_to_file(SectorWriter& sectors) {

@@ -68,6 +68,7 @@ private:
 
     SectorWriter& writer_with_room(std::size_t size);
     [[nodiscard]] bool is_write_due() const;
+    void gather(int turns_left);
     void begin_write();
     DiskResult<void> write_to_file(SectorWriter& sectors);
     void finish_write(const DiskResult<void>& result);
@@ -83,6 +84,8 @@ private:
     Position durable_end_;
     EntryNumber last_entry_;
     Activity activity_ = Activity::idle;
+    /// How many writes in a row have each been one short commit's.
+    std::size_t lone_writes_ = 0;
 
     // The log lane alone uses these.
     std::unique_ptr<File> file_;

@@ -24,10 +24,10 @@ struct Surroundings {
     mutable Job changed;
 
     /// Runs `work` on `lane`, and then hands its result to `done` on the engine's thread.
-    template <typename Work, typename Done>
+    template <auto hand_over = &Runtime::offload, typename Work, typename Done>
     void offload(Lane lane, Work work, Done done) const {
         auto result = std::make_shared<std::optional<std::invoke_result_t<Work&>>>();
-        runtime.offload(
+        (runtime.*hand_over)(
             lane, [result, work = std::move(work)]() mutable { result->emplace(work()); },
             [this, result, done = std::move(done)]() mutable {
                 done(std::move(result->value()));
