@@ -96,6 +96,30 @@ set_target_properties(curl::headers PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${CURL_INCLUDE_DIR}"
     INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
+# Replication is left out where cowsql/raft is missing, or is older than 0.22.1: Debian 12's own 0.15
+# can commit entries of an earlier term unsafely. It is linked statically, so that the machines that
+# run Quoin need no backports.
+option(QUOIN_REPLICATION "Build replication, if cowsql/raft is installed" ON)
+find_path(RAFT_INCLUDE_DIR raft.h)
+find_library(RAFT_ARCHIVE libraft.a)
+set(raft_version 0)
+if(RAFT_ARCHIVE AND EXISTS "${RAFT_INCLUDE_DIR}/raft.h")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${RAFT_INCLUDE_DIR}/raft.h")
+    file(STRINGS "${RAFT_INCLUDE_DIR}/raft.h" raft_version
+        REGEX "^#define RAFT_VERSION_(MAJOR|MINOR|RELEASE) ")
+    list(TRANSFORM raft_version REPLACE ".* " "")
+    list(JOIN raft_version "." raft_version)
+endif()
+if(QUOIN_REPLICATION AND raft_version VERSION_GREATER_EQUAL 0.22.1)
+    add_library(raft::raft STATIC IMPORTED)
+    set_target_properties(raft::raft PROPERTIES
+        IMPORTED_LOCATION "${RAFT_ARCHIVE}"
+        INTERFACE_INCLUDE_DIRECTORIES "${RAFT_INCLUDE_DIR}")
+elseif(QUOIN_REPLICATION)
+    message(WARNING "Building without replication, which needs cowsql/raft 0.22.1 or later: "
+        "libraft-dev, from Debian 13 or Debian 12's backports")
+endif()
+
 if(QUOIN_TESTS)
     find_package(GTest CONFIG REQUIRED)
     find_package(rapidcheck CONFIG REQUIRED)

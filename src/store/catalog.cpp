@@ -47,8 +47,9 @@ Catalog::Cursor Catalog::add_before(Cursor hint, Message message) {
         messages_.try_emplace(hint, serial, std::make_unique<Message>(std::move(message)));
     const Message& added = *place->second;
     invariant(messages_.size() > count, "a serial is used once");
-    skip_serials_before(successor(serial));
+    next_serial_ = std::max(next_serial_, successor(serial));
     if (added.is_persistent()) {
+        skip_serials_before(successor(serial));
         usage_.add(added.first_piece);
         snapshot_bytes_ += message_bytes(added);
     }
@@ -255,14 +256,18 @@ void Catalog::restore_message(Decoder& snapshot, Cursor& next) {
     }
 }
 
-void Catalog::erase_uncommitted() {
-    std::vector<Serial> uncommitted;
+std::vector<Serial> Catalog::uncommitted() const {
+    std::vector<Serial> found;
     for (const auto& [serial, message] : messages_) {
         if (!message->committed && !message->is_held) {
-            uncommitted.push_back(serial);
+            found.push_back(serial);
         }
     }
-    for (const Serial serial : uncommitted) {
+    return found;
+}
+
+void Catalog::erase_uncommitted() {
+    for (const Serial serial : uncommitted()) {
         erase(serial);
     }
 }

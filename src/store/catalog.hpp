@@ -30,15 +30,22 @@ public:
     using Definitions = absl::btree_map<std::string, Bytes, std::less<>>;
     using Holds = absl::btree_map<Serial, Holder>;
 
-    explicit Catalog(Serial next_serial) : next_serial_(next_serial) {}
+    explicit Catalog(Serial next_serial) { skip_serials_before(next_serial); }
 
     [[nodiscard]] const Messages& messages() const { return messages_; }
     [[nodiscard]] const Definitions& definitions() const { return definitions_; }
     [[nodiscard]] const Holds& holds() const { return holds_; }
     [[nodiscard]] SegmentUsage& usage() { return usage_; }
+    [[nodiscard]] const SegmentUsage& usage() const { return usage_; }
     [[nodiscard]] Serial next_serial() const { return next_serial_; }
 
-    void skip_serials_before(Serial serial) { next_serial_ = std::max(next_serial_, serial); }
+    /// Leaves out non-persistent messages, so every replica finds the same.
+    [[nodiscard]] Serial next_logged_serial() const { return next_logged_serial_; }
+
+    void skip_serials_before(Serial serial) {
+        next_serial_ = std::max(next_serial_, serial);
+        next_logged_serial_ = std::max(next_logged_serial_, serial);
+    }
 
     /// Null if there is none.
     [[nodiscard]] Message* find(Serial serial) const;
@@ -61,7 +68,10 @@ public:
     void snapshot_message(Encoder& encoder, const Message& message) const;
     Result<void> restore(ByteView snapshot);
 
-    /// Ends recovery: a message that was staged, and neither committed nor held, was never put.
+    /// Those that are staged, and neither committed nor held.
+    [[nodiscard]] std::vector<Serial> uncommitted() const;
+
+    /// Ends recovery: such a message was never put.
     void erase_uncommitted();
 
 private:
@@ -84,7 +94,8 @@ private:
     Definitions definitions_;
     Holds holds_;
     SegmentUsage usage_;
-    Serial next_serial_;
+    Serial next_serial_{};
+    Serial next_logged_serial_{};
     std::uint64_t snapshot_bytes_ = 0;
 };
 

@@ -17,7 +17,7 @@ void Checkpointer::begin() {
     if (!state_.unfinished) {
         state_.unfinished = {.start = log_.start_new_write(),
                              .last_entry = log_.last_entry(),
-                             .next_serial = catalog_.next_serial()};
+                             .next_serial = catalog_.next_logged_serial()};
     }
     write_slice();
 }

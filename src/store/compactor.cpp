@@ -123,6 +123,7 @@ void Compactor::append(const Move& move) {
         unreadable_.insert(move.from.start.segment).second) {
         surroundings_.diagnostics.error(
             fmt::format("A queued message cannot be read: {}", move.record.error().explanation));
+        surroundings_.found_damage();
     }
 }
 

@@ -17,7 +17,7 @@
 namespace quoin::store {
 
 /// The version of everything that the store writes. docs/storage-format.md describes it.
-inline constexpr std::uint8_t format_version = 2;
+inline constexpr std::uint8_t format_version = 3;
 
 /// Each version only adds to the last, so one log may hold entries of several.
 constexpr bool is_readable_version(std::uint8_t version) {
@@ -33,12 +33,15 @@ enum class EntryKind : std::uint8_t {
     commit = 3,
 
     // The rest are this machine's housekeeping. They change nothing that an application can see,
-    // so they take no index of their own and a replica would never be sent them.
+    // so they take no index of their own and a replica is never sent them.
 
     /// A piece again, so that the segment that held it can go.
     moved_piece = 128,
     /// Part of a checkpoint.
     snapshot = 129,
+    /// The entries from some position up to this one do not count: see withdrawals.hpp. It has the
+    /// number of the last that does.
+    withdrawal = 130,
 };
 
 constexpr bool is_housekeeping(EntryKind kind) {

@@ -20,6 +20,9 @@ inline constexpr std::string_view manifest_file = "manifest";
 /// Non-persistent bodies that do not fit in memory. It means nothing after a restart.
 inline constexpr std::string_view scratch_file = "scratch";
 
+/// Is there if the store is one replica of a group. src/replica writes it.
+inline constexpr std::string_view replica_file = "replica";
+
 /// A file is made under this name and then renamed, so that no other name is ever half made.
 inline constexpr std::string_view unfinished_file = "unfinished";
 

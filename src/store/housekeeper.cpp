@@ -13,7 +13,7 @@ constexpr std::chrono::seconds retry_interval{2};
 
 void Housekeeper::advance() {
     retire_unused();
-    if (!checkpointer_.is_busy() && is_checkpoint_due()) {
+    if (!checkpointer_.is_busy() && is_checkpoint_due() && !log_.is_amid_commit()) {
         checkpointer_.begin();
     }
     compact_if_due();

@@ -44,6 +44,7 @@ public:
     /// Whether the disk has refused to give the log more, and only the reserve is left.
     [[nodiscard]] bool is_full() const { return pool_.failure() && !has_reserve(); }
 
+    [[nodiscard]] const Manifest& published() const { return checkpointer_.published(); }
     [[nodiscard]] bool is_checkpointing() const { return checkpointer_.is_busy(); }
     [[nodiscard]] bool is_compacting() const { return compactor_.is_busy(); }
 

@@ -46,9 +46,9 @@ bool Intake::step_persistent() {
     if (persistent_.empty() || parts_.log.is_behind()) {
         return false;
     }
-    const Room room = parts_.housekeeper.room();
+    const Room room = lack_of_room_elsewhere ? Room::none : parts_.housekeeper.room();
     if (room == Room::none) {
-        refuse_all(persistent_, parts_.pool.failure().value_or(""));
+        refuse_all(persistent_, lack_of_room_elsewhere.value_or(parts_.pool.failure().value_or("")));
     } else if (room == Room::available) {
         const auto next = next_persistent();
         if (next == persistent_.end()) {
@@ -132,7 +132,7 @@ void Intake::accept(Arrival& arrival) {
 void Intake::refuse_all(std::deque<Arrival>& line, const std::string& cause) {
     for (Arrival& arrival : std::exchange(line, {})) {
         if (arrival.added != nullptr) {
-            parts_.catalog.erase(arrival.added->serial);
+            parts_.discard(*arrival.added);
         }
         arrival.done(refuse(
             Reason::q_space_not_available,

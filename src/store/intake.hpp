@@ -27,15 +27,20 @@ public:
         Housekeeper& housekeeper;
         Scratch& scratch;
         ContentCache& cache;
+        /// Destroys a message that was never enqueued.
+        Callback<const Message&> discard;
     };
 
-    Intake(const Settings& settings, const Parts& parts) : settings_(settings), parts_(parts) {}
+    Intake(const Settings& settings, Parts parts) : settings_(settings), parts_(std::move(parts)) {}
 
     /// See Store::stage.
     void stage(Summary summary, Durability durability, Content content, Staged done);
 
     /// Admits those that can go on now.
     void advance();
+
+    /// While this is set, persistent messages are refused as if the disk were full, for this cause.
+    std::optional<std::string> lack_of_room_elsewhere;
 
 private:
     struct Arrival {

@@ -83,6 +83,9 @@ void Loader::finish(Read& read) {
     if (const Message* message = catalog_.find(read.serial); message != nullptr && read.result) {
         cache_.add(*message, *read.result);
     }
+    if (!read.slot && !read.result && read.result.error().reason == Reason::object_damaged) {
+        surroundings_.found_damage();
+    }
     const auto waiting = reading_.extract(read.serial);
     for (Loaded& done : waiting.mapped()) {
         done(read.result);

@@ -22,12 +22,27 @@ Log::Log(const Surroundings& surroundings, const SegmentPool& pool, LogEnd end)
       last_entry_(end.last_entry) {}
 
 Extent Log::append(EntryKind kind, RecordParts record) {
+    const EntryNumber number = last_entry_.next(kind);
+    const auto header = entry_header(kind, number, record);
+    const Extent extent = add(number, header, record);
+    if (partner_ != nullptr && !is_housekeeping(kind)) {
+        partner_->on_appended(number, extent, header, record);
+    }
+    return extent;
+}
+
+Extent Log::append_copy(EntryNumber number, ByteView whole) {
+    return add(number, whole.first(entry_header_size), {whole.subspan(entry_header_size)});
+}
+
+Extent Log::add(EntryNumber number, ByteView header, RecordParts record) {
     const std::size_t size = entry_size(record);
     SectorWriter& sectors = writer_with_room(size);
     const Extent extent{.start = sectors.end(), .length = static_cast<std::uint32_t>(size)};
 
-    last_entry_ = last_entry_.next(kind);
-    sectors.append(entry_header(kind, last_entry_, record));
+    last_entry_ = number;
+    writes_.back().last_index = number.index;
+    sectors.append(header);
     for (const ByteView part : record) {
         sectors.append(part);
     }
@@ -73,11 +88,28 @@ Position Log::end() const {
 
 void Log::when_durable(Job job) {
     if (writes_.empty()) {
-        job();
+        confirm(last_entry_.index, std::move(job));
         return;
     }
     writes_.back().waiting.push_back(std::move(job));
-    advance();
+    hurry();
+}
+
+void Log::confirm(std::uint64_t index, Job job) {
+    partner_ == nullptr ? job() : partner_->when_agreed(index, std::move(job));
+}
+
+void Log::hurry() {
+    if (!writes_.empty()) {
+        writes_.back().is_hurried = true;
+        advance();
+    }
+}
+
+void Log::close(Job done) {
+    writes_.back().after_closing = std::move(done);
+    last_write_is_open_ = false;
+    hurry();
 }
 
 bool Log::is_behind() const {
@@ -85,7 +117,7 @@ bool Log::is_behind() const {
 }
 
 bool Log::is_write_due() const {
-    return !writes_.empty() && (writes_.size() > 1 || !writes_.front().waiting.empty() ||
+    return !writes_.empty() && (writes_.size() > 1 || writes_.front().is_hurried ||
                                 unwritten_bytes_ >= surroundings_.settings.piece_bytes());
 }
 
@@ -120,10 +152,13 @@ void Log::begin_write() {
     // While commits come one at a time, the engine has nobody else to serve during a write.
     const bool is_lone = write.waiting.size() == 1 && unwritten_bytes_ <= most_lone_bytes;
     lone_writes_ = is_lone ? lone_writes_ + 1 : 0;
-    if (lone_writes_ > lone_streak) {
+    if (lone_writes_ > lone_streak && partner_ == nullptr) {
         surroundings_.offload<&Runtime::offload_if_slow>(Lane::log, work, done);
     } else {
         surroundings_.offload(Lane::log, work, done);
+    }
+    if (partner_ != nullptr) {
+        partner_->on_write_begun();
     }
 }
 
@@ -146,7 +181,7 @@ void Log::finish_write(const DiskResult<void>& result) {
     if (!result) {
         // Nobody knows what a failed write left on the disk, and trying again can report success
         // for data that is gone. Only recovery can tell.
-        activity_ = Activity::failed;
+        activity_ = Activity::ended;
         surroundings_.diagnostics.fatal(result.error().message);
         return;
     }
@@ -157,9 +192,17 @@ void Log::finish_write(const DiskResult<void>& result) {
     if (free_buffers_.size() < buffers_kept) {
         free_buffers_.push_back(std::move(write.sectors).release());
     }
+    if (write.after_closing) {
+        activity_ = Activity::ended;
+        write.after_closing();
+        return;
+    }
     activity_ = Activity::idle;
     for (Job& job : write.waiting) {
-        job();
+        confirm(write.last_index, std::move(job));
+    }
+    if (partner_ != nullptr) {
+        partner_->on_written(write.last_index);
     }
 }
 

@@ -30,6 +30,25 @@ struct LogEnd {
     EntryNumber last_entry;
 };
 
+/// What the log of a replica tells, and asks of, the part that shares it with a group.
+class LogPartner {
+public:
+    /// Not for housekeeping, nor for copies.
+    virtual void on_appended(EntryNumber number, Extent extent, ByteView header,
+                             RecordParts record) = 0;
+    virtual void on_write_begun() = 0;
+    virtual void on_written(std::uint64_t last_index) = 0;
+
+    /// Runs `job` once the group has agreed on the entries up to `index`. Jobs keep their order.
+    virtual void when_agreed(std::uint64_t index, Job job) = 0;
+
+    /// Whether only some parts of a commit have arrived. A checkpoint must not begin there.
+    [[nodiscard]] virtual bool is_amid_commit() const = 0;
+
+protected:
+    ~LogPartner() = default;
+};
+
 class Log {
 public:
     Log(const Surroundings& surroundings, const SegmentPool& pool, LogEnd end);
@@ -37,8 +56,29 @@ public:
     /// Adds an entry. It is not durable, nor even on its way, until someone asks for that.
     Extent append(EntryKind kind, RecordParts record);
 
-    /// Runs `job` when all that has been appended is durable, which may be at once.
+    /// Runs `job` when all that has been appended is durable, which may be at once. For a replica
+    /// that means here, and in a majority of its group.
     void when_durable(Job job);
+
+    // These are for a replica.
+
+    void share_with(LogPartner& partner) { partner_ = &partner; }
+    [[nodiscard]] bool is_amid_commit() const {
+        return partner_ != nullptr && partner_->is_amid_commit();
+    }
+
+    /// Adds an entry that the leader has made. `whole` is the entry with its header.
+    Extent append_copy(EntryNumber number, ByteView whole);
+
+    /// The next entry is numbered as if this had been the last.
+    void continue_from(EntryNumber last) { last_entry_ = last; }
+
+    /// Has what was appended written, though nobody waits for it.
+    void hurry();
+
+    /// Writes what was appended, which must be something, and then runs `done`. Nothing that is
+    /// appended later is ever written.
+    void close(Job done);
 
     /// Makes the next entry start a write of its own, and gives the end of the one before.
     Position start_new_write();
@@ -62,10 +102,16 @@ private:
     struct Write {
         SectorWriter sectors;
         std::vector<Job> waiting;
+        std::uint64_t last_index = 0;
+        bool is_hurried = false;
+        /// Set only for the last of all.
+        Job after_closing = nullptr;
     };
 
-    enum class Activity : std::uint8_t { idle, write_arranged, writing, failed };
+    enum class Activity : std::uint8_t { idle, write_arranged, writing, ended };
 
+    Extent add(EntryNumber number, ByteView header, RecordParts record);
+    void confirm(std::uint64_t index, Job job);
     SectorWriter& writer_with_room(std::size_t size);
     [[nodiscard]] bool is_write_due() const;
     void gather(int turns_left);
@@ -75,6 +121,7 @@ private:
 
     const Surroundings& surroundings_;
     const SegmentPool& pool_;
+    LogPartner* partner_ = nullptr;
 
     /// Oldest first. The first may be under way, and the last may be open to more entries.
     std::deque<Write> writes_;

@@ -130,7 +130,7 @@ private:
     Result<std::size_t> visit_entry(ByteView bytes, Position start) {
         return decode_entry(bytes).and_then([&](const Entry& entry) -> Result<std::size_t> {
             const std::uint64_t expected = found_.end.last_entry.next(entry.kind).index;
-            if (entry.number.index != expected) {
+            if (entry.number.index != expected && entry.kind != EntryKind::withdrawal) {
                 return fail(fmt::format("entry {} is where entry {} should be", entry.number.index,
                                         expected));
             }

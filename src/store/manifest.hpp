@@ -1,5 +1,4 @@
-// The small file that says where recovery starts. It is overwritten in place, so it needs no free
-// space, and it holds two copies, so that damage to one loses nothing.
+// The small file that says where recovery starts. It is a twin file.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +25,14 @@ struct Manifest {
     /// As they stood at `start`.
     EntryNumber last_entry;
     Serial next_serial{1};
+
+    [[nodiscard]] bool is_plausible() const;
+
+    static void transfer(auto& codec, auto& manifest) {
+        codec(manifest.segment_bytes, manifest.generation, manifest.start.segment,
+              manifest.start.offset, manifest.end.segment, manifest.end.offset,
+              manifest.last_entry.index, manifest.last_entry.term, manifest.next_serial);
+    }
 
     friend bool operator==(const Manifest&, const Manifest&) = default;
 };

@@ -22,9 +22,11 @@ public:
     Outcome<Content> read_content(Serial serial, std::uint32_t body_size,
                                   std::span<const Extent> pieces);
 
+    /// The bytes of any entry, and perhaps some that follow it. Only its sectors are checked.
+    Outcome<ByteView> gather(Extent extent);
+
 private:
     Outcome<void> read_sectors(Extent extent);
-    Outcome<ByteView> gather(Extent extent);
     [[nodiscard]] tl::unexpected<Refusal> damage(Position position, std::string_view what) const;
 
     Disk& disk_;

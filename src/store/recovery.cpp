@@ -9,6 +9,7 @@
 #include "store/replay.hpp"
 #include "store/sector.hpp"
 #include "store/segment_pool.hpp"
+#include "store/withdrawals.hpp"
 
 namespace quoin::store {
 namespace {
@@ -104,18 +105,58 @@ std::vector<SegmentNumber> unused_among(const Segments& segments, SegmentNumber 
     return unused;
 }
 
-Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segments& segments,
-                             const StoredManifest& stored) {
-    const Manifest& manifest = stored.newest;
-    Catalog catalog{manifest.next_serial};
-    Replay replay{catalog, manifest.end};
-    const auto scanned = scan_log(disk, manifest, segments, [&](const Entry& entry, Extent extent) {
+/// One reading of the log, which passes over the stretches that are known to be withdrawn.
+struct Reading {
+    Reading(const Manifest& manifest, Company kept_company, Withdrawals withdrawn)
+        : company(kept_company),
+          known(std::move(withdrawn)),
+          catalog(manifest.next_serial),
+          replay(catalog, manifest.end),
+          history(manifest.last_entry) {}
+
+    /// Whether it has applied entries that turned out not to count.
+    [[nodiscard]] bool is_spoilt() const { return found.count() > known.count(); }
+
+    Result<void> visit(const Entry& entry, Extent extent) {
+        const bool is_withdrawal = entry.kind == EntryKind::withdrawal;
+        if (is_withdrawal ? found.note(entry, extent) : is_spoilt() || known.cover(extent.start)) {
+            return {};
+        }
+        if (company == Company::group && !is_housekeeping(entry.kind)) {
+            history.add(entry.number.term, extent);
+        }
         return replay.apply(entry, extent);
-    });
+    }
+
+    Company company;
+    Withdrawals known;
+    Withdrawals found;
+    Catalog catalog;
+    Replay replay;
+    History history;
+};
+
+Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segments& segments,
+                             const StoredManifest& stored, Company company) {
+    const Manifest& manifest = stored.newest;
+    std::optional<Reading> reading;
+    const auto read = [&](Withdrawals known) {
+        reading.emplace(manifest, company, std::move(known));
+        return scan_log(disk, manifest, segments, [&](const Entry& entry, Extent extent) {
+            return reading->visit(entry, extent);
+        });
+    };
+    auto scanned = read({});
+    if (scanned && reading->is_spoilt()) {
+        scanned = read(reading->found);
+    }
     if (!scanned) {
         return failure_of(scanned);
     }
-    catalog.erase_uncommitted();
+    Catalog& catalog = reading->catalog;
+    if (company == Company::none) {
+        catalog.erase_uncommitted();
+    }
     catalog.usage().seal_before(manifest.start.segment);
 
     return expect_present(disk, catalog, segments)
@@ -124,21 +165,23 @@ Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segment
             std::vector<SegmentNumber> unused =
                 unused_among(segments, manifest.start.segment, catalog.usage());
             return Recovered{
-                .checkpoints = {manifest, std::move(file), replay.unfinished_checkpoint()},
+                .checkpoints = {manifest, std::move(file), reading->replay.unfinished_checkpoint()},
                 .catalog = std::move(catalog),
                 .log_end = scanned->end,
                 .last_segment = *segments.rbegin(),
                 .unused_segments = std::move(unused),
+                .history = std::move(reading->history),
+                .unfinished_commit = reading->replay.unfinished_commit(),
             };
         });
 }
 
 }  // namespace
 
-Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes) {
+Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes, Company company) {
     return find_or_create(disk, new_segment_bytes).and_then([&](const Segments& segments) {
         return read_manifest(disk, diagnostics).and_then([&](const StoredManifest& stored) {
-            return replay_log(disk, diagnostics, segments, stored);
+            return replay_log(disk, diagnostics, segments, stored, company);
         });
     });
 }

@@ -10,6 +10,7 @@
 #include "store/catalog.hpp"
 #include "store/checkpointer.hpp"
 #include "store/disk.hpp"
+#include "store/history.hpp"
 #include "store/log.hpp"
 #include "store/manifest.hpp"
 
@@ -22,8 +23,14 @@ struct Recovered {
     SegmentNumber last_segment;
     /// Segments that exist and that nothing needs.
     std::vector<SegmentNumber> unused_segments;
+
+    // Only a replica has these.
+    History history;
+    Bytes unfinished_commit;
 };
 
-Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes);
+/// A replica keeps the messages that are only staged, since its leader may yet commit them.
+Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes,
+                          Company company = Company::none);
 
 }  // namespace quoin::store

@@ -17,6 +17,8 @@ Result<void> Replay::apply(const Entry& entry, Extent extent) {
             return apply_commit(entry.record, unknown);
         case EntryKind::snapshot:
             return apply_snapshot(entry.record, extent, in_checkpoint);
+        case EntryKind::withdrawal:
+            return fail("a withdrawal is malformed");
     }
     return fail("an entry is of a kind that this release does not know");
 }
@@ -74,7 +76,10 @@ Result<void> Replay::apply_commit(ByteView record, Unknown unknown) {
         effects_.clear();
     }
     Encoder{effects_}.raw(decoder.rest());
-    return (part & CommitPart::last) != 0 ? catalog_.apply(effects_, unknown) : Result<void>{};
+    if ((part & CommitPart::last) == 0) {
+        return {};
+    }
+    return catalog_.apply(effects_, unknown).map([this] { effects_.clear(); });
 }
 
 }  // namespace quoin::store

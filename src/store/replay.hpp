@@ -13,14 +13,17 @@ namespace quoin::store {
 class Replay {
 public:
     /// The entries start at a checkpoint, which ends at `checkpoint_end`.
-    Replay(Catalog& catalog, Position checkpoint_end)
-        : catalog_(catalog), checkpoint_end_(checkpoint_end) {}
+    Replay(Catalog& catalog, Position checkpoint_end, Bytes unfinished_commit = {})
+        : catalog_(catalog), checkpoint_end_(checkpoint_end), effects_(std::move(unfinished_commit)) {}
 
     Result<void> apply(const Entry& entry, Extent extent);
 
     [[nodiscard]] const std::optional<CheckpointProgress>& unfinished_checkpoint() const {
         return unfinished_checkpoint_;
     }
+
+    /// The parts so far of a commit that spans entries.
+    [[nodiscard]] const Bytes& unfinished_commit() const { return effects_; }
 
 private:
     Result<void> apply_snapshot(ByteView record, Extent extent, bool in_checkpoint);
@@ -30,7 +33,6 @@ private:
 
     Catalog& catalog_;
     Position checkpoint_end_;
-    /// The parts so far of a commit that spans entries.
     Bytes effects_;
     std::optional<CheckpointProgress> unfinished_checkpoint_;
 };

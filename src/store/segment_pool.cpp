@@ -66,6 +66,9 @@ void SegmentPool::work_towards(const Demand& demand) {
     if (busy_) {
         return;
     }
+    for (; !retired_.empty() && retired_.front() >= first_kept_; retired_.pop_front()) {
+        kept_.insert(retired_.front());
+    }
     if (!retired_.empty()) {
         const SegmentNumber segment = retired_.front();
         retired_.pop_front();
@@ -73,10 +76,20 @@ void SegmentPool::work_towards(const Demand& demand) {
                 Pin::respected);
     } else if (last_ready_ < demand.wanted && may_create_) {
         create(last_ready_ < demand.needed ? Prewrite::no : Prewrite::yes);
+    } else if (last_ready_ < demand.wanted && !kept_.empty()) {
+        // A replica that misses it is given a whole copy.
+        give_up(kept_.extract(kept_.begin()).value(), last_ready_ + 1, Pin::respected);
     } else if (last_ready_ < demand.wanted && !pinned_.empty()) {
         take_back_pinned();
     } else if (last_ready_ > demand.kept + 1) {
         give_up(last_ready_--, std::nullopt, Pin::ignored);
+    }
+}
+
+void SegmentPool::keep_from(SegmentNumber first) {
+    first_kept_ = first;
+    while (!kept_.empty() && *kept_.begin() < first) {
+        retire(kept_.extract(kept_.begin()).value());
     }
 }
 

@@ -1,7 +1,7 @@
 // Keeps segment files ready ahead of the log, so that a commit only ever overwrites space that is
 // already the store's. That is what makes a sync quick, and what lets gets go on when the disk is
-// full. Used segments are renamed to the front of the line, unerased. One that a backup has pinned
-// waits its turn, unless the disk is full.
+// full. Used segments are renamed to the front of the line, unerased. One that a backup has pinned,
+// or that is kept for another replica, waits its turn, unless the disk is full.
 //
 // Engine thread only. The files are made on the housekeeping lane, one at a time.
 #pragma once
@@ -49,6 +49,9 @@ public:
     /// Nothing durable may refer to the segment any longer.
     void retire(SegmentNumber segment) { retired_.push_back(segment); }
 
+    /// Keeps this segment and all later ones for other replicas, and lets go of earlier ones.
+    void keep_from(SegmentNumber first);
+
     /// Starts the next step towards `demand`, if none is under way.
     void work_towards(const Demand& demand);
 
@@ -66,6 +69,9 @@ private:
     std::deque<SegmentNumber> retired_;
     /// Retired, and found to be pinned.
     std::set<SegmentNumber> pinned_;
+    /// Retired, and not before `first_kept_`.
+    std::set<SegmentNumber> kept_;
+    SegmentNumber first_kept_ = UINT32_MAX;
     std::optional<std::string> failure_;
     bool is_watching_pins_ = false;
     bool may_create_ = true;

@@ -21,6 +21,14 @@ void SegmentUsage::subtract(Extent extent) {
     }
 }
 
+std::uint64_t SegmentUsage::total_live_bytes() const {
+    std::uint64_t total = 0;
+    for (const auto& [segment, bytes] : live_bytes_) {
+        total += bytes;
+    }
+    return total;
+}
+
 void SegmentUsage::seal_before(SegmentNumber first) {
     for (SegmentNumber segment = first_unsealed_; segment != 0 && segment < first; ++segment) {
         if (!live_bytes_.contains(segment)) {

@@ -31,6 +31,8 @@ public:
         return live_bytes_;
     }
 
+    [[nodiscard]] std::uint64_t total_live_bytes() const;
+
 private:
     absl::btree_map<SegmentNumber, std::uint64_t> live_bytes_;
     std::vector<SegmentNumber> emptied_;

@@ -13,6 +13,9 @@ namespace quoin::store {
 inline constexpr std::size_t kibibyte = 1024;
 inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 
+/// Whether a store stands alone, or is one replica of a group.
+enum class Company : bool { none, group };
+
 struct Settings {
     /// The size of each log file. An existing store keeps the size with which it was made.
     std::uint32_t segment_bytes = 8 * mebibyte;
@@ -23,6 +26,10 @@ struct Settings {
 
     /// Memory for message bodies. The rest are on disk alone.
     std::size_t cache_bytes = 64 * mebibyte;
+
+    /// How much log a replica keeps for another that has fallen behind, beyond the size of a whole
+    /// copy. Past that, a copy is the cheaper.
+    std::uint64_t kept_for_replicas_bytes = 256 * mebibyte;
 
     static constexpr bool is_valid_segment_size(std::size_t bytes) {
         return bytes >= 64 * kibibyte && bytes <= 16 * mebibyte && bytes % block_size == 0;

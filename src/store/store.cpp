@@ -2,29 +2,40 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/invariant.hpp"
 #include "store/catalog.hpp"
 #include "store/content_cache.hpp"
+#include "store/files.hpp"
 #include "store/housekeeper.hpp"
 #include "store/intake.hpp"
 #include "store/loader.hpp"
 #include "store/log.hpp"
 #include "store/recovery.hpp"
+#include "store/replicated_log.hpp"
 #include "store/scratch.hpp"
 #include "store/segment_pool.hpp"
 
 namespace quoin::store {
 
 struct Store::Parts {
-    Parts(Surroundings given, Recovered recovered)
+    Parts(Surroundings given, Recovered recovered, Company company)
         : surroundings(std::move(given)),
           catalog(std::move(recovered.catalog)),
           pool(surroundings, recovered.last_segment),
           log(surroundings, pool, recovered.log_end),
           housekeeper(surroundings, catalog, log, pool, std::move(recovered.checkpoints)) {
-        for (const SegmentNumber segment : recovered.unused_segments) {
-            pool.retire(segment);
+        if (company == Company::group) {
+            replicated.emplace(ReplicatedLog::Parts{surroundings, catalog, log, pool, housekeeper},
+                               std::move(recovered.history), std::move(recovered.unfinished_commit));
         }
+        // What emptied a replica's may yet be withdrawn.
+        log.when_durable([this, unused = std::move(recovered.unused_segments)] {
+            for (const SegmentNumber segment : unused) {
+                pool.retire(segment);
+            }
+        });
         surroundings.changed = [this] { advance(); };
         advance_soon();
     }
@@ -45,27 +56,38 @@ struct Store::Parts {
         }
     }
 
+    void append_commit(ByteView effects);
+    void discard(const Message& message);
+
     Surroundings surroundings;
     Catalog catalog;
     SegmentPool pool;
     Log log;
     Housekeeper housekeeper;
+    std::optional<ReplicatedLog> replicated;
     Scratch scratch{surroundings};
     ContentCache cache{surroundings.settings.cache_bytes, scratch};
     Loader loader{surroundings, catalog, log, scratch, cache};
     Intake intake{surroundings.settings,
-                  {surroundings.runtime, catalog, log, pool, housekeeper, scratch, cache}};
+                  {surroundings.runtime, catalog, log, pool, housekeeper, scratch, cache,
+[this](const Message& message) { discard(message); }}};
     bool advance_is_arranged = false;
 };
 
 Result<std::unique_ptr<Store>> Store::open(Disk& disk, Runtime& runtime, Diagnostics& diagnostics,
-                                           Settings settings) {
+Settings settings, Company company) {
     invariant(Settings::is_valid_segment_size(settings.segment_bytes),
               "segments have a valid size");
-    return recover(disk, diagnostics, settings.segment_bytes).map([&](Recovered recovered) {
+    if (company == Company::none && disk.open(replica_file, Access::read)) {
+        return fail(fmt::format(
+            "{} shows that this is one replica of a group. Start it with 'quoin serve --replica', "
+            "or make it stand alone with 'quoin replica detach'",
+            disk.path_of(replica_file)));
+    }
+    return recover(disk, diagnostics, settings.segment_bytes, company).map([&](Recovered recovered) {
         settings.segment_bytes = recovered.checkpoints.published.segment_bytes;
         return std::unique_ptr<Store>{new Store{std::make_unique<Parts>(
-            Surroundings{disk, runtime, diagnostics, settings}, std::move(recovered))}};
+            Surroundings{disk, runtime, diagnostics, settings}, std::move(recovered), company)}};
     });
 }
 
@@ -98,18 +120,35 @@ void Store::stage(Summary summary, Durability durability, Content content,
 
 void Store::discard(const Message& message) {
     invariant(!message.committed && !message.is_held, "only a staged message is discarded");
-    // Nothing is logged: recovery drops whatever no commit has enqueued.
-    if (message.is_persistent()) {
-        parts_->advance_soon();
-    }
+    parts_->discard(message);
+}
+
+void Store::Parts::discard(const Message& message) {
     const Serial serial = message.serial;
-    parts_->cache.erase(serial);
-    parts_->catalog.erase(serial);
+    if (message.is_persistent()) {
+        advance_soon();
+        // Recovery drops whatever no commit has enqueued, but other replicas have to be told.
+        if (replicated) {
+            Bytes effects;
+            Encoder{effects}(Effect::remove, serial);
+            append_commit(effects);
+        }
+    }
+    cache.erase(serial);
+    catalog.erase(serial);
+}
+
+void Store::discard_uncommitted() {
+    Transaction transaction;
+    for (const Serial serial : parts_->catalog.uncommitted()) {
+        transaction.remove(*parts_->catalog.find(serial));
+    }
+    commit(transaction);
 }
 
 void Store::commit(const Transaction& transaction) {
     if (transaction.is_persistent()) {
-        append_commit(transaction.effects_);
+        parts_->append_commit(transaction.effects_);
     }
     for (const Serial serial : transaction.removed_) {
         parts_->cache.erase(serial);
@@ -137,17 +176,17 @@ void Store::set_delivery_count(const Message& message, std::uint32_t count) {
     }
 }
 
-void Store::append_commit(ByteView effects) {
-    const std::size_t limit = parts_->surroundings.settings.piece_bytes();
+void Store::Parts::append_commit(ByteView effects) {
+    const std::size_t limit = surroundings.settings.piece_bytes();
     for (std::size_t offset = 0; offset < effects.size(); offset += limit) {
         const ByteView part = effects.subspan(offset, std::min(limit, effects.size() - offset));
         const auto flags =
             static_cast<std::byte>((offset == 0 ? CommitPart::first : 0) |
                                    (offset + part.size() == effects.size() ? CommitPart::last : 0));
-        parts_->log.append(EntryKind::commit, {ByteView{&flags, 1}, part});
+        log.append(EntryKind::commit, {ByteView{&flags, 1}, part});
     }
     // The very bytes that were logged, through the code that will replay them.
-    invariant(parts_->catalog.apply(effects, Unknown::is_an_error).has_value(),
+    invariant(catalog.apply(effects, Unknown::is_an_error).has_value(),
               "a commit names only messages that exist");
 }
 
@@ -165,17 +204,22 @@ void Store::load(const Message& message, std::span<const Message* const> likely_
 }
 
 bool Store::is_full() const {
-    return parts_->housekeeper.is_full();
+    return parts_->housekeeper.is_full() || parts_->intake.lack_of_room_elsewhere;
 }
 
 Usage Store::usage() const {
-    Usage usage{.messages = parts_->catalog.messages().size(),
-                .is_checkpointing = parts_->housekeeper.is_checkpointing(),
-                .is_compacting = parts_->housekeeper.is_compacting()};
-    for (const auto& [segment, bytes] : parts_->catalog.usage().live_bytes()) {
-        usage.live_bytes += bytes;
-    }
-    return usage;
+    return {.messages = parts_->catalog.messages().size(),
+            .live_bytes = parts_->catalog.usage().total_live_bytes(),
+            .is_checkpointing = parts_->housekeeper.is_checkpointing(),
+            .is_compacting = parts_->housekeeper.is_compacting()};
+}
+
+ReplicatedLog& Store::replicated_log() {
+    return parts_->replicated.value();
+}
+
+void Store::set_lack_of_room_elsewhere(std::optional<std::string> cause) {
+    parts_->intake.lack_of_room_elsewhere = std::move(cause);
 }
 
 }  // namespace quoin::store

@@ -10,7 +10,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <absl/functional/function_ref.h>
@@ -24,6 +26,8 @@
 #include "store/transaction.hpp"
 
 namespace quoin::store {
+
+class ReplicatedLog;
 
 /// What a store holds at one moment.
 struct Usage {
@@ -40,7 +44,8 @@ public:
     /// Recovers the store on `disk`, or makes an empty one. An error names the file and offset of
     /// any damage.
     static Result<std::unique_ptr<Store>> open(Disk& disk, Runtime& runtime,
-                                               Diagnostics& diagnostics, Settings settings);
+                                               Diagnostics& diagnostics, Settings settings,
+ Company company = Company::none);
     ~Store();
 
     Store(const Store&) = delete;
@@ -89,11 +94,20 @@ public:
 
     [[nodiscard]] Usage usage() const;
 
+    // These are for one replica of a group.
+
+    [[nodiscard]] ReplicatedLog& replicated_log();
+
+    /// Discards all that earlier leaders staged and never committed. Call it before an engine starts.
+    void discard_uncommitted();
+
+    /// While there is a cause, puts are refused as if the disk here were full.
+    void set_lack_of_room_elsewhere(std::optional<std::string> cause);
+
 private:
     struct Parts;
 
     explicit Store(std::unique_ptr<Parts> parts);
-    void append_commit(ByteView effects);
     void set_delivery_count(const Message& message, std::uint32_t count);
 
     std::unique_ptr<Parts> parts_;

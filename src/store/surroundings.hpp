@@ -23,6 +23,9 @@ struct Surroundings {
     /// something: they all say so here.
     mutable Job changed;
 
+    /// Called when content in the log turns out to be damaged.
+    mutable Job found_damage = [] {};
+
     /// Runs `work` on `lane`, and then hands its result to `done` on the engine's thread.
     template <auto hand_over = &Runtime::offload, typename Work, typename Done>
     void offload(Lane lane, Work work, Done done) const {

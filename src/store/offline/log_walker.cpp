@@ -82,7 +82,9 @@ private:
         const Position start = position_of(write.first_sector, offset);
         const Result<Entry> whole = decode_entry(rest);
         if (whole) {
-            visitor_.on_entry(*whole, {start, static_cast<std::uint32_t>(whole->size())});
+            if (!files_.withdrawals.cover(start)) {
+                visitor_.on_entry(*whole, {start, static_cast<std::uint32_t>(whole->size())});
+            }
             return whole->size();
         }
 
@@ -100,9 +102,11 @@ private:
             report(start, fits ? length : rest.size(), whole.error().message);
         } else if (fits && sound >= entry_header_size) {
             head.record = rest.first(sound).subspan(entry_header_size);
-            visitor_.on_broken_entry(
-                {head, rest.first(length).last(write.sound_before(offset + length))},
-                {start, length});
+            if (!files_.withdrawals.cover(start)) {
+                visitor_.on_broken_entry(
+                    {head, rest.first(length).last(write.sound_before(offset + length))},
+                    {start, length});
+            }
             return length;
         }
         visitor_.on_gap();

@@ -10,6 +10,7 @@
 #include "store/entry.hpp"
 #include "store/offline/disk_view.hpp"
 #include "store/offline/segment_image.hpp"
+#include "store/withdrawals.hpp"
 
 namespace quoin::store {
 
@@ -41,6 +42,8 @@ struct LogFiles {
     Disk& disk;
     Segments segments;
     std::uint32_t segment_bytes = 0;
+    /// No visitor hears of the entries in these.
+    Withdrawals withdrawals = {};
 
     [[nodiscard]] Position first_position() const {
         return {segments.empty() ? 1 : *segments.begin(), 0};

@@ -37,13 +37,15 @@ void Rebuilder::on_entry(const Entry& entry, Extent extent) {
                 apply_snapshot(entry.record);
             }
             return;
+        case EntryKind::withdrawal:
+            return;
     }
     ++interruption_here().entries;
 }
 
 void Rebuilder::on_broken_entry(const BrokenEntry& entry, Extent extent) {
     const EntryKind kind = entry.head.kind;
-    if (kind == EntryKind::commit) {
+    if (kind == EntryKind::commit || kind == EntryKind::withdrawal) {
         on_gap();
         return;
     }

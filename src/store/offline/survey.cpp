@@ -17,9 +17,15 @@ namespace {
 
 class FlawCollector final : public LogVisitor {
 public:
+    void on_entry(const Entry& entry, Extent extent) override {
+        if (entry.kind == EntryKind::withdrawal) {
+            withdrawals.note(entry, extent);
+        }
+    }
     void on_flaw(const Flaw& flaw) override { flaws.push_back(flaw); }
     void on_later_format(const std::string& description) override { later_format = description; }
 
+    Withdrawals withdrawals;
     std::vector<Flaw> flaws;
     std::optional<std::string> later_format;
 };
@@ -60,6 +66,7 @@ private:
             remarks.warnings = {stored.error().message};
             files_.segment_bytes = deduce_segment_size(files_.disk, files_.segments);
             manifest_ = deduce_manifest(files_);
+            has_lost_manifest_ = true;
         }
         for (std::string& warning : remarks.warnings) {
             survey_.flaws.push_back({.description = std::move(warning)});
@@ -76,6 +83,12 @@ private:
                         ": use the release that wrote it, or a later one");
         }
         survey_.flaws.insert(survey_.flaws.end(), collector.flaws.begin(), collector.flaws.end());
+        files_.withdrawals = std::move(collector.withdrawals);
+        if (has_lost_manifest_ && files_.withdrawals.count() > 0) {
+            // The checkpoint that was found may have been withdrawn.
+            manifest_ = deduce_manifest(files_);
+            survey_.checkpoint = manifest_.start;
+        }
         return {};
     }
 
@@ -270,6 +283,7 @@ private:
     LogFiles files_;
     HeaderCheck check_header_;
     Manifest manifest_;
+    bool has_lost_manifest_ = false;
     std::multimap<SegmentNumber, std::pair<Serial, Extent>> lost_pieces_;
     Survey survey_;
 };

@@ -1,0 +1,7 @@
+quoin_library(replica USES store LINKS absl::strings)
+if(TARGET raft::raft)
+    target_sources(quoin_replica PRIVATE raft/shim.c)
+    target_link_libraries(quoin_replica PRIVATE raft::raft)
+else()
+    target_sources(quoin_replica PRIVATE raft/missing.c)
+endif()
