@@ -1,1 +1,1 @@
-quoin_library(admin USES trust engine objects wire channel mover LINKS fmt::fmt absl::strings)
+quoin_library(admin USES replica trust engine objects wire channel mover LINKS fmt::fmt absl::strings)

@@ -11,6 +11,7 @@
 #include "base/diagnostics.hpp"
 #include "base/time.hpp"
 #include "objects/definition.hpp"
+#include "replica/report.hpp"
 
 namespace quoin::channel {
 class Service;
@@ -74,6 +75,7 @@ struct ProcessFacts {
     /// As `measure_disks` last found them. The store's is empty if it is the same one.
     std::optional<FileSystem> data_disk;
     std::optional<FileSystem> store_disk;
+    std::optional<replica::Report> group;
 };
 
 class Host {

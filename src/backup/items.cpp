@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 const fs::path store_name = server::store_path({});
 
 bool is_left_out(const fs::path& path) {
-    constexpr std::array<std::string_view, 3> of_one_run{"lock", "socket", "errors"};
+    constexpr std::array<std::string_view, 4> of_one_run{"lock", "socket", "control", "errors"};
     // A file such as `users.new` is a draft, which may be renamed at any moment.
     return path == store_name || std::ranges::count(of_one_run, path.native()) > 0 ||
            (!path.has_parent_path() && path.extension() == ".new");

@@ -16,6 +16,7 @@ target_link_libraries(quoin PRIVATE
     quoin_message
     quoin_net
     quoin_kit
+    quoin_replica
     quoin_server
     quoin_sizing
     absl::strings

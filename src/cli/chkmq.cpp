@@ -1,9 +1,10 @@
-// `chkmqstarted`, `chkmqready` and `chkmqhealthy`: the probes of IBM's container. They read only
-// the folder's lock, so they need no port and no login.
+// `chkmqstarted`, `chkmqready` and `chkmqhealthy`: the probes of IBM's container. They ask the
+// folder's lock, and a replica's socket, so they need no port and no login.
 #include <cstdlib>
 
 #include "cli/control.hpp"
 #include "cli/subcommands.hpp"
+#include "server/group/control.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -38,10 +39,22 @@ public:
         }
         fmt::print("QMNAME({}) STATUS({})\n", found->name.view(), server::text_of(found->status));
         const std::optional<server::Holder>& holder = found->status.holder;
-        return holder && holder->phase >= first_ && holder->phase <= last_ ? 0 : 1;
+        return holder && passes_in(holder->phase, found->folder) ? 0 : 1;
     }
 
 private:
+    /// A follower's start is over when it has caught up, for which a rolling upgrade must wait.
+    [[nodiscard]] bool passes_in(Phase phase, const std::filesystem::path& folder) const {
+        if (phase < first_ || phase > last_) {
+            return false;
+        }
+        if (phase != Phase::replica || first_ == Phase::starting) {
+            return true;
+        }
+        const Result<replica::Report> group = server::group::ask_for_report(folder);
+        return group && group->own().is_in_sync;
+    }
+
     std::string_view name_;
     std::string_view summary_;
     Phase first_;
@@ -53,7 +66,7 @@ private:
 
 std::unique_ptr<Subcommand> make_chkmqstarted() {
     return std::make_unique<Probe>("chkmqstarted", "Tell whether a queue manager's start is over",
-                                   Phase::running, Phase::ending);
+                                   Phase::running, Phase::replica);
 }
 
 std::unique_ptr<Subcommand> make_chkmqready() {
@@ -64,7 +77,7 @@ std::unique_ptr<Subcommand> make_chkmqready() {
 std::unique_ptr<Subcommand> make_chkmqhealthy() {
     return std::make_unique<Probe>("chkmqhealthy",
                                    "Tell whether a queue manager's process is there",
-                                   Phase::starting, Phase::ending);
+                                   Phase::starting, Phase::replica);
 }
 
 }  // namespace quoin::cli

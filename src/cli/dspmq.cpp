@@ -11,6 +11,10 @@
 #include "cli/control.hpp"
 #include "cli/subcommands.hpp"
 #include "installation/locations.hpp"
+#include "server/files.hpp"
+#include "server/group/control.hpp"
+#include "server/instance.hpp"
+#include "store/files.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -45,7 +49,7 @@ public:
                 {"-s", &status_, "Show the status (default)"},
                 {"-o", &fields_, "Show all, status, default, standby, installation or nativeha",
                  "WHAT"},
-                {"-x", &instances_, "Show the host of each that is running"},
+                {"-x", &instances_, "Show the host of each that is running, or a group's replicas"},
                 {"-n", &upper_case_, "Show fixed values in upper case, for scripts"},
             },
             .details = "Exit codes: 0 done, 36 bad parameter, 71 failed, 72 no such queue manager.",
@@ -81,8 +85,7 @@ public:
         }
         const auto default_name = installation::default_queue_manager(*root);
         for (const QueueManagerName& name : names) {
-            show(name, server::status_of(installation::folder_of(*root, name)),
-                 name == default_name);
+            show(name, installation::folder_of(*root, name), name == default_name);
         }
         return 0;
     }
@@ -98,8 +101,10 @@ private:
         return upper_case_ ? absl::AsciiStrToUpper(text) : text;
     }
 
-    void show(const QueueManagerName& name, const Result<server::Status>& status,
-              bool is_default) const {
+    [[nodiscard]] std::string yes_or_no(bool is_so) const { return fixed(is_so ? "yes" : "no"); }
+
+    void show(const QueueManagerName& name, const fs::path& folder, bool is_default) const {
+        const Result<server::Status> status = server::status_of(folder);
         const bool active = status && status->holder;
         if (active_only_ && !active) {
             return;
@@ -111,15 +116,44 @@ private:
             }
         };
         add("status", "STATUS", fixed(status ? server::text_of(*status) : "Status not available"));
-        add("default", "DEFAULT", fixed(is_default ? "yes" : "no"));
+        add("default", "DEFAULT", yes_or_no(is_default));
         add("standby", "STANDBY", fixed(active ? "Not permitted" : "Not applicable"));
         add("installation", "INSTNAME", "Quoin");
         add("installation", "INSTPATH", installation_path());
         add("installation", "INSTVER", QUOIN_VERSION);
-        add("nativeha", "ROLE", fixed("Not configured"));
+        const bool is_replica = server::may_exist(server::store_path(folder) / store::replica_file) ||
+                                (active && server::group::may_be_replica(folder));
+        const Result<replica::Report> group = is_replica && active && (wants("nativeha") || instances_)
+                                                  ? server::group::ask_for_report(folder)
+                                                  : fail("it is not asked");
+        add("nativeha", "ROLE",
+            fixed(is_replica ? replica::text_of(group ? group->own().role : replica::Role::unknown)
+                             : "Not configured"));
+        if (group) {
+            add("nativeha", "INSTANCE", group->name);
+            add("nativeha", "INSYNC", yes_or_no(group->own().is_in_sync));
+            add("nativeha", "QUORUM", fmt::format("{}/{}", group->in_sync_count(), group->instances.size()));
+        }
         fmt::print("{}\n", line);
-        if (instances_ && active) {
+        if (instances_ && group) {
+            show_instances(*group);
+        } else if (instances_ && active && !is_replica) {
             fmt::print("    INSTANCE({}) MODE({})\n", host_name(), fixed("Active"));
+        }
+    }
+
+    void show_instances(const replica::Report& group) const {
+        const auto now = std::chrono::floor<WallTime::duration>(std::chrono::system_clock::now());
+        for (const replica::InstanceReport& instance : group.instances) {
+            const bool is_known = instance.role != replica::Role::unknown;
+            fmt::print(
+                " INSTANCE({}) ROLE({}) REPLADDR({}) CONNACTV({}) INSYNC({}) BACKLOG({}) CONNINST({}) "
+                "ALTDATE({}) ALTTIME({})\n",
+                instance.name, fixed(replica::text_of(instance.role)), instance.address,
+                yes_or_no(instance.is_linked_to_leader), yes_or_no(instance.is_in_sync),
+                is_known ? std::to_string(instance.backlog_kibibytes()) : fixed("Unknown"),
+                yes_or_no(instance.is_linked), is_known ? attribute_date(now) : "",
+                is_known ? attribute_time(now) : "");
         }
     }
 

@@ -9,6 +9,7 @@
 #include "cli/messaging/session.hpp"
 #include "cli/subcommands.hpp"
 #include "client/administration.hpp"
+#include "server/group/control.hpp"
 #include "server/server.hpp"
 
 namespace quoin::cli {
@@ -72,6 +73,10 @@ public:
     Result<void> quiesce() const {
         const auto asked = ask(clients_reconnect_ ? wire::StopMode::quiesce_and_reconnect
                                                   : wire::StopMode::quiesce);
+        // One that does not lead, or is handing over, has no queue manager to ask.
+        if (!asked && phase() != server::Phase::running && server::group::may_be_replica(place_.folder)) {
+            return send(server::quiesce_signal(clients_reconnect_));
+        }
         if (asked || phase() != server::Phase::running) {
             return {};
         }
@@ -132,6 +137,8 @@ public:
                  "SECONDS"},
                 {"-r", &reconnect_,
                  "Ask reconnectable clients to reconnect; otherwise they give up"},
+                {"-s", &reconnect_, "The same as -r. In a group, another replica takes over"},
+                {"-x", &only_follower_, "End it only if it is a replica that does not lead"},
                 quiet_option(),
                 {"NAME", &name_, "The queue manager", {}, Presence::required},
             },
@@ -159,6 +166,10 @@ private:
         if (!found->status.holder) {
             return fail_with(ExitCode::not_available,
                              "AMQ8146E: Quoin queue manager not available.\nIt is not running.");
+        }
+        if (only_follower_ && found->status.holder->phase != server::Phase::replica) {
+            return fail_with(ExitCode::not_available,
+                             "endmqm: -x ends only a replica that does not lead, which this is not");
         }
         if (const auto ended = end(RunningServer{*found, reconnect_}); !ended) {
             return fail_with(ExitCode::unexpected_error, "endmqm: " + ended.error().message);
@@ -198,6 +209,7 @@ private:
     bool immediate_ = false;
     bool preemptive_ = false;
     bool reconnect_ = false;
+    bool only_follower_ = false;
     std::optional<std::int64_t> immediate_after_;
     std::optional<std::int64_t> preemptive_after_;
 };

@@ -22,6 +22,9 @@ std::vector<Entry> all_subcommands() {
         // The life of a queue manager.
         make_serve,
         make_cluster,
+        make_replica,
+        make_replica_handover,
+        make_replica_detach,
         make_crtmqm,
         make_strmqm,
         make_endmqm,

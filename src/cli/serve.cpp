@@ -5,6 +5,8 @@
 #include "admin/mqsc.hpp"
 #include "cli/control.hpp"
 #include "cli/subcommands.hpp"
+#include "replica/consensus.hpp"
+#include "replica/setup.hpp"
 #include "server/io/thread_count.hpp"
 #include "server/server.hpp"
 #include "server/settings.hpp"
@@ -52,6 +54,12 @@ public:
                  "Accept every definition, but start no program, listener or outbound connection"},
                 {"--mqsc", &scripts_,
                  "Apply a script, or a folder's *.mqsc, before starting. May be repeated", "FILE"},
+                {"--replica", &replica_, "Run as this replica of a group that survives a machine's loss",
+                 "NAME"},
+                {"--peers", &peers_, "All three or five: a=HOST:PORT,b=HOST:PORT,c=HOST:PORT", "LIST"},
+                {"--replica-key", &key_file_, "A file with the secret that the replicas share", "FILE"},
+                {"--replica-timeout", Number{&timeout_, 100, 60'000},
+                 "How long a leader may be silent before it is replaced (500)", "MILLISECONDS"},
             },
             .details =
                 "It logs to standard output, with 'Started queue manager' once it is ready.\n"
@@ -118,6 +126,13 @@ private:
             launch.scripts.insert(launch.scripts.begin(),
                                   developer_script(place->folder, launch.passwords));
         }
+        if (replica_ || peers_ || key_file_ || timeout_) {
+            auto group = plan_group();
+            if (!group) {
+                return failure_of(group);
+            }
+            launch.group = std::move(*group);
+        }
         const auto format =
             log_format_ ? server::log_format_named(*log_format_) : settings->log_format;
         return format.map([&](server::LogFormat chosen) {
@@ -125,6 +140,28 @@ private:
             launch.web = plan_web(*settings);
             return std::move(launch);
         });
+    }
+
+    [[nodiscard]] Result<server::group::Launch> plan_group() const {
+        if (!replica_ || !peers_ || !key_file_) {
+            return fail("a replica needs all of --replica, --peers and --replica-key");
+        }
+        if (isolated_) {
+            return fail("a replica cannot be --isolated, since it has to reach the others");
+        }
+        server::group::Launch group{
+            .name = *replica_,
+            .timeout = std::chrono::milliseconds{timeout_.value_or(replica::usual_timeout.count())}};
+        return replica::check_consensus_library()
+            .and_then([&] { return server::group::parse_seats(*peers_, *replica_); })
+            .and_then([&](std::vector<server::group::Seat> seats) {
+                group.seats = std::move(seats);
+                return server::group::read_key(*key_file_);
+            })
+            .map([&](const tls::SharedKey& key) {
+                group.key = key;
+                return std::move(group);
+            });
     }
 
     /// Requires that the address of --listen has been checked.
@@ -151,6 +188,10 @@ private:
     bool developer_ = false;
     bool isolated_ = false;
     std::vector<std::string> scripts_;
+    std::optional<std::string> replica_;
+    std::optional<std::string> peers_;
+    std::optional<std::string> key_file_;
+    std::optional<std::int64_t> timeout_;
 };
 
 }  // namespace

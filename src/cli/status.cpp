@@ -3,12 +3,15 @@
 #include <map>
 
 #include <absl/strings/str_split.h>
+#include <cmqc.h>
 #include <fmt/core.h>
 
+#include "cli/control.hpp"
 #include "cli/messaging/session.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/terminal/output.hpp"
 #include "client/administration.hpp"
+#include "server/group/control.hpp"
 
 namespace quoin::cli {
 namespace {
@@ -79,10 +82,26 @@ Exit codes: 0 done, 1 failed or not running, 2 bad command line.)"};
     }
 
 private:
+    /// One that does not lead has no queue manager to ask.
+    [[nodiscard]] Result<std::string> report_on_follower() const {
+        const std::string& name = destination_.queue_manager;
+        const auto found = find_existing(name.empty() ? std::nullopt : std::optional{name});
+        if (!found || !found->status.holder || found->status.holder->phase != server::Phase::replica ||
+            binding_from_environment() == MQCNO_CLIENT_BINDING) {
+            return fail("it is not a follower");
+        }
+        return server::group::ask_for_report(found->folder).map([&](const replica::Report& group) {
+            return fmt::format("Queue manager  {}\nStatus         {}\nData           {}\n{}",
+                               found->name.view(), server::text_of(found->status),
+                               found->folder.native(), replica::describe(group));
+        });
+    }
+
     [[nodiscard]] Result<std::string> report() const {
         const auto session = Session::connect(destination_);
         if (!session) {
-            return cannot("connect", session.error());
+            return report_on_follower().map_error(
+                [&](const Error&) { return cannot("connect", session.error()).value(); });
         }
         const auto summary = client::server_status(session->handle());
         if (!summary) {

@@ -10,6 +10,9 @@ namespace quoin::cli {
 // The life of a queue manager.
 std::unique_ptr<Subcommand> make_serve();
 std::unique_ptr<Subcommand> make_cluster();
+std::unique_ptr<Subcommand> make_replica();
+std::unique_ptr<Subcommand> make_replica_handover();
+std::unique_ptr<Subcommand> make_replica_detach();
 std::unique_ptr<Subcommand> make_crtmqm();
 std::unique_ptr<Subcommand> make_strmqm();
 std::unique_ptr<Subcommand> make_endmqm();

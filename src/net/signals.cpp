@@ -11,13 +11,18 @@ Signals::~Signals() {
     loop_.forget(source_.get(), *this);
 }
 
-Result<void> Signals::start(std::span<const int> numbers) {
+sigset_t Signals::hold(std::span<const int> numbers) {
     sigset_t set{};
     sigemptyset(&set);
     for (const int number : numbers) {
         sigaddset(&set, number);
     }
     pthread_sigmask(SIG_BLOCK, &set, nullptr);
+    return set;
+}
+
+Result<void> Signals::start(std::span<const int> numbers) {
+    const sigset_t set = hold(numbers);
     source_ = Descriptor{signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC)};
     if (!source_.valid()) {
         return cannot("receive", "signals");

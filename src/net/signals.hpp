@@ -20,8 +20,11 @@ public:
     Signals(const Signals&) = delete;
     Signals& operator=(const Signals&) = delete;
 
-    /// Blocks these signals for good, and holds them until the loop runs. Call it before any thread
-    /// is started, so that every thread inherits the block.
+    /// Blocks these signals for good. Call it before any thread is started, so that every thread
+    /// inherits the block.
+    static sigset_t hold(std::span<const int> numbers);
+
+    /// Holds them, and delivers them when the loop runs.
     Result<void> start(std::span<const int> numbers);
 
 private:

@@ -51,4 +51,12 @@ void get_fields(Decoder& decoder, T& value) {
     }
 }
 
+template <typename T>
+Bytes bytes_of_fields(const T& value) {
+    Bytes bytes;
+    Encoder encoder{bytes};
+    put_fields(encoder, value);
+    return bytes;
+}
+
 }  // namespace quoin::replica

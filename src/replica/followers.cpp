@@ -24,7 +24,7 @@ bool Followers::is_milestone_durable() const {
 }
 
 bool Followers::is_keeping_up(const Feed& feed) const {
-    return feed.is_close_behind() && feed.held() >= milestone_ &&
+    return feed.is_close_behind() && std::min(feed.held(), log_.agreed_index()) >= milestone_ &&
            feed.peer.silent_ticks < ticks_per_timeout;
 }
 

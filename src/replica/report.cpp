@@ -36,7 +36,7 @@ std::string describe(const Report& report) {
             state = "not connected";
         }
         if (instance.backlog_bytes > 0) {
-            state += fmt::format(", {} KB behind", (instance.backlog_bytes + 1023) / 1024);
+            state += fmt::format(", {} KB behind", instance.backlog_kibibytes());
         }
         text += fmt::format("  {:<12} {:<8} {}, {}\n", instance.name, text_of(instance.role),
                             instance.address, state);

@@ -29,6 +29,8 @@ struct InstanceReport {
     /// How much it lacks. Only a leader knows.
     std::uint64_t backlog_bytes = 0;
 
+    [[nodiscard]] std::uint64_t backlog_kibibytes() const { return (backlog_bytes + 1023) / 1024; }
+
     static auto fields(auto& self) {
         return std::tie(self.name, self.address, self.role, self.is_linked,
                         self.is_linked_to_leader, self.is_in_sync, self.backlog_bytes);

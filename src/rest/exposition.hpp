@@ -25,6 +25,9 @@ public:
         labels_ = fmt::format(R"({},{}="{}")", own_label_, label, name);
     }
 
+    /// And again of the queue manager.
+    void turn_back() { labels_ = own_label_; }
+
     /// And of this part of it.
     void narrow_to(std::string_view label, std::string_view name) {
         labels_ += fmt::format(R"(,{}="{}")", label, name);

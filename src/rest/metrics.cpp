@@ -78,6 +78,25 @@ void add_store(Exposition& out, const Surroundings& surroundings) {
     }
 }
 
+void add_group(Exposition& out, const replica::Report& group) {
+    out.turn_back();
+    out.gauge("quoin_group_term", static_cast<std::int64_t>(group.term),
+              "Rises with each election.");
+    out.gauge("quoin_group_replicas", std::ssize(group.instances), "The size of the group.");
+    out.gauge("quoin_group_replicas_in_sync", static_cast<std::int64_t>(group.in_sync_count()),
+              "Those that could lead, the leader among them.");
+    for (const replica::InstanceReport& instance : group.instances) {
+        out.turn_to("replica", instance.name);
+        out.gauge("quoin_replica_active", instance.role == replica::Role::active ? 1 : 0,
+                  "1 for the leader.");
+        out.gauge("quoin_replica_connected", instance.is_linked_to_leader ? 1 : 0,
+                  "1 while it has a link to the leader.");
+        out.gauge("quoin_replica_in_sync", instance.is_in_sync ? 1 : 0, "1 while it could lead.");
+        out.gauge("quoin_replica_backlog_bytes", static_cast<std::int64_t>(instance.backlog_bytes),
+                  "How far it is behind the leader.");
+    }
+}
+
 void add_queue(Exposition& out, const engine::QueueStatus& queue,
                const objects::Definition& definition, WallTime now) {
     const engine::QueueActivity& activity = queue.activity;
@@ -249,6 +268,9 @@ void respond_with_metrics(Call& call) {
     add_clusters(out, call.surroundings.queue_manager.clusters());
     add_queues(out, call);
     add_channels(out, call);
+    if (const std::optional<replica::Report> group = call.surroundings.host.facts().group) {
+        add_group(out, *group);
+    }
     call.exchange.respond(http::make_response(
         http::Status::ok, "text/plain; version=0.0.4; charset=utf-8", out.text()));
 }

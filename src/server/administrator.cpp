@@ -113,11 +113,12 @@ std::string Administrator::status() {
         "Data           {}\n"
         "Listening on   {}\n"
         "Connections    {}\n"
-        "Sockets        {} of at most {}\n{}",
+        "Sockets        {} of at most {}\n{}{}",
         parts_.name(), text_of(parts_.phase), attribute_date(parts_.started),
         attribute_time(parts_.started), getpid(), parts_.claim.folder.native(), addresses(),
         parts_.queue_manager().connection_count(), parts_.sockets->count(), parts_.sockets->limit(),
-        cluster_lines(parts_.queue_manager()));
+        cluster_lines(parts_.queue_manager()),
+        parts_.report_on_group ? replica::describe(parts_.report_on_group()) : "");
 }
 
 }  // namespace quoin::server

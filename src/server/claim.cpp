@@ -16,27 +16,28 @@ Result<net::Descriptor> bind_port(const net::Address& address) {
         [](const Error& error) { return Error{error.message + ". Choose another port"}; });
 }
 
+Result<Ports> bind_ports(const Launch& launch) {
+    Ports ports;
+    const auto take = [](const net::Address& address, net::Descriptor& place) {
+        return bind_port(address).map([&](net::Descriptor bound) { place = std::move(bound); });
+    };
+    return (launch.address ? take(*launch.address, ports.tcp) : Result<void>{})
+        .and_then([&] {
+            return launch.web && launch.web->is_essential ? take(launch.web->address, ports.web)
+                                                          : Result<void>{};
+        })
+        .map([&] { return std::move(ports); });
+}
+
 /// The order gives the more useful error, and creates nothing for a server that cannot listen.
 Result<Claim> stake_claim(const Launch& launch) {
     std::filesystem::path folder = installation::folder_of(launch.root, launch.name);
     if (const auto status = status_of(folder); status && status->holder) {
         return in_use(folder, *status->holder);
     }
-    std::optional<net::Descriptor> tcp_socket;
-    if (launch.address) {
-        auto bound = bind_port(*launch.address);
-        if (!bound) {
-            return failure_of(bound);
-        }
-        tcp_socket = std::move(*bound);
-    }
-    std::optional<net::Descriptor> web_socket;
-    if (launch.web && launch.web->is_essential) {
-        auto bound = bind_port(launch.web->address);
-        if (!bound) {
-            return failure_of(bound);
-        }
-        web_socket = std::move(*bound);
+    auto ports = bind_ports(launch);
+    if (!ports) {
+        return failure_of(ports);
     }
     if (launch.create_if_missing) {
         if (const auto created = installation::create_folder(launch.root, launch.name); !created) {
@@ -44,16 +45,16 @@ Result<Claim> stake_claim(const Launch& launch) {
         }
     }
     return FolderLock::acquire(folder).map([&](FolderLock lock) {
-        return Claim{std::move(folder), std::move(lock), std::move(tcp_socket),
-                     std::move(web_socket)};
+        return Claim{std::move(folder), std::move(lock), std::move(*ports)};
     });
 }
 
 /// A queue manager that has ever run has a store. Starting with an empty one in its place, as when
-/// a volume is not mounted, would look to applications like the loss of their messages.
-Result<void> mark_as_running(Claim& claim) {
+/// a volume is not mounted, would look to applications like the loss of their messages. Only
+/// a replica can get them back.
+Result<void> mark_as_running(Claim& claim, const Launch& launch) {
     const std::filesystem::path store = store_path(claim.folder);
-    if (!claim.lock.recorded()) {
+    if (!claim.lock.recorded() || launch.group) {
         if (mkdir(store.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
             return net::cannot("create", store.native());
         }

@@ -34,6 +34,8 @@ public:
     [[nodiscard]] std::size_t backlog() const { return waiting_bytes_ + stream_.backlog(); }
     void close();
 
+    Outcome<void> renew_keys() { return session_.renew_keys(); }
+
     /// For a stream with no backlog, which is to go on elsewhere.
     tls::Session release() { return std::move(session_); }
 

@@ -33,7 +33,7 @@ std::optional<Holder> holder_of(const net::Descriptor& file) {
     if (fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) {
         return std::nullopt;
     }
-    const off_t length = std::clamp(lock.l_len, off_t{1}, static_cast<off_t>(Phase::ending));
+    const off_t length = std::clamp(lock.l_len, off_t{1}, static_cast<off_t>(Phase::replica));
     return Holder{std::max(lock.l_pid, 0), static_cast<Phase>(length)};
 }
 
@@ -71,8 +71,8 @@ Result<Status> status_of(const fs::path& folder) {
 }
 
 std::string_view text_of(Phase phase) {
-    constexpr std::array<std::string_view, 4> texts{"Starting", "Running", "Quiescing",
-                                                    "Ending immediately"};
+    constexpr std::array<std::string_view, 5> texts{"Starting", "Running", "Quiescing",
+                                                    "Ending immediately", "Replica"};
     return texts[static_cast<std::size_t>(phase) - 1];
 }
 
@@ -127,6 +127,8 @@ Result<FolderLock> FolderLock::acquire_to_read(const fs::path& folder) {
 void FolderLock::enter(Phase phase) {
     struct flock lock = lock_for(phase);
     fcntl(file_.get(), F_SETLK, &lock);
+    struct flock rest{.l_type = F_UNLCK, .l_whence = SEEK_SET, .l_start = lock.l_len};
+    fcntl(file_.get(), F_SETLK, &rest);
 }
 
 std::optional<Ending> FolderLock::recorded() const {

@@ -81,7 +81,8 @@ admin::ProcessFacts Host::facts() const {
             .data_path = parts_.claim.folder,
             .store_path = store_path(parts_.claim.folder),
             .data_disk = data_disk_,
-            .store_disk = store_disk_};
+            .store_disk = store_disk_,
+            .group = parts_.report_on_group ? std::optional{parts_.report_on_group()} : std::nullopt};
 }
 
 void Host::measure_disks(Job done) {

@@ -42,7 +42,11 @@ Result<void> Instance::open_on(std::unique_ptr<store::Disk> disk, const QueueMan
         return failure_of(store);
     }
     store_ = std::move(*store);
-    auto queue_manager = engine::QueueManager::start(name, *store_, loop_, diagnostics_);
+    return start_on(*store_, name);
+}
+
+Result<void> Instance::start_on(store::Store& store, const QueueManagerName& name) {
+    auto queue_manager = engine::QueueManager::start(name, store, loop_, diagnostics_);
     if (!queue_manager) {
         return failure_of(queue_manager);
     }

@@ -40,7 +40,10 @@ public:
     /// The same on any disk.
     Result<void> open_on(std::unique_ptr<store::Disk> disk, const QueueManagerName& name);
 
-    /// Requires that `open` has succeeded.
+    /// Uses a store that another has opened, and that outlives this.
+    Result<void> start_on(store::Store& store, const QueueManagerName& name);
+
+    /// Requires that one of those has succeeded.
     engine::QueueManager& queue_manager() { return *queue_manager_; }
 
 private:

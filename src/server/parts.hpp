@@ -1,13 +1,15 @@
-// What a running server is made of. server.cpp starts and stops it, and administrator.cpp answers
+// What a running server is made of. operation.cpp starts and stops it, and administrator.cpp answers
 // for it. Each part outlives those below it. Engine thread only.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 
 #include "channel/service.hpp"
 #include "login/account_finder.hpp"
 #include "mover/service.hpp"
+#include "replica/report.hpp"
 #include "server/claim.hpp"
 #include "server/dialer.hpp"
 #include "server/instance.hpp"
@@ -19,11 +21,11 @@
 namespace quoin::server {
 
 struct Parts {
-    Parts(Launch wanted, Claim staked, net::EventLoop& event_loop, Diagnostics& plain_log)
-        : launch(std::move(wanted)), claim(std::move(staked)), loop(event_loop), log(plain_log) {}
+    Parts(Launch& wanted, Claim& staked, net::EventLoop& event_loop, Diagnostics& plain_log)
+        : launch(wanted), claim(staked), loop(event_loop), log(plain_log) {}
 
-    Launch launch;
-    Claim claim;
+    Launch& launch;
+    Claim& claim;
     net::EventLoop& loop;
     Diagnostics& log;
     Throttle throttled_log{loop, log};
@@ -38,6 +40,9 @@ struct Parts {
     std::optional<TlsService> tls;
     std::optional<mover::Service> message_channels;
     std::optional<Sockets> sockets;
+
+    /// Set if this is the leader of a group.
+    std::function<replica::Report()> report_on_group;
 
     WallTime started = loop.wall_time();
     Phase phase = Phase::starting;

@@ -11,6 +11,7 @@
 #include "base/names.hpp"
 #include "base/result.hpp"
 #include "net/address.hpp"
+#include "server/group/launch.hpp"
 #include "server/log_format.hpp"
 #include "server/passwords.hpp"
 #include "server/scripts.hpp"
@@ -56,9 +57,11 @@ struct Launch {
     LogDestination log = LogDestination::standard_output;
     LogFormat log_format = LogFormat::text;
     std::optional<WebLaunch> web;
+    /// Set for one replica of a group.
+    std::optional<group::Launch> group;
     /// For TCP sockets. Unless it is set, the environment or the number of cores decides.
     std::optional<std::size_t> io_threads;
-    /// Runs once applications can connect.
+    /// Runs when applications can connect.
     Job ready = [] {};
 };
 

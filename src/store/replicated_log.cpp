@@ -117,6 +117,10 @@ void ReplicatedLog::begin_term(std::uint64_t term) {
     recent_starts_.clear();
     first_recent_ = history_.last_index() + 1;
     parts_.log.continue_from({history_.last_index(), term});
+    append_nothing();
+}
+
+void ReplicatedLog::append_nothing() {
     const std::byte flags{CommitPart::first | CommitPart::last};
     const ByteView record{&flags, 1};
     const Extent extent = parts_.log.append(EntryKind::commit, {record});

@@ -83,6 +83,9 @@ public:
     /// Appends the term's first entry, which does nothing but end any unfinished commit.
     void begin_term(std::uint64_t term);
 
+    /// Appends another such entry.
+    void append_nothing();
+
     /// The entries from `first` to `last`, if they are in memory. Valid until the next is appended.
     [[nodiscard]] std::optional<ByteView> recent(std::uint64_t first, std::uint64_t last) const;
 

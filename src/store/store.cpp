@@ -194,6 +194,13 @@ void Store::when_durable(Job job) {
     parts_->housekeeper.when_durable(std::move(job));
 }
 
+void Store::when_current(Job job) {
+    if (parts_->replicated) {
+        parts_->replicated->append_nothing();
+    }
+    when_durable(std::move(job));
+}
+
 const Content* Store::content_of(const Message& message) const {
     return parts_->cache.find(message.serial);
 }

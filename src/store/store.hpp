@@ -81,6 +81,10 @@ public:
     /// Runs `job` when everything so far is durable, which may be at once.
     void when_durable(Job job);
 
+    /// The same for an answer that changes nothing, but must not be out of date. A replica that has
+    /// been replaced as leader learns that only by trying to write.
+    void when_current(Job job);
+
     /// The message's content if it is in memory, or else null. Valid until the next call.
     [[nodiscard]] const Content* content_of(const Message& message) const;
 

@@ -49,6 +49,7 @@
     EACH(SSL_is_server) EACH(SSL_key_update) EACH(SSL_new) EACH(SSL_pending) EACH(SSL_read_ex) \
     EACH(SSL_set_accept_state) EACH(SSL_set_bio) EACH(SSL_set_cipher_list) \
     EACH(SSL_set_ciphersuites) EACH(SSL_set_connect_state) EACH(SSL_set_ex_data) \
+    EACH(SSL_set_psk_client_callback) EACH(SSL_set_psk_server_callback) EACH(SSL_session_reused) \
     EACH(SSL_set_verify) EACH(SSL_shutdown) EACH(SSL_use_cert_and_key) EACH(SSL_write_ex) \
     EACH(TLS_method) EACH(X509_add_ext) EACH(X509_check_private_key) EACH(X509_CRL_free) \
     EACH(X509_CRL_get_ext_by_NID) EACH(X509_CRL_get_ext_d2i) EACH(X509_EXTENSION_free) \

@@ -17,6 +17,7 @@ struct Exchange {
     Bytes* output = nullptr;
 
     bool has_terms = false;
+    std::optional<SharedKey> shared_key;
     std::string requested_name;
     /// Two bytes for each cipher in the client's hello.
     Bytes offered_ciphers;
@@ -114,6 +115,18 @@ void on_event(const SSL* connection, int event, int alert) {
             return 0;
         });
     }
+}
+
+unsigned give_shared_key(SSL* connection, const char* /*identity*/, unsigned char* place,
+                         unsigned room) {
+    const SharedKey key = exchange_of(connection).shared_key.value_or(SharedKey{});
+    return room < key.size() ? 0 : static_cast<unsigned>(std::ranges::copy(key, place).out - place);
+}
+
+unsigned offer_shared_key(SSL* connection, const char* hint, char* identity, unsigned identity_room,
+                          unsigned char* place, unsigned room) {
+    identity[std::string_view{"quoin"}.copy(identity, identity_room - 1)] = '\0';
+    return give_shared_key(connection, hint, place, room);
 }
 
 /// What all sessions share. It holds no keys, and lasts as long as the process.
@@ -223,6 +236,10 @@ Outcome<Session::Progress> Session::shake_hands(ByteView& input, Bytes& output) 
     }
     switch (state_->run(input, output, SSL_do_handshake)) {
         case SSL_ERROR_NONE:
+            // OpenSSL counts the use of a shared key as a resumption.
+            if (state_->shared_key && SSL_session_reused(state_->connection.get()) != 1) {
+                return refuse(Reason::ssl_initialization_error, "the peer has not used the key");
+            }
             return Progress::complete;
         case SSL_ERROR_WANT_READ:
             return Progress::needs_input;
@@ -258,6 +275,25 @@ Outcome<void> Session::set_terms(const Keyring& keyring, const Terms& terms) {
     return keyring.equip(connection, terms.label).map([&] {
         state_->own_label = terms.label.text;
         state_->has_terms = true;
+    });
+}
+
+Outcome<void> Session::set_shared_key(const SharedKey& key) {
+    return state_->open().and_then([&]() -> Outcome<void> {
+        SSL* const connection = state_->connection.get();
+        state_->shared_key = key;
+        state_->has_terms = true;
+        if (state_->role == Role::client) {
+            SSL_set_psk_client_callback(connection, offer_shared_key);
+        } else {
+            SSL_set_psk_server_callback(connection, give_shared_key);
+        }
+        // A key from those callbacks goes with SHA-256.
+        if (SSL_set_min_proto_version(connection, TLS1_3_VERSION) != 1 ||
+            SSL_set_ciphersuites(connection, "TLS_AES_128_GCM_SHA256") != 1) {
+            return state_->failure(Reason::ssl_initialization_error);
+        }
+        return {};
     });
 }
 

@@ -4,6 +4,7 @@
 // One thread uses it at a time. The handshake's calls are slow, and the first may load OpenSSL.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -23,6 +24,9 @@ inline constexpr std::size_t record_size = 16 * 1024;
 inline constexpr std::byte handshake_record{0x16};
 
 enum class Role : std::uint8_t { client, server };
+
+/// A secret by which two ends know each other, with no certificate.
+using SharedKey = std::array<unsigned char, 32>;
 
 /// What this end brings to a handshake.
 struct Terms {
@@ -56,8 +60,13 @@ public:
 
     Outcome<void> set_terms(const Keyring& keyring, const Terms& terms);
 
+    /// Takes the place of terms, before the handshake. That is of TLS 1.3, with forward secrecy, and
+    /// completes only with a peer that has the same key.
+    Outcome<void> set_shared_key(const SharedKey& key);
+
     // The rest require a complete handshake.
 
+    /// Not for a session with a shared key.
     [[nodiscard]] trust::Handshake handshake() const;
 
     /// How much of `plain`, which must not be empty, it has filled. With 0 it needs more input.

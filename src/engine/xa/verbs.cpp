@@ -73,9 +73,10 @@ private:
     [[nodiscard]] bool has(std::uint32_t flags) const { return (request_.flags & flags) != 0; }
     [[nodiscard]] XaSession& session() const { return *connection_.xa; }
 
-    /// An answer may tell of another connection's call, which a crash must not then undo.
+    /// An answer may tell of another connection's call, which a crash must not then undo. And a
+    /// transaction manager forgets for good a branch that it is told is unknown.
     void answer_when_durable(XaAnswer answer) {
-        connection_.core.store.when_durable(call_.answer_later(std::move(answer)));
+        connection_.core.store.when_current(call_.answer_later(std::move(answer)));
     }
 
     void decline(XaCode code, std::string explanation) {

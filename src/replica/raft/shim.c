@@ -1,8 +1,6 @@
 #include "replica/raft/shim.h"
 
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +20,6 @@ struct RaftServer {
 /* With these arguments, the library fails only for want of memory. */
 static void require(bool has_succeeded) {
     if (!has_succeeded) {
-        fputs("quoin: the consensus library is out of memory\n", stderr);
         abort();
     }
 }
@@ -32,8 +29,8 @@ static struct raft_configuration configuration_of(const struct RaftEvent* event)
     raft_configuration_init(&configuration);
     for (uint32_t number = 0; number < event->member_count; ++number) {
         const struct RaftMember* member = &event->members[number];
-        char address[24];
-        snprintf(address, sizeof address, "%" PRIu64, member->id);
+        /* No two may be the same. */
+        const char address[] = {(char)('a' + number), 0};
         require(raft_configuration_add(&configuration, member->id, address,
                                        member->is_voter ? RAFT_VOTER : RAFT_STANDBY) == 0);
     }

@@ -43,7 +43,7 @@ std::size_t WebSession::backlog() const {
 void WebSession::on_bytes(ByteView bytes) {
     if (std::exchange(may_start_tls_, false) && bytes.front() == tls::handshake_record) {
         conversation_.reset();
-        handshaker_ = std::make_unique<Handshaker>(surroundings_.tls.handshakes(), stream_,
+        handshaker_ = std::make_unique<Handshaker>(surroundings_.tls->handshakes(), stream_,
                                                    static_cast<Handshaker::Handler&>(*this),
                                                    tls::Role::server);
     }
@@ -71,13 +71,13 @@ void WebSession::on_closed() {
 }
 
 HandshakePlan WebSession::plan_for(std::string_view /*requested_name*/) {
-    return surroundings_.tls.plan_for_web(surroundings_.may_sign_itself);
+    return surroundings_.tls->plan_for_web(surroundings_.may_sign_itself);
 }
 
 void WebSession::on_secured(tls::Session session, ByteView unread) {
     peer_.is_encrypted = true;
     encrypted_ =
-        std::make_unique<EncryptedStream>(stream_, std::move(session), surroundings_.tls.buffers());
+        std::make_unique<EncryptedStream>(stream_, std::move(session), surroundings_.tls->buffers());
     begin_conversation();
     // The bytes are the handshaker's.
     const std::unique_ptr<Handshaker> finished = std::move(handshaker_);

@@ -24,7 +24,8 @@ public:
         net::EventLoop& loop;
         Diagnostics& diagnostics;
         http::Site& site;
-        TlsService& tls;
+        /// Null if only plain HTTP is understood.
+        TlsService* tls;
         /// Whether a self-signed certificate stands in while there is no key repository.
         bool may_sign_itself;
         /// Destroys a session whose socket has ended.
@@ -72,7 +73,7 @@ private:
     std::unique_ptr<Handshaker> handshaker_;
     std::unique_ptr<EncryptedStream> encrypted_;
     std::unique_ptr<http::Conversation> conversation_;
-    bool may_start_tls_ = true;
+    bool may_start_tls_ = surroundings_.tls != nullptr;
     bool is_winding_down_ = false;
 };
 
