@@ -3,9 +3,7 @@
 #include "engine/authority/service.hpp"
 
 namespace quoin::simulation {
-namespace {
 
-/// For the tests that are not about authority.
 void open_to_all(engine::QueueManager& queue_manager) {
     std::vector<security::AuthorityRecord> records;
     for (const security::ObjectType type : security::all_object_types()) {
@@ -16,8 +14,6 @@ void open_to_all(engine::QueueManager& queue_manager) {
     }
     must(queue_manager.authority().set(records));
 }
-
-}  // namespace
 
 Result<void> Rig::start() {
     return store::Store::open(disk, runtime, diagnostics, settings)
@@ -41,7 +37,7 @@ void Rig::kill() {
 
 void Rig::await_durable() {
     static_cast<void>(await<void>(
-        [this](auto done) { store->when_durable([done = std::move(done)] { done({}); }); }));
+        [this](auto done) { queue_manager->when_durable([done = std::move(done)] { done({}); }); }));
 }
 
 }  // namespace quoin::simulation

@@ -32,6 +32,9 @@ void must(const tl::expected<T, Failure>& result) {
     }
 }
 
+/// For the tests that are not about authority.
+void open_to_all(engine::QueueManager& queue_manager);
+
 class RecordedDiagnostics final : public Diagnostics {
 public:
     void information(std::string_view text) override { lines.emplace_back(text); }
