@@ -30,6 +30,9 @@ target_link_libraries(bench_mqi_scale PRIVATE bench_mqi)
 add_executable(bench_mqi_probe drivers/mqi_probe.cpp)
 target_link_libraries(bench_mqi_probe PRIVATE bench_mqi)
 
+add_executable(bench_mqi_steady drivers/mqi_steady.cpp)
+target_link_libraries(bench_mqi_steady PRIVATE bench_mqi)
+
 add_library(bench_slow_sync MODULE drivers/slow_sync.cpp)
 set_target_properties(bench_slow_sync PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -16,9 +16,11 @@ from .chart import chart
 from .clustered import show_cluster
 from .counters import Disk
 from .disk_use import show_disk_use
+from .failover import show_failover
 from .neighbours import show_neighbours
 from .peers import JMS_PEERS, PEERS, jms
 from .prediction import show_prediction
+from .replicated import show_replicated
 from .round_trips import JIT_REQUESTERS, Results, Schedule, Workload, compare, warm_up_compilers
 from .scale import DIMENSIONS, show_scale
 from .soak import show_soak
@@ -76,7 +78,7 @@ def parse_arguments() -> argparse.Namespace:
         action="append",
         choices=PARTS,
         help="round trips on one queue manager or across two, a channel's streaming rate, or a"
-        " cluster's; default: all, or only the first if a WORKLOAD is named",
+        " cluster's, or a group's; default: all, or only the first if a WORKLOAD is named",
     )
     add(
         "--peers",
@@ -119,6 +121,14 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--shrink", type=count_up_to(10**6), default=1, metavar="N", help="divides those sizes")
     add("--neighbours", action="store_true", help="instead, time a probe beside heavy work")
+    add(
+        "--failover",
+        nargs="?",
+        type=count_up_to(10**7),
+        const=10**6,
+        metavar="MESSAGES",
+        help="instead, time clients while a group's leader is killed, with MESSAGES (1000000) queued",
+    )
     add(
         "--soak",
         nargs="?",
@@ -186,11 +196,16 @@ def show_clustered(trees: Trees, folder: Path, arguments: argparse.Namespace) ->
     show_cluster(trees, folder, arguments.messages, arguments.runs)
 
 
+def show_group(trees: Trees, folder: Path, arguments: argparse.Namespace) -> None:
+    show_replicated(trees, folder, Schedule(arguments.runs, arguments.warm_up, arguments.seconds))
+
+
 PARTS = {
     "single": show_single,
     "linked": show_linked,
     "streaming": show_stream,
     "cluster": show_clustered,
+    "group": show_group,
 }
 
 
@@ -218,6 +233,8 @@ def chosen_work(arguments: argparse.Namespace) -> Callable[[Trees, Path, argpars
         return lambda trees, folder, given: show_neighbours(
             trees, folder, given.runs, given.seconds
         )
+    if arguments.failover:
+        return lambda trees, folder, given: show_failover(trees, folder, given.failover, given.runs)
     if arguments.soak:
         return lambda trees, folder, given: show_soak(trees, folder, given.soak)
     return show_parts

@@ -15,6 +15,7 @@ class Name(StrEnum):
     CHAINED = "Quoin, TCP, chained"
     LOCAL = "Quoin, local"
     LINKED = "Quoin, linked"
+    REPLICATED = "Quoin, replicated"
     JMS = "Quoin, IBM's JMS client"
     FLOOR = "Floor"
     FLOOR_TOGETHER = "Floor, verbs together"

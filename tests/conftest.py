@@ -17,6 +17,7 @@ pytest.register_assert_rewrite("support")
 
 from support.cluster import Cluster  # noqa: E402
 from support.flows import flows_on  # noqa: E402
+from support.group import Group  # noqa: E402
 from support.installation import Installation  # noqa: E402
 from support.mqi import Client  # noqa: E402
 from support.network import Network  # noqa: E402
@@ -26,6 +27,7 @@ from support.queue_manager import QueueManager  # noqa: E402
 SLOW_FILES = [
     "test_junit",
     "test_bindings",
+    "test_group_faults",
     "test_channel_crashes",
     "test_narayana",
     "test_crashes",
@@ -138,6 +140,12 @@ def app(flows):
 def cluster(network):
     """SHOP, with no members yet."""
     return Cluster(network)
+
+
+@pytest.fixture
+def group(make_queue_manager, data_folder):
+    """QM1 with the developer objects, as replicas a, b and c that have not been started."""
+    return Group(make_queue_manager, data_folder)
 
 
 @pytest.fixture(params=["local", "tcp"])

@@ -23,8 +23,7 @@ public:
     }
 
     int run() override {
-        fmt::print(stderr, "quoin replica: say handover or detach. Try 'quoin replica --help'.\n");
-        return 2;
+        return complain("replica", {"say handover or detach\nTry 'quoin replica --help'."}, exit_misused);
     }
 };
 

@@ -106,6 +106,8 @@ enum class Kind : std::uint8_t {
     // The other two types of APSTATUS.
     application_share = 49,
     application_instance = 50,
+    /// QMSTATUS TYPE(NATIVEHA).
+    replica_status = 51,
 };
 
 std::span<const Kind> all_kinds();

@@ -7,6 +7,7 @@ a unit whose commit got no answer.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -50,9 +51,8 @@ def parse_units(text: str) -> list[Unit]:
     ]
 
 
-def find_faults(history: Sequence[Unit]) -> list[str]:
-    deliveries = sorted((get for unit in history for get in unit.gets), key=lambda get: get.time)
-    last_delivery = {get.id: get for get in deliveries}
+def _faults_of_content(history: Sequence[Unit]) -> list[str]:
+    deliveries = [get for unit in history for get in unit.gets]
     queue_of = {put.id: put.queue for unit in history for put in unit.puts}
     faults = [f"damaged: {get.id}" for get in deliveries if not get.whole]
     faults += [
@@ -60,9 +60,37 @@ def find_faults(history: Sequence[Unit]) -> list[str]:
         for get in deliveries
         if queue_of.get(get.id) != get.queue
     ]
+    return faults
+
+
+def find_faults(history: Sequence[Unit]) -> list[str]:
+    deliveries = sorted((get for unit in history for get in unit.gets), key=lambda get: get.time)
+    last_delivery = {get.id: get for get in deliveries}
+    faults = _faults_of_content(history)
     for unit in history:
         faults += _faults_of(unit, last_delivery)
     return faults
+
+
+def find_faults_in_any_order(history: Sequence[Unit]) -> list[str]:
+    """For a group, whose deposed leader may still show a message that it can never commit.
+
+    Each unit in doubt must have a put, which shows whether it took effect.
+    """
+    seen = {get.id for unit in history for get in unit.gets}
+    faults = _faults_of_content(history)
+    put: set[str] = set()
+    consumed: Counter[str] = Counter()
+    for unit in history:
+        assert unit.puts or unit.outcome != "in_doubt"
+        shown = [each.id for each in unit.puts if each.id in seen]
+        if unit.outcome == "backed_out":
+            faults += [f"uncommitted: {id} was delivered" for id in shown]
+        elif unit.outcome == "committed" or shown:
+            put.update(each.id for each in unit.puts)
+            consumed.update(get.id for get in unit.gets)
+    faults += [f"lost: {id} was put, and never consumed" for id in sorted(put - set(consumed))]
+    return faults + [f"repeated: {id} was consumed twice" for id in consumed if consumed[id] > 1]
 
 
 def _faults_of(unit: Unit, last_delivery: dict[str, Get]) -> Iterator[str]:

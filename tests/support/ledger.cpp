@@ -4,9 +4,14 @@
 //   ledger QM WORKER put QUEUE COUNT SIZE [non-persistent]
 //   ledger QM WORKER get QUEUE COUNT
 //   ledger QM WORKER mix SEED RARE-QUEUE QUEUE...
+//   ledger QM WORKER endure SEED QUEUE...
+//
+// The last reconnects, and goes on until its input ends. Each of its units of work has a put.
 //
 // A MsgId is the text `WORKER.NUMBER.SIZE`. A body repeats its MsgId, each time followed by the
 // offset, so that any receiver can tell whether every byte is right.
+#include <poll.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -38,9 +43,11 @@ std::string body_of(std::string id) {
 /// Once a call has failed, the others do nothing.
 class Ledger {
 public:
-    Ledger(std::string queue_manager, std::string worker) : worker_(std::move(worker)) {
+    Ledger(std::string queue_manager, std::string worker, MQLONG options) : worker_(std::move(worker)) {
         queue_manager.resize(MQ_Q_MGR_NAME_LENGTH);
-        MQCONN(queue_manager.data(), &connection_, &completion_, &reason_);
+        MQCNO connecting = {MQCNO_DEFAULT};
+        connecting.Options = options;
+        MQCONNX(queue_manager.data(), &connecting, &connection_, &completion_, &reason_);
     }
 
     [[nodiscard]] bool ok() const { return reason_ == MQRC_NONE; }
@@ -106,6 +113,13 @@ public:
         }
     }
 
+    void carry_on_if_reconnected() {
+        if (reason_ == MQRC_BACKED_OUT || reason_ == MQRC_CALL_INTERRUPTED) {
+            write_unit("backed_out");
+            MQBACK(connection_, &completion_, &reason_);
+        }
+    }
+
     /// The last line holds whatever was never offered for commit, and the reason for stopping.
     void finish() {
         write_unit("backed_out");
@@ -128,7 +142,7 @@ private:
         if (ok()) {
             return "committed";
         }
-        return reason_ == MQRC_CONNECTION_BROKEN ? "in_doubt" : "backed_out";
+        return reason_ == MQRC_CONNECTION_BROKEN || reason_ == MQRC_CALL_INTERRUPTED ? "in_doubt" : "backed_out";
     }
 
     static std::string entry(const std::string& id, const std::string& queue) {
@@ -186,13 +200,31 @@ void mix(Ledger& ledger, unsigned long seed, const std::string& rare_queue,
     }
 }
 
+void endure(Ledger& ledger, unsigned long seed, std::span<const std::string> queues) {
+    std::mt19937_64 random{seed};
+    const auto queue = [&] { return queues[random() % queues.size()]; };
+    for (pollfd input{.fd = 0, .events = POLLIN, .revents = 0}; ledger.ok() && poll(&input, 1, 2) == 0;) {
+        for (std::size_t gets = random() % 4; gets > 0; --gets) {
+            ledger.get(queue());
+        }
+        for (std::size_t puts = 1 + (random() % 2); puts > 0; --puts) {
+            const std::size_t size = random() % (random() % 50 == 0 ? 600'000 : 4'000);
+            ledger.put(queue(), size, MQPMO_SYNCPOINT, MQPER_PERSISTENT);
+        }
+        random() % 10 == 0 ? ledger.back_out() : ledger.commit();
+        ledger.carry_on_if_reconnected();
+    }
+}
+
 }  // namespace
 
 int main(int count, char** values) {
     const std::vector<std::string> arguments{values, values + count};
-    Ledger ledger{arguments.at(1), arguments.at(2)};
     const std::string& verb = arguments.at(3);
-    if (verb == "mix") {
+    Ledger ledger{arguments.at(1), arguments.at(2), verb == "endure" ? MQCNO_RECONNECT_Q_MGR : MQCNO_NONE};
+    if (verb == "endure") {
+        endure(ledger, std::stoul(arguments.at(4)), std::span{arguments}.subspan(5));
+    } else if (verb == "mix") {
         mix(ledger, std::stoul(arguments.at(4)), arguments.at(5), std::span{arguments}.subspan(6));
     } else {
         const std::string& queue = arguments.at(4);

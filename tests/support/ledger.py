@@ -33,7 +33,7 @@ class Ledger:
     def __init__(self, qm: QueueManager, defines_queues: bool = True) -> None:
         self.qm = qm
         self.history: list[Unit] = []
-        self._program = qm.installation.compile(Path(__file__).with_suffix(".cpp"), flags=["-O1"])
+        self.program = qm.installation.compile(Path(__file__).with_suffix(".cpp"), flags=["-O1"])
         self._workers = itertools.count(1)
         if defines_queues:
             qm.mqsc("".join(f"DEFINE QLOCAL({queue}) MAXDEPTH(999999999)\n" for queue in QUEUES))
@@ -60,7 +60,7 @@ class Ledger:
                     *QUEUES,
                 ]
                 worker = subprocess.Popen(
-                    [self._program, *map(str, command)],
+                    [self.program, *map(str, command)],
                     env=self.qm.client_env() if number % 2 else self.qm.local_env,
                     stdout=running.enter_context(output.open("wb")),
                 )
@@ -90,7 +90,7 @@ class Ledger:
         assert find_faults(self.history) == []
 
     def _run(self, *arguments: object) -> Run:
-        output = self.qm.run(self._program, self.qm.name, next(self._workers), *arguments).stdout
+        output = self.qm.run(self.program, self.qm.name, next(self._workers), *arguments).stdout
         units = parse_units(output)
         self.history += units
         assert all(get.whole for unit in units for get in unit.gets)

@@ -165,6 +165,10 @@ class QueueManager:
     # Watching it
 
     @property
+    def is_launched(self) -> bool:
+        return self._process is not None
+
+    @property
     def pid(self) -> int:
         assert self._process is not None, "not running"
         return self._process.pid

@@ -12,13 +12,15 @@ from support.waiting import PATIENCE_SECONDS
 class Relay(socketserver.ThreadingTCPServer):
     """Leads from `port` to `target`. The counts cover all connections so far."""
 
-    def __init__(self, target: int) -> None:
+    def __init__(self, target: int, keeps_bytes: bool = False) -> None:
         super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
         self.port = self.server_address[1]
         self.connections = 0
         self.bytes_sent = 0  # By the caller.
         self.bytes_answered = 0
         self.answers = 0  # Reads from the target. A receiving channel answers once for each batch.
+        self.kept = bytearray()  # Of both directions.
+        self._keeps_bytes = keeps_bytes
         self._target = target
         self._sockets: set[socket.socket] = set()
         self._is_held = False
@@ -82,6 +84,7 @@ class Relay(socketserver.ThreadingTCPServer):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(1 << 18):
                 self._admit(len(data), is_answer)
+                self.kept += data if self._keeps_bytes else b""
                 sink.sendall(data)
         _shut(sink)
 

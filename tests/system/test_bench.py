@@ -7,6 +7,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+from support.group import Group
 from support.installation import SOURCE_ROOT
 
 from bench import quoin
@@ -118,3 +119,12 @@ def test_each_kind_of_scale_is_reported_at_two_sizes(bench):
     sizes = re.findall(r"\*\*([\d,]+)\*\*", output)
     assert sizes == ["500", "5,000", "1", "1,000", "10", "100", "1", "10"]
     assert output.count("from `kill -9` to ready") == 2
+
+
+def test_a_group_is_measured_beside_one_alone_and_through_a_failover(bench, make_queue_manager, tmp_path):
+    group = Group(make_queue_manager, tmp_path)
+    group.launch(group["a"])  # It skips the test in a build that cannot replicate.
+    output = bench("--part=group", "--runs=1", "--warm-up=0.1", "--seconds=0.3")
+    assert len(re.findall(r"requesters? .* \d+%$", output, re.MULTILINE)) == 3
+    output = bench("--failover=1000", "--runs=1")
+    assert len(re.findall(r"^A commit through .* \d+\.\d\d$", output, re.MULTILINE)) == 2

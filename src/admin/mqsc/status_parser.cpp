@@ -141,7 +141,11 @@ Display read_own_status(Kind kind, const Filters& filters, Phrase& phrase) {
 }
 
 Display read_queue_manager_status(Phrase& phrase) {
-    take_type(phrase.parameters, {"QMGR"});
+    if (take_type(phrase.parameters, {"QMGR", "NATIVEHA"}) == "NATIVEHA") {
+        Display display = read_own_status(Kind::replica_status, {}, phrase);
+        display.all_attributes = display.all_attributes || display.attributes.empty();
+        return display;
+    }
     Display display = read_own_status(Kind::queue_manager_status, {}, phrase);
     if (!phrase.parameters.take_flag({"LOG"}).empty()) {
         for (const objects::Attribute& each : objects::attributes_of(Kind::queue_manager_status)) {

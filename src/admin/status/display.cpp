@@ -137,7 +137,7 @@ Records records_for(const Context& context, const Display& display) {
         case Family::application_status:
             return applications(context, pattern, *display.subject.kind);
         case Family::queue_manager_status:
-            return {queue_manager(context)};
+            return display.subject.kind == Kind::replica_status ? replicas(context) : Records{queue_manager(context)};
         case Family::publishing_status:
             return {publishing(context)};
         default:

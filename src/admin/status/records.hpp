@@ -43,6 +43,7 @@ Records saved_message_channels(const Context& context, std::string_view pattern)
 
 // process.cpp
 objects::Definition queue_manager(const Context& context);
+Records replicas(const Context& context);
 objects::Definition publishing(const Context& context);
 Records listeners(const Context& context, std::string_view pattern);
 Records services(const Context& context, std::string_view pattern);
