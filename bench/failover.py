@@ -42,7 +42,9 @@ class Steady:
 
 
 @contextmanager
-def steady(command: Sequence[str], environment: Mapping[str, str], folder: Path) -> Iterator[Steady]:
+def steady(
+    command: Sequence[str], environment: Mapping[str, str], folder: Path
+) -> Iterator[Steady]:
     with conversing(command, environment, folder) as process:
         yield Steady(process)
         process.kill()
@@ -82,7 +84,11 @@ def show_failover(trees: Trees, folder: Path, messages: int, runs: int) -> None:
             for command in commands
         ]
         outages = [fail_over(group, clients) for _ in range(runs)]
-    labels = ["Started queue manager", "A commit through libmqm", "A commit through IBM's JMS client"]
+    labels = [
+        "Started queue manager",
+        "A commit through libmqm",
+        "A commit through IBM's JMS client",
+    ]
     rows = [["Seconds until", "Median", "Least", "Most"]]
     for label, times in zip(labels, zip(*outages, strict=True), strict=True):
         rows.append([label, *(f"{pick:.2f}" for pick in (median(times), min(times), max(times)))])

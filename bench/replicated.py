@@ -91,7 +91,9 @@ def show_replicated(trees: Trees, folder: Path, schedule: Schedule) -> None:
         running_group(trees, folder, quoin.DEFINITIONS) as group,
     ):
         leader = group.leader()
-        driver = Program(trees.driver("mqi_round_trips"), quoin.QUEUE_MANAGER, group.client_environment)
+        driver = Program(
+            trees.driver("mqi_round_trips"), quoin.QUEUE_MANAGER, group.client_environment
+        )
         replicated = Target(Name.REPLICATED, list(group.pids.values()), group.ports[leader], driver)
         for workload in WORKLOADS:
             before = {name: cpu_seconds(pid) for name, pid in group.pids.items()}

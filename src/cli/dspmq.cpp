@@ -121,18 +121,21 @@ private:
         add("installation", "INSTNAME", "Quoin");
         add("installation", "INSTPATH", installation_path());
         add("installation", "INSTVER", QUOIN_VERSION);
-        const bool is_replica = server::may_exist(server::store_path(folder) / store::replica_file) ||
-                                (active && server::group::may_be_replica(folder));
-        const Result<replica::Report> group = is_replica && active && (wants("nativeha") || instances_)
-                                                  ? server::group::ask_for_report(folder)
-                                                  : fail("it is not asked");
+        const bool is_replica =
+            server::may_exist(server::store_path(folder) / store::replica_file) ||
+            (active && server::group::may_be_replica(folder));
+        const Result<replica::Report> group =
+            is_replica && active && (wants("nativeha") || instances_)
+                ? server::group::ask_for_report(folder)
+                : fail("it is not asked");
         add("nativeha", "ROLE",
             fixed(is_replica ? replica::text_of(group ? group->own().role : replica::Role::unknown)
                              : "Not configured"));
         if (group) {
             add("nativeha", "INSTANCE", group->name);
             add("nativeha", "INSYNC", yes_or_no(group->own().is_in_sync));
-            add("nativeha", "QUORUM", fmt::format("{}/{}", group->in_sync_count(), group->instances.size()));
+            add("nativeha", "QUORUM",
+                fmt::format("{}/{}", group->in_sync_count(), group->instances.size()));
         }
         fmt::print("{}\n", line);
         if (instances_ && group) {
@@ -147,7 +150,8 @@ private:
         for (const replica::InstanceReport& instance : group.instances) {
             const bool is_known = instance.role != replica::Role::unknown;
             fmt::print(
-                " INSTANCE({}) ROLE({}) REPLADDR({}) CONNACTV({}) INSYNC({}) BACKLOG({}) CONNINST({}) "
+                " INSTANCE({}) ROLE({}) REPLADDR({}) CONNACTV({}) INSYNC({}) BACKLOG({}) "
+                "CONNINST({}) "
                 "ALTDATE({}) ALTTIME({})\n",
                 instance.name, fixed(replica::text_of(instance.role)), instance.address,
                 yes_or_no(instance.is_linked_to_leader), yes_or_no(instance.is_in_sync),

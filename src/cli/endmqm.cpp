@@ -74,7 +74,8 @@ public:
         const auto asked = ask(clients_reconnect_ ? wire::StopMode::quiesce_and_reconnect
                                                   : wire::StopMode::quiesce);
         // One that does not lead, or is handing over, has no queue manager to ask.
-        if (!asked && phase() != server::Phase::running && server::group::may_be_replica(place_.folder)) {
+        if (!asked && phase() != server::Phase::running &&
+            server::group::may_be_replica(place_.folder)) {
             return send(server::quiesce_signal(clients_reconnect_));
         }
         if (asked || phase() != server::Phase::running) {
@@ -168,8 +169,9 @@ private:
                              "AMQ8146E: Quoin queue manager not available.\nIt is not running.");
         }
         if (only_follower_ && found->status.holder->phase != server::Phase::replica) {
-            return fail_with(ExitCode::not_available,
-                             "endmqm: -x ends only a replica that does not lead, which this is not");
+            return fail_with(
+                ExitCode::not_available,
+                "endmqm: -x ends only a replica that does not lead, which this is not");
         }
         if (const auto ended = end(RunningServer{*found, reconnect_}); !ended) {
             return fail_with(ExitCode::unexpected_error, "endmqm: " + ended.error().message);

@@ -17,13 +17,15 @@ namespace {
 class ReplicaMenu final : public Subcommand {
 public:
     Usage usage() override {
-        return {.name = "replica",
-                .summary = "Hand over the lead of a group, or take a replica out of one",
-                .details = "'quoin serve --replica' runs one, and 'dspmq -o nativeha -x' shows it."};
+        return {
+            .name = "replica",
+            .summary = "Hand over the lead of a group, or take a replica out of one",
+            .details = "'quoin serve --replica' runs one, and 'dspmq -o nativeha -x' shows it."};
     }
 
     int run() override {
-        return complain("replica", {"say handover or detach\nTry 'quoin replica --help'."}, exit_misused);
+        return complain("replica", {"say handover or detach\nTry 'quoin replica --help'."},
+                        exit_misused);
     }
 };
 
@@ -56,9 +58,11 @@ public:
     Usage usage() override {
         return {.name = "replica handover",
                 .summary = "Move the queue manager from this replica, which leads, to another",
-                .options = {name_option(), {"--to", &successor_, "Otherwise the best placed", "REPLICA"}},
-                .details = "Applications are asked to reconnect. This replica goes on as a follower.\n\n"
-                           "Exit codes: 0 done, 1 failed, 2 bad command line."};
+                .options = {name_option(),
+                            {"--to", &successor_, "Otherwise the best placed", "REPLICA"}},
+                .details =
+                    "Applications are asked to reconnect. This replica goes on as a follower.\n\n"
+                    "Exit codes: 0 done, 1 failed, 2 bad command line."};
     }
 
 private:
@@ -72,13 +76,15 @@ private:
         using namespace std::chrono_literals;
         const auto deadline = std::chrono::steady_clock::now() + 60s;
         for (; std::chrono::steady_clock::now() < deadline; std::this_thread::sleep_for(10ms)) {
-            const replica::Report now = server::group::ask_for_report(found.folder).value_or(before);
+            const replica::Report now =
+                server::group::ask_for_report(found.folder).value_or(before);
             const auto leader = std::ranges::find(now.instances, replica::Role::active,
                                                   &replica::InstanceReport::role);
             if (now.term == before.term || leader == now.instances.end()) {
                 continue;
             }
-            if (leader->name == before.name || (!successor_.empty() && leader->name != successor_)) {
+            if (leader->name == before.name ||
+                (!successor_.empty() && leader->name != successor_)) {
                 return fail(fmt::format("the group has chosen replica {} instead", leader->name));
             }
             return fmt::format("Replica {} leads now.\n", leader->name);
@@ -92,13 +98,15 @@ private:
 class Detach final : public ReplicaCommand {
 public:
     Usage usage() override {
-        return {.name = "replica detach",
-                .summary = "Make a stopped replica a queue manager that stands alone",
-                .options = {name_option()},
-                .details = "This is for a group that has lost its majority for good, or is no longer\n"
-                           "wanted. A replica that was not in sync lacks committed work, and the others\n"
-                           "must never run again with their data: both copies would deliver each message.\n\n"
-                           "Exit codes: 0 done, 1 failed, 2 bad command line."};
+        return {
+            .name = "replica detach",
+            .summary = "Make a stopped replica a queue manager that stands alone",
+            .options = {name_option()},
+            .details =
+                "This is for a group that has lost its majority for good, or is no longer\n"
+                "wanted. A replica that was not in sync lacks committed work, and the others\n"
+                "must never run again with their data: both copies would deliver each message.\n\n"
+                "Exit codes: 0 done, 1 failed, 2 bad command line."};
     }
 
 private:
@@ -108,8 +116,9 @@ private:
                 .and_then([](const auto& disk) { return replica::detach(*disk); })
                 .map([&] {
                     server::group::remove_control_socket(found.folder);
-                    return fmt::format("{} stands alone now. Delete the other replicas with dltmqm.\n",
-                                       found.name.view());
+                    return fmt::format(
+                        "{} stands alone now. Delete the other replicas with dltmqm.\n",
+                        found.name.view());
                 });
         });
     }

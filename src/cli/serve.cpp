@@ -54,10 +54,12 @@ public:
                  "Accept every definition, but start no program, listener or outbound connection"},
                 {"--mqsc", &scripts_,
                  "Apply a script, or a folder's *.mqsc, before starting. May be repeated", "FILE"},
-                {"--replica", &replica_, "Run as this replica of a group that survives a machine's loss",
-                 "NAME"},
-                {"--peers", &peers_, "All three or five: a=HOST:PORT,b=HOST:PORT,c=HOST:PORT", "LIST"},
-                {"--replica-key", &key_file_, "A file with the secret that the replicas share", "FILE"},
+                {"--replica", &replica_,
+                 "Run as this replica of a group that survives a machine's loss", "NAME"},
+                {"--peers", &peers_, "All three or five: a=HOST:PORT,b=HOST:PORT,c=HOST:PORT",
+                 "LIST"},
+                {"--replica-key", &key_file_, "A file with the secret that the replicas share",
+                 "FILE"},
                 {"--replica-timeout", Number{&timeout_, 100, 60'000},
                  "How long a leader may be silent before it is replaced (500)", "MILLISECONDS"},
             },
@@ -149,9 +151,9 @@ private:
         if (isolated_) {
             return fail("a replica cannot be --isolated, since it has to reach the others");
         }
-        server::group::Launch group{
-            .name = *replica_,
-            .timeout = std::chrono::milliseconds{timeout_.value_or(replica::usual_timeout.count())}};
+        server::group::Launch group{.name = *replica_,
+                                    .timeout = std::chrono::milliseconds{
+                                        timeout_.value_or(replica::usual_timeout.count())}};
         return replica::check_consensus_library()
             .and_then([&] { return server::group::parse_seats(*peers_, *replica_); })
             .and_then([&](std::vector<server::group::Seat> seats) {

@@ -86,7 +86,8 @@ private:
     [[nodiscard]] Result<std::string> report_on_follower() const {
         const std::string& name = destination_.queue_manager;
         const auto found = find_existing(name.empty() ? std::nullopt : std::optional{name});
-        if (!found || !found->status.holder || found->status.holder->phase != server::Phase::replica ||
+        if (!found || !found->status.holder ||
+            found->status.holder->phase != server::Phase::replica ||
             binding_from_environment() == MQCNO_CLIENT_BINDING) {
             return fail("it is not a follower");
         }

@@ -29,7 +29,8 @@ Result<void> add(std::vector<AppendStep>& steps, const ArrivedEntry& arrived) {
 
 Result<std::vector<AppendStep>> steps_of(const RaftFrame& append, store::EntryNumber base) {
     const RaftMessage& message = append.message;
-    std::vector<AppendStep> steps{{message.index < base.index ? following(message, base) : message}};
+    std::vector<AppendStep> steps{
+        {message.index < base.index ? following(message, base) : message}};
     store::EntryNumber previous{message.index, message.index_term};
     for (ByteView rest = append.body; !rest.empty();) {
         const Result<store::Entry> entry = store::decode_entry(rest);
@@ -43,7 +44,8 @@ Result<std::vector<AppendStep>> steps_of(const RaftFrame& append, store::EntryNu
             return fail("an entry is out of place");
         }
         if (number.index > base.index) {
-            if (const Result<void> added = add(steps, {*entry, rest.first(entry->size())}); !added) {
+            if (const Result<void> added = add(steps, {*entry, rest.first(entry->size())});
+                !added) {
                 return failure_of(added);
             }
         }

@@ -5,7 +5,8 @@ namespace quoin::replica {
 Result<void> check_consensus_library() {
     if (raft_shim() == nullptr) {
         return fail(
-            "this build of Quoin cannot replicate, because cowsql/raft 0.22.1 or later was missing. "
+            "this build of Quoin cannot replicate, because cowsql/raft 0.22.1 or later was "
+            "missing. "
             "Install libraft-dev, from Debian 13 or Debian 12's backports, and build it again");
     }
     return {};

@@ -12,14 +12,15 @@ void Donor::receive(const Peer& peer, const ImageRequest& request) {
     const auto gift = gifts_[&peer] = std::make_shared<Gift>(Gift{request.attempt});
     store::ReplicatedLog& log = participant_.log();
     participant_.followers()->feed_of(peer).expect(log.history().last_index());
-    log.capture([this, &peer, weak = std::weak_ptr{gift}](std::shared_ptr<const store::Image> image) {
-        if (const std::shared_ptr<Gift> wanted = weak.lock()) {
-            surroundings_.log.information(
-                fmt::format("Sending replica {} a copy of the store", peer.name));
-            surroundings_.send(peer, ImageOffer{wanted->attempt, *image});
-            wanted->image = std::move(image);
-        }
-    });
+    log.capture(
+        [this, &peer, weak = std::weak_ptr{gift}](std::shared_ptr<const store::Image> image) {
+            if (const std::shared_ptr<Gift> wanted = weak.lock()) {
+                surroundings_.log.information(
+                    fmt::format("Sending replica {} a copy of the store", peer.name));
+                surroundings_.send(peer, ImageOffer{wanted->attempt, *image});
+                wanted->image = std::move(image);
+            }
+        });
 }
 
 void Donor::receive(const Peer& peer, const PartRequest& request) {
@@ -54,7 +55,8 @@ void Donor::send_part(const Peer& peer, const PartRequest& request, const PartCo
             return;
         }
     }
-    surroundings_.send(peer, Part{request.attempt, request.number, content.is_damaged, content.bytes});
+    surroundings_.send(peer,
+                       Part{request.attempt, request.number, content.is_damaged, content.bytes});
     if (request.number + 1 == part_count(*gifts_.at(&peer)->image)) {
         gifts_.erase(&peer);
     }

@@ -97,24 +97,24 @@ void Feed::pump() {
 
 void Feed::read_and_send(std::uint64_t last) {
     reading_ = std::make_shared<bool>();
-    log_.read(sent_ + 1, last,
-              [this, last, token = std::weak_ptr{reading_}](const Result<Bytes>& entries) {
-                  if (token.expired()) {
-                      return;
-                  }
-                  reading_.reset();
-                  if (!entries) {
-                      surroundings_.log.warning(
-                          fmt::format("Replica {} cannot catch up from the log: {}", peer.name,
-                                      entries.error().message));
-                  }
-                  if (!entries || sent_ < log_.history().base().index) {
-                      restart();
-                      return;
-                  }
-                  send(*entries, last);
-                  pump();
-              });
+    log_.read(
+        sent_ + 1, last,
+        [this, last, token = std::weak_ptr{reading_}](const Result<Bytes>& entries) {
+            if (token.expired()) {
+                return;
+            }
+            reading_.reset();
+            if (!entries) {
+                surroundings_.log.warning(fmt::format("Replica {} cannot catch up from the log: {}",
+                                                      peer.name, entries.error().message));
+            }
+            if (!entries || sent_ < log_.history().base().index) {
+                restart();
+                return;
+            }
+            send(*entries, last);
+            pump();
+        });
 }
 
 void Feed::send(ByteView entries, std::uint64_t last) {

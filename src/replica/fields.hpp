@@ -15,7 +15,8 @@ namespace quoin::replica {
 template <typename T>
 void put_fields(Encoder& encoder, const T& value) {
     if constexpr (requires { T::fields(value); }) {
-        std::apply([&](const auto&... each) { (put_fields(encoder, each), ...); }, T::fields(value));
+        std::apply([&](const auto&... each) { (put_fields(encoder, each), ...); },
+                   T::fields(value));
     } else if constexpr (requires { T::transfer(encoder, value); }) {
         T::transfer(encoder, value);
     } else if constexpr (std::is_same_v<T, bool>) {

@@ -50,12 +50,12 @@ std::vector<Progress> Followers::progress() const {
         const Peer& peer = feed.peer;
         const bool needs_copy = feed.held() < log_.history().base().index ||
                                 (peer.status && peer.status->standing != Standing::member);
-        all.push_back({.name = peer.name,
-                       .is_linked = peer.status.has_value(),
-                       .is_in_sync = has_vote(peer) && is_keeping_up(feed),
-                       .backlog_bytes =
-                           log_.bytes_after(feed.held()) +
-                           (needs_copy ? log_.catalog().usage().total_live_bytes() : 0)});
+        all.push_back(
+            {.name = peer.name,
+             .is_linked = peer.status.has_value(),
+             .is_in_sync = has_vote(peer) && is_keeping_up(feed),
+             .backlog_bytes = log_.bytes_after(feed.held()) +
+                              (needs_copy ? log_.catalog().usage().total_live_bytes() : 0)});
     }
     std::ranges::sort(all, {}, &Progress::name);
     return all;

@@ -84,8 +84,10 @@ PartPlace place_of_part(const store::Image& image, std::uint32_t number) {
 /// Segments are reused on this same lane, so the file keeps its name and content throughout.
 Result<PartContent> read_part(store::Disk& disk, const PartPlace& place) {
     PartContent content{.bytes = Bytes(place.size)};
-    return as_result(disk.open(store::segment_file(place.segment), Access::read)
-                         .and_then([&](auto file) { return file->read(place.offset, content.bytes); }))
+    return as_result(
+               disk.open(store::segment_file(place.segment), Access::read).and_then([&](auto file) {
+                   return file->read(place.offset, content.bytes);
+               }))
         .map([&] {
             content.is_damaged = has_damaged_sector(content.bytes, place);
             return std::move(content);
@@ -105,8 +107,8 @@ Result<void> write_part(store::Disk& disk, const PartPlace& place, std::uint32_t
             .and_then([&] { return file->write(place.offset, bytes); })
             .and_then([&] { return place.is_last_of_file ? file->sync() : DiskResult<void>{}; });
     };
-    return as_result(
-        disk.open(incoming_name(store::segment_file(place.segment)), Access::create).and_then(write));
+    return as_result(disk.open(incoming_name(store::segment_file(place.segment)), Access::create)
+                         .and_then(write));
 }
 
 Result<void> finish_incoming(store::Disk& disk, const store::Manifest& manifest) {

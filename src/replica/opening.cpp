@@ -27,7 +27,8 @@ Result<void> check_names(const Surroundings& surroundings, const Membership& mem
     }
     for (const Member& member : membership.members) {
         if (!has_file(setup.names, member.name)) {
-            return fail(fmt::format("the group has a replica {}, and --peers has not", member.name));
+            return fail(
+                fmt::format("the group has a replica {}, and --peers has not", member.name));
         }
     }
     if (membership.size != setup.names.size()) {

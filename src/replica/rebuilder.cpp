@@ -26,8 +26,8 @@ void Rebuilder::tick() {
 /// A replica that is made anew has no vote for a moment, so damaged ones take turns.
 bool Rebuilder::may_be_mended(const Peer& leader) const {
     const auto goes_first = [&](const Peer& peer) {
-        return !peer.status || (peer.status->soundness == Soundness::damaged &&
-                                &peer != &leader && peer.name < surroundings_.setup.name);
+        return !peer.status || (peer.status->soundness == Soundness::damaged && &peer != &leader &&
+                                peer.name < surroundings_.setup.name);
     };
     return surroundings_.state.soundness == Soundness::damaged && leader.status &&
            &leader == participant_->leader() && leader.status->is_leader &&
@@ -51,7 +51,8 @@ void Rebuilder::adopt(const Copy& copy) {
         state.vote = 0;
     }
     if (copy.is_damaged) {
-        surroundings_.log.error("The copy of the store is damaged, and no replica has a better one");
+        surroundings_.log.error(
+            "The copy of the store is damaged, and no replica has a better one");
     }
     state.soundness = copy.is_damaged ? Soundness::beyond_mending : Soundness::sound;
     state.swap = Swap::removing_old;

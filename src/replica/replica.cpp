@@ -139,8 +139,8 @@ void Replica::Parts::handle(Peer& peer, const Status& status) {
 
 void Replica::Parts::handle(Peer& peer, const Patience& patience) {
     constexpr std::chrono::milliseconds longest = std::chrono::minutes{10};
-    peer.silent_ticks =
-        -static_cast<int>(std::min(std::chrono::milliseconds{patience.milliseconds}, longest) / tick());
+    peer.silent_ticks = -static_cast<int>(
+        std::min(std::chrono::milliseconds{patience.milliseconds}, longest) / tick());
 }
 
 template <typename Content>
@@ -269,7 +269,8 @@ Result<void> Replica::check_successor(std::string_view name) const {
 
 void Replica::resign(std::string successor) {
     if (!parts_->is_halted) {
-        parts_->participant ? parts_->participant->resign(std::move(successor)) : parts_->end_life();
+        parts_->participant ? parts_->participant->resign(std::move(successor))
+                            : parts_->end_life();
     }
 }
 

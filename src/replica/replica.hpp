@@ -30,7 +30,8 @@ public:
     Replica(const Replica&) = delete;
     Replica& operator=(const Replica&) = delete;
 
-    /// Call this first. It blocks while it recovers the store. If it fails, the runtime must not run.
+    /// Call this first. It blocks while it recovers the store. If it fails, the runtime must not
+    /// run.
     Result<void> start();
 
     // A peer has one link at a time.

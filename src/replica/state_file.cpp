@@ -23,7 +23,8 @@ store::DiskResult<void> write_to(store::File& file, const State& state) {
 
 /// Nothing is done on the strength of a state until both copies have it, so either will do.
 Result<State> read_state(store::Disk& disk) {
-    const Result<store::Twins> twins = store::as_result(store::read_twins(disk, store::replica_file));
+    const Result<store::Twins> twins =
+        store::as_result(store::read_twins(disk, store::replica_file));
     if (!twins) {
         return failure_of(twins);
     }
@@ -39,8 +40,10 @@ Result<State> read_state(store::Disk& disk) {
 }
 
 Result<void> write_state(store::Disk& disk, const State& state) {
-    return store::as_result(disk.open(store::replica_file, store::Access::synced_blocks)
-                                .and_then([&](auto file) { return write_to(*file, state); }));
+    return store::as_result(
+        disk.open(store::replica_file, store::Access::synced_blocks).and_then([&](auto file) {
+            return write_to(*file, state);
+        }));
 }
 
 Result<void> create_state(store::Disk& disk, const State& state) {

@@ -24,7 +24,13 @@ namespace quoin::server {
 
 /// A queue manager goes through the first four in order, though it may skip some. One of a group is
 /// a replica whenever it does not lead. The numbers are lock lengths.
-enum class Phase : std::uint8_t { starting = 1, running = 2, quiescing = 3, ending = 4, replica = 5 };
+enum class Phase : std::uint8_t {
+    starting = 1,
+    running = 2,
+    quiescing = 3,
+    ending = 4,
+    replica = 5
+};
 
 enum class Ending : std::uint8_t { normally, immediately, preemptively, unexpectedly };
 

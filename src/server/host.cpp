@@ -73,16 +73,17 @@ mover::Service* Host::message_channels() {
 }
 
 admin::ProcessFacts Host::facts() const {
-    return {.process = getpid(),
-            .status = status_in(parts_.phase),
-            .started = parts_.started,
-            .host_name = host_name(),
-            .installation_path = installation_path(),
-            .data_path = parts_.claim.folder,
-            .store_path = store_path(parts_.claim.folder),
-            .data_disk = data_disk_,
-            .store_disk = store_disk_,
-            .group = parts_.report_on_group ? std::optional{parts_.report_on_group()} : std::nullopt};
+    return {
+        .process = getpid(),
+        .status = status_in(parts_.phase),
+        .started = parts_.started,
+        .host_name = host_name(),
+        .installation_path = installation_path(),
+        .data_path = parts_.claim.folder,
+        .store_path = store_path(parts_.claim.folder),
+        .data_disk = data_disk_,
+        .store_disk = store_disk_,
+        .group = parts_.report_on_group ? std::optional{parts_.report_on_group()} : std::nullopt};
 }
 
 void Host::measure_disks(Job done) {

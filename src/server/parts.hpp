@@ -1,5 +1,5 @@
-// What a running server is made of. operation.cpp starts and stops it, and administrator.cpp answers
-// for it. Each part outlives those below it. Engine thread only.
+// What a running server is made of. operation.cpp starts and stops it, and administrator.cpp
+// answers for it. Each part outlives those below it. Engine thread only.
 #pragma once
 
 #include <functional>

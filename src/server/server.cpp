@@ -45,13 +45,13 @@ Result<void> run_and_record(Launch& launch, Claim& claim, Diagnostics& log) {
         log.warning(fmt::format("Queue manager {} ended unexpectedly last time: recovering", name));
     }
     net::Signals::hold(handled_signals());
-    const Result<Ending> outcome =
-        mark_as_running(claim, launch)
-            .and_then([&] { return keep_passwords(launch, claim); })
-            .and_then([&] {
-                return launch.group ? group::run_replica(launch, claim, log)
-                                    : run_alone(launch, claim, log);
-            });
+    const Result<Ending> outcome = mark_as_running(claim, launch)
+                                       .and_then([&] { return keep_passwords(launch, claim); })
+                                       .and_then([&] {
+                                           return launch.group
+                                                      ? group::run_replica(launch, claim, log)
+                                                      : run_alone(launch, claim, log);
+                                       });
     if (outcome) {
         claim.lock.record(*outcome);
         log.information(fmt::format("Stopped queue manager {}", name));

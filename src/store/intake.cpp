@@ -48,7 +48,8 @@ bool Intake::step_persistent() {
     }
     const Room room = lack_of_room_elsewhere ? Room::none : parts_.housekeeper.room();
     if (room == Room::none) {
-        refuse_all(persistent_, lack_of_room_elsewhere.value_or(parts_.pool.failure().value_or("")));
+        refuse_all(persistent_,
+                   lack_of_room_elsewhere.value_or(parts_.pool.failure().value_or("")));
     } else if (room == Room::available) {
         const auto next = next_persistent();
         if (next == persistent_.end()) {

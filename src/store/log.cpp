@@ -132,7 +132,7 @@ void Log::advance() {
 void Log::gather(int turns_left) {
     surroundings_.runtime.soon([this, turns_left, before = unwritten_bytes_] {
         const bool has_grown = unwritten_bytes_ > before && writes_.size() == 1;
-        has_grown && turns_left > 0 ? gather(turns_left - 1) : begin_write();
+        has_grown&& turns_left > 0 ? gather(turns_left - 1) : begin_write();
     });
 }
 

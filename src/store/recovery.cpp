@@ -178,7 +178,8 @@ Result<Recovered> replay_log(Disk& disk, Diagnostics& diagnostics, const Segment
 
 }  // namespace
 
-Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes, Company company) {
+Result<Recovered> recover(Disk& disk, Diagnostics& diagnostics, std::uint32_t new_segment_bytes,
+                          Company company) {
     return find_or_create(disk, new_segment_bytes).and_then([&](const Segments& segments) {
         return read_manifest(disk, diagnostics).and_then([&](const StoredManifest& stored) {
             return replay_log(disk, diagnostics, segments, stored, company);

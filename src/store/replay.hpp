@@ -14,7 +14,9 @@ class Replay {
 public:
     /// The entries start at a checkpoint, which ends at `checkpoint_end`.
     Replay(Catalog& catalog, Position checkpoint_end, Bytes unfinished_commit = {})
-        : catalog_(catalog), checkpoint_end_(checkpoint_end), effects_(std::move(unfinished_commit)) {}
+        : catalog_(catalog),
+          checkpoint_end_(checkpoint_end),
+          effects_(std::move(unfinished_commit)) {}
 
     Result<void> apply(const Entry& entry, Extent extent);
 

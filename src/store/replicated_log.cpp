@@ -124,8 +124,9 @@ void ReplicatedLog::append_nothing() {
     const std::byte flags{CommitPart::first | CommitPart::last};
     const ByteView record{&flags, 1};
     const Extent extent = parts_.log.append(EntryKind::commit, {record});
-    invariant(replay_.apply({EntryKind::commit, parts_.log.last_entry(), record}, extent).has_value(),
-              "an empty commit can be applied");
+    invariant(
+        replay_.apply({EntryKind::commit, parts_.log.last_entry(), record}, extent).has_value(),
+        "an empty commit can be applied");
     parts_.log.hurry();
 }
 
@@ -177,7 +178,8 @@ std::optional<ByteView> ReplicatedLog::recent(std::uint64_t first, std::uint64_t
         return std::nullopt;
     }
     const std::size_t start = recent_starts_.at(first - first_recent_);
-    const std::size_t end = recent_starts_.at(last - first_recent_) + history_.extent_of(last).length;
+    const std::size_t end =
+        recent_starts_.at(last - first_recent_) + history_.extent_of(last).length;
     return ByteView{recent_}.subspan(start, end - start);
 }
 
@@ -208,10 +210,10 @@ void ReplicatedLog::read(std::uint64_t first, std::uint64_t last, Callback<Resul
 
 void ReplicatedLog::capture(Callback<std::shared_ptr<const Image>> done) {
     const Position end = parts_.log.start_new_write();
-    const auto image = std::make_shared<Image>(
-        Image{.manifest = parts_.housekeeper.published(),
-              .last_bytes = static_cast<std::uint32_t>(file_offset(end)),
-              .last_entry = parts_.log.last_entry()});
+    const auto image =
+        std::make_shared<Image>(Image{.manifest = parts_.housekeeper.published(),
+                                      .last_bytes = static_cast<std::uint32_t>(file_offset(end)),
+                                      .last_entry = parts_.log.last_entry()});
     const SegmentNumber first_replayed = image->manifest.start.segment;
     for (const auto& [segment, bytes] : parts_.catalog.usage().live_bytes()) {
         if (segment < first_replayed) {

@@ -28,7 +28,8 @@ struct Store::Parts {
           housekeeper(surroundings, catalog, log, pool, std::move(recovered.checkpoints)) {
         if (company == Company::group) {
             replicated.emplace(ReplicatedLog::Parts{surroundings, catalog, log, pool, housekeeper},
-                               std::move(recovered.history), std::move(recovered.unfinished_commit));
+                               std::move(recovered.history),
+                               std::move(recovered.unfinished_commit));
         }
         // What emptied a replica's may yet be withdrawn.
         log.when_durable([this, unused = std::move(recovered.unused_segments)] {
@@ -70,12 +71,12 @@ struct Store::Parts {
     Loader loader{surroundings, catalog, log, scratch, cache};
     Intake intake{surroundings.settings,
                   {surroundings.runtime, catalog, log, pool, housekeeper, scratch, cache,
-[this](const Message& message) { discard(message); }}};
+                   [this](const Message& message) { discard(message); }}};
     bool advance_is_arranged = false;
 };
 
 Result<std::unique_ptr<Store>> Store::open(Disk& disk, Runtime& runtime, Diagnostics& diagnostics,
-Settings settings, Company company) {
+                                           Settings settings, Company company) {
     invariant(Settings::is_valid_segment_size(settings.segment_bytes),
               "segments have a valid size");
     if (company == Company::none && disk.open(replica_file, Access::read)) {
@@ -84,11 +85,13 @@ Settings settings, Company company) {
             "or make it stand alone with 'quoin replica detach'",
             disk.path_of(replica_file)));
     }
-    return recover(disk, diagnostics, settings.segment_bytes, company).map([&](Recovered recovered) {
-        settings.segment_bytes = recovered.checkpoints.published.segment_bytes;
-        return std::unique_ptr<Store>{new Store{std::make_unique<Parts>(
-            Surroundings{disk, runtime, diagnostics, settings}, std::move(recovered), company)}};
-    });
+    return recover(disk, diagnostics, settings.segment_bytes, company)
+        .map([&](Recovered recovered) {
+            settings.segment_bytes = recovered.checkpoints.published.segment_bytes;
+            return std::unique_ptr<Store>{new Store{
+                std::make_unique<Parts>(Surroundings{disk, runtime, diagnostics, settings},
+                                        std::move(recovered), company)}};
+        });
 }
 
 Store::Store(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}

@@ -45,7 +45,7 @@ public:
     /// any damage.
     static Result<std::unique_ptr<Store>> open(Disk& disk, Runtime& runtime,
                                                Diagnostics& diagnostics, Settings settings,
- Company company = Company::none);
+                                               Company company = Company::none);
     ~Store();
 
     Store(const Store&) = delete;
@@ -102,7 +102,8 @@ public:
 
     [[nodiscard]] ReplicatedLog& replicated_log();
 
-    /// Discards all that earlier leaders staged and never committed. Call it before an engine starts.
+    /// Discards all that earlier leaders staged and never committed. Call it before an engine
+    /// starts.
     void discard_uncommitted();
 
     /// While there is a cause, puts are refused as if the disk here were full.

@@ -60,8 +60,8 @@ public:
 
     Outcome<void> set_terms(const Keyring& keyring, const Terms& terms);
 
-    /// Takes the place of terms, before the handshake. That is of TLS 1.3, with forward secrecy, and
-    /// completes only with a peer that has the same key.
+    /// Takes the place of terms, before the handshake. That is of TLS 1.3, with forward secrecy,
+    /// and completes only with a peer that has the same key.
     Outcome<void> set_shared_key(const SharedKey& key);
 
     // The rest require a complete handshake.

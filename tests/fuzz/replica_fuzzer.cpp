@@ -25,7 +25,8 @@ void try_frame(ByteView bytes) {
     if (const auto* const append = std::get_if<replica::RaftFrame>(&*frame)) {
         static_cast<void>(replica::steps_of(*append, {.index = 3, .term = 1}));
     } else if (const auto* const offer = std::get_if<replica::ImageOffer>(&*frame)) {
-        const auto last = replica::place_of_part(offer->image, replica::part_count(offer->image) - 1);
+        const auto last =
+            replica::place_of_part(offer->image, replica::part_count(offer->image) - 1);
         invariant(last.is_last_of_file && last.size > 0, "the parts of a copy end where it does");
     }
 }

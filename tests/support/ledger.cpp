@@ -43,7 +43,8 @@ std::string body_of(std::string id) {
 /// Once a call has failed, the others do nothing.
 class Ledger {
 public:
-    Ledger(std::string queue_manager, std::string worker, MQLONG options) : worker_(std::move(worker)) {
+    Ledger(std::string queue_manager, std::string worker, MQLONG options)
+        : worker_(std::move(worker)) {
         queue_manager.resize(MQ_Q_MGR_NAME_LENGTH);
         MQCNO connecting = {MQCNO_DEFAULT};
         connecting.Options = options;
@@ -142,7 +143,8 @@ private:
         if (ok()) {
             return "committed";
         }
-        return reason_ == MQRC_CONNECTION_BROKEN || reason_ == MQRC_CALL_INTERRUPTED ? "in_doubt" : "backed_out";
+        return reason_ == MQRC_CONNECTION_BROKEN || reason_ == MQRC_CALL_INTERRUPTED ? "in_doubt"
+                                                                                     : "backed_out";
     }
 
     static std::string entry(const std::string& id, const std::string& queue) {
@@ -203,7 +205,8 @@ void mix(Ledger& ledger, unsigned long seed, const std::string& rare_queue,
 void endure(Ledger& ledger, unsigned long seed, std::span<const std::string> queues) {
     std::mt19937_64 random{seed};
     const auto queue = [&] { return queues[random() % queues.size()]; };
-    for (pollfd input{.fd = 0, .events = POLLIN, .revents = 0}; ledger.ok() && poll(&input, 1, 2) == 0;) {
+    for (pollfd input{.fd = 0, .events = POLLIN, .revents = 0};
+         ledger.ok() && poll(&input, 1, 2) == 0;) {
         for (std::size_t gets = random() % 4; gets > 0; --gets) {
             ledger.get(queue());
         }
@@ -221,7 +224,8 @@ void endure(Ledger& ledger, unsigned long seed, std::span<const std::string> que
 int main(int count, char** values) {
     const std::vector<std::string> arguments{values, values + count};
     const std::string& verb = arguments.at(3);
-    Ledger ledger{arguments.at(1), arguments.at(2), verb == "endure" ? MQCNO_RECONNECT_Q_MGR : MQCNO_NONE};
+    Ledger ledger{arguments.at(1), arguments.at(2),
+                  verb == "endure" ? MQCNO_RECONNECT_Q_MGR : MQCNO_NONE};
     if (verb == "endure") {
         endure(ledger, std::stoul(arguments.at(4)), std::span{arguments}.subspan(5));
     } else if (verb == "mix") {

@@ -121,7 +121,9 @@ def test_each_kind_of_scale_is_reported_at_two_sizes(bench):
     assert output.count("from `kill -9` to ready") == 2
 
 
-def test_a_group_is_measured_beside_one_alone_and_through_a_failover(bench, make_queue_manager, tmp_path):
+def test_a_group_is_measured_beside_one_alone_and_through_a_failover(
+    bench, make_queue_manager, tmp_path
+):
     group = Group(make_queue_manager, tmp_path)
     group.launch(group["a"])  # It skips the test in a build that cannot replicate.
     output = bench("--part=group", "--runs=1", "--warm-up=0.1", "--seconds=0.3")

@@ -45,8 +45,16 @@ def test_only_the_leader_takes_applications_and_each_knows_the_roles(group):
 
     group["c"].kill()
     wait_until(lambda: standing_of(follower)["QUORUM"] == "2/3", "the loss to be known")
-    own, *instances = map(fields_of, leader.run("dspmq", "-o", "nativeha", "-x").stdout.splitlines())
-    assert own == {"QMNAME": "QM1", "ROLE": "Active", "INSTANCE": "a", "INSYNC": "yes", "QUORUM": "2/3"}
+    own, *instances = map(
+        fields_of, leader.run("dspmq", "-o", "nativeha", "-x").stdout.splitlines()
+    )
+    assert own == {
+        "QMNAME": "QM1",
+        "ROLE": "Active",
+        "INSTANCE": "a",
+        "INSYNC": "yes",
+        "QUORUM": "2/3",
+    }
     assert [(each["ROLE"], each["CONNACTV"], each["INSYNC"]) for each in instances] == [
         ("Active", "yes", "yes"),
         ("Replica", "yes", "yes"),
@@ -96,7 +104,10 @@ def test_a_queue_manager_becomes_a_group_and_all_of_it_fails_over(group, make_qu
         "ALTER QMGR REPOS(SHOP)\nDEFINE CHANNEL(SHOP.QM1) CHLTYPE(CLUSRCVR) CLUSTER(SHOP)"
         f" CONNAME('{group.connection_names}')\nDEFINE QLOCAL(SHARED) CLUSTER(SHOP)"
     )
-    identity, in_doubt = records(alone, "DISPLAY QMGR QMID"), alone.run("dspmqtrn", "-m", "QM1").stdout
+    identity, in_doubt = (
+        records(alone, "DISPLAY QMGR QMID"),
+        alone.run("dspmqtrn", "-m", "QM1").stdout,
+    )
     alone.stop()
     group["c"].data.mkdir()
     shutil.move(alone.data / "qmgrs", group["c"].data)
@@ -188,7 +199,9 @@ def test_five_survive_the_loss_of_two_and_a_new_machine_needs_no_introduction(
     assert texts(hand_over(group, name)) == ["kept"]
 
 
-def test_a_replica_stands_alone_only_when_told_to_and_a_backup_always_does(group, make_queue_manager):
+def test_a_replica_stands_alone_only_when_told_to_and_a_backup_always_does(
+    group, make_queue_manager
+):
     leader = group.start()
     put(leader, "kept")
     leader.quoin("backup", leader.data / "backup")
@@ -234,7 +247,9 @@ def test_channels_into_and_out_of_a_group_deliver_exactly_once(group, network, c
         wait_until(lambda first=first: end.depth("IN") > first, "messages to move")
         leader.kill()
         seen["kills that met moving messages"] += source.depth("QM1") > 0
-        seen["kills that left the sender in doubt"] += channel_status(source, "INTO")["INDOUBT"] == "YES"
+        seen["kills that left the sender in doubt"] += (
+            channel_status(source, "INTO")["INDOUBT"] == "YES"
+        )
         if chance.random() < 0.3:
             shutil.rmtree(leader.data)
     wait_until(lambda: end.depth("IN") >= count, "the last message")

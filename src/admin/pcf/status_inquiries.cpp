@@ -106,9 +106,12 @@ Display read_subscriptions(Parameters& parameters) {
 }
 
 Display read_queue_manager(Parameters& parameters) {
-    const std::int32_t type = parameters.take_choice(
-        MQIACF_Q_MGR_STATUS_INFO_TYPE, {MQIACF_Q_MGR_STATUS_INFO_Q_MGR, MQIACF_Q_MGR_STATUS_INFO_NHA});
-    return take_own(type == MQIACF_Q_MGR_STATUS_INFO_NHA ? Kind::replica_status : Kind::queue_manager_status, MQIACF_Q_MGR_STATUS_ATTRS, parameters);
+    const std::int32_t type =
+        parameters.take_choice(MQIACF_Q_MGR_STATUS_INFO_TYPE,
+                               {MQIACF_Q_MGR_STATUS_INFO_Q_MGR, MQIACF_Q_MGR_STATUS_INFO_NHA});
+    return take_own(
+        type == MQIACF_Q_MGR_STATUS_INFO_NHA ? Kind::replica_status : Kind::queue_manager_status,
+        MQIACF_Q_MGR_STATUS_ATTRS, parameters);
 }
 
 Display read_publishing(Parameters& parameters) {

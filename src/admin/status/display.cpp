@@ -137,7 +137,8 @@ Records records_for(const Context& context, const Display& display) {
         case Family::application_status:
             return applications(context, pattern, *display.subject.kind);
         case Family::queue_manager_status:
-            return display.subject.kind == Kind::replica_status ? replicas(context) : Records{queue_manager(context)};
+            return display.subject.kind == Kind::replica_status ? replicas(context)
+                                                                : Records{queue_manager(context)};
         case Family::publishing_status:
             return {publishing(context)};
         default:

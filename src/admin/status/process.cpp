@@ -91,24 +91,29 @@ Definition queue_manager(const Context& context) {
     set_disk(record, MQIACF_LOG_FS_SIZE, MQIACF_LOG_FS_IN_USE, facts.store_disk);
     if (facts.group) {
         record.set(MQCACF_NHA_INSTANCE_NAME, facts.group->name);
-        record.set(MQIACF_NHA_IN_SYNC_INSTANCES, static_cast<std::int32_t>(facts.group->in_sync_count()));
+        record.set(MQIACF_NHA_IN_SYNC_INSTANCES,
+                   static_cast<std::int32_t>(facts.group->in_sync_count()));
     }
     return record;
 }
 
 Records replicas(const Context& context) {
     const replica::Report group =
-        (context.host != nullptr ? context.host->facts().group : std::nullopt).value_or(replica::Report{});
+        (context.host != nullptr ? context.host->facts().group : std::nullopt)
+            .value_or(replica::Report{});
     Records found;
     for (const replica::InstanceReport& instance : group.instances) {
         Definition& record = found.emplace_back(Kind::replica_status, instance.name);
         record.set(MQCACF_NHA_REPL_ADDRESS, instance.address);
         if (instance.role != replica::Role::unknown) {
-            record.set(MQIACF_NHA_INSTANCE_ROLE,
-                       instance.role == replica::Role::active ? MQNHAROLE_ACTIVE : MQNHAROLE_REPLICA);
+            record.set(MQIACF_NHA_INSTANCE_ROLE, instance.role == replica::Role::active
+                                                     ? MQNHAROLE_ACTIVE
+                                                     : MQNHAROLE_REPLICA);
             record.set(MQIACF_NHA_INSTANCE_ACTV_CONNS, MQNHACONNACTV_YES);
-            record.set(MQIACF_NHA_INSTANCE_IN_SYNC, instance.is_in_sync ? MQNHAINSYNC_YES : MQNHAINSYNC_NO);
-            record.set(MQIACF_NHA_INSTANCE_BACKLOG, capped(static_cast<std::int64_t>(instance.backlog_kibibytes())));
+            record.set(MQIACF_NHA_INSTANCE_IN_SYNC,
+                       instance.is_in_sync ? MQNHAINSYNC_YES : MQNHAINSYNC_NO);
+            record.set(MQIACF_NHA_INSTANCE_BACKLOG,
+                       capped(static_cast<std::int64_t>(instance.backlog_kibibytes())));
         }
     }
     return found;

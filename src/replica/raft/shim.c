@@ -167,7 +167,8 @@ static struct RaftMessage message_at(const struct RaftServer* server, uint32_t n
 
 /* The members count as agreed, which spares the library the entries that set them. It would need
  * those to undo a change, but a replica that has to undo anything starts again. */
-static int start(struct RaftServer* server, const struct RaftEvent* event, struct raft_event* step) {
+static int start(struct RaftServer* server, const struct RaftEvent* event,
+                 struct raft_event* step) {
     struct raft_snapshot_metadata base = {.index = event->index,
                                           .term = event->index_term,
                                           .configuration = configuration_of(event),

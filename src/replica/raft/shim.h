@@ -52,7 +52,8 @@ struct RaftRun {
 enum RaftEventType {
     /* Uses `term`, `vote`, the base in `index` and `index_term`, `runs` and `members`. */
     raft_event_start,
-    /* Uses `message`. An append has one run, or none. With `members` it is one entry that sets them. */
+    /* Uses `message`. An append has one run, or none. With `members` it is one entry that sets
+       them. */
     raft_event_receive,
     /* Uses one run, and `members` likewise. */
     raft_event_submit,

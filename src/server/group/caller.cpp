@@ -15,7 +15,8 @@ void Caller::call(std::chrono::milliseconds time_limit) {
     }
     const auto found = std::make_shared<Result<std::vector<net::Address>>>();
     loop_.offload(
-        Lane::host_names, [found, &seat = seat_] { *found = net::Address::look_up(seat.host, seat.port); },
+        Lane::host_names,
+        [found, &seat = seat_] { *found = net::Address::look_up(seat.host, seat.port); },
         [this, found, time_limit] {
             *found ? connect((*found)->at(calls_++ % (*found)->size()), time_limit)
                    : finish(failure_of(*found));
@@ -23,8 +24,10 @@ void Caller::call(std::chrono::milliseconds time_limit) {
 }
 
 void Caller::connect(const net::Address& address, std::chrono::milliseconds time_limit) {
-    connector_.emplace(loop_, [this](Result<net::Descriptor> socket) { finish(std::move(socket)); });
-    deadline_ = loop_.at(loop_.steady_time() + time_limit, [this] { finish(fail("nothing answers")); });
+    connector_.emplace(loop_,
+                       [this](Result<net::Descriptor> socket) { finish(std::move(socket)); });
+    deadline_ =
+        loop_.at(loop_.steady_time() + time_limit, [this] { finish(fail("nothing answers")); });
     if (const Result<void> started = connector_->start(address, std::nullopt); !started) {
         finish(failure_of(started));
     }

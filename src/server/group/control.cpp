@@ -38,7 +38,8 @@ Result<Bytes> exchange(const net::Descriptor& socket, std::string_view request) 
     }
     Bytes answer;
     for (std::array<std::byte, 4096> buffer{};;) {
-        const ssize_t size = TEMP_FAILURE_RETRY(recv(socket.get(), buffer.data(), buffer.size(), 0));
+        const ssize_t size =
+            TEMP_FAILURE_RETRY(recv(socket.get(), buffer.data(), buffer.size(), 0));
         if (size <= 0) {
             return answer;
         }
@@ -82,7 +83,8 @@ Result<net::Descriptor> open_control_socket(const fs::path& folder) {
     mkdir(own.c_str(), S_IRWXU);
     const auto socket = installation::listen_locally(own);
     if (!socket) {
-        return net::cannot("listen on", installation::socket_path(own).native(), socket.error().value());
+        return net::cannot("listen on", installation::socket_path(own).native(),
+                           socket.error().value());
     }
     return net::Descriptor{*socket};
 }

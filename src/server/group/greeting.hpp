@@ -1,5 +1,5 @@
-// The first frame that each end of a link sends. The key has shown that the peer may be trusted, and
-// this shows that it was started for the same group.
+// The first frame that each end of a link sends. The key has shown that the peer may be trusted,
+// and this shows that it was started for the same group.
 #pragma once
 
 #include <cstdint>

@@ -57,8 +57,8 @@ Result<Seat> parse_seat(const std::string& text) {
 
 Result<void> check_seats(const std::vector<Seat>& seats, std::string_view own_name) {
     if (seats.size() != 3 && seats.size() != 5) {
-        return fail(fmt::format("a group has three or five replicas, and --peers names {}",
-                                seats.size()));
+        return fail(
+            fmt::format("a group has three or five replicas, and --peers names {}", seats.size()));
     }
     for (const Seat& seat : seats) {
         if (std::ranges::count(seats, seat.name, &Seat::name) > 1) {
@@ -122,9 +122,10 @@ Result<tls::SharedKey> read_key(const std::filesystem::path& file) {
     return read_file(file).map(secret_in).and_then(
         [&](const std::string& secret) -> Result<tls::SharedKey> {
             if (secret.size() < shortest_key) {
-                return fail(fmt::format("the key in {} has {} bytes, and needs at least {}. Make "
-                                        "one with: openssl rand -hex 32",
-                                        file.native(), secret.size(), shortest_key));
+                return fail(
+                    fmt::format("the key in {} has {} bytes, and needs at least {}. Make "
+                                "one with: openssl rand -hex 32",
+                                file.native(), secret.size(), shortest_key));
             }
             tls::SharedKey key{};
             crypto_hash_sha256(key.data(), reinterpret_cast<const unsigned char*>(secret.data()),

@@ -81,7 +81,9 @@ private:
     net::EventLoop& loop_;
     Throttle throttled_log_{loop_, process_.log};
     std::uint64_t randomness_ = draw_randomness();
-    Mesh mesh_{loop_, throttled_log_, process_.group,
+    Mesh mesh_{loop_,
+               throttled_log_,
+               process_.group,
                {.queue_manager = std::string{process_.launch.name.view()},
                 .names = process_.group.names(),
                 .name = process_.group.name,
@@ -194,10 +196,11 @@ void Life::make_way(std::string successor) {
 Result<net::Descriptor> bind_seat(const server::Launch& launch, const Seat& seat) {
     const bool is_everywhere = launch.default_host == "0.0.0.0" || launch.default_host == "::";
     return net::Address::look_up(is_everywhere ? launch.default_host : seat.host, seat.port)
-        .and_then([](const std::vector<net::Address>& found) { return net::bind_tcp(found.front()); })
+        .and_then(
+            [](const std::vector<net::Address>& found) { return net::bind_tcp(found.front()); })
         .map_error([&](const Error& error) {
-            return Error{fmt::format("{}. That is where --peers puts replica {}", error.message,
-                                     seat.name)};
+            return Error{
+                fmt::format("{}. That is where --peers puts replica {}", error.message, seat.name)};
         });
 }
 
@@ -233,18 +236,18 @@ Result<Ending> run_replica(server::Launch& launch, Claim& claim, Diagnostics& lo
     const Seat& seat = process.group.seat_of(process.group.name);
     // One that was killed while it led has left this.
     unlink(installation::socket_path(claim.folder).c_str());
-    Result<Ending> outcome =
-        bind_seat(launch, seat)
-            .and_then([&](net::Descriptor bound) {
-                process.replica_socket = std::move(bound);
-                return open_control_socket(claim.folder);
-            })
-            .and_then([&](net::Descriptor listening) {
-                process.control_socket = std::move(listening);
-                log.information(fmt::format("Started replica {} of {} as process {}, on {}", seat.name,
-                                            launch.name.view(), getpid(), seat.address()));
-                return live_on(process);
-            });
+    Result<Ending> outcome = bind_seat(launch, seat)
+                                 .and_then([&](net::Descriptor bound) {
+                                     process.replica_socket = std::move(bound);
+                                     return open_control_socket(claim.folder);
+                                 })
+                                 .and_then([&](net::Descriptor listening) {
+                                     process.control_socket = std::move(listening);
+                                     log.information(fmt::format(
+                                         "Started replica {} of {} as process {}, on {}", seat.name,
+                                         launch.name.view(), getpid(), seat.address()));
+                                     return live_on(process);
+                                 });
     remove_control_socket(claim.folder);
     return outcome;
 }

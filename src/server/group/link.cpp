@@ -21,7 +21,10 @@ constexpr std::size_t most_records_with_one_key = 1'000'000;
 
 Link::Link(net::EventLoop& loop, net::Descriptor socket, tls::Role role,
            EncryptedStream::Buffers& buffers, Handler& handler)
-    : handler_(handler), buffers_(buffers), stream_(loop, std::move(socket), *this), handshake_(role) {}
+    : handler_(handler),
+      buffers_(buffers),
+      stream_(loop, std::move(socket), *this),
+      handshake_(role) {}
 
 Result<void> Link::start(const tls::SharedKey& key) {
     if (const Outcome<void> keyed = handshake_->set_shared_key(key); !keyed) {
@@ -46,8 +49,9 @@ void Link::shake_hands(ByteView& bytes) {
     const Outcome<tls::Session::Progress> progress = handshake_->shake_hands(bytes, output);
     stream_.send_copy(output);
     if (!progress) {
-        close(fmt::format("the TLS handshake failed ({}). Is it a replica, with the same --replica-key?",
-                          progress.error().explanation));
+        close(fmt::format(
+            "the TLS handshake failed ({}). Is it a replica, with the same --replica-key?",
+            progress.error().explanation));
     } else if (*progress == tls::Session::Progress::complete) {
         encrypted_.emplace(stream_, std::move(*handshake_), buffers_);
         handshake_.reset();

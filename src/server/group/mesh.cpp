@@ -15,7 +15,8 @@ Mesh::Mesh(net::EventLoop& loop, Diagnostics& log, const Launch& launch, Greetin
         if (seat.name != launch.name) {
             Peer& peer = peers_.try_emplace(seat.name, seat).first->second;
             peer.caller.emplace(loop, seat, [this, &peer](Result<net::Descriptor> socket) {
-                socket ? open(std::move(*socket), &peer) : note_trouble(peer, socket.error().message);
+                socket ? open(std::move(*socket), &peer)
+                       : note_trouble(peer, socket.error().message);
             });
         }
     }
@@ -97,7 +98,8 @@ void Mesh::open(net::Descriptor socket, Peer* called) {
 }
 
 std::list<Mesh::Connection>::iterator Mesh::connection_of(const Link& link) {
-    return std::ranges::find(connections_, &link, [](const Connection& each) { return &*each.link; });
+    return std::ranges::find(connections_, &link,
+                             [](const Connection& each) { return &*each.link; });
 }
 
 void Mesh::on_secured(Link& link) {
@@ -132,7 +134,8 @@ void Mesh::greet(Connection& connection, ByteView frame) {
         peer.current->link->close();
         unlink(peer);
     } else {
-        log_.information(fmt::format("Linked to replica {} at {}", peer.seat.name, connection.address));
+        log_.information(
+            fmt::format("Linked to replica {} at {}", peer.seat.name, connection.address));
     }
     peer.current = &connection;
     peer.trouble.clear();

@@ -27,8 +27,10 @@ WebPort::WebPort(net::EventLoop& loop, Diagnostics& log, const WebLaunch& wanted
                  TlsService* tls, std::size_t descriptors)
     : wanted_(wanted),
       limit_(descriptors / http::descriptors_per_place),
-      surroundings_{loop, log, site, tls, wanted.is_for_developers,
-                    [this](const WebSession* session) { sessions_.remove(session); }} {}
+      surroundings_{
+          loop, log, site, tls, wanted.is_for_developers, [this](const WebSession* session) {
+              sessions_.remove(session);
+          }} {}
 
 Result<void> WebPort::open(net::Descriptor bound) {
     Result<void> opened =
@@ -44,11 +46,12 @@ Result<void> WebPort::open(net::Descriptor bound) {
 
 Result<void> WebPort::listen(net::Descriptor bound) {
     Diagnostics& log = surroundings_.diagnostics;
-    listener_.emplace(surroundings_.loop, log, std::move(bound), [this, &log](net::Descriptor socket) {
-        if (const auto admitted = admit(std::move(socket)); !admitted) {
-            log.warning("Refused an HTTP connection: " + admitted.error().message);
-        }
-    });
+    listener_.emplace(
+        surroundings_.loop, log, std::move(bound), [this, &log](net::Descriptor socket) {
+            if (const auto admitted = admit(std::move(socket)); !admitted) {
+                log.warning("Refused an HTTP connection: " + admitted.error().message);
+            }
+        });
     return listener_->start().map_error([&](const Error& error) {
         listener_.reset();
         return Error{fmt::format("{}, on {}", error.message, wanted_.address.text())};

@@ -76,8 +76,8 @@ HandshakePlan WebSession::plan_for(std::string_view /*requested_name*/) {
 
 void WebSession::on_secured(tls::Session session, ByteView unread) {
     peer_.is_encrypted = true;
-    encrypted_ =
-        std::make_unique<EncryptedStream>(stream_, std::move(session), surroundings_.tls->buffers());
+    encrypted_ = std::make_unique<EncryptedStream>(stream_, std::move(session),
+                                                   surroundings_.tls->buffers());
     begin_conversation();
     // The bytes are the handshaker's.
     const std::unique_ptr<Handshaker> finished = std::move(handshaker_);

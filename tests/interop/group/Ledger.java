@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * Ledger CONNECTION-NAMES WORKER SEED QUEUE...: does through JMS what `ledger endure` does in C, with
- * the same messages and the same output. It goes on until it is sent a line.
+ * Ledger CONNECTION-NAMES WORKER SEED QUEUE...: does through JMS what `ledger endure` does in C,
+ * with the same messages and the same output. It goes on until it is sent a line.
  */
 public final class Ledger {
     private static final int ID_LENGTH = 24;
@@ -42,7 +42,8 @@ public final class Ledger {
         for (String name : Arrays.copyOfRange(arguments, 3, arguments.length)) {
             var queue = (MQDestination) session.createQueue("queue:///" + name + "?targetClient=1");
             queue.setMQMDWriteEnabled(true);
-            queues.add(new Queue(name, session.createProducer(queue), session.createConsumer(queue)));
+            queues.add(
+                new Queue(name, session.createProducer(queue), session.createConsumer(queue)));
         }
     }
 
@@ -104,13 +105,14 @@ public final class Ledger {
     }
 
     private void writeUnit(String outcome) {
-        System.out.printf("{\"outcome\":\"%s\",\"reason\":0,\"puts\":[%s],\"gets\":[%s]}%n", outcome,
-            String.join(",", puts), String.join(",", gets));
+        System.out.printf("{\"outcome\":\"%s\",\"reason\":0,\"puts\":[%s],\"gets\":[%s]}%n",
+            outcome, String.join(",", puts), String.join(",", gets));
         puts.clear();
         gets.clear();
     }
 
-    public static void main(String[] arguments) throws JMSException, IOException, InterruptedException {
+    public static void main(String[] arguments)
+        throws JMSException, IOException, InterruptedException {
         var factory = new MQConnectionFactory();
         factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
         factory.setConnectionNameList(arguments[0]);
@@ -118,7 +120,8 @@ public final class Ledger {
         factory.setQueueManager("QM1");
         factory.setClientReconnectOptions(WMQConstants.WMQ_CLIENT_RECONNECT_Q_MGR);
         try (Connection connection = factory.createConnection()) {
-            var ledger = new Ledger(connection.createSession(Session.SESSION_TRANSACTED), arguments);
+            var ledger =
+                new Ledger(connection.createSession(Session.SESSION_TRANSACTED), arguments);
             connection.start();
             while (System.in.available() == 0) {
                 ledger.writeUnit(ledger.workOnce());

@@ -59,7 +59,8 @@ void Agreement::check_log(const Machine& machine) {
     }
     seen.agreed_index = log->agreed_index();
     if (machine.is_active()) {
-        expect(leaders_.try_emplace(machine.active_term, machine.name()).first->second == machine.name(),
+        expect(leaders_.try_emplace(machine.active_term, machine.name()).first->second ==
+                   machine.name(),
                "a term has one leader");
     }
 }

@@ -74,7 +74,7 @@ bool Group::clear_away(Machine& machine) {
     if (&machine == lender_ || state == Machine::State::off || state == Machine::State::running) {
         return false;
     }
-    state == Machine::State::crashed && random_.one_in(2) ? machine.cut_power() : machine.stop();
+    state == Machine::State::crashed&& random_.one_in(2) ? machine.cut_power() : machine.stop();
     if (state == Machine::State::between_lives) {
         const Result<void> started = machine.start();
         // A new life can fail only as a new process would.
@@ -105,8 +105,9 @@ void Group::pass_to_next_timer() {
     std::chrono::microseconds time = std::chrono::milliseconds{25};
     for (Machine& machine : machines) {
         if (machine.is_awake() && machine.runtime.timer_count() > 0) {
-            time = std::min(time, std::chrono::ceil<std::chrono::microseconds>(
-                                      machine.runtime.next_deadline() - machine.runtime.steady_time()));
+            time = std::min(
+                time, std::chrono::ceil<std::chrono::microseconds>(machine.runtime.next_deadline() -
+                                                                   machine.runtime.steady_time()));
         }
     }
     pass(time);
@@ -146,7 +147,8 @@ bool Group::is_whole() {
                    return false;
                }
                const replica::Report report = machine.replica->report();
-               return report.term == leader->active_term && report.in_sync_count() == machines.size();
+               return report.term == leader->active_term &&
+                      report.in_sync_count() == machines.size();
            });
 }
 
@@ -175,8 +177,8 @@ void Group::isolate(const Machine& machine) {
 std::uint64_t Group::count_in_logs(std::string_view start) const {
     std::uint64_t count = 0;
     for (const Machine& machine : machines) {
-        count += std::ranges::count_if(machine.log.lines,
-                                       [&](const std::string& line) { return line.starts_with(start); });
+        count += std::ranges::count_if(
+            machine.log.lines, [&](const std::string& line) { return line.starts_with(start); });
     }
     return count;
 }

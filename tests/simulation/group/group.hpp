@@ -1,4 +1,5 @@
-// Three or five machines and the network between them. One step does one small thing on one of them.
+// Three or five machines and the network between them. One step does one small thing on one of
+// them.
 #pragma once
 
 #include <chrono>
@@ -19,7 +20,8 @@ struct LeaderLost {};
 
 class Group {
 public:
-    /// The rig's own store is not used. It borrows a leader's queue manager, and waits by our steps.
+    /// The rig's own store is not used. It borrows a leader's queue manager, and waits by our
+    /// steps.
     Group(Rig& rig, std::size_t size);
     ~Group();
 

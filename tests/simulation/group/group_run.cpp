@@ -25,7 +25,8 @@ class GroupRun {
 public:
     GroupRun(std::uint64_t seed, std::optional<Sync> skipped_sync)
         : world_(seed),
-          saboteur_(world_, group_, [this](const Machine& machine) { release(&machine); }, skipped_sync) {
+          saboteur_(
+              world_, group_, [this](const Machine& machine) { release(&machine); }, skipped_sync) {
         // The machines' clocks differ.
         world_.habits.uses_expiry = false;
         for (std::uint64_t count = random_.between(1, 5); count > 0; --count) {
@@ -121,7 +122,8 @@ private:
             stale_writes_ += &machine == group_.newest_leader() ? 0 : 1;
             const std::string name = "W" + std::to_string(++writes_);
             if (machine.queue_manager->define({objects::Kind::namelist, name}, {})) {
-                machine.queue_manager->when_durable([this, name] { confirmed_writes_.push_back(name); });
+                machine.queue_manager->when_durable(
+                    [this, name] { confirmed_writes_.push_back(name); });
             }
         }
     }
@@ -143,7 +145,8 @@ private:
             release(group_.lender());
         }
         Machine* const leader = group_.newest_leader();
-        if (group_.lender() != nullptr || leader == nullptr || leader->active_term <= followed_term_) {
+        if (group_.lender() != nullptr || leader == nullptr ||
+            leader->active_term <= followed_term_) {
             return;
         }
         followed_term_ = leader->active_term;
@@ -176,7 +179,8 @@ private:
         saboteur_.mend_everything();
         for (int attempt = 0; attempt < 20; ++attempt) {
             try {
-                group_.run_until("a mended group becomes whole", [this] { return group_.is_whole(); });
+                group_.run_until("a mended group becomes whole",
+                                 [this] { return group_.is_whole(); });
                 follow_the_leader();
                 group_.run_for(std::chrono::milliseconds{200});
                 if (group_.is_whole() && group_.lender() != nullptr) {

@@ -26,8 +26,9 @@ TEST_F(GroupSimulation, NoFaultBreaksAPromise) {
     std::map<std::string, std::uint64_t> total;
     for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
         const GroupVerdict verdict = simulate_group(seed);
-        EXPECT_FALSE(verdict.violation) << *verdict.violation << "\nreplay it with "
-                                        << "QUOIN_SIMULATION_SEED=" << seed << " QUOIN_GROUP_SEEDS=1";
+        EXPECT_FALSE(verdict.violation)
+            << *verdict.violation << "\nreplay it with "
+            << "QUOIN_SIMULATION_SEED=" << seed << " QUOIN_GROUP_SEEDS=1";
         for (const auto& [name, count] : verdict.tally) {
             total[name] += count;
         }

@@ -94,7 +94,8 @@ protected:
         int places = 0;
         for (const std::string& name : machine.disk->list().value()) {
             Bytes& bytes = machine.disk->bytes_of_file(name);
-            if (const std::size_t place = text_of(bytes).find(text); place != std::string_view::npos) {
+            if (const std::size_t place = text_of(bytes).find(text);
+                place != std::string_view::npos) {
                 bytes[place] ^= std::byte{1};
                 ++places;
             }
@@ -107,10 +108,12 @@ protected:
         Application application{rig};
         must(rig.queue_manager->define({objects::Kind::local_queue, "CHURN"},
                                        {.mode = engine::DefineMode::replace}));
-        const auto handle = application.open("CHURN", MQOO_OUTPUT | MQOO_INPUT_SHARED).value().handle;
+        const auto handle =
+            application.open("CHURN", MQOO_OUTPUT | MQOO_INPUT_SHARED).value().handle;
         for (int count = 0; count < 100; ++count) {
-            must(application.put(handle, {.descriptor = {.persistence = message::Persistence::persistent},
-                                          .body = SharedBytes{Bytes(10'000)}}));
+            must(application.put(handle,
+                                 {.descriptor = {.persistence = message::Persistence::persistent},
+                                  .body = SharedBytes{Bytes(10'000)}}));
             must(application.get(handle, {.buffer_length = UINT32_MAX}));
         }
     }

@@ -37,7 +37,8 @@ void Machine::run_guarded(Work work) {
         state = State::crashed;
     }
     if (const std::optional<std::string>& cause = log.fatal_error) {
-        if (!cause->ends_with("Input/output error") && !(disk->capacity && cause->ends_with("device"))) {
+        if (!cause->ends_with("Input/output error") &&
+            !(disk->capacity && cause->ends_with("device"))) {
             throw Violation{"only a failing disk is fatal, not this: " + *cause};
         }
         state = State::crashed;

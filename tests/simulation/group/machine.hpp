@@ -55,7 +55,9 @@ public:
 
     [[nodiscard]] const std::string& name() const { return setup.name; }
     [[nodiscard]] bool is_awake() const { return state == State::running && !is_paused; }
-    [[nodiscard]] bool is_active() const { return state == State::running && queue_manager != nullptr; }
+    [[nodiscard]] bool is_active() const {
+        return state == State::running && queue_manager != nullptr;
+    }
 
     replica::Setup setup;
     State state = State::off;

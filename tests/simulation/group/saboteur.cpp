@@ -22,8 +22,9 @@ Saboteur::Saboteur(World& world, Group& group, std::function<void(const Machine&
 /// A leader's troubles are the more telling.
 Machine& Saboteur::choose() {
     Machine* const leader = group_.newest_leader();
-    return leader != nullptr && random_.one_in(3) ? *leader
-                                                  : group_.machines[random_.below(group_.machines.size())];
+    return leader != nullptr && random_.one_in(3)
+               ? *leader
+               : group_.machines[random_.below(group_.machines.size())];
 }
 
 void Saboteur::note(Machine& machine, const std::string& fault) {

@@ -36,8 +36,9 @@ void Rig::kill() {
 }
 
 void Rig::await_durable() {
-    static_cast<void>(await<void>(
-        [this](auto done) { queue_manager->when_durable([done = std::move(done)] { done({}); }); }));
+    static_cast<void>(await<void>([this](auto done) {
+        queue_manager->when_durable([done = std::move(done)] { done({}); });
+    }));
 }
 
 }  // namespace quoin::simulation
