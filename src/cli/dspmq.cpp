@@ -129,7 +129,7 @@ private:
                 ? server::group::ask_for_report(folder)
                 : fail("it is not asked");
         add("nativeha", "ROLE",
-            fixed(is_replica ? replica::text_of(group ? group->own().role : replica::Role::unknown)
+            fixed(is_replica ? replica::word_for(group ? group->own().role : replica::Role::unknown)
                              : "Not configured"));
         if (group) {
             add("nativeha", "INSTANCE", group->name);
@@ -153,7 +153,7 @@ private:
                 " INSTANCE({}) ROLE({}) REPLADDR({}) CONNACTV({}) INSYNC({}) BACKLOG({}) "
                 "CONNINST({}) "
                 "ALTDATE({}) ALTTIME({})\n",
-                instance.name, fixed(replica::text_of(instance.role)), instance.address,
+                instance.name, fixed(replica::word_for(instance.role)), instance.address,
                 yes_or_no(instance.is_linked_to_leader), yes_or_no(instance.is_in_sync),
                 is_known ? std::to_string(instance.backlog_kibibytes()) : fixed("Unknown"),
                 yes_or_no(instance.is_linked), is_known ? attribute_date(now) : "",

@@ -6,7 +6,7 @@
 
 namespace quoin::replica {
 
-std::string_view text_of(Role role) {
+std::string_view word_for(Role role) {
     if (role == Role::active) {
         return "Active";
     }
@@ -38,7 +38,7 @@ std::string describe(const Report& report) {
         if (instance.backlog_bytes > 0) {
             state += fmt::format(", {} KB behind", instance.backlog_kibibytes());
         }
-        text += fmt::format("  {:<12} {:<8} {}, {}\n", instance.name, text_of(instance.role),
+        text += fmt::format("  {:<12} {:<8} {}, {}\n", instance.name, word_for(instance.role),
                             instance.address, state);
     }
     return text;

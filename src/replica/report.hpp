@@ -14,7 +14,7 @@ namespace quoin::replica {
 enum class Role : std::uint8_t { unknown, replica, active };
 
 /// In IBM's words, such as `Active`.
-std::string_view text_of(Role role);
+std::string_view word_for(Role role);
 
 struct InstanceReport {
     std::string name;

@@ -115,7 +115,7 @@ Bytes Control::answer(std::string_view request) {
 }
 
 void Control::Visitor::on_bytes(ByteView bytes) {
-    request += text_of(bytes);
+    request += quoin::text_of(bytes);
     const std::size_t end = request.find('\n');
     if (end != std::string::npos || request.size() > longest_request) {
         // The socket takes so short an answer at once.

@@ -82,7 +82,8 @@ protected:
         must(alone.start());
         put_on(alone, text);
         alone.kill();
-        for (const std::string& name : alone.disk.list().value()) {
+        const std::vector<std::string> names = alone.disk.list().value();
+        for (const std::string& name : names) {
             const auto file = machine.disk->open(name, store::Access::create).value();
             must(file->write(0, alone.disk.bytes_of_file(name)));
             must(file->sync());
@@ -92,7 +93,8 @@ protected:
     /// Flips a bit in each place where the log has the text.
     static void damage(Machine& machine, std::string_view text) {
         int places = 0;
-        for (const std::string& name : machine.disk->list().value()) {
+        const std::vector<std::string> names = machine.disk->list().value();
+        for (const std::string& name : names) {
             Bytes& bytes = machine.disk->bytes_of_file(name);
             if (const std::size_t place = text_of(bytes).find(text);
                 place != std::string_view::npos) {
