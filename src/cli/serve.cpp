@@ -45,6 +45,8 @@ public:
                  "ADDRESS"},
                 {"--http-port", Number{&http_port_, 0, UINT16_MAX},
                  "The port for the REST API, metrics and probes: 9443 with --dev. 0 for none", "N"},
+                {"--metrics-port", Number{&metrics_port_, 1, UINT16_MAX},
+                 "A port on which anyone may read the metrics, with no login", "N"},
                 {"--log-format", &log_format_, "text, or json for one object on each line",
                  "FORMAT"},
                 {"--io-threads", Number{&io_threads_, 0, server::io::most_threads},
@@ -115,6 +117,9 @@ private:
                               .scripts = std::move(*scripts),
                               .is_isolated = isolated_,
                               .io_threads = settings->io_threads};
+        if (metrics_port_) {
+            launch.metrics_address = address->with_port(static_cast<std::uint16_t>(*metrics_port_));
+        }
         if (io_threads_) {
             launch.io_threads = static_cast<std::size_t>(*io_threads_);
         }
@@ -184,6 +189,7 @@ private:
     std::string name_;
     std::optional<std::int64_t> port_;
     std::optional<std::int64_t> http_port_;
+    std::optional<std::int64_t> metrics_port_;
     std::optional<std::int64_t> io_threads_;
     std::optional<std::string> log_format_;
     std::string host_ = "127.0.0.1";

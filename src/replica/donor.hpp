@@ -21,7 +21,7 @@ public:
 private:
     struct Gift {
         std::uint32_t attempt = 0;
-        /// Null until the group has agreed on it.
+        /// Null until all of it is written.
         std::shared_ptr<const store::Image> image = {};
     };
 

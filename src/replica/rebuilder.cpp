@@ -37,6 +37,11 @@ bool Rebuilder::may_be_mended(const Peer& leader) const {
 
 void Rebuilder::adopt(const Copy& copy) {
     State& state = surroundings_.state;
+    // The copy ends in its donor's term, and only the latest leader has all that was confirmed.
+    if (participant_ != nullptr && copy.last_entry.term < state.term) {
+        give_up("another has been elected since");
+        return;
+    }
     // A log that has come through the copy's last entry may hold later ones that it has promised to
     // keep. Any other holds nothing that counts and that the copy lacks.
     if (participant_ == nullptr || participant_->log().history().has_passed(copy.last_entry)) {

@@ -208,6 +208,19 @@ http::Task Site::serve(http::Exchange& exchange) {
     return {};
 }
 
+http::Task OpenMetrics::serve(http::Exchange& exchange) {
+    const http::Request& request = exchange.request();
+    const bool is_for_metrics = request.path == std::vector<std::string>{"metrics"};
+    if (!is_for_metrics || (request.method != "GET" && request.method != "HEAD")) {
+        exchange.respond(no_route(is_for_metrics ? "GET" : ""));
+        return {};
+    }
+    const auto call = std::make_shared<Call>(site_.surroundings(), exchange, Place{});
+    call->identity.is_administrator = true;
+    show_metrics(*call);
+    return call;
+}
+
 http::Response Site::explain(const http::Peer& peer, const http::Rejection& rejection) {
     surroundings_.log.warning(
         fmt::format("Refused an HTTP request from {}: {}", peer.address, rejection.explanation));

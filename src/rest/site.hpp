@@ -50,8 +50,24 @@ public:
     http::Task serve(http::Exchange& exchange) override;
     http::Response explain(const http::Peer& peer, const http::Rejection& rejection) override;
 
+    Surroundings& surroundings() { return surroundings_; }
+
 private:
     Surroundings surroundings_;
+};
+
+/// Gives a site's metrics, all of them, to anyone. IBM's container does so on a port of its own.
+class OpenMetrics final : public http::Site {
+public:
+    explicit OpenMetrics(rest::Site& site) : site_(site) {}
+
+    http::Task serve(http::Exchange& exchange) override;
+    http::Response explain(const http::Peer& peer, const http::Rejection& rejection) override {
+        return site_.explain(peer, rejection);
+    }
+
+private:
+    rest::Site& site_;
 };
 
 }  // namespace quoin::rest

@@ -96,15 +96,18 @@ Result<Listeners::Started> Listeners::take_address(const Definition& listener) {
 
 Result<void> Listeners::accept_on(const Started& started) {
     const std::string_view name = started.definition.name();
+    const auto announce = [&](const std::string& where) {
+        parts_.log.information(where);
+        // Scripts and test harnesses wait for this id.
+        parts_.log.information(fmt::format("AMQ5026I: The listener '{}' has started. ProcessId({}).", name, getpid()));
+    };
     if (!started.acceptor) {
-        parts_.log.information(fmt::format("Listener {} shares the server's own port, {}", name,
-                                           started.address.text()));
+        announce(fmt::format("Listener {} shares the server's own port, {}", name, started.address.text()));
         return {};
     }
     const std::int32_t backlog = started.definition.integer(MQIACH_BACKLOG);
     return started.acceptor->start(backlog == 0 ? SOMAXCONN : backlog).map([&] {
-        parts_.log.information(
-            fmt::format("Listening on {} for listener {}", started.address.text(), name));
+        announce(fmt::format("Listening on {} for listener {}", started.address.text(), name));
     });
 }
 

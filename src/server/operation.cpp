@@ -35,6 +35,7 @@ std::vector<int> handled_signals() {
 /// The channels refer to the administrator, which goes before the parts.
 Operation::~Operation() {
     web_.reset();
+    metrics_port_.reset();
     sockets.reset();
     message_channels.reset();
     service.reset();
@@ -67,7 +68,7 @@ void Operation::make_channels() {
     tls.emplace(queue_manager(), loop, claim.folder);
     message_channels.emplace(queue_manager(), loop, throttled_log, dialer, *service);
     // A requester that reached an isolated queue manager would take messages away from it.
-    sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_, &*tls,
+    sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_ - metrics_descriptors_, &*tls,
                     launch.is_isolated ? nullptr : &*message_channels,
                     launch.io_threads.value_or(0));
 }
@@ -78,7 +79,7 @@ void Operation::open_for_applications() {
     }
     // What the scripts have set must not wait for a second start to take effect.
     queue_manager().reload_login_rules();
-    if (const auto listening = listen().and_then([&] { return open_web_port(); }).and_then([&] {
+    if (const auto listening = listen().and_then([&] { return open_web_ports(); }).and_then([&] {
             return host().start_objects();
         });
         !listening) {
@@ -108,17 +109,31 @@ Result<void> Operation::listen() {
     });
 }
 
-Result<void> Operation::open_web_port() {
-    if (!launch.web) {
-        return {};
-    }
+Result<void> Operation::open_web_ports() {
     site_.emplace(rest::Surroundings{
         queue_manager(), loop, throttled_log, passwords, host(),
         [this](std::string_view command, std::string_view requester,
                const security::Identity& identity, Callback<admin::Report> done) {
             administrator_.report_on(command, requester, identity, std::move(done));
         },
-        launch.web->is_for_developers});
+        launch.web && launch.web->is_for_developers});
+    return open_web_port().and_then([&] { return open_metrics_port(); });
+}
+
+Result<void> Operation::open_metrics_port() {
+    if (!launch.metrics_address) {
+        return {};
+    }
+    return metrics_port_
+        .emplace(loop, throttled_log, WebLaunch{*launch.metrics_address}, metrics_.emplace(*site_), nullptr, metrics_descriptors_)
+        .open({})
+        .map([&] { log.information("Serving metrics to anyone on " + launch.metrics_address->text()); });
+}
+
+Result<void> Operation::open_web_port() {
+    if (!launch.web) {
+        return {};
+    }
     web_.emplace(loop, throttled_log, *launch.web, *site_, &*tls, web_descriptors_);
     return web_->open(std::move(claim.ports.web)).map([&] {
         if (web_->is_open()) {
@@ -179,6 +194,7 @@ void Operation::abandon() {
         stop_receiving();
     }
     web_.reset();
+    metrics_port_.reset();
     sockets.reset();
     finish();
 }
@@ -248,6 +264,7 @@ void Operation::close_when_sent(SteadyTime deadline) {
                 "outside syncpoint, the message is lost");
         }
         web_.reset();
+        metrics_port_.reset();
         sockets.reset();
         queue_manager().keep_for_restart([this] { finish(); });
     });

@@ -47,7 +47,9 @@ private:
     void make_channels();
     void open_for_applications();
     Result<void> listen();
+    Result<void> open_web_ports();
     Result<void> open_web_port();
+    Result<void> open_metrics_port();
 
     void stop(wire::StopMode mode, std::string_view requester);
     void enter(Phase next);
@@ -66,8 +68,11 @@ private:
     std::optional<ScriptRunner> scripts_;
     std::size_t descriptor_limit_ = net::raise_descriptor_limit();
     std::size_t web_descriptors_ = launch.web ? WebPort::share_of(descriptor_limit_) : 0;
+    std::size_t metrics_descriptors_ = launch.metrics_address ? WebPort::share_of(descriptor_limit_) / 8 : 0;
     std::optional<rest::Site> site_;
+    std::optional<rest::OpenMetrics> metrics_;
     std::optional<WebPort> web_;
+    std::optional<WebPort> metrics_port_;
     Result<Ending> outcome_ = Ending::immediately;
     bool was_told_to_stop_ = false;
     bool is_finishing_ = false;

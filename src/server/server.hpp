@@ -57,6 +57,8 @@ struct Launch {
     LogDestination log = LogDestination::standard_output;
     LogFormat log_format = LogFormat::text;
     std::optional<WebLaunch> web;
+    /// Where anyone may read the metrics, and do nothing else.
+    std::optional<net::Address> metrics_address;
     /// Set for one replica of a group.
     std::optional<group::Launch> group;
     /// For TCP sockets. Unless it is set, the environment or the number of cores decides.

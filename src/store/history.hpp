@@ -35,10 +35,10 @@ public:
         return extents_.at(index - base().index - 1);
     }
 
-    /// Whether the log has come through an entry that the group has agreed on.
-    [[nodiscard]] bool has_passed(EntryNumber agreed) const {
-        return agreed.index <= base().index ||
-               (agreed.index <= last_index() && number_of(agreed.index) == agreed);
+    /// Whether the log has come through an entry of the latest leader's.
+    [[nodiscard]] bool has_passed(EntryNumber entry) const {
+        return entry.index <= base().index ||
+               (entry.index <= last_index() && number_of(entry.index) == entry);
     }
 
     void add(std::uint64_t term, Extent extent) {

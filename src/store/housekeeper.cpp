@@ -79,7 +79,7 @@ SegmentNumber Housekeeper::segments_for(std::uint64_t checkpoints) const {
 
 bool Housekeeper::is_making_room() const {
     return pool_.is_busy() || checkpointer_.is_busy() || compactor_.is_busy() ||
-           segments_becoming_empty_ > 0;
+           !becoming_empty_.empty();
 }
 
 bool Housekeeper::must_hold_commits() const {
@@ -108,16 +108,33 @@ bool Housekeeper::would_checkpoint_restore_reserve() const {
     return spare_segments() + std::ssize(empty_) - taken >= reserve_segments();
 }
 
-void Housekeeper::retire_unused() {
+void Housekeeper::note_emptied(SegmentNumber segment) {
+    becoming_empty_.insert(segment);
+    log_.when_durable([this, segment] {
+        becoming_empty_.erase(segment);
+        empty_.insert(segment);
+    });
+}
+
+void Housekeeper::collect_emptied() {
     catalog_.usage().seal_before(log_.end().segment);
     for (const SegmentNumber segment : catalog_.usage().take_emptied()) {
-        // Until the removal or move that emptied it is durable, a restart would still need it.
-        ++segments_becoming_empty_;
-        log_.when_durable([this, segment] {
-            --segments_becoming_empty_;
-            empty_.insert(segment);
-        });
+        note_emptied(segment);
     }
+}
+
+absl::btree_set<SegmentNumber> Housekeeper::old_segments_needed() {
+    collect_emptied();
+    absl::btree_set<SegmentNumber> needed = becoming_empty_;
+    for (const auto& [segment, bytes] : catalog_.usage().live_bytes()) {
+        needed.insert(segment);
+    }
+    needed.erase(needed.lower_bound(published().start.segment), needed.end());
+    return needed;
+}
+
+void Housekeeper::retire_unused() {
+    collect_emptied();
     while (!empty_.empty() && *empty_.begin() < checkpointer_.published().start.segment) {
         pool_.retire(empty_.extract(empty_.begin()).value());
     }

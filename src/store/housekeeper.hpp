@@ -52,6 +52,13 @@ public:
     /// checkpoint. That holds each application at its next commit, until there is room again.
     void when_durable(Job job);
 
+    /// Gives the segment up once all that has been appended is durable. Until the removal or move
+    /// that emptied it is, a restart or a withdrawal would still need it.
+    void note_emptied(SegmentNumber segment);
+
+    /// Those before the checkpoint that either of those could need.
+    [[nodiscard]] absl::btree_set<SegmentNumber> old_segments_needed();
+
     /// Lets those go on that no longer need to wait.
     void release_held();
 
@@ -66,6 +73,7 @@ private:
     [[nodiscard]] bool is_checkpoint_due() const;
     [[nodiscard]] bool would_checkpoint_restore_reserve() const;
     [[nodiscard]] SegmentPool::Demand demand() const;
+    void collect_emptied();
     void retire_unused();
     void compact_if_due();
     void try_again_later();
@@ -80,7 +88,7 @@ private:
 
     /// Segments that even a restart would find empty. Each goes once a checkpoint has passed it.
     absl::btree_set<SegmentNumber> empty_;
-    std::size_t segments_becoming_empty_ = 0;
+    absl::btree_set<SegmentNumber> becoming_empty_;
     std::deque<Job> held_;
 
     /// Choosing victims looks at every segment, so it is done only when there is cause.

@@ -95,6 +95,15 @@ void Log::when_durable(Job job) {
     hurry();
 }
 
+void Log::when_written(Job job) {
+    if (writes_.empty()) {
+        job();
+        return;
+    }
+    writes_.back().waiting_here.push_back(std::move(job));
+    hurry();
+}
+
 void Log::confirm(std::uint64_t index, Job job) {
     partner_ == nullptr ? job() : partner_->when_agreed(index, std::move(job));
 }
@@ -198,6 +207,9 @@ void Log::finish_write(const DiskResult<void>& result) {
         return;
     }
     activity_ = Activity::idle;
+    for (Job& job : write.waiting_here) {
+        job();
+    }
     for (Job& job : write.waiting) {
         confirm(write.last_index, std::move(job));
     }

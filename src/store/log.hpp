@@ -73,6 +73,9 @@ public:
     /// The next entry is numbered as if this had been the last.
     void continue_from(EntryNumber last) { last_entry_ = last; }
 
+    /// Runs `job` when all that has been appended is durable here, whatever the group says.
+    void when_written(Job job);
+
     /// Has what was appended written, though nobody waits for it.
     void hurry();
 
@@ -102,6 +105,7 @@ private:
     struct Write {
         SectorWriter sectors;
         std::vector<Job> waiting;
+        std::vector<Job> waiting_here = {};
         std::uint64_t last_index = 0;
         bool is_hurried = false;
         /// Set only for the last of all.

@@ -215,17 +215,14 @@ void ReplicatedLog::capture(Callback<std::shared_ptr<const Image>> done) {
                                       .last_bytes = static_cast<std::uint32_t>(file_offset(end)),
                                       .last_entry = parts_.log.last_entry()});
     const SegmentNumber first_replayed = image->manifest.start.segment;
-    for (const auto& [segment, bytes] : parts_.catalog.usage().live_bytes()) {
-        if (segment < first_replayed) {
-            image->segments.push_back(segment);
-        }
-    }
+    const auto old_segments = parts_.housekeeper.old_segments_needed();
+    image->segments.assign(old_segments.begin(), old_segments.end());
     for (SegmentNumber segment = first_replayed; segment <= end.segment; ++segment) {
         image->segments.push_back(segment);
     }
     images_.push_back(image);
     keep_files();
-    parts_.log.when_durable([image, done = std::move(done)]() mutable { done(image); });
+    parts_.log.when_written([image, done = std::move(done)]() mutable { done(image); });
 }
 
 }  // namespace quoin::store

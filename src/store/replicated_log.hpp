@@ -39,7 +39,7 @@ public:
         Catalog& catalog;
         Log& log;
         SegmentPool& pool;
-        const Housekeeper& housekeeper;
+        Housekeeper& housekeeper;
     };
 
     ReplicatedLog(const Parts& parts, History history, Bytes unfinished_commit);
@@ -95,8 +95,9 @@ public:
     /// Reads them from the disk. If that fails, they are forgotten as far as they may be.
     void read(std::uint64_t first, std::uint64_t last, Callback<Result<Bytes>> done);
 
-    /// Gives an image of the store as it is now, once the group has agreed on all of it. Its files
-    /// are kept for as long as it is, unless the disk is full.
+    /// Gives an image of the store as it is now, once that is written. It does not wait for agreement,
+    /// which may need the very replica that wants it. Its files are kept for as long as it is, unless
+    /// the disk is full.
     void capture(Callback<std::shared_ptr<const Image>> done);
 
 private:

@@ -31,12 +31,9 @@ struct Store::Parts {
                                std::move(recovered.history),
                                std::move(recovered.unfinished_commit));
         }
-        // What emptied a replica's may yet be withdrawn.
-        log.when_durable([this, unused = std::move(recovered.unused_segments)] {
-            for (const SegmentNumber segment : unused) {
-                pool.retire(segment);
-            }
-        });
+        for (const SegmentNumber segment : recovered.unused_segments) {
+            housekeeper.note_emptied(segment);
+        }
         surroundings.changed = [this] { advance(); };
         advance_soon();
     }

@@ -1,5 +1,6 @@
 #include "tests/simulation/group/group_run.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "tests/simulation/actor.hpp"
@@ -44,8 +45,9 @@ public:
         for (int fault = 0; fault < faults_per_run; ++fault) {
             saboteur_.break_something();
             work(random_.between(1, random_.one_of({20, 200, 1500})));
-            if (!random_.one_in(3)) {
-                saboteur_.mend_something();
+            // Left to itself, a run would spend most of its time with no majority.
+            if (!random_.one_in(4)) {
+                random_.one_in(3) ? saboteur_.mend_everything() : saboteur_.mend_something();
                 work(random_.between(1, random_.one_of({20, 200, 1500})));
             }
         }
@@ -90,7 +92,8 @@ private:
 
     void take_a_step() {
         const bool can_call = group_.lender() != nullptr && group_.lender()->is_awake();
-        if (random_.one_in(200)) {
+        const bool has_rivals = std::ranges::count_if(group_.machines, [](const Machine& machine) { return machine.is_awake() && machine.is_active(); }) > 1;
+        if (random_.one_in(has_rivals ? 3 : 200)) {
             write_on_every_leader();
         } else if (can_call && random_.one_in(300)) {
             administrator_.alter_a_definition();

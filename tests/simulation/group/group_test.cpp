@@ -193,6 +193,22 @@ TEST_F(Replicas, AWipedReplicaCannotElectOneThatLacksACommit) {
     EXPECT_THAT(browse(), ElementsAre("only on a and b"));
 }
 
+TEST_F(Replicas, ACopyIsGivenToTheReplicaWithoutWhichNothingCanBeAgreed) {
+    a.setup.store.kept_for_replicas_bytes = 0;
+    hand_over_to(a);
+    stop(c);
+    put_on(rig, "kept");
+    churn();
+    group.run_for(1s);
+    stop(b);
+    stop(a);
+    must(a.start());
+    must(c.start());
+    await_leader();
+    EXPECT_THAT(browse(), ElementsAre("kept"));
+    EXPECT_THAT(c.log.lines, Contains("The copy of the store has arrived"));
+}
+
 TEST_F(Replicas, ALeaderWithoutAMajorityConfirmsNothingAndEnds) {
     hand_over_to(a);
     rig.await_durable();
@@ -241,7 +257,7 @@ TEST_F(Replicas, ALeaderThatFindsDamageMakesWayAndIsMended) {
     try {
         EXPECT_THAT(browse(), ElementsAre());
     } catch (const LeaderLost&) {
-        SUCCEED() << "it has made way before it could refuse";
+        EXPECT_THAT(c.log.lines, Contains(HasSubstr("store is damaged")));
     }
     EXPECT_NE(&make_whole(), &c);
     EXPECT_THAT(browse(), ElementsAre("an old message"));
