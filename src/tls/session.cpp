@@ -287,6 +287,7 @@ Outcome<void> Session::set_shared_key(const SharedKey& key) {
             SSL_set_psk_client_callback(connection, offer_shared_key);
         } else {
             SSL_set_psk_server_callback(connection, give_shared_key);
+            SSL_set_verify(connection, SSL_VERIFY_NONE, nullptr);
         }
         // A key from those callbacks goes with SHA-256.
         if (SSL_set_min_proto_version(connection, TLS1_3_VERSION) != 1 ||

@@ -109,5 +109,5 @@ class Group:
         except AssertionError as error:
             for name, replica in self.replicas.items():
                 if replica.is_launched:
-                    error.add_note(f"--- {name}\n{replica.log()[-4000:]}")
+                    error.add_note(f"--- {name}\n{replica.log()[-2000:]}")
             raise

@@ -97,7 +97,7 @@ def test_strangers_at_the_port_do_not_keep_a_replica_out(group):
     silent = [call(group, "a") for _ in range(100)]
     with call(group, "a") as babbler:
         babbler.sendall(struct.pack("<I", 20) + b"x" * 20)
-        group["a"].wait_for_log("the TLS handshake failed")
+        group["a"].wait_for_log("Is it a replica")
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
     with call(group, "a") as browser, pytest.raises(OSError):

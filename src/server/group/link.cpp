@@ -50,7 +50,7 @@ void Link::shake_hands(ByteView& bytes) {
     stream_.send_copy(output);
     if (!progress) {
         close(fmt::format(
-            "the TLS handshake failed ({}). Is it a replica, with the same --replica-key?",
+            "{}. Is it a replica, with the same --replica-key?",
             progress.error().explanation));
     } else if (*progress == tls::Session::Progress::complete) {
         encrypted_.emplace(stream_, std::move(*handshake_), buffers_);
