@@ -148,6 +148,12 @@ static struct RaftMessage message_at(const struct RaftServer* server, uint32_t n
             ours.term = theirs->request_vote_result.term;
             ours.is_granted = theirs->request_vote_result.vote_granted;
             ours.is_trial = theirs->request_vote_result.pre_vote;
+            /* The library answers a trial with the candidate's term. One whose term is behind, and
+             * whose log is the best, would then never learn why it is refused. */
+            if (ours.term < server->raft.current_term) {
+                ours.term = server->raft.current_term;
+                ours.is_granted = false;
+            }
             break;
         case RAFT_INSTALL_SNAPSHOT:
             ours.type = raft_type_snapshot;

@@ -1,6 +1,7 @@
 #include "server/group/life.hpp"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -198,9 +199,14 @@ Result<net::Descriptor> bind_seat(const server::Launch& launch, const Seat& seat
     return net::Address::look_up(is_everywhere ? launch.default_host : seat.host, seat.port)
         .and_then(
             [](const std::vector<net::Address>& found) { return net::bind_tcp(found.front()); })
+        .and_then([&](net::Descriptor bound) -> Result<net::Descriptor> {
+            if (listen(bound.get(), SOMAXCONN) != 0) {
+                return net::cannot("listen on", seat.address());
+            }
+            return bound;
+        })
         .map_error([&](const Error& error) {
-            return Error{
-                fmt::format("{}. That is where --peers puts replica {}", error.message, seat.name)};
+            return Error{                fmt::format("{}. That is where --peers puts replica {}", error.message, seat.name)};
         });
 }
 

@@ -40,6 +40,10 @@ void DiskView::freeze(std::string_view name, Bytes bytes) {
 }
 
 DiskResult<std::unique_ptr<File>> DiskView::open(std::string_view name, Access access) {
+    // A replica's store is looked at as if it stood alone.
+    if (name == replica_file) {
+        return tl::unexpected{DiskError{"it is hidden"}};
+    }
     if (access != Access::read) {
         return std::make_unique<ViewedFile>(SharedBytes{});
     }

@@ -209,6 +209,29 @@ TEST_F(Replicas, ACopyIsGivenToTheReplicaWithoutWhichNothingCanBeAgreed) {
     EXPECT_THAT(c.log.lines, Contains("The copy of the store has arrived"));
 }
 
+TEST_F(Replicas, TheBestLogIsElectedThoughItsTermIsFarBehind) {
+    hand_over_to(a);
+    group.isolate(b);
+    put_on(rig, "not on b");
+    stop(a);
+    // Terms pass, in which c can be elected and can send b nothing that it will write.
+    group.unblock_all();
+    for (int election = 0; election < 3; ++election) {
+        stop(b);
+        stop(c);
+        must(b.start());
+        must(c.start());
+        b.runtime.hold(Lane::log, true);
+        group.run_for(3s);
+    }
+    stop(b);
+    stop(c);
+    must(a.start());
+    must(b.start());
+    EXPECT_EQ(&await_leader(), &a);
+    EXPECT_THAT(browse(), ElementsAre("not on b"));
+}
+
 TEST_F(Replicas, ALeaderWithoutAMajorityConfirmsNothingAndEnds) {
     hand_over_to(a);
     rig.await_durable();

@@ -114,6 +114,8 @@ void Saboteur::trouble_disk(Machine& machine) {
     if (random_.one_in(5)) {
         note(machine, "failed syncs");
         machine.disk->fail_next_synced_write = true;
+        // If it hits a spare segment, that is a want of room.
+        world_.disk_has_been_full = true;
     } else if (world_.habits.fills_disk && random_.one_in(2)) {
         note(machine, "full disks");
         machine.disk->capacity = machine.disk->used_bytes() + random_.below(100'000);
