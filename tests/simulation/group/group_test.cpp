@@ -196,7 +196,7 @@ TEST_F(Replicas, AWipedReplicaCannotElectOneThatLacksACommit) {
 TEST_F(Replicas, ACopyIsGivenToTheReplicaWithoutWhichNothingCanBeAgreed) {
     a.setup.store.kept_for_replicas_bytes = 0;
     hand_over_to(a);
-    stop(c);
+    c.stop();
     put_on(rig, "kept");
     churn();
     group.run_for(1s);
