@@ -17,6 +17,8 @@ public:
 
     static Json string(std::string_view text);
     static Json number(std::int64_t value) { return Json{std::to_string(value)}; }
+    static Json boolean(bool value) { return Json{value ? "true" : "false"}; }
+    static Json null() { return Json{"null"}; }
     static Json array(const std::vector<Json>& items);
     static Json object(const Members& members);
 

@@ -167,6 +167,22 @@ Checked<security::Credentials> read_login(std::string_view body) {
     return bad_request("A user takes 1 to 1024 bytes and a password up to 256, with no NUL.");
 }
 
+Checked<Fields> read_fields(std::string_view body) {
+    const Checked<Document> object = parse_object(body);
+    if (!object) {
+        return failure_of(object);
+    }
+    Fields::Values values;
+    for (const auto& entry : object->items()) {
+        auto items = values_of(entry.value(), entry.key());
+        if (!items || entry.value().is_array()) {
+            return bad_request(fmt::format("'{}' takes a string or a whole number.", entry.key()));
+        }
+        values.emplace(entry.key(), std::move(items->front()));
+    }
+    return Fields{std::move(values)};
+}
+
 Checked<CommandRequest> read_command(std::string_view body) {
     const Checked<Document> request = parse_object(body);
     if (!request) {

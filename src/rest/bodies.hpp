@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "rest/console/fields.hpp"
 #include "rest/problem.hpp"
 #include "security/identity.hpp"
 
@@ -16,6 +17,9 @@ Checked<void> check_is_json(const http::Request& request);
 std::optional<security::Credentials> credentials_of(std::string user, std::string password);
 
 Checked<security::Credentials> read_login(std::string_view body);
+
+/// An object of strings and whole numbers.
+Checked<Fields> read_fields(std::string_view body);
 
 struct CommandRequest {
     /// One MQSC command, however it came.

@@ -16,13 +16,17 @@ std::string Call::requester() const {
 }
 
 void Call::refuse(std::string_view attempt, const Refusal& refusal) const {
+    log_refusal(attempt, refusal);
+    fail(refused(attempt, refusal));
+}
+
+void Call::log_refusal(std::string_view attempt, const Refusal& refusal) const {
     if (!refusal.explanation.empty()) {
         surroundings.log.warning(fmt::format("A request to {} refused with {} ({}) for {}: {}",
                                              attempt, static_cast<int>(refusal.reason),
                                              name_of(refusal.reason), requester(),
                                              refusal.explanation));
     }
-    fail(refused(attempt, refusal));
 }
 
 }  // namespace quoin::rest

@@ -22,8 +22,10 @@ namespace quoin::rest {
 struct Place {
     int version = 0;
     std::optional<std::string> queue_manager;
-    /// A queue's name, a topic string or an installation's name.
+    /// Of a queue, a topic, an installation, a file or a verb.
     std::optional<std::string> name;
+    /// A message's.
+    std::optional<std::string> token;
 };
 
 struct Call : std::enable_shared_from_this<Call> {
@@ -53,6 +55,8 @@ struct Call : std::enable_shared_from_this<Call> {
 
     /// Logs the refusal as a channel would, and answers with it. `attempt` completes "Cannot".
     void refuse(std::string_view attempt, const Refusal& refusal) const;
+
+    void log_refusal(std::string_view attempt, const Refusal& refusal) const;
 
     /// For a callback that nothing here cancels: it does nothing once the call has gone.
     template <typename Step>

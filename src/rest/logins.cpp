@@ -141,8 +141,10 @@ void authenticate(Call& call, Job done) {
         check_token(call, *token, std::move(done));
     } else {
         http::Response challenge = response_of(unauthenticated("Nobody is logged in."));
-        challenge.headers.push_back(
-            {"WWW-Authenticate", R"(Basic realm="Quoin", charset="UTF-8")"});
+        // A browser would put its own dialogue in front of the page's.
+        if (!call.request().header("x-requested-with")) {
+            challenge.headers.push_back({"WWW-Authenticate", R"(Basic realm="Quoin", charset="UTF-8")"});
+        }
         call.exchange.respond(std::move(challenge));
     }
 }

@@ -35,4 +35,17 @@ void get_message(Call& call);
 void browse_message(Call& call);
 void list_messages(Call& call);
 
+// console/
+void lead_to_console(Call& call);
+void show_console_file(Call& call);
+void list_queues(Call& call);
+void list_notices(Call& call);
+void page_through_messages(Call& call);
+void show_message(Call& call);
+void delete_message(Call& call);
+void move_message(Call& call);
+void retry_message(Call& call);
+void connect_exerciser(Call& call);
+void exercise_verb(Call& call);
+
 }  // namespace quoin::rest

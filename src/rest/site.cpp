@@ -29,7 +29,7 @@ enum class Entry : std::uint8_t {
 
 struct Route {
     std::string_view method;
-    /// `API` stands for `ibmmq/rest/v1` and so on, and `TOPIC` for one or more segments.
+    /// `API` stands for `ibmmq/rest/v1` and so on, and `TOPIC` and `FILE` for one or more segments.
     std::string_view pattern;
     Entry entry;
     void (*serve)(Call&);
@@ -58,6 +58,20 @@ constexpr Route routes[] = {
     {"GET", "API/messaging/qmgr/QMGR/queue/NAME/messagelist", Entry::connected, list_messages,
      "messageId correlationId limit"},
     {"POST", "API/messaging/qmgr/QMGR/topic/TOPIC/message", Entry::connected, publish_message},
+    {"GET", "", Entry::anyone, lead_to_console},
+    {"GET", "console", Entry::anyone, lead_to_console},
+    {"GET", "ibmmq/console", Entry::anyone, lead_to_console},
+    {"GET", "console/FILE", Entry::anyone, show_console_file},
+    {"GET", "quoin/v1/notices", Entry::logged_in, list_notices},
+    {"GET", "quoin/v1/queues", Entry::connected, list_queues, "search system sort offset limit"},
+    {"GET", "quoin/v1/queues/NAME", Entry::connected, list_queues},
+    {"GET", "quoin/v1/queues/NAME/messages", Entry::connected, page_through_messages, "after limit selector"},
+    {"GET", "quoin/v1/queues/NAME/messages/TOKEN", Entry::connected, show_message, "ccsid"},
+    {"DELETE", "quoin/v1/queues/NAME/messages/TOKEN", Entry::connected, delete_message},
+    {"POST", "quoin/v1/queues/NAME/messages/TOKEN/move", Entry::connected, move_message, "to"},
+    {"POST", "quoin/v1/queues/NAME/messages/TOKEN/retry", Entry::connected, retry_message},
+    {"POST", "quoin/v1/mqi/MQCONN", Entry::connected, connect_exerciser},
+    {"POST", "quoin/v1/mqi/NAME", Entry::logged_in, exercise_verb},
 };
 
 using Segments = std::span<const std::string>;
@@ -75,9 +89,14 @@ std::size_t match_word(std::string_view word, Segments path, Place& place) {
         place.version = fits ? path[2].back() - '0' : 0;
         return fits ? 3 : 0;
     }
-    if (word == "TOPIC") {
-        place.name = absl::StrJoin(path.begin(), path.end() - 1, "/");
-        return path.size() - 1;
+    if (word == "TOPIC" || word == "FILE") {
+        const Segments taken = path.first(path.size() - (word == "TOPIC" ? 1 : 0));
+        place.name = absl::StrJoin(taken, "/");
+        return taken.size();
+    }
+    if (word == "TOKEN") {
+        place.token = path.front();
+        return 1;
     }
     if (word == "QMGR" || word == "NAME") {
         (word == "QMGR" ? place.queue_manager : place.name) = path.front();

@@ -1,4 +1,4 @@
-// All that the HTTP port serves: IBM's REST API, metrics and health probes. It does no I/O.
+// All that the HTTP port serves: IBM's REST API, metrics, health probes and the console. It does no I/O.
 // The server owns it, and it outlives its exchanges. Engine thread only.
 #pragma once
 
@@ -9,6 +9,8 @@
 #include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
 #include "http/site.hpp"
+#include "rest/console/exercises.hpp"
+#include "rest/console/notices.hpp"
 #include "rest/tokens.hpp"
 
 namespace quoin::admin {
@@ -38,7 +40,9 @@ struct Surroundings {
         run_command;
     /// The user `admin` is then an administrator, as it is on DEV.ADMIN.SVRCONN.
     bool is_for_developers = false;
+    const Notices* notices = nullptr;
     Tokens tokens = {};
+    Exercises exercises = {};
     /// Each request that is waiting for the verdict on its password holds a share.
     std::shared_ptr<const bool> waiting_room = std::make_shared<bool>();
 };

@@ -116,7 +116,7 @@ Result<void> Operation::open_web_ports() {
                const security::Identity& identity, Callback<admin::Report> done) {
             administrator_.report_on(command, requester, identity, std::move(done));
         },
-        launch.web && launch.web->is_for_developers});
+        launch.web && launch.web->is_for_developers, &throttled_log.notices()});
     return open_web_port().and_then([&] { return open_metrics_port(); });
 }
 

@@ -40,6 +40,9 @@ void Throttle::pass(Severity& severity, std::string_view text) {
         ++kind.logged;
         ++severity.logged;
         (log_.*severity.write)(text);
+        if (&severity != &information_) {
+            notices_.add(runtime_.wall_time(), &severity == &errors_, text);
+        }
     } else {
         ++kind.left_out;
         kind.latest = text;

@@ -13,6 +13,7 @@
 
 #include "base/diagnostics.hpp"
 #include "base/runtime.hpp"
+#include "rest/console/notices.hpp"
 
 namespace quoin::server {
 
@@ -34,6 +35,8 @@ public:
     void warning(std::string_view text) override;
     void error(std::string_view text) override { pass(errors_, text); }
     void fatal(std::string_view text) override { log_.fatal(text); }
+
+    [[nodiscard]] const rest::Notices& notices() const { return notices_; }
 
     /// Logs the counts now.
     void end_period();
@@ -64,6 +67,7 @@ private:
     Severity refused_calls_{&Diagnostics::warning};
     Severity errors_{&Diagnostics::error};
     std::optional<TimerId> timer_;
+    rest::Notices notices_;
 };
 
 }  // namespace quoin::server
