@@ -85,6 +85,7 @@ dev_fuzz() {
 dev_lint() {
     need_packages lint
     need_python_tools
+    need_node_tools
     build release generated
     PYTHONPATH=$root/scripts "$venv/bin/python" -B -m lint --jobs "$jobs" "$@"
 }
@@ -92,5 +93,6 @@ dev_lint() {
 dev_format() {
     need_packages lint
     need_python_tools
+    need_node_tools
     PYTHONPATH=$root/scripts "$venv/bin/python" -B -m lint --format "$@"
 }

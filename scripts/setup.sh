@@ -107,6 +107,18 @@ need_python_tools() {
     fi
 }
 
+need_node_tools() {
+    local folder=$root/console
+    if ! command -v npm >/dev/null; then
+        need_packages node
+    fi
+    if ! cmp --silent "$folder/package-lock.json" "$folder/node_modules/installed-from"; then
+        say "Installing the console's checkers in console/node_modules"
+        npm --prefix "$folder" ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null
+        cp "$folder/package-lock.json" "$folder/node_modules/installed-from"
+    fi
+}
+
 # build PRESET [TARGET]...
 build() {
     local preset=$1 targets=("${@:2}")

@@ -10,6 +10,7 @@ from . import layers, tidy, unused
 from .sources import C_FAMILY, ROOT, is_shell, project_files
 
 CLANG_FORMAT = "clang-format-19"
+NODE_TOOLS = ROOT / "console/node_modules/.bin"
 RUFF = [sys.executable, "-m", "ruff"]
 
 
@@ -19,6 +20,18 @@ def run(command: list[str], files: Sequence[Path]) -> bool:
 
 def for_clang_format(files: list[Path]) -> list[Path]:
     return [path for path in files if path.suffix in {*C_FAMILY, ".java"}]
+
+
+def for_prettier(files: list[Path]) -> list[Path]:
+    return [path for path in files if path.suffix in {".js", ".css"}]
+
+
+def check_scripts(tool: str, options: list[str], files: list[Path]) -> bool:
+    """Checks all of the console's scripts, if any is among the files."""
+    if not any(path.suffix == ".js" for path in files):
+        return True
+    command = [str(NODE_TOOLS / tool), *options]
+    return subprocess.run(command, cwd=ROOT / "console", check=False).returncode == 0
 
 
 def check_go_format(files: list[Path]) -> bool:
@@ -62,6 +75,9 @@ def lint(files: list[Path], jobs: int) -> dict[str, bool]:
         "ruff format": run([*RUFF, "format", "--quiet", "--diff"], python),
         "ruff": run([*RUFF, "check", "--quiet"], python),
         "mypy": run([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
+        "prettier": run([str(NODE_TOOLS / "prettier"), "--list-different"], for_prettier(files)),
+        "eslint": check_scripts("eslint", ["--max-warnings=0"], files),
+        "tsc": check_scripts("tsc", [], files),
         "gofmt": check_go_format([path for path in files if path.suffix == ".go"]),
         "shellcheck": run(["shellcheck", "--external-sources"], list(filter(is_shell, files))),
         "clang-tidy": tidy.check(c_family, jobs),
@@ -74,6 +90,7 @@ def reformat(files: list[Path]) -> dict[str, bool]:
         "clang-format": run([CLANG_FORMAT, "-i"], for_clang_format(files)),
         "ruff": run([*RUFF, "check", "--quiet", "--select", "I", "--fix"], python),
         "ruff format": run([*RUFF, "format", "--quiet"], python),
+        "prettier": run([str(NODE_TOOLS / "prettier"), "--log-level=warn", "--write"], for_prettier(files)),
         "gofmt": run(["gofmt", "-w"], [path for path in files if path.suffix == ".go"]),
     }
 
