@@ -12,7 +12,10 @@ export default [
       "no-eval": "error",
       "no-restricted-properties": [
         "error",
-        ...markup.map((property) => ({ property, message: "Users' text must stay text: use dom.js." })),
+        ...markup.map((property) => ({
+          property,
+          message: "Users' text must stay text: use dom.js.",
+        })),
       ],
       "prefer-const": "error",
     },

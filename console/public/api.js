@@ -112,7 +112,9 @@ export async function display(qualifier, name, wanted = ["all"], parameters = {}
     responseParameters: wanted,
   });
   const shown = entries.flatMap((entry) => entry.parameters ?? []);
-  const failure = failureAmong(entries.filter((entry) => !NOTHING_FOUND.includes(entry.reasonCode)));
+  const failure = failureAmong(
+    entries.filter((entry) => !NOTHING_FOUND.includes(entry.reasonCode)),
+  );
   if (shown.length === 0 && failure) {
     throw failure;
   }

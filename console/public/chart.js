@@ -37,7 +37,9 @@ export class Chart {
   constructor(title, names = []) {
     const viewBox = `0 0 ${WIDTH} ${HEIGHT}`;
     this.#picture = shape("svg", { viewBox, role: "img", "aria-label": title }, ...axes(2));
-    const key = names.map((name, place) => element("span", { class: `series-${place}` }, `● ${name}`));
+    const key = names.map((name, place) =>
+      element("span", { class: `series-${place}` }, `● ${name}`),
+    );
     this.node = panel(title, key, this.#picture);
   }
 

@@ -24,7 +24,9 @@ function furnish(made, attributes, children) {
 /** @param {Element} parent @param {Child[]} children */
 export function fill(parent, ...children) {
   const present = children.filter((child) => child !== false && child != null);
-  parent.replaceChildren(...present.map((child) => (child instanceof Node ? child : String(child))));
+  parent.replaceChildren(
+    ...present.map((child) => (child instanceof Node ? child : String(child))),
+  );
 }
 
 /**

@@ -81,7 +81,11 @@ function brand(name, below) {
 
 function navigation() {
   /** @type {[string, string][]} */
-  const themes = [["system", "System colours"], ["light", "Light"], ["dark", "Dark"]];
+  const themes = [
+    ["system", "System colours"],
+    ["light", "Light"],
+    ["dark", "Dark"],
+  ];
   const theme = select("theme", themes, document.documentElement.dataset.theme, {
     "aria-label": "Colours",
     change: () => useTheme(theme.value),
@@ -101,7 +105,9 @@ async function enter() {
   const user = (await call("GET", LOGIN)).user[0].name;
   session.queueManager = (await call("GET", "/ibmmq/rest/v3/admin/qmgr")).qmgr[0].name;
   session.user = user;
-  const skip = button("Skip to the page", () => page.node.querySelector("h1")?.focus(), { class: "skip" });
+  const skip = button("Skip to the page", () => page.node.querySelector("h1")?.focus(), {
+    class: "skip",
+  });
   const side = element("div", { class: "side" }, skip, navigation());
   fill(document.body, element("div", { class: "frame" }, side, page.node), toast);
   navigate();
@@ -127,7 +133,8 @@ addEventListener("hashchange", navigate);
 addEventListener("loggedout", () => location.reload());
 addEventListener("keydown", (event) => {
   const search = document.querySelector("input[type=search]");
-  const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
+  const isTyping =
+    event.target instanceof Element && event.target.matches("input, textarea, select");
   if (event.key === "/" && !isTyping && search instanceof HTMLElement) {
     event.preventDefault();
     search.focus();

@@ -6,16 +6,27 @@ import { field, input, select } from "./widgets.js";
 
 function messageFields() {
   /** @type {[string, string][]} */
-  const persistence = [["persistent", "Persistent"], ["nonPersistent", "Not persistent"]];
+  const persistence = [
+    ["persistent", "Persistent"],
+    ["nonPersistent", "Not persistent"],
+  ];
   return [
     field("Text", element("textarea", { name: "text", rows: 7, spellcheck: "false" })),
     element(
       "div",
       { class: "fields" },
       field("Persistence", select("persistence", persistence)),
-      field("Priority", input("priority", { type: "number", min: 0, max: 9 }), "Blank for the default"),
+      field(
+        "Priority",
+        input("priority", { type: "number", min: 0, max: 9 }),
+        "Blank for the default",
+      ),
       field("Reply to", input("replyTo", { pattern: "[ -~]*" }), "QUEUE or QUEUE@QMGR"),
-      field("Correlation id", input("correlationId", { pattern: "[ -~]*" }), "Text, or ID: and 48 digits"),
+      field(
+        "Correlation id",
+        input("correlationId", { pattern: "[ -~]*" }),
+        "Text, or ID: and 48 digits",
+      ),
     ),
   ];
 }

@@ -67,7 +67,11 @@ export class Table {
   #update(line, row) {
     const cells = this.#columns.map(([, cell, style]) => {
       const content = cell(row);
-      return element("td", { class: style }, typeof content === "string" ? visible(content) : content);
+      return element(
+        "td",
+        { class: style },
+        typeof content === "string" ? visible(content) : content,
+      );
     });
     if (line === undefined) {
       return element("tr", {}, ...cells);

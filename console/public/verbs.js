@@ -18,7 +18,10 @@ function constants(...groups) {
 /** @param {string} group @param {string[]} initial @returns {Argument} */
 function options(group, ...initial) {
   const bits = constants(group).filter(([value]) => value > 0 && (value & (value - 1)) === 0);
-  const chosen = initial.reduce((sum, name) => sum | tables.constants[group][`${group}_${name}`], 0);
+  const chosen = initial.reduce(
+    (sum, name) => sum | tables.constants[group][`${group}_${name}`],
+    0,
+  );
   return { name: "Options", kind: "options", choices: bits, initial: chosen };
 }
 
@@ -35,13 +38,24 @@ function numbers(...names) {
 /** @type {Argument} */
 const handle = { name: "Hobj", kind: "handle" };
 /** @type {Argument} */
-const selector = { name: "Selector", kind: "choice", choices: constants("MQIA", "MQCA"), initial: 3 };
+const selector = {
+  name: "Selector",
+  kind: "choice",
+  choices: constants("MQIA", "MQCA"),
+  initial: 3,
+};
 /** @type {Argument[]} */
 const object = [
   {
     name: "ObjectType",
     kind: "choice",
-    choices: [[1, "MQOT_Q"], [8, "MQOT_TOPIC"], [5, "MQOT_Q_MGR"], [2, "MQOT_NAMELIST"], [3, "MQOT_PROCESS"]],
+    choices: [
+      [1, "MQOT_Q"],
+      [8, "MQOT_TOPIC"],
+      [5, "MQOT_Q_MGR"],
+      [2, "MQOT_NAMELIST"],
+      [3, "MQOT_PROCESS"],
+    ],
   },
   ...texts("ObjectName", "ObjectQMgrName", "ObjectString"),
 ];
@@ -58,13 +72,26 @@ const message = [
 /** @type {Record<string, Argument[]>} */
 export const VERBS = {
   MQCONN: [],
-  MQOPEN: [...object, ...texts("DynamicQName", "SelectionString", "AlternateUserId"), options("MQOO", "INPUT_SHARED", "OUTPUT", "INQUIRE")],
+  MQOPEN: [
+    ...object,
+    ...texts("DynamicQName", "SelectionString", "AlternateUserId"),
+    options("MQOO", "INPUT_SHARED", "OUTPUT", "INQUIRE"),
+  ],
   MQPUT: [handle, ...message],
   MQPUT1: [...object, ...message],
-  MQGET: [handle, ...texts("MsgId", "CorrelId", "GroupId"), ...numbers("MatchOptions", "WaitInterval", "BufferLength", "CodedCharSetId"), options("MQGMO", "NO_SYNCPOINT")],
+  MQGET: [
+    handle,
+    ...texts("MsgId", "CorrelId", "GroupId"),
+    ...numbers("MatchOptions", "WaitInterval", "BufferLength", "CodedCharSetId"),
+    options("MQGMO", "NO_SYNCPOINT"),
+  ],
   MQINQ: [handle, selector],
   MQSET: [handle, selector, ...numbers("IntAttrs"), ...texts("CharAttrs")],
-  MQSUB: [...texts("ObjectName", "ObjectString", "SubName", "SelectionString"), ...numbers("Hobj"), options("MQSO", "CREATE", "MANAGED")],
+  MQSUB: [
+    ...texts("ObjectName", "ObjectString", "SubName", "SelectionString"),
+    ...numbers("Hobj"),
+    options("MQSO", "CREATE", "MANAGED"),
+  ],
   MQCMIT: [],
   MQBACK: [],
   MQCLOSE: [handle, options("MQCO")],

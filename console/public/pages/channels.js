@@ -23,9 +23,18 @@ function compressionOf({ compmsg, comphdr, comprate }) {
 function joined(definitions, statuses) {
   const withStatus = new Set(statuses.map((each) => each.channel));
   const defined = new Set(definitions.map((each) => each.channel));
-  const idle = definitions.filter((each) => !withStatus.has(each.channel) && !each.channel.startsWith("SYSTEM."));
+  const idle = definitions.filter(
+    (each) => !withStatus.has(each.channel) && !each.channel.startsWith("SYSTEM."),
+  );
   return [...statuses, ...idle]
-    .map((each) => /** @type {Shown} */ ({ status: "INACTIVE", ...each, isDefined: defined.has(each.channel) }))
+    .map(
+      (each) =>
+        /** @type {Shown} */ ({
+          status: "INACTIVE",
+          ...each,
+          isDefined: defined.has(each.channel),
+        }),
+    )
     .sort((one, other) => one.channel.localeCompare(other.channel));
 }
 
@@ -44,38 +53,72 @@ export function showChannels(page) {
   /** @param {string} key */
   const showAll = (key) => {
     const row = rows.find((each) => keyOf(each) === key) ?? {};
-    const known = Object.entries(row).filter(([name, value]) => name !== "isDefined" && String(value).replace(",", "") !== "");
-    showDialog(row.channel, (close) => [button("Close", close), pairs(known.map(([name, value]) => [name.toUpperCase(), String(value)]))]);
+    const known = Object.entries(row).filter(
+      ([name, value]) => name !== "isDefined" && String(value).replace(",", "") !== "",
+    );
+    showDialog(row.channel, (close) => [
+      button("Close", close),
+      pairs(known.map(([name, value]) => [name.toUpperCase(), String(value)])),
+    ]);
   };
   /** @param {Shown} row */
   const actions = (row) => {
     const { channel } = row;
     const consequence = "Its connections end, and it stays stopped until it is started.";
     const toggle =
-      row.status === "STOPPED" || (row.status === "INACTIVE" && /SDR$|^SVR$|^RQSTR$/.test(row.chltype))
+      row.status === "STOPPED" ||
+      (row.status === "INACTIVE" && /SDR$|^SVR$|^RQSTR$/.test(row.chltype))
         ? button("Start", () => page.attempt(() => order("start", channel)))
-        : button("Stop", () => confirm(`Stop ${channel}?`, "Stop", consequence, () => order("stop", channel)));
-    return element("span", {}, toggle, " ", button("Details", () => showAll(keyOf(row))));
+        : button("Stop", () =>
+            confirm(`Stop ${channel}?`, "Stop", consequence, () => order("stop", channel)),
+          );
+    return element(
+      "span",
+      {},
+      toggle,
+      " ",
+      button("Details", () => showAll(keyOf(row))),
+    );
   };
   /** @type {Table<Shown>} */
   const table = new Table(
     [
-      ["Channel", (row) => (row.isDefined && row.chltype in KINDS ? link(row.channel, "objects", row.chltype, row.channel) : row.channel)],
+      [
+        "Channel",
+        (row) =>
+          row.isDefined && row.chltype in KINDS
+            ? link(row.channel, "objects", row.chltype, row.channel)
+            : row.channel,
+      ],
       ["Type", (row) => row.chltype],
       ["State", (row) => stateBadge(row.status)],
-      ["Partner", (row) => [row.rqmname || row.rappltag, row.conname].filter(Boolean).join(" at "), "long"],
+      [
+        "Partner",
+        (row) => [row.rqmname || row.rappltag, row.conname].filter(Boolean).join(" at "),
+        "long",
+      ],
       ["Messages", (row) => (typeof row.msgs === "number" ? count(row.msgs) : ""), "number"],
       ["Compression", compressionOf],
-      ["Last error", (row) => element("span", { class: "bad" }, visible(row.lasterr ?? "")), "long"],
+      [
+        "Last error",
+        (row) => element("span", { class: "bad" }, visible(row.lasterr ?? "")),
+        "long",
+      ],
       ["Actions", actions, "whole"],
     ],
     keyOf,
     "There are no channels.",
   );
-  const filter = () => table.show(rows.filter((row) => row.channel.toUpperCase().includes(search.value.toUpperCase())));
+  const filter = () =>
+    table.show(
+      rows.filter((row) => row.channel.toUpperCase().includes(search.value.toUpperCase())),
+    );
   const search = searchBox("Search channels", filter);
   const create = () => (location.hash = address("objects", "SDR"));
-  page.show(heading("Channels", button("Definitions", create)), panel("Instances", [search], table.node));
+  page.show(
+    heading("Channels", button("Definitions", create)),
+    panel("Instances", [search], table.node),
+  );
   const refresh = page.keepFresh(2, async () => {
     const [definitions, statuses] = await Promise.all([
       display("channel", "*", ["conname", "comphdr", "compmsg"]),

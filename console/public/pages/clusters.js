@@ -27,7 +27,10 @@ function box(member, x, y) {
   const name = member.clusqmgr;
   return shape(
     "g",
-    { class: member.qmtype === "REPOS" ? "repository" : undefined, transform: `translate(${x} ${y})` },
+    {
+      class: member.qmtype === "REPOS" ? "repository" : undefined,
+      transform: `translate(${x} ${y})`,
+    },
     shape("title", {}, `${name}, ${roleOf(member)}`),
     shape("rect", { x: -78, y: -24, width: 156, height: 48, rx: 8 }),
     shape("text", { class: "name", y: -3 }, name.length > 15 ? `${name.slice(0, 14)}…` : name),
@@ -38,8 +41,11 @@ function box(member, x, y) {
 /** This member is in the middle, and each line is its channel to another. @param {Shown[]} members */
 function picture(members) {
   /** @param {Shown} member */
-  const weight = (member) => Number(member.qmtype === "REPOS") + 2 * Number(toneOf(member.status) === "bad");
-  const others = members.filter((member) => !isOwn(member)).sort((one, other) => weight(other) - weight(one));
+  const weight = (member) =>
+    Number(member.qmtype === "REPOS") + 2 * Number(toneOf(member.status) === "bad");
+  const others = members
+    .filter((member) => !isOwn(member))
+    .sort((one, other) => weight(other) - weight(one));
   const placed = others.slice(0, MOST_DRAWN).map((member, place, drawn) => {
     const angle = (2 * Math.PI * place) / drawn.length;
     return { member, x: -350 * Math.cos(angle), y: -160 * Math.sin(angle) };
@@ -48,12 +54,22 @@ function picture(members) {
   const drawing = shape(
     "svg",
     { class: "map", viewBox, role: "img", "aria-label": "The members, which the table also lists" },
-    ...placed.map(({ member, x, y }) => shape("line", { class: toneOf(member.status), x2: x, y2: y })),
+    ...placed.map(({ member, x, y }) =>
+      shape("line", { class: toneOf(member.status), x2: x, y2: y }),
+    ),
     ...placed.map(({ member, x, y }) => box(member, x, y)),
-    ...members.filter(isOwn).slice(0, 1).map((member) => box(member, 0, 0)),
+    ...members
+      .filter(isOwn)
+      .slice(0, 1)
+      .map((member) => box(member, 0, 0)),
   );
-  const more = others.length > MOST_DRAWN && ` ${others.length - MOST_DRAWN} more members are only in the table.`;
-  return [drawing, quiet("A solid line is a channel that runs, or if red has failed. A dashed one is idle.", more)];
+  const more =
+    others.length > MOST_DRAWN &&
+    ` ${others.length - MOST_DRAWN} more members are only in the table.`;
+  return [
+    drawing,
+    quiet("A solid line is a channel that runs, or if red has failed. A dashed one is idle.", more),
+  ];
 }
 
 /** @param {Shown[]} members */
@@ -101,8 +117,20 @@ export function showClusters(page) {
     const panels = [...new Set(members.map((member) => member.cluster))].sort().map((name) => {
       const own = members.filter((member) => member.cluster === name);
       const queues = instanceTable(instances.filter((instance) => instance.cluster === name));
-      return panel(name, [], ...picture(own), memberTable(own), element("h3", {}, "Queues"), queues);
+      return panel(
+        name,
+        [],
+        ...picture(own),
+        memberTable(own),
+        element("h3", {}, "Queues"),
+        queues,
+      );
     });
-    refill(content, ...panels, panels.length === 0 && quiet("This queue manager is in no cluster. To try one, run: quoin cluster demo"));
+    refill(
+      content,
+      ...panels,
+      panels.length === 0 &&
+        quiet("This queue manager is in no cluster. To try one, run: quoin cluster demo"),
+    );
   });
 }

@@ -5,14 +5,26 @@ import { visible } from "../format.js";
 import { announce, confirm, form } from "../forms.js";
 import { KINDS, displayKind, spellingOf } from "../kinds.js";
 import { tables } from "../tables.js";
-import { address, bar, button, field, heading, input, link, panel, select, submitButton } from "../widgets.js";
+import {
+  address,
+  bar,
+  button,
+  field,
+  heading,
+  input,
+  link,
+  panel,
+  select,
+  submitButton,
+} from "../widgets.js";
 
 /** @import { Parameters, Shown } from "../api.js" */
 /** @import { Page } from "../page.js" */
 /** @import { Attribute } from "../tables.js" */
 
 /** The attributes that most objects are made for. They come first, in this order. */
-const USUAL = `DESCR TARGET TARGTYPE RNAME RQMNAME CONNAME XMITQ TOPICSTR DEST MAXDEPTH MAXMSGL DEFPSIST
+const USUAL =
+  `DESCR TARGET TARGTYPE RNAME RQMNAME CONNAME XMITQ TOPICSTR DEST MAXDEPTH MAXMSGL DEFPSIST
   USAGE PUT GET BOTHRESH BOQNAME MCAUSER SSLCIPH COMPMSG PORT CONTROL STARTCMD STARTARG APPLICID NAMES
   DEADQ CONNAUTH CHLAUTH REPOS CHCKCLNT CLUSTER`.split(/\s+/);
 
@@ -80,14 +92,23 @@ export async function showEditor(page, kind, name) {
   const attributes = tables.kinds[kind].attributes.filter((each) => each.access === "settable");
   const source = isNew ? tables.kinds[kind].template : name;
   // Quoin's own attributes are shown only if they are named.
-  const found = await displayKind(kind, source, attributes.filter((each) => each.type !== "secret").map((each) => each.keyword));
+  const found = await displayKind(
+    kind,
+    source,
+    attributes.filter((each) => each.type !== "secret").map((each) => each.keyword),
+  );
   const object = found.find((each) => each[nameKey] === source);
   if (object === undefined) {
     throw new Error(`There is no ${KINDS[kind].toLowerCase()} ${source}.`);
   }
   /** @param {Attribute[]} some @param {Element[]} before */
   const grid = (some, ...before) =>
-    element("div", { class: "fields" }, ...before, ...some.map((each) => fieldFor(each, textOf(each, object))));
+    element(
+      "div",
+      { class: "fields" },
+      ...before,
+      ...some.map((each) => fieldFor(each, textOf(each, object))),
+    );
   /** @param {Record<string, string>} values */
   const save = async (values) => {
     const target = isNew ? values.name : name;
@@ -97,14 +118,21 @@ export async function showEditor(page, kind, name) {
     location.hash = kind === "QLOCAL" ? address("queues", target) : address("objects", kind);
   };
   const usual = USUAL.flatMap((keyword) => attributes.filter((each) => each.keyword === keyword));
-  const naming = isNew ? [field("Name", input("name", { required: true }), "Its case is kept")] : [];
+  const naming = isNew
+    ? [field("Name", input("name", { required: true }), "Its case is kept")]
+    : [];
   const remove = button("Delete", () => askToDelete(kind, name), { class: "danger" });
   page.show(
     heading(title, link("All of this kind", "objects", kind), !isNew && kind !== "QMGR" && remove),
     form(
       save,
       panel(KINDS[kind], [], grid(usual, ...naming)),
-      element("details", { class: "panel" }, element("summary", {}, "Other attributes"), grid(attributes.filter((each) => !usual.includes(each)))),
+      element(
+        "details",
+        { class: "panel" },
+        element("summary", {}, "Other attributes"),
+        grid(attributes.filter((each) => !usual.includes(each))),
+      ),
       bar(submitButton(isNew ? "Define" : "Save")),
     ),
   );

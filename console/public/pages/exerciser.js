@@ -7,7 +7,17 @@ import { form } from "../forms.js";
 import { messageView, structure } from "../message-view.js";
 import { advice, named } from "../tables.js";
 import { VERBS } from "../verbs.js";
-import { badge, bar, field, heading, input, panel, quiet, select, submitButton } from "../widgets.js";
+import {
+  badge,
+  bar,
+  field,
+  heading,
+  input,
+  panel,
+  quiet,
+  select,
+  submitButton,
+} from "../widgets.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Argument } from "../verbs.js" */
@@ -24,10 +34,19 @@ const handles = new Map();
 function controlFor({ name, kind, initial, choices = [] }) {
   if (kind === "options") {
     const boxes = choices.map(([value, label]) => {
-      const box = input(`option ${label}`, { type: "checkbox", value, checked: (Number(initial) & value) !== 0 });
+      const box = input(`option ${label}`, {
+        type: "checkbox",
+        value,
+        checked: (Number(initial) & value) !== 0,
+      });
       return element("label", {}, box, ` ${label}`);
     });
-    return element("fieldset", { class: "wide" }, element("legend", {}, name), element("div", { class: "choices" }, ...boxes));
+    return element(
+      "fieldset",
+      { class: "wide" },
+      element("legend", {}, name),
+      element("div", { class: "choices" }, ...boxes),
+    );
   }
   if (kind === "handle") {
     /** @type {[number, string][]} */
@@ -38,7 +57,10 @@ function controlFor({ name, kind, initial, choices = [] }) {
     return field(name, select(name, choices, initial));
   }
   const hint = /^(Msg|Correl|Group)Id$/.test(name) ? "In hexadecimal" : "";
-  const control = kind === "lines" ? element("textarea", { name, rows: 3 }) : input(name, { type: kind, value: initial });
+  const control =
+    kind === "lines"
+      ? element("textarea", { name, rows: 3 })
+      : input(name, { type: kind, value: initial });
   return field(name, control, hint);
 }
 
@@ -64,7 +86,11 @@ function keepHandles(verb, given, { completionCode, reasonCode, outputs }) {
   } else if (verb === "MQCLOSE" && completionCode !== 2) {
     handles.delete(Number(given.Hobj));
   }
-  const about = visible(String(outputs.MQOD?.ObjectName || given.ObjectString || given.ObjectName || "the queue manager"));
+  const about = visible(
+    String(
+      outputs.MQOD?.ObjectName || given.ObjectString || given.ObjectName || "the queue manager",
+    ),
+  );
   if (outputs.Hsub) {
     handles.set(outputs.Hsub, `the subscription to ${about}`);
   }
@@ -79,7 +105,10 @@ function resultPanel(verb, { completionCode, reasonCode, explanation, outputs })
   const completion = ["MQCC_OK", "MQCC_WARNING", "MQCC_FAILED"][completionCode];
   return panel(
     verb,
-    [reasonCode !== 0 && named("MQRC", reasonCode), badge(completion, ["good", "warn", "bad"][completionCode])],
+    [
+      reasonCode !== 0 && named("MQRC", reasonCode),
+      badge(completion, ["good", "warn", "bad"][completionCode]),
+    ],
     explanation !== "" && element("p", { class: "long" }, visible(explanation)),
     reasonCode !== 0 && quiet(advice(reasonCode)),
     structure(others),
@@ -91,9 +120,13 @@ function resultPanel(verb, { completionCode, reasonCode, explanation, outputs })
 export function showExerciser(page) {
   const fields = element("div", { class: "fields" });
   const state = element("span", { class: "quiet" });
-  const showState = () => fill(state, connection === 0 ? "Not connected" : `Connected, as Hconn ${connection}`);
+  const showState = () =>
+    fill(state, connection === 0 ? "Not connected" : `Connected, as Hconn ${connection}`);
   const showFields = () => fill(fields, ...VERBS[verb.value].map(controlFor));
-  const verb = select("verb", Object.keys(VERBS), connection === 0 ? "MQCONN" : "MQOPEN", { "aria-label": "Verb", change: showFields });
+  const verb = select("verb", Object.keys(VERBS), connection === 0 ? "MQCONN" : "MQOPEN", {
+    "aria-label": "Verb",
+    change: showFields,
+  });
   /** @param {Record<string, string>} values */
   const submit = async (values) => {
     const name = verb.value;
@@ -102,14 +135,26 @@ export function showExerciser(page) {
       throw new Error("There is a connection already. MQDISC ends it.");
     }
     /** @type {Answer} */
-    const answer = await call("POST", ownPath(["mqi", name]), name === "MQCONN" ? undefined : { Hconn: connection, ...given });
+    const answer = await call(
+      "POST",
+      ownPath(["mqi", name]),
+      name === "MQCONN" ? undefined : { Hconn: connection, ...given },
+    );
     keepHandles(name, given, answer);
     showState();
     results.prepend(resultPanel(name, answer));
     results.children[MOST_KEPT]?.remove();
   };
-  const note = element("span", { class: "quiet" }, "These are real calls, made with your authority. Blank fields keep their defaults.");
-  page.show(heading("MQI exerciser", state), panel("Call", [verb], form(submit, fields, bar(submitButton("Call"), note))), results);
+  const note = element(
+    "span",
+    { class: "quiet" },
+    "These are real calls, made with your authority. Blank fields keep their defaults.",
+  );
+  page.show(
+    heading("MQI exerciser", state),
+    panel("Call", [verb], form(submit, fields, bar(submitButton("Call"), note))),
+    results,
+  );
   showState();
   showFields();
 }

@@ -30,12 +30,18 @@ function actionsOn(queue, message) {
   };
   const deadFor = message.headers[0]?.format === "MQDEAD" && message.headers[0].fields.DestQName;
   const retry = () =>
-    confirm("Retry this dead letter?", "Retry", "It goes to the queue that its header names, without the header.", () =>
-      act("POST", ownPath([...path, "retry"]), `Put the message to ${deadFor}.`),
+    confirm(
+      "Retry this dead letter?",
+      "Retry",
+      "It goes to the queue that its header names, without the header.",
+      () => act("POST", ownPath([...path, "retry"]), `Put the message to ${deadFor}.`),
     );
   const move = () =>
-    ask("Move this message", "Move", [field("To queue", input("to", { required: true }))], ({ to }) =>
-      act("POST", ownPath([...path, "move"], { to }), `Moved the message to ${to}.`),
+    ask(
+      "Move this message",
+      "Move",
+      [field("To queue", input("to", { required: true }))],
+      ({ to }) => act("POST", ownPath([...path, "move"], { to }), `Moved the message to ${to}.`),
     );
   const remove = () =>
     confirm("Delete this message?", "Delete", "It is destroyed, for good.", () =>

@@ -21,13 +21,18 @@ function inLines(text) {
 /** @param {string} text */
 async function run(text) {
   const entries = await runMqsc(text);
-  const lines = entries.slice(0, MOST_SHOWN).map(({ text, completionCode }) =>
-    completionCode === 0
-      ? element("div", {}, visible(text.map(inLines).join("\n")))
-      : element("div", { class: "bad" }, visible(text.join("\n"))),
+  const lines = entries
+    .slice(0, MOST_SHOWN)
+    .map(({ text, completionCode }) =>
+      completionCode === 0
+        ? element("div", {}, visible(text.map(inLines).join("\n")))
+        : element("div", { class: "bad" }, visible(text.join("\n"))),
+    );
+  const cut =
+    entries.length > MOST_SHOWN && quiet(`These are the first ${MOST_SHOWN} of ${entries.length}.`);
+  transcript.prepend(
+    element("pre", { tabindex: 0 }, element("strong", {}, visible(text)), ...lines, cut),
   );
-  const cut = entries.length > MOST_SHOWN && quiet(`These are the first ${MOST_SHOWN} of ${entries.length}.`);
-  transcript.prepend(element("pre", { tabindex: 0 }, element("strong", {}, visible(text)), ...lines, cut));
   transcript.children[MOST_KEPT]?.remove();
   commands.unshift(text);
 }
@@ -57,7 +62,13 @@ export function showMqsc(page) {
     /^\s*(DELETE|CLEAR)\b/i.test(prompt.value)
       ? confirm("Run this command?", "Run", `${prompt.value} cannot be undone.`, runAndClear)
       : runAndClear();
-  const hint = quiet("It runs with your authority. The up and down keys bring back earlier commands.");
-  page.show(heading("MQSC"), panel("Command", [], form(submit, bar(prompt, submitButton("Run"))), hint), transcript);
+  const hint = quiet(
+    "It runs with your authority. The up and down keys bring back earlier commands.",
+  );
+  page.show(
+    heading("MQSC"),
+    panel("Command", [], form(submit, bar(prompt, submitButton("Run"))), hint),
+    transcript,
+  );
   prompt.focus();
 }

@@ -17,7 +17,11 @@ export async function showObjects(page, kind = "QLOCAL") {
     [
       ["Name", (object) => link(visible(object[nameKey]), "objects", kind, object[nameKey])],
       [kind === "SUB" ? "Topic string" : "Description", (object) => object[about], "long"],
-      ["Changed (UTC)", (object) => `${object.altdate} ${object.alttime.replaceAll(".", ":")}`, "whole"],
+      [
+        "Changed (UTC)",
+        (object) => `${object.altdate} ${object.alttime.replaceAll(".", ":")}`,
+        "whole",
+      ],
     ],
     (object) => object[nameKey],
     "There are none.",

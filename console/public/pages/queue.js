@@ -95,7 +95,9 @@ class Browser {
 function handleTable() {
   /** @param {Shown} handle */
   const uses = (handle) =>
-    ["input", "output", "browse", "inquire", "set"].filter((use) => handle[use] !== "NO").join(", ");
+    ["input", "output", "browse", "inquire", "set"]
+      .filter((use) => handle[use] !== "NO")
+      .join(", ");
   return new Table(
     [
       ["Application", (handle) => handle.appltag],

@@ -4,14 +4,29 @@ import { element, refill } from "../dom.js";
 import { age, count, rate, visible } from "../format.js";
 import { Table } from "../table.js";
 import { Traffic } from "../traffic.js";
-import { address, bar, button, figures, heading, input, link, panel, searchBox, select } from "../widgets.js";
+import {
+  address,
+  bar,
+  button,
+  figures,
+  heading,
+  input,
+  link,
+  panel,
+  searchBox,
+  select,
+} from "../widgets.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Queue, Reading } from "../traffic.js" */
 
 const PAGE_SIZE = 50;
 /** @type {[string, string][]} */
-const ORDERS = [["name", "By name"], ["depth", "Deepest first"], ["age", "Oldest message first"]];
+const ORDERS = [
+  ["name", "By name"],
+  ["depth", "Deepest first"],
+  ["age", "Oldest message first"],
+];
 
 /** @param {Queue} queue */
 function fullness({ depth, maxDepth }) {
@@ -23,7 +38,15 @@ function fullness({ depth, maxDepth }) {
 function queueTable(traffic) {
   return new Table(
     [
-      ["Queue", (queue) => element("span", { title: visible(queue.description) }, link(queue.name, "queues", queue.name))],
+      [
+        "Queue",
+        (queue) =>
+          element(
+            "span",
+            { title: visible(queue.description) },
+            link(queue.name, "queues", queue.name),
+          ),
+      ],
       ["Depth", (queue) => count(queue.depth), "number"],
       ["Full", fullness],
       ["Puts/s", (queue) => rate(traffic.rate("puts", queue.name)), "number"],
@@ -78,7 +101,11 @@ export function showQueues(page) {
     traffic.add(reading);
     table.show(reading.queues);
     const last = query.offset + reading.queues.length;
-    refill(place, last > query.offset && `${count(query.offset + 1)} to ${count(last)} of ${count(reading.count)}`);
+    refill(
+      place,
+      last > query.offset &&
+        `${count(query.offset + 1)} to ${count(last)} of ${count(reading.count)}`,
+    );
     previous.disabled = query.offset === 0;
     next.disabled = last >= reading.count;
     refill(

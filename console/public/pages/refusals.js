@@ -26,17 +26,29 @@ export function showRefusals(page) {
   const table = new Table(
     [
       ["Time (UTC)", (notice) => moment(notice.time), "whole"],
-      ["Reason", (notice) => badge(String(reasonIn(notice) || notice.level), notice.level === "error" ? "bad" : "warn")],
+      [
+        "Reason",
+        (notice) =>
+          badge(
+            String(reasonIn(notice) || notice.level),
+            notice.level === "error" ? "bad" : "warn",
+          ),
+      ],
       ["What, and why", explained, "long"],
     ],
     (notice) => `${notice.time} ${notice.text}`,
     "Nothing of the kind has been refused since the queue manager started.",
   );
   const search = searchBox("Search the text", () => refresh());
-  page.show(heading("Refusals"), panel("The latest refusals, warnings and errors", [search], table.node));
+  page.show(
+    heading("Refusals"),
+    panel("The latest refusals, warnings and errors", [search], table.node),
+  );
   const refresh = page.keepFresh(2, async () => {
     /** @type {Notice[]} */
     const notices = (await call("GET", ownPath(["notices"]))).notices;
-    table.show(notices.filter(({ text }) => text.toUpperCase().includes(search.value.toUpperCase())));
+    table.show(
+      notices.filter(({ text }) => text.toUpperCase().includes(search.value.toUpperCase())),
+    );
   });
 }

@@ -25,7 +25,11 @@ export function showReplicas(page) {
       ["Role", (replica) => replica.role.toLowerCase()],
       ["Address", (replica) => replica.repladdr],
       ["State", stateOf],
-      ["KB behind", ({ backlog }) => (typeof backlog === "number" ? count(backlog) : "–"), "number"],
+      [
+        "KB behind",
+        ({ backlog }) => (typeof backlog === "number" ? count(backlog) : "–"),
+        "number",
+      ],
     ],
     (replica) => replica.instance,
     "This queue manager stands alone. With quoin serve --replica it can survive the loss of its machine.",
@@ -38,6 +42,12 @@ export function showReplicas(page) {
     const spare = Math.max(0, inSync - Math.ceil(replicas.length / 2));
     table.show(replicas);
     totals.hidden = replicas.length === 0;
-    refill(totals, figures([["In sync", `${inSync} of ${replicas.length}`], ["Machines that may still fail", count(spare)]]));
+    refill(
+      totals,
+      figures([
+        ["In sync", `${inSync} of ${replicas.length}`],
+        ["Machines that may still fail", count(spare)],
+      ]),
+    );
   });
 }

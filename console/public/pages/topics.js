@@ -31,7 +31,11 @@ function subscriptionTable() {
       ["Name", ({ sub }) => (sub ? link(visible(sub), "objects", "SUB", sub) : "(none)"), "long"],
       ["Topic string", (subscription) => subscription.topicstr, "long"],
       ["Durable", (subscription) => subscription.durable.toLowerCase()],
-      ["Queue", ({ dest, destqmgr }) => (destqmgr ? `${dest} at ${destqmgr}` : link(dest, "queues", dest)), "long"],
+      [
+        "Queue",
+        ({ dest, destqmgr }) => (destqmgr ? `${dest} at ${destqmgr}` : link(dest, "queues", dest)),
+        "long",
+      ],
       ["Selector", (subscription) => subscription.selector, "long"],
       ["Messages", (subscription) => count(subscription.nummsgs ?? 0), "number"],
     ],
@@ -47,7 +51,11 @@ export function showTopics(page) {
   /** @param {string} kind */
   const creator = (kind) => () => (location.hash = address("objects", kind, ""));
   page.show(
-    heading("Topics", search, button("Publish", () => askToPublish(refresh), { class: "primary" })),
+    heading(
+      "Topics",
+      search,
+      button("Publish", () => askToPublish(refresh), { class: "primary" }),
+    ),
     panel("Topic tree", [button("New topic", creator("TOPIC"))], topics.node),
     panel("Subscriptions", [button("New subscription", creator("SUB"))], subscriptions.node),
   );
@@ -61,6 +69,8 @@ export function showTopics(page) {
     /** @param {Shown} row */
     const fits = (row) => row.topicstr.includes(search.value) && row.sub !== "SYSTEM.DEFAULT.SUB";
     topics.show(nodes.filter(fits));
-    subscriptions.show(definitions.filter(fits).map((each) => ({ ...each, nummsgs: counts.get(each.subid) })));
+    subscriptions.show(
+      definitions.filter(fits).map((each) => ({ ...each, nummsgs: counts.get(each.subid) })),
+    );
   });
 }
