@@ -143,7 +143,8 @@ void authenticate(Call& call, Job done) {
         http::Response challenge = response_of(unauthenticated("Nobody is logged in."));
         // A browser would put its own dialogue in front of the page's.
         if (!call.request().header("x-requested-with")) {
-            challenge.headers.push_back({"WWW-Authenticate", R"(Basic realm="Quoin", charset="UTF-8")"});
+            challenge.headers.push_back(
+                {"WWW-Authenticate", R"(Basic realm="Quoin", charset="UTF-8")"});
         }
         call.exchange.respond(std::move(challenge));
     }

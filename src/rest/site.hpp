@@ -1,5 +1,5 @@
-// All that the HTTP port serves: IBM's REST API, metrics, health probes and the console. It does no I/O.
-// The server owns it, and it outlives its exchanges. Engine thread only.
+// All that the HTTP port serves: IBM's REST API, metrics, health probes and the console. It does no
+// I/O. The server owns it, and it outlives its exchanges. Engine thread only.
 #pragma once
 
 #include <memory>

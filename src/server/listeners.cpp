@@ -99,10 +99,12 @@ Result<void> Listeners::accept_on(const Started& started) {
     const auto announce = [&](const std::string& where) {
         parts_.log.information(where);
         // Scripts and test harnesses wait for this id.
-        parts_.log.information(fmt::format("AMQ5026I: The listener '{}' has started. ProcessId({}).", name, getpid()));
+        parts_.log.information(
+            fmt::format("AMQ5026I: The listener '{}' has started. ProcessId({}).", name, getpid()));
     };
     if (!started.acceptor) {
-        announce(fmt::format("Listener {} shares the server's own port, {}", name, started.address.text()));
+        announce(fmt::format("Listener {} shares the server's own port, {}", name,
+                             started.address.text()));
         return {};
     }
     const std::int32_t backlog = started.definition.integer(MQIACH_BACKLOG);

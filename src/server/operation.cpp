@@ -68,9 +68,9 @@ void Operation::make_channels() {
     tls.emplace(queue_manager(), loop, claim.folder);
     message_channels.emplace(queue_manager(), loop, throttled_log, dialer, *service);
     // A requester that reached an isolated queue manager would take messages away from it.
-    sockets.emplace(loop, throttled_log, *service, descriptor_limit_ - web_descriptors_ - metrics_descriptors_, &*tls,
-                    launch.is_isolated ? nullptr : &*message_channels,
-                    launch.io_threads.value_or(0));
+    sockets.emplace(
+        loop, throttled_log, *service, descriptor_limit_ - web_descriptors_ - metrics_descriptors_,
+        &*tls, launch.is_isolated ? nullptr : &*message_channels, launch.io_threads.value_or(0));
 }
 
 void Operation::open_for_applications() {
@@ -125,9 +125,12 @@ Result<void> Operation::open_metrics_port() {
         return {};
     }
     return metrics_port_
-        .emplace(loop, throttled_log, WebLaunch{*launch.metrics_address}, metrics_.emplace(*site_), nullptr, metrics_descriptors_)
+        .emplace(loop, throttled_log, WebLaunch{*launch.metrics_address}, metrics_.emplace(*site_),
+                 nullptr, metrics_descriptors_)
         .open({})
-        .map([&] { log.information("Serving metrics to anyone on " + launch.metrics_address->text()); });
+        .map([&] {
+            log.information("Serving metrics to anyone on " + launch.metrics_address->text());
+        });
 }
 
 Result<void> Operation::open_web_port() {

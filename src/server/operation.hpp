@@ -68,7 +68,8 @@ private:
     std::optional<ScriptRunner> scripts_;
     std::size_t descriptor_limit_ = net::raise_descriptor_limit();
     std::size_t web_descriptors_ = launch.web ? WebPort::share_of(descriptor_limit_) : 0;
-    std::size_t metrics_descriptors_ = launch.metrics_address ? WebPort::share_of(descriptor_limit_) / 8 : 0;
+    std::size_t metrics_descriptors_ =
+        launch.metrics_address ? WebPort::share_of(descriptor_limit_) / 8 : 0;
     std::optional<rest::Site> site_;
     std::optional<rest::OpenMetrics> metrics_;
     std::optional<WebPort> web_;

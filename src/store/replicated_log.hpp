@@ -95,9 +95,9 @@ public:
     /// Reads them from the disk. If that fails, they are forgotten as far as they may be.
     void read(std::uint64_t first, std::uint64_t last, Callback<Result<Bytes>> done);
 
-    /// Gives an image of the store as it is now, once that is written. It does not wait for agreement,
-    /// which may need the very replica that wants it. Its files are kept for as long as it is, unless
-    /// the disk is full.
+    /// Gives an image of the store as it is now, once that is written. It does not wait for
+    /// agreement, which may need the very replica that wants it. Its files are kept for as long as
+    /// it is, unless the disk is full.
     void capture(Callback<std::shared_ptr<const Image>> done);
 
 private:

@@ -4,8 +4,8 @@ import datetime
 import json
 import socket
 
-from support.segments import Peer
 from support.ports import reserve_port
+from support.segments import Peer
 from support.web import Web, basic
 
 PROBES = ("started", "ready", "healthy")
@@ -63,6 +63,8 @@ def test_each_json_entry_is_one_object_whatever_a_client_sends(make_queue_manage
 def test_the_metrics_port_needs_no_login_and_serves_nothing_else(make_queue_manager):
     port = reserve_port()
     web = Web(make_queue_manager(arguments=["--dev", "--metrics-port", port]), port)
-    assert b'ibmmq_queue_depth{qmgr="QM1",queue="DEV.QUEUE.1"} 0' in web.send("GET", "/metrics").body
+    assert (
+        b'ibmmq_queue_depth{qmgr="QM1",queue="DEV.QUEUE.1"} 0' in web.send("GET", "/metrics").body
+    )
     assert web.send("POST", "/metrics").status == 405
     assert web.send("GET", "/ibmmq/rest/v3/admin/qmgr").status == 404

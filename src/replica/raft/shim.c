@@ -201,8 +201,9 @@ static void free_new_entry(const struct RaftServer* server) {
     }
 }
 
-/* In Raft a server answers a candidate whatever it believes of the members, for it may not have heard
- * of its own vote. The library's would refuse, and a group that needs that vote would never elect. */
+/* In Raft a server answers a candidate whatever it believes of the members, for it may not have
+ * heard of its own vote. The library's would refuse, and a group that needs that vote would never
+ * elect. */
 static int step_as_voter(struct RaftServer* server, struct raft_event* step) {
     const struct raft_configuration* members = &server->raft.configuration;
     for (unsigned number = 0; number < members->n; ++number) {
@@ -232,7 +233,9 @@ static int receive(struct RaftServer* server, const struct RaftEvent* event,
     }
     step->type = RAFT_RECEIVE;
     step->receive.message = &message;
-    const int error = message.type == RAFT_REQUEST_VOTE ? step_as_voter(server, step) : raft_step(&server->raft, step, &server->update);
+    const int error = message.type == RAFT_REQUEST_VOTE
+                          ? step_as_voter(server, step)
+                          : raft_step(&server->raft, step, &server->update);
     /* It has freed the batch itself if none of those entries was new. */
     free_new_entry(server);
     free(entries);

@@ -37,7 +37,8 @@ Json name_in(ByteView header, std::size_t offset, std::size_t size = MQ_Q_NAME_L
 
 Json::Members dead_letter_fields(ByteView header, std::int32_t encoding) {
     const auto number = [&](std::size_t offset) {
-        return Json::number(static_cast<std::int32_t>(message::integer_at(header, offset, encoding)));
+        return Json::number(
+            static_cast<std::int32_t>(message::integer_at(header, offset, encoding)));
     };
     return {{"Reason", number(offsetof(MQDLH, Reason))},
             {"DestQName", name_in(header, offsetof(MQDLH, DestQName))},
@@ -57,7 +58,8 @@ Json::Members transmission_fields(const SharedBytes& rest, std::int32_t encoding
     return fields;
 }
 
-Json decoded_header(const Representation& own, const message::Header& header, const SharedBytes& rest) {
+Json decoded_header(const Representation& own, const message::Header& header,
+                    const SharedBytes& rest) {
     Json::Members fields;
     if (own.format == message::Format{MQFMT_DEAD_LETTER_HEADER}) {
         fields = dead_letter_fields(rest.view(), own.encoding);
@@ -73,8 +75,9 @@ Json decoded_header(const Representation& own, const message::Header& header, co
 }
 
 Json decoded_properties(const engine::Delivery& delivery, std::string& fault) {
-    constexpr std::array<std::string_view, 10> types{"null",  "boolean", "bytes", "byte",   "short",
-                                                     "integer", "long",    "float", "double", "string"};
+    constexpr std::array<std::string_view, 10> types{"null",   "boolean", "bytes", "byte",
+                                                     "short",  "integer", "long",  "float",
+                                                     "double", "string"};
     const auto properties = message::read_properties(delivery.descriptor, delivery.data.view());
     if (!properties) {
         fault = "The properties cannot be read: " + properties.error().explanation;
@@ -95,7 +98,8 @@ Json decoded_properties(const engine::Delivery& delivery, std::string& fault) {
 
 /// A cut may fall within a character, so up to three more bytes may have to go.
 std::optional<std::string> as_utf8(ByteView bytes, const convert::Form& form, bool is_cut) {
-    for (std::size_t dropped = 0; dropped <= std::min<std::size_t>(is_cut ? 3 : 0, bytes.size()); ++dropped) {
+    for (std::size_t dropped = 0; dropped <= std::min<std::size_t>(is_cut ? 3 : 0, bytes.size());
+         ++dropped) {
         const ByteView part = bytes.first(bytes.size() - dropped);
         auto transcoder = convert::Transcoder::open(form, {utf8, MQENC_NATIVE});
         if (Bytes text; transcoder && transcoder->append(part, text, SIZE_MAX)) {
@@ -106,7 +110,8 @@ std::optional<std::string> as_utf8(ByteView bytes, const convert::Form& form, bo
 }
 
 /// Many programs put text and name no format.
-std::optional<std::string> text_in(ByteView bytes, bool is_cut, const Representation& own, const Detail& detail) {
+std::optional<std::string> text_in(ByteView bytes, bool is_cut, const Representation& own,
+                                   const Detail& detail) {
     if (detail.ccsid || own.format == message::Format{MQFMT_STRING}) {
         return as_utf8(bytes, {detail.ccsid.value_or(own.ccsid), own.encoding}, is_cut);
     }
@@ -114,7 +119,8 @@ std::optional<std::string> text_in(ByteView bytes, bool is_cut, const Representa
     return guess && escaped(*guess) == *guess ? guess : std::nullopt;
 }
 
-Json decoded_body(ByteView bytes, std::size_t length, const Representation& own, const Detail& detail) {
+Json decoded_body(ByteView bytes, std::size_t length, const Representation& own,
+                  const Detail& detail) {
     const auto start = [&](std::size_t most) { return bytes.first(std::min(most, bytes.size())); };
     const bool is_cut = start(detail.text_bytes).size() < length;
     const std::optional<std::string> text = text_in(start(detail.text_bytes), is_cut, own, detail);
@@ -138,7 +144,8 @@ Json decoded(const message::Descriptor& descriptor) {
 
 Json decoded(const engine::Delivery& delivery, const Detail& detail) {
     std::string fault;
-    const Json properties = detail.has_properties ? decoded_properties(delivery, fault) : Json::array({});
+    const Json properties =
+        detail.has_properties ? decoded_properties(delivery, fault) : Json::array({});
     Representation own = Representation::of(delivery.descriptor);
     SharedBytes rest = delivery.data;
     std::vector<Json> headers;

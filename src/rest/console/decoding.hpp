@@ -1,5 +1,5 @@
-// Lays a message open, in JSON: its descriptor, headers, properties and body. It takes any bytes, and
-// says where it could not go on. Pure.
+// Lays a message open, in JSON: its descriptor, headers, properties and body. It takes any bytes,
+// and says where it could not go on. Pure.
 #pragma once
 
 #include <cstddef>

@@ -29,7 +29,8 @@ void make_call(Call& call, std::int32_t number, VerbCall verb) {
     Surroundings& surroundings = call.surroundings;
     Exercises::Exercise* const exercise = surroundings.exercises.find(number, call.identity.user);
     if (exercise == nullptr) {
-        answer_verb(call, refuse(Reason::hconn_error, "there is no such connection, or it has been idle for too long"));
+        answer_verb(call, refuse(Reason::hconn_error,
+                                 "there is no such connection, or it has been idle for too long"));
         return;
     }
     if (std::exchange(exercise->is_in_call, true)) {
@@ -44,14 +45,15 @@ void make_call(Call& call, std::int32_t number, VerbCall verb) {
         answer_verb(call, outcome);
     });
     // A completion never runs once its connection has gone, and the exercise with it.
-    verb(*exercise->connection, [&exercises = surroundings.exercises, exercise, number, answer,
-                                 is_last = call.place.name == "MQDISC"](const Outcome<VerbResult>& outcome) mutable {
-        exercise->is_in_call = false;
-        answer(outcome);
-        if (is_last) {
-            exercises.remove(number);
-        }
-    });
+    verb(*exercise->connection,
+         [&exercises = surroundings.exercises, exercise, number, answer,
+          is_last = call.place.name == "MQDISC"](const Outcome<VerbResult>& outcome) mutable {
+             exercise->is_in_call = false;
+             answer(outcome);
+             if (is_last) {
+                 exercises.remove(number);
+             }
+         });
 }
 
 }  // namespace
@@ -70,10 +72,11 @@ void exercise_verb(Call& call) {
     }
     call.exchange.read_body(longest_arguments, [&call](const SharedBytes& body) {
         std::int32_t number = 0;
-        Checked<VerbCall> verb = read_fields(quoin::text_of(body.view())).and_then([&](Fields fields) {
-            fields.take("Hconn", number);
-            return prepare_verb(call.place.name.value_or(""), std::move(fields));
-        });
+        Checked<VerbCall> verb =
+            read_fields(quoin::text_of(body.view())).and_then([&](Fields fields) {
+                fields.take("Hconn", number);
+                return prepare_verb(call.place.name.value_or(""), std::move(fields));
+            });
         verb ? make_call(call, number, std::move(*verb)) : call.fail(verb.error());
     });
 }

@@ -33,7 +33,8 @@ void Fields::check_length(std::string_view name, std::string_view text, std::siz
 
 Bytes Fields::bytes_in(std::string_view name, const std::string& text, std::size_t most) {
     if (text.size() % 2 != 0 || text.size() > 2 * most ||
-        !std::ranges::all_of(text, [](unsigned char digit) { return absl::ascii_isxdigit(digit); })) {
+        !std::ranges::all_of(text,
+                             [](unsigned char digit) { return absl::ascii_isxdigit(digit); })) {
         note(fmt::format("{} takes up to {} pairs of hexadecimal digits.", name, most));
         return {};
     }

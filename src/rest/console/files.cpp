@@ -25,7 +25,10 @@ constexpr std::string_view content_policy =
 
 std::string media_type_of(std::string_view name) {
     constexpr std::pair<std::string_view, std::string_view> types[] = {
-        {".css", "text/css"}, {".js", "text/javascript"}, {".json", "application/json"}, {".svg", "image/svg+xml"}};
+        {".css", "text/css"},
+        {".js", "text/javascript"},
+        {".json", "application/json"},
+        {".svg", "image/svg+xml"}};
     const auto* const found =
         std::ranges::find_if(types, [&](const auto& type) { return name.ends_with(type.first); });
     return std::string{found == std::end(types) ? "text/html" : found->second} + "; charset=utf-8";
@@ -40,10 +43,12 @@ void lead_to_console(Call& call) {
 void show_console_file(Call& call) {
     const File* const file = std::ranges::find(files, call.place.name.value_or(""), &File::name);
     if (file == std::end(files)) {
-        call.fail({http::Status::not_found, "MQWB0116E", "The console has no such file.", "Open /console."});
+        call.fail({http::Status::not_found, "MQWB0116E", "The console has no such file.",
+                   "Open /console."});
         return;
     }
-    http::Response response = http::make_response(http::Status::ok, media_type_of(file->name), file->text);
+    http::Response response =
+        http::make_response(http::Status::ok, media_type_of(file->name), file->text);
     response.headers.push_back({"Content-Security-Policy", std::string{content_policy}});
     call.exchange.respond(std::move(response));
 }

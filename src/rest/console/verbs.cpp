@@ -25,7 +25,9 @@ constexpr std::int32_t room_for_characters = 16 * 1024;
 /// A completion that turns a verb's own answer into a result.
 template <typename Describe>
 auto described(VerbDone done, Describe describe) {
-    return [done = std::move(done), describe](const auto& outcome) mutable { done(outcome.map(describe)); };
+    return [done = std::move(done), describe](const auto& outcome) mutable {
+        done(outcome.map(describe));
+    };
 }
 
 Json number_of(HandleId handle) {
@@ -58,7 +60,8 @@ engine::ObjectReference take_object(Fields& fields) {
 
 engine::PutRequest take_put(Fields& fields) {
     engine::PutRequest request;
-    for_each_field(request.descriptor, [&](const char* name, auto& field) { fields.take(name, field); });
+    for_each_field(request.descriptor,
+                   [&](const char* name, auto& field) { fields.take(name, field); });
     fields.take("Options", request.options.bits);
     fields.take("Context", request.context);
     std::string text;
@@ -68,7 +71,8 @@ engine::PutRequest take_put(Fields& fields) {
 }
 
 VerbResult result_of_put(const engine::Accepted& accepted) {
-    return {{{"MQMD", decoded(accepted.descriptor)}, {"MQPMO", Json::object(names_resolved(accepted.resolved))}},
+    return {{{"MQMD", decoded(accepted.descriptor)},
+             {"MQPMO", Json::object(names_resolved(accepted.resolved))}},
             accepted.warning};
 }
 
@@ -76,11 +80,15 @@ VerbCall prepare_open(Fields& fields) {
     engine::OpenOptions options;
     fields.take("Options", options.bits);
     return [object = take_object(fields), options](Connection& connection, VerbDone done) {
-        connection.open(object, options, described(std::move(done), [name = object.name](const engine::Opened& opened) {
-            Json::Members names = names_resolved(opened.resolved);
-            names.emplace(names.begin(), "ObjectName", Json::string(opened.dynamic_queue.value_or(name).view()));
-            return VerbResult{{{"Hobj", number_of(opened.handle)}, {"MQOD", Json::object(names)}}};
-        }));
+        connection.open(
+            object, options,
+            described(std::move(done), [name = object.name](const engine::Opened& opened) {
+                Json::Members names = names_resolved(opened.resolved);
+                names.emplace(names.begin(), "ObjectName",
+                              Json::string(opened.dynamic_queue.value_or(name).view()));
+                return VerbResult{
+                    {{"Hobj", number_of(opened.handle)}, {"MQOD", Json::object(names)}}};
+            }));
     };
 }
 
@@ -88,20 +96,23 @@ VerbCall prepare_close(Fields& fields) {
     engine::CloseOptions options;
     fields.take("Options", options.bits);
     return [handle = take_handle(fields), options](Connection& connection, VerbDone done) {
-        connection.close(handle, options, described(std::move(done), [](const engine::Closed& closed) {
+        connection.close(handle, options,
+                         described(std::move(done), [](const engine::Closed& closed) {
                              return VerbResult{.warning = closed.warning};
                          }));
     };
 }
 
 VerbCall prepare_put(Fields& fields) {
-    return [handle = take_handle(fields), request = take_put(fields)](Connection& connection, VerbDone done) {
+    return [handle = take_handle(fields), request = take_put(fields)](Connection& connection,
+                                                                      VerbDone done) {
         connection.put(handle, request, described(std::move(done), result_of_put));
     };
 }
 
 VerbCall prepare_put_one(Fields& fields) {
-    return [object = take_object(fields), request = take_put(fields)](Connection& connection, VerbDone done) {
+    return [object = take_object(fields), request = take_put(fields)](Connection& connection,
+                                                                      VerbDone done) {
         connection.put_one(object, request, described(std::move(done), result_of_put));
     };
 }
@@ -117,29 +128,37 @@ VerbCall prepare_get(Fields& fields) {
     fields.take("GroupId", request.match.group_id);
     fields.take("CodedCharSetId", request.ccsid);
     fields.take("BufferLength", room);
-    fields.require(room >= 0 && room <= longest_buffer, fmt::format("BufferLength is from 0 to {}.", longest_buffer));
+    fields.require(room >= 0 && room <= longest_buffer,
+                   fmt::format("BufferLength is from 0 to {}.", longest_buffer));
     fields.require(request.wait_interval >= 0 && request.wait_interval <= longest_wait,
                    fmt::format("WaitInterval is from 0 to {}.", longest_wait));
     request.buffer_length = static_cast<std::uint32_t>(room);
     return [handle = take_handle(fields), request](Connection& connection, VerbDone done) {
-        connection.get(handle, request, described(std::move(done), [](const engine::Delivery& delivery) {
-            const Detail detail{.text_bytes = longest_buffer, .hexadecimal_bytes = 4096, .has_properties = true};
-            return VerbResult{{{"DataLength", Json::number(delivery.length)}, {"message", decoded(delivery, detail)}},
-                              delivery.warning};
-        }));
+        connection.get(handle, request,
+                       described(std::move(done), [](const engine::Delivery& delivery) {
+                           const Detail detail{.text_bytes = longest_buffer,
+                                               .hexadecimal_bytes = 4096,
+                                               .has_properties = true};
+                           return VerbResult{{{"DataLength", Json::number(delivery.length)},
+                                              {"message", decoded(delivery, detail)}},
+                                             delivery.warning};
+                       }));
     };
 }
 
 VerbCall prepare_inquire(Fields& fields) {
-    engine::InquireRequest request{.selectors = {0}, .integer_count = 1, .character_length = room_for_characters};
+    engine::InquireRequest request{
+        .selectors = {0}, .integer_count = 1, .character_length = room_for_characters};
     fields.take("Selector", request.selectors.front());
     return [handle = take_handle(fields), request](Connection& connection, VerbDone done) {
-        connection.inquire(handle, request, described(std::move(done), [](const engine::Inquired& inquired) {
-            const auto& [integers, characters] = inquired.values;
-            return VerbResult{{integers.empty() ? std::pair{"CharAttrs", Json::string(unpadded(characters))}
-                                                : std::pair{"IntAttrs", Json::number(integers.front())}},
-                              inquired.warning};
-        }));
+        connection.inquire(
+            handle, request, described(std::move(done), [](const engine::Inquired& inquired) {
+                const auto& [integers, characters] = inquired.values;
+                return VerbResult{
+                    {integers.empty() ? std::pair{"CharAttrs", Json::string(unpadded(characters))}
+                                      : std::pair{"IntAttrs", Json::number(integers.front())}},
+                    inquired.warning};
+            }));
     };
 }
 
@@ -164,13 +183,17 @@ VerbCall prepare_subscribe(Fields& fields) {
     fields.take("SubName", request.descriptor.name);
     fields.take("SelectionString", request.descriptor.selection);
     return [request](Connection& connection, VerbDone done) {
-        connection.subscribe(request, described(std::move(done), [own = request.destination](const engine::Subscribed& made) {
-            const Json::Members descriptor{{"ResObjectString", Json::string(made.full_topic_string)},
-                                           {"SubCorrelId", Json::string(to_hex(made.descriptor.correlation_id.bytes))}};
-            return VerbResult{{{"Hobj", number_of(made.destination ? made.destination->handle : own)},
-                               {"Hsub", number_of(made.subscription)},
-                               {"MQSD", Json::object(descriptor)}}};
-        }));
+        connection.subscribe(
+            request,
+            described(std::move(done), [own = request.destination](const engine::Subscribed& made) {
+                const Json::Members descriptor{
+                    {"ResObjectString", Json::string(made.full_topic_string)},
+                    {"SubCorrelId", Json::string(to_hex(made.descriptor.correlation_id.bytes))}};
+                return VerbResult{
+                    {{"Hobj", number_of(made.destination ? made.destination->handle : own)},
+                     {"Hsub", number_of(made.subscription)},
+                     {"MQSD", Json::object(descriptor)}}};
+            }));
     };
 }
 

@@ -206,7 +206,8 @@ Result<net::Descriptor> bind_seat(const server::Launch& launch, const Seat& seat
             return bound;
         })
         .map_error([&](const Error& error) {
-            return Error{                fmt::format("{}. That is where --peers puts replica {}", error.message, seat.name)};
+            return Error{
+                fmt::format("{}. That is where --peers puts replica {}", error.message, seat.name)};
         });
 }
 

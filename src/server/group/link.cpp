@@ -49,9 +49,8 @@ void Link::shake_hands(ByteView& bytes) {
     const Outcome<tls::Session::Progress> progress = handshake_->shake_hands(bytes, output);
     stream_.send_copy(output);
     if (!progress) {
-        close(fmt::format(
-            "{}. Is it a replica, with the same --replica-key?",
-            progress.error().explanation));
+        close(fmt::format("{}. Is it a replica, with the same --replica-key?",
+                          progress.error().explanation));
     } else if (*progress == tls::Session::Progress::complete) {
         encrypted_.emplace(stream_, std::move(*handshake_), buffers_);
         handshake_.reset();

@@ -92,7 +92,9 @@ private:
 
     void take_a_step() {
         const bool can_call = group_.lender() != nullptr && group_.lender()->is_awake();
-        const bool has_rivals = std::ranges::count_if(group_.machines, [](const Machine& machine) { return machine.is_awake() && machine.is_active(); }) > 1;
+        const bool has_rivals = std::ranges::count_if(group_.machines, [](const Machine& machine) {
+                                    return machine.is_awake() && machine.is_active();
+                                }) > 1;
         if (random_.one_in(has_rivals ? 3 : 200)) {
             write_on_every_leader();
         } else if (can_call && random_.one_in(300)) {
