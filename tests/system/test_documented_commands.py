@@ -58,7 +58,7 @@ PAGES = [
 BLOCK = re.compile(r"(?:`([\w-]+\.\w+)`:\n\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SERVER = re.compile(r"^((?:\w+=\S+ )*(?:\./dev run|quoin serve)\b[^#&\n]*).*", re.MULTILINE)
 
-# Appended to the last script that ./dev reads. `cmake --install` is the only cmake that is left.
+# Appended to a script that ./dev reads after setup.sh. The cmake here is `cmake --install`.
 WITHOUT_COMPILING = """
 declare -F build_product dev_test >/dev/null
 build_product() { :; }
