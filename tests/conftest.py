@@ -28,6 +28,8 @@ SLOW_FILES = [
     "test_junit",
     "test_bindings",
     "test_group_faults",
+    "test_console",
+    "test_groups",
     "test_channel_crashes",
     "test_narayana",
     "test_crashes",

@@ -1,6 +1,6 @@
 // uses: rest
 // A JSON command always spells well-formed MQSC, in which a text is one value whatever it holds.
-// Properties that were read from a header are written as one that reads the same.
+// Properties that were read from a header are written as one that reads the same. Any message can be shown.
 #include <cstdint>
 #include <string>
 
@@ -9,6 +9,8 @@
 #include "base/invariant.hpp"
 #include "rest/bodies.hpp"
 #include "rest/command_text.hpp"
+#include "rest/console/decoding.hpp"
+#include "rest/console/verbs.hpp"
 #include "rest/messaging/headers.hpp"
 #include "rest/messaging/user_properties.hpp"
 
@@ -56,6 +58,19 @@ void check_headers(const std::string& input) {
     }
 }
 
+void check_console(const std::string& input) {
+    for (const char* verb : {"MQPUT1", "MQGET", "MQSET", "MQSUB"}) {
+        static_cast<void>(rest::read_fields(input).and_then(
+            [&](rest::Fields fields) { return rest::prepare_verb(verb, std::move(fields)); }));
+    }
+    for (const char* format : {MQFMT_DEAD_LETTER_HEADER, MQFMT_XMIT_Q_HEADER, MQFMT_RF_HEADER_2}) {
+        const engine::Delivery delivery{.descriptor = {.ccsid = 1208, .format = message::Format{format}},
+                                        .data = SharedBytes::copy_of(bytes_of(input)),
+                                        .length = static_cast<std::uint32_t>(input.size())};
+        rest::decoded(delivery, {.text_bytes = 20, .hexadecimal_bytes = 20, .has_properties = true});
+    }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -63,5 +78,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     check_body(input);
     check_value(input);
     check_headers(input);
+    check_console(input);
     return 0;
 }
