@@ -25,19 +25,17 @@ _RECIPE = (SOURCE_ROOT / "packaging/container/Containerfile").read_text().replac
 _SHARED = ["bin", "dev", "lib", "lib64", "sbin", "usr"]
 
 _FETCH = """
-import base64, ssl, sys, http.client, urllib.parse
-url, login = urllib.parse.urlsplit(sys.argv[1]), sys.argv[2].encode()
-if url.scheme == "https":
-    connection = http.client.HTTPSConnection(url.netloc, context=ssl._create_unverified_context())
-else:
-    connection = http.client.HTTPConnection(url.netloc)
-headers = {"Authorization": "Basic " + base64.b64encode(login).decode()} if login else {}
+import base64, ssl, sys, urllib.request as web
+url, login = sys.argv[1], base64.b64encode(sys.argv[2].encode()).decode()
+unverified = web.HTTPSHandler(context=ssl._create_unverified_context())
+request = web.Request(url, headers={"Authorization": "Basic " + login} if login else {})
 try:
-    connection.request("GET", url.path, headers=headers)
-    reply = connection.getresponse()
+    reply = web.build_opener(web.ProxyHandler({}), unverified).open(request)
     print(reply.status, reply.read().decode())
-except OSError as error:
-    print(type(error).__name__)
+except web.HTTPError as error:
+    print(error.status, error.read().decode())
+except web.URLError as error:
+    print(type(error.reason).__name__)
 """
 
 

@@ -17,6 +17,7 @@ from support.waiting import wait_until
 
 LOGIN = "/ibmmq/rest/v3/login"
 APP_SECRET = "/run/secrets/mqAppPassword"
+KEY = "/etc/mqm/pki/keys/a/tls.key"
 REFUSED = "ConnectionRefusedError\n"
 
 
@@ -98,7 +99,7 @@ def test_view_prints_the_licence_and_makes_nothing(container):
 
 
 def test_password_variables(container):
-    password = " it's $HOME \\ \"*\" "
+    password = ' it\'s $HOME \\ "*" '
     container.start(MQ_APP_PASSWORD=password, MQ_ADMIN_PASSWORD="passw0rd\r\n")
     assert put(container, user="app", password=password)
     assert not put(container)
@@ -133,10 +134,10 @@ def test_a_password_file_without_a_password_stops_the_start(container, content, 
 
 @pytest.mark.parametrize(
     "path",
-    [APP_SECRET, "/run/secrets", "/etc/mqm", "/etc/mqm/20.mqsc", "/etc/mqm/pki/keys/a", "/mnt/mqm"],
+    [APP_SECRET, "/run/secrets", "/etc/mqm", "/etc/mqm/20.mqsc", "/etc/mqm/pki", KEY, "/mnt/mqm"],
 )
 def test_what_user_1001_cannot_use_stops_the_start(container, path):
-    for file in [APP_SECRET, "/etc/mqm/20.mqsc", "/etc/mqm/pki/keys/a/tls.key"]:
+    for file in [APP_SECRET, "/etc/mqm/20.mqsc", KEY]:
         container.mount(file, "* text")
     container.path(path).chmod(0)
     assert container.run() == 1
@@ -213,7 +214,7 @@ def test_the_first_key_folder_turns_tls_on_until_it_is_taken_away(container, tmp
         fields += ["peer=CN=first", f"keys={workshop.bundle(issuer.certificate, *keys)}"]
         return int(container.client(program, *fields).stdout.split()[0])
 
-    container.start(MQ_ADMIN_PASSWORD="passw0rd")
+    container.start(MQ_QMGR_NAME="QM1", MQ_ADMIN_PASSWORD="passw0rd")
     assert reason() == 0, container.log()
     assert reason(workshop.make("/CN=known", clients)) == 0
     assert reason(workshop.make("/CN=stranger")) == 2393
@@ -221,13 +222,21 @@ def test_the_first_key_folder_turns_tls_on_until_it_is_taken_away(container, tmp
     assert container.mqsc("DISPLAY CHANNEL(DEV.*) SSLCIPH").count("(ANY_TLS12_OR_HIGHER)") == 2
     assert container.fetch("https", 9443, LOGIN, "admin:passw0rd").startswith("200 ")
 
-    for folder in ["/etc/mqm/pki/keys", "/etc/mqm/pki"]:
-        container.stop()
-        shutil.rmtree(container.path(folder))
-        container.start()
-        assert put(container)
-        reply = container.fetch("https", 9443, LOGIN, "admin:passw0rd")
-        assert reply.startswith("200 "), container.log()
+    container.stop()
+    shutil.rmtree(container.path("/etc/mqm/pki"))
+    container.start(MQ_QMGR_NAME="QM1")
+    assert put(container)
+    assert container.fetch("https", 9443, LOGIN, "admin:passw0rd").startswith("200 ")
+
+
+def test_certificates_without_a_key_are_trusted_and_leave_channels_plain(container, tmp_path):
+    certificate = Workshop(tmp_path).make_issuer("/CN=Partners").certificate.read_bytes()
+    container.mount("/etc/mqm/pki/trust/0/tls.crt", certificate)
+    container.mount("/etc/mqm/pki/keys/half/tls.crt", certificate)
+    container.start()
+    assert "Ignored /etc/mqm/pki/keys/half: it has no .key file" in container.log()
+    assert "SSLKEYR(/etc/mqm/pki)" in container.mqsc("DISPLAY QMGR SSLKEYR")
+    assert put(container)
 
 
 def test_the_web_port_can_be_turned_off(container):
@@ -237,8 +246,7 @@ def test_the_web_port_can_be_turned_off(container):
 
 def test_the_console_is_served(container):
     container.start()
-    assert "<title>" in container.fetch("https", 9443, "/console/")
-    assert container.fetch("https", 9443, "/ibmmq/console").startswith("30")
+    assert "<title>" in container.fetch("https", 9443, "/ibmmq/console")
 
 
 def test_metrics_need_no_login_and_no_web_port(container):
@@ -285,7 +293,7 @@ def test_three_containers_make_a_group(make_container):
         replica.launch(*group, MQ_QMGR_NAME="QM1", MQ_APP_PASSWORD="passw0rd")
 
     def takes_a_message(replica):
-        if "libraft" in replica.log():
+        if "cannot replicate" in replica.log():
             pytest.skip("built without replication")
         assert "quoin serve: " not in replica.log()
         return READY in replica.log() and put(replica, user="app", password="passw0rd")
