@@ -30,6 +30,8 @@ SLOW_FILES = [
     "test_group_faults",
     "test_console",
     "test_groups",
+    "test_container",
+    "test_fixtures",
     "test_channel_crashes",
     "test_narayana",
     "test_crashes",

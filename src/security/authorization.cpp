@@ -34,6 +34,10 @@ Authorities missing(const AuthorityTable& table, const Need& need) {
     if (held.has(Authority::subscribe)) {
         held |= {Authority::resume};
     }
+    // IBM's Java client looks there before each MQPUT1, and fails the put if it may not.
+    if (need.object.type == ObjectType::queue && need.object.name == "SYSTEM.PROTECTION.POLICY.QUEUE") {
+        held |= {Authority::browse};
+    }
     return need.wanted - held;
 }
 
