@@ -80,6 +80,9 @@ private:
                 server::group::ask_for_report(found.folder).value_or(before);
             const auto leader = std::ranges::find(now.instances, replica::Role::active,
                                                   &replica::InstanceReport::role);
+            if (const auto status = server::status_of(found.folder); status && !status->holder) {
+                return std::string{"This replica has ended, as it had been told to.\n"};
+            }
             if (now.term == before.term || leader == now.instances.end()) {
                 continue;
             }

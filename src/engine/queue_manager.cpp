@@ -272,4 +272,8 @@ void QueueManager::when_durable(Job job) {
     core_->store.when_durable(std::move(job));
 }
 
+void QueueManager::when_current(Job job) {
+    core_->store.when_current(std::move(job));
+}
+
 }  // namespace quoin::engine

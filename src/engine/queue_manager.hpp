@@ -171,6 +171,9 @@ public:
     /// destroy the connections, wait for this, and then stop the runtime.
     void when_durable(Job job);
 
+    /// The same, and only if no other replica has taken over. It is for what a partner will act on.
+    void when_current(Job job);
+
 private:
     explicit QueueManager(std::unique_ptr<Core> core);
 

@@ -87,7 +87,7 @@ void Receiver::receive_first(const wire::Segment& segment) {
     const engine::BatchMark mark = saved().committed;
     run_.status().committed = run_.status().current = mark;
     sequence_number_ = mark.sequence_number;
-    run_.when_durable([this, mark] {
+    run_.when_current([this, mark] {
         run_.line().send(SegmentType::resynchronise, flag::whole,
                          wire::SequenceNumber{mark.sequence_number}, mark.id);
         run_.note_running();
@@ -123,7 +123,7 @@ void Receiver::reset(const wire::Segment& segment) {
                                                             record.channel.view(), next,
                                                             record.partner.view()));
     run_.line().hold();
-    run_.when_durable([this] {
+    run_.when_current([this] {
         run_.line().send(SegmentType::status, flag::whole | flag::accepted, wire::Nothing{});
         listen();
     });

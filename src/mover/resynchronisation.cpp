@@ -28,7 +28,7 @@ void Resynchronisation::start() {
     run_.status().activity = Activity::resynchronising;
     if (run_.connect(std::move(identity_))) {
         // The last run keeps the queue open for as long as its last call waits for the disk.
-        run_.when_durable([this] { open_queue(); });
+        run_.when_current([this] { open_queue(); });
     }
 }
 
@@ -208,7 +208,7 @@ void Resynchronisation::conclude(const BatchMark& agreed) {
     }
     queue_manager.ledger().save(ours);
     // Only then is whatever has been backed out on its queue again, ahead of all the rest.
-    run_.when_durable([this] { hand_over(); });
+    run_.when_current([this] { hand_over(); });
 }
 
 /// One that its cluster has given up since it called has had only its doubt to settle.

@@ -184,8 +184,8 @@ void Run::finish(const std::optional<Trouble>& trouble) {
     connection_.reset();
 }
 
-void Run::when_durable(Job job) const {
-    surroundings_.queue_manager.when_durable(guard(std::move(job)));
+void Run::when_current(Job job) const {
+    surroundings_.queue_manager.when_current(guard(std::move(job)));
 }
 
 void Run::warn(std::string_view text) const {

@@ -100,7 +100,7 @@ public:
 
     // What these are given never runs once it has finished, or is closing.
     [[nodiscard]] Job guard(auto work) const { return lifeline_.guard(std::move(work)); }
-    void when_durable(Job job) const;
+    void when_current(Job job) const;
     [[nodiscard]] Timer& timer() { return timer_; }
 
     /// Logs something about one message.

@@ -28,6 +28,7 @@ void Donor::receive(const Peer& peer, const PartRequest& request) {
     if (found == gifts_.end() || found->second->attempt != request.attempt) {
         return;
     }
+    found->second->idle_ticks = 0;
     const std::shared_ptr<const store::Image> image = found->second->image;
     if (!image || request.number >= part_count(*image)) {
         surroundings_.disown(peer, "it has asked for a part that was not offered");
@@ -42,6 +43,17 @@ void Donor::receive(const Peer& peer, const PartRequest& request) {
             content ? send_part(peer, request, *content)
                     : refuse(peer, request.attempt, content.error().message);
         });
+}
+
+/// An image keeps the log from being reused, so a replica whose disk hangs cannot have it for ever.
+void Donor::tick() {
+    constexpr int most_idle_ticks = 120 * ticks_per_timeout;
+    for (const Peer& peer : surroundings_.peers) {
+        if (const auto found = gifts_.find(&peer);
+            found != gifts_.end() && ++found->second->idle_ticks > most_idle_ticks) {
+            refuse(peer, found->second->attempt, "it was not fetched in time");
+        }
+    }
 }
 
 void Donor::send_part(const Peer& peer, const PartRequest& request, const PartContent& content) {

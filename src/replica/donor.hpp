@@ -16,6 +16,7 @@ public:
 
     void receive(const Peer& peer, const ImageRequest& request);
     void receive(const Peer& peer, const PartRequest& request);
+    void tick();
     void on_unlinked(const Peer& peer) { gifts_.erase(&peer); }
 
 private:
@@ -23,6 +24,7 @@ private:
         std::uint32_t attempt = 0;
         /// Null until all of it is written.
         std::shared_ptr<const store::Image> image = {};
+        int idle_ticks = 0;
     };
 
     void send_part(const Peer& peer, const PartRequest& request, const PartContent& content);

@@ -99,6 +99,7 @@ bool Participant::take_in(const Decision& decision) {
         return true;
     }
     followers_.reset();
+    store_.set_lack_of_room_elsewhere(std::nullopt);
     if (!resignation_) {
         surroundings_.log.warning(
             "This replica no longer leads: a majority has not answered it, or has chosen another");

@@ -71,6 +71,7 @@ void Replica::Parts::on_tick() {
     }
     if (participant) {
         participant->tick();
+        donor->tick();
     } else if (opened.standing != Standing::broken) {
         found_if_due();
     }

@@ -163,7 +163,7 @@ void run_command(Call& call) {
         return;
     }
     call.exchange.read_body(longest_body, [&call](const SharedBytes& body) {
-        const Checked<CommandRequest> command = read_command(text_of(body.view()));
+        const Checked<CommandRequest> command = read_command(quoin::text_of(body.view()));
         if (!command) {
             call.fail(command.error());
             return;

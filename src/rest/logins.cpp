@@ -157,7 +157,7 @@ void log_in(Call& call) {
         return;
     }
     call.exchange.read_body(longest_login_body, [&call](const SharedBytes& body) {
-        if (auto credentials = read_login(text_of(body.view()))) {
+        if (auto credentials = read_login(quoin::text_of(body.view()))) {
             log_in_with(call, std::move(*credentials));
         } else {
             call.fail(credentials.error());

@@ -2,14 +2,31 @@
 
 #include <sys/stat.h>
 
+#include <cstdio>
+
 #include <fmt/core.h>
 
 #include "installation/locations.hpp"
 #include "net/listener.hpp"
 #include "server/files.hpp"
 #include "server/instance.hpp"
+#include "store/files.hpp"
 
 namespace quoin::server {
+namespace {
+
+/// An empty folder would let the replica found a new group, or help to. With a state file that
+/// cannot be read, it only waits for a copy from a leader.
+Result<void> make_lost_store(const std::filesystem::path& store) {
+    const std::filesystem::path draft = store.native() + ".new";
+    mkdir(draft.c_str(), S_IRWXU);
+    return replace_file(draft / store::replica_file, "").and_then([&]() -> Result<void> {
+        return rename(draft.c_str(), store.c_str()) == 0 ? sync_folder(store.parent_path())
+                                                         : net::cannot("create", store.native());
+    });
+}
+
+}  // namespace
 
 Result<net::Descriptor> bind_port(const net::Address& address) {
     return net::bind_tcp(address).map_error(
@@ -54,11 +71,15 @@ Result<Claim> stake_claim(const Launch& launch) {
 /// a replica can get them back.
 Result<void> mark_as_running(Claim& claim, const Launch& launch) {
     const std::filesystem::path store = store_path(claim.folder);
-    if (!claim.lock.recorded() || launch.group) {
+    if (!claim.lock.recorded()) {
         if (mkdir(store.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
             return net::cannot("create", store.native());
         }
         sync_path_to(store);
+    } else if (!may_exist(store) && launch.group) {
+        if (auto made = make_lost_store(store); !made) {
+            return made;
+        }
     } else if (!may_exist(store)) {
         return fail(fmt::format(
             "{} is missing, and with it every message and definition. Put it back, or use dltmqm "

@@ -161,7 +161,8 @@ Result<void> Host::start_controlled(Family family, objects::Selector control,
 
 void Host::stop_services() {
     for (const Definition& service : parts_.queue_manager().describe_all(Family::service, {})) {
-        if (service.integer(MQIA_SERVICE_CONTROL) == MQSVC_CONTROL_Q_MGR) {
+        // In a group, one that was left running would be there twice when this replica next leads.
+        if (service.integer(MQIA_SERVICE_CONTROL) == MQSVC_CONTROL_Q_MGR || parts_.launch.group) {
             services_.wind_down(service);
         }
     }

@@ -186,7 +186,7 @@ void Operation::stop(wire::StopMode mode, std::string_view requester) {
 }
 
 void Operation::make_way() {
-    if (phase < Phase::quiescing) {
+    if (phase < Phase::ending) {
         service->expect_end(channel::Afterwards::reconnect);
         end_after_channels();
     }

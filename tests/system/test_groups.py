@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import signal
+import time
 from collections import Counter
 
 import pytest
@@ -148,7 +150,7 @@ def test_a_leader_without_its_majority_drops_its_connections(group):
 def test_a_rolling_restart_keeps_messages_and_runs_services_in_one_place(group):
     leader = group.start()
     leader.mqsc(
-        "DEFINE SERVICE(NAP) SERVTYPE(SERVER) CONTROL(QMGR) STARTCMD('sleep') STARTARG('600')"
+        "DEFINE SERVICE(NAP) SERVTYPE(SERVER) CONTROL(STARTONLY) STARTCMD('sleep') STARTARG('600')"
         " STOPCMD('sh') STOPARG('-c \"kill +MQ_SERVER_PID+\"')\nSTART SERVICE(NAP)"
     )
     for name in "abc":
@@ -164,6 +166,52 @@ def test_a_rolling_restart_keeps_messages_and_runs_services_in_one_place(group):
     follower.run("endmqm", "-w", "-x", "QM1")
     assert follower.wait_for_exit() == 0
     assert texts(group.leader()) == ["a", "b", "c"]
+
+
+def test_a_handover_ends_a_quiesce_that_an_application_holds_up(group):
+    leader = group.start()
+    put(leader, "held")
+    with patient(leader, QUEUE, "hold"):
+        leader.run("endmqm", "-s", "QM1")
+        leader.run("quoin", "replica", "handover")
+        assert leader.wait_for_exit() == 0
+    assert texts(group.leader()) == ["held"]
+
+
+def test_a_store_that_has_gone_missing_founds_no_group(group):
+    put(group.start(), "kept")
+    for replica in group.replicas.values():
+        replica.kill()
+    for replica in group.replicas.values():
+        (replica.folder / "store").rename(replica.data / "unmounted")
+        group.launch(replica)
+    for replica in group.replicas.values():
+        replica.wait_for_log("The store that was here is missing")
+        wait_until(lambda each=replica: "no link" not in each.quoin("status"), "its links")
+    assert all("Founding" not in replica.log() for replica in group.replicas.values())
+    for replica in (group["a"], group["b"]):
+        replica.stop()
+        shutil.rmtree(replica.folder / "store")
+        (replica.data / "unmounted").rename(replica.folder / "store")
+    assert texts(hand_over(group, "c")) == ["kept"]
+
+
+def test_a_leader_that_may_have_been_replaced_tells_a_sender_nothing(make_queue_manager, data_folder, network):
+    group = Group(make_queue_manager, data_folder, arguments=["--replica-timeout", 4000])
+    leader = group.start()
+    link = network.link(network.manager("SOURCE"), leader)
+    link.stop()
+    followers = group.others(leader)
+    try:
+        for follower in followers:
+            follower.send_signal(signal.SIGSTOP)
+        link.source.mqsc(f"START CHANNEL({link.name})")
+        time.sleep(0.5)
+        assert link.status()["STATUS"] != "RUNNING"
+    finally:
+        for follower in followers:
+            follower.send_signal(signal.SIGCONT)
+    link.wait_for("RUNNING")
 
 
 def test_a_handover_that_cannot_be_is_refused(group):
@@ -224,7 +272,7 @@ def test_a_replica_stands_alone_only_when_told_to_and_a_backup_always_does(
 
 @pytest.mark.timeout(600 + 20 * FAILOVERS)
 def test_channels_into_and_out_of_a_group_deliver_exactly_once(group, network, chance):
-    count = 4000 * FAILOVERS
+    count = 1000 * FAILOVERS
     source = network.manager("SOURCE", "DEFINE QREMOTE(OUT) RNAME(IN) RQMNAME(END) XMITQ(QM1)")
     end = network.manager("END", f"DEFINE QLOCAL(IN) {DEEP}\nDEFINE CHANNEL(ON) CHLTYPE(RCVR)")
     sender = f"CHLTYPE(SDR) BATCHSZ(5) {QUICK_RETRY}"

@@ -69,14 +69,14 @@ void summarise_branches(Call<XaAnswer> call) {
     }
     std::ranges::sort(summaries, {},
                       [](const BranchSummary& summary) { return summary.record.number; });
-    core.store.when_durable(call.answer_later(XaAnswer{.branches = std::move(summaries)}));
+    core.store.when_current(call.answer_later(XaAnswer{.branches = std::move(summaries)}));
 }
 
 void resolve_branch(Call<XaAnswer> call, const ResolveRequest& request) {
     Core& core = call.core();
     Branch* branch = core.branches->find(request.number);
     if (XaAnswer refusal = check(branch, request); refusal.code != XaCode::ok) {
-        core.store.when_durable(call.answer_later(std::move(refusal)));
+        core.store.when_current(call.answer_later(std::move(refusal)));
         return;
     }
     // The log tells of it once it is so, even if the administrator has gone by then.

@@ -232,6 +232,20 @@ TEST_F(Replicas, TheBestLogIsElectedThoughItsTermIsFarBehind) {
     EXPECT_THAT(browse(), ElementsAre("not on b"));
 }
 
+TEST_F(Replicas, ACopyThatHangsDoesNotKeepTheLeadersLogForEver) {
+    hand_over_to(a);
+    c.stop();
+    c.replace_disk();
+    must(c.start());
+    c.runtime.hold(Lane::housekeeping, true);
+    group.run_for(59s);
+    EXPECT_THAT(c.log.lines, testing::Not(Contains(HasSubstr("not fetched in time"))));
+    group.run_for(2s);
+    EXPECT_THAT(c.log.lines, Contains(HasSubstr("not fetched in time")));
+    c.runtime.hold(Lane::housekeeping, false);
+    make_whole();
+}
+
 TEST_F(Replicas, ALeaderWithoutAMajorityConfirmsNothingAndEnds) {
     hand_over_to(a);
     rig.await_durable();
