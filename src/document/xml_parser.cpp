@@ -19,6 +19,9 @@ namespace {
 constexpr int parser_options =
     XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_HUGE;
 
+/// The library's dictionary begins with `xml`, `xmlns` and the name of the first's namespace.
+constexpr int predefined_names = 3;
+
 std::string xml_cause(const xmlError& error) {
     if (error.code == XML_ERR_DOCUMENT_EMPTY) {
         return "this is not XML, which starts with '<'";
@@ -125,7 +128,7 @@ private:
         } else if (context_->nsNr / 2 > Xml::most_namespaces_in_scope) {
             refuse(
                 fmt::format("more than {} namespaces are in scope", Xml::most_namespaces_in_scope));
-        } else if (xmlDictSize(context_->dict) > Xml::most_names) {
+        } else if (xmlDictSize(context_->dict) - predefined_names > Xml::most_names) {
             refuse(fmt::format("there are more than {} different names", Xml::most_names));
         }
     }

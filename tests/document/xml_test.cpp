@@ -72,7 +72,8 @@ TEST(Xml, Limits) {
         EXPECT_THAT(error_of(parse_xml("<a" + numbered(" xmlns:a", "='u'", count) + "/>")),
                     HasSubstr("more than 1000 namespaces"));
     }
-    EXPECT_THAT(error_of(parse_xml("<a>" + numbered("<a", "/>", 100'001) + "</a>")),
+    EXPECT_TRUE(parse_xml("<a>" + numbered("<a", "/>", 99'999) + "</a>"));
+    EXPECT_THAT(error_of(parse_xml("<a>" + numbered("<a", "/>", 100'000) + "</a>")),
                 HasSubstr("more than 100000 different names"));
     const std::string long_text(11'000'000, 'x');
     EXPECT_EQ(xml("<a>" + long_text + "</a>").root().text().size(), long_text.size());
