@@ -314,7 +314,9 @@ TEST_F(Links, PartialCallsOnManyConversationsShareOneAllowance) {
     client.link->receive(ending);
     EXPECT_EQ(answer_to(client).call().reason, Reason::storage_not_available);
 
-    pass(5s);
+    pass(4s);
+    EXPECT_EQ(put(client, handle, data.size()), Reason::storage_not_available);
+    pass(1s);
     EXPECT_EQ(put(client, handle, data.size()), Reason::none) << "stalled calls give way";
 
     for (std::uint32_t id = 2; id < 20; ++id) {
@@ -419,6 +421,26 @@ TEST_F(Links, ACommandMayOutliveItsClientAndOnlyALocalOneMayStop) {
     client.link.reset();
     administration.finish({});
     EXPECT_EQ(client.received.size(), 2);
+}
+
+TEST_F(Links, ACommandMayHaveAMebibyte) {
+    client.offer.product = wire::this_product;
+    connect(client);
+    const auto run = [&](std::uint32_t length) {
+        client.call(
+            SegmentType::administration, 0,
+            wire::AdministrationCall{wire::AdministrationCall::Verb::run_command, 0, length},
+            Bytes(length));
+        rig.runtime.run_until_idle();
+    };
+    run(1'048'576);
+    ASSERT_EQ(administration.command.size(), 1'048'576);
+    administration.finish({});
+    rig.runtime.run_until_idle();
+    EXPECT_FALSE(client.closed);
+    run(1'048'577);
+    EXPECT_EQ(administration.command.size(), 1'048'576);
+    EXPECT_TRUE(client.closed);
 }
 
 TEST_F(Links, APacedSocketSendsALongReplyOneTurnAtATime) {

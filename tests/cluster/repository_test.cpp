@@ -214,6 +214,43 @@ TEST_F(Settled, ANameKeepsItsFirstCertificateUntilARefresh) {
     EXPECT_EQ(f.held(Subject::queue), (Texts{"IN@B", "ONE@B", "TWO@B"}));
 }
 
+TEST_F(Settled, AnEndedSubscriptionIsRememberedForAnHour) {
+    b.declare(Subject::subscription, "news");
+    b->withdraw(Subject::subscription, "news");
+    const Key key{Subject::subscription, "news", b.self};
+    now += 1h - 1s;
+    b->sweep();
+    EXPECT_TRUE(b->table().all().contains(key));
+    now += 1s;
+    b->sweep();
+    EXPECT_FALSE(b->table().all().contains(key));
+}
+
+TEST_F(Settled, AFullRepositoryAnswersAMemberAbout100000Names) {
+    Letter letter = forgery(false, {});
+    letter.records.clear();
+    for (int number = 1; number <= 100'001; ++number) {
+        letter.questions.emplace_back(fmt::format("Q{}", number));
+    }
+    f->read({b.self.name, ""}, letter);
+    EXPECT_EQ(f->state().correspondents.at(b.self.name).interests.size(), 100'000);
+    EXPECT_THAT(f.log.lines, Contains(HasSubstr("about 100000 names, and gets no more answers")));
+}
+
+TEST_F(Settled, At4096QuestionsTheOlderOfThoseThatFoundNothingAreForgotten) {
+    const Questions& asked = a->state().questions;
+    int count = 0;
+    const auto name = [](int number) { return Name{fmt::format("ABSENT.{}", number)}; };
+    while (asked.size() < 4'096 && count < 4'096) {
+        a->ask(name(++count));
+    }
+    EXPECT_NE(asked.find(name(1)), nullptr);
+    a->ask(name(count + 1));
+    EXPECT_EQ(asked.find(name(count - 2'048)), nullptr);
+    EXPECT_NE(asked.find(name(count - 2'047)), nullptr);
+    EXPECT_NE(asked.find(Name{"IN"}), nullptr);
+}
+
 TEST_F(Settled, AnExpulsionRemovesAVersionThatTheExpellerNeverHad) {
     now += 1s;
     f.is_away = true;

@@ -131,6 +131,20 @@ protected:
         xa(Verb::end, xa_flag::success, number);
         return xa(Verb::prepare, 0, number);
     }
+
+    void start_afresh_with_a_large_reserve() {
+        app.reset();
+        rig.kill();
+        const Texts files = rig.disk.list().value();
+        for (const std::string& file : files) {
+            must(rig.disk.remove(file));
+        }
+        // The reserve must be large beside the records, as it is outside tests.
+        rig.settings.segment_bytes = store::mebibyte;
+        must(rig.start());
+        define(Kind::local_queue, "Q");
+        connect();
+    }
 };
 
 TEST_F(GlobalWork, OnlyTheTransactionManagerStartsAndEndsIt) {
@@ -173,25 +187,61 @@ TEST_F(GlobalWork, AnUnpreparedBranchOutlivesItsConnectionByFiveMinutes) {
     xa(Verb::end, xa_flag::success);
     must(app->disconnect());
     connect();
-    for (const Texts& returned : {Texts{}, Texts{"b"}, Texts{}}) {
-        rig.runtime.pass(std::chrono::minutes{3});
+    using std::chrono::seconds;
+    for (const auto& [time, returned] :
+         {std::pair{seconds{299}, Texts{}}, {seconds{1}, Texts{"b"}}, {seconds{600}, Texts{}}}) {
+        rig.runtime.pass(time);
         rig.runtime.run_until_idle();
         EXPECT_EQ(drain(), returned);
     }
 }
 
-TEST_F(GlobalWork, AFullDiskTakesOnlySoMuchInDoubtAndCanStillBeDrained) {
-    app.reset();
-    rig.kill();
-    const Texts files = rig.disk.list().value();
-    for (const std::string& file : files) {
-        must(rig.disk.remove(file));
+TEST_F(GlobalWork, AConnectionMayHaveTenThousandOpenBranches) {
+    for (std::int32_t number = 0; number < 10'000; ++number) {
+        ASSERT_EQ(xa(Verb::start, 0, number), "XA_OK");
+        xa(Verb::end, xa_flag::success, number);
     }
-    // The reserve must be large beside the records, as it is outside tests.
-    rig.settings.segment_bytes = store::mebibyte;
-    must(rig.start());
-    define(Kind::local_queue, "Q");
-    connect();
+    EXPECT_EQ(xa(Verb::start, 0, 10'000), "XAER_RMERR");
+    xa(Verb::roll_back);
+    EXPECT_EQ(xa(Verb::start, 0, 10'000), "XA_OK");
+}
+
+TEST_F(GlobalWork, AListingNamesAHundredOfABranchsQueues) {
+    xa(Verb::start);
+    for (int count = 1; count <= 101; ++count) {
+        const std::string name = "Q" + std::to_string(count);
+        define(Kind::local_queue, name);
+        must(app->put_one(name, text("", MQPMO_SYNCPOINT)));
+        ASSERT_EQ(app->list_branches().value().branches.at(0).queues.size(), std::min(count, 100));
+    }
+}
+
+TEST_F(GlobalWork, AFullDiskTakesFiftyThousandMessagesInDoubt) {
+    start_afresh_with_a_large_reserve();
+    alter("Q", {{MQIA_MAX_Q_DEPTH, 99'999}});
+    alter("QM1", {{MQIA_MAX_UNCOMMITTED_MSGS, 99'999}});
+    put("first", MQPMO_NONE, persistent);
+    for (int count = 0; count < 50'000; ++count) {
+        put("");
+    }
+    rig.runtime.run_until_idle();
+    rig.disk.capacity = rig.disk.used_bytes();
+    while (app->put(queue, text(std::string(100'000, 'x'), MQPMO_NONE, persistent))) {
+    }
+    xa(Verb::open);
+    for (const auto& [gets, code] : {std::pair{50'001, "XA_RBROLLBACK"}, {50'000, "XA_OK"}}) {
+        xa(Verb::start, 0, gets);
+        for (int count = 0; count < gets; ++count) {
+            must(get(MQGMO_SYNCPOINT));
+        }
+        xa(Verb::end, xa_flag::success, gets);
+        EXPECT_EQ(xa(Verb::prepare, 0, gets), code);
+        rig.await_durable();
+    }
+}
+
+TEST_F(GlobalWork, AFullDiskTakesOnlySoMuchInDoubtAndCanStillBeDrained) {
+    start_afresh_with_a_large_reserve();
     put("first", MQPMO_NONE, persistent);
     rig.runtime.run_until_idle();
     rig.disk.capacity = rig.disk.used_bytes();

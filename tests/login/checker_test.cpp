@@ -70,7 +70,9 @@ TEST(CheckerTest, ALoginIsRecalledOnlyWhileAllAboutItIsTheSame) {
     EXPECT_TRUE(rig.is_recalled("right"));
     EXPECT_FALSE(rig.is_recalled("right", "another host"));
     EXPECT_FALSE(rig.is_recalled("right", "another host", 1));
-    rig.runtime.pass(Checker::users_file_memory);
+    rig.runtime.pass(1h - 1ms);
+    EXPECT_TRUE(rig.is_recalled("right"));
+    rig.runtime.pass(1ms);
     EXPECT_FALSE(rig.is_recalled("right"));
     EXPECT_TRUE(rig.is_recalled("right"));
     rig.file = cheap_line("app", "changed");

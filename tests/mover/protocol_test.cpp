@@ -102,11 +102,16 @@ TEST_F(FalseSender, TermsThatCannotBeUsedAreRefused) {
 TEST_F(FalseSender, OneThatNeverAgreesIsDropped) {
     a.terms.batch_size = 51;
     a.call("B");
-    for (int offers = 0; offers < 4; ++offers) {
+    for (const auto pause : {10s, 10s, 9s}) {
         a.send({.type = SegmentType::initial_data}, a.terms);
-        world.run_for(10s);
+        world.run_for(pause);
     }
+    EXPECT_THAT(last_error(b), testing::Not(HasSubstr("had not agreed on terms")));
+    world.run_for(2s);
     EXPECT_THAT(last_error(b), HasSubstr("had not agreed on terms"));
+    world.run_for(8s);
+    EXPECT_TRUE(a.is_connected()) << "it has 10 seconds to close first";
+    world.run_for(2s);
     EXPECT_FALSE(a.is_connected());
 }
 

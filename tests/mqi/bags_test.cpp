@@ -307,6 +307,7 @@ TEST(Bags, AMalformedMessageIsRefused) {
     const Bag bag;
     EXPECT_EQ(bag.unpack(whole + "surplus"), MQRC_NONE);
     EXPECT_EQ(bag.unpack(deep + words({MQCFT_INTEGER, 16, 1, 1})), MQRC_NONE);
+    EXPECT_EQ(bag.unpack(one + words({MQCFT_STRING_LIST, 24, 1, 0, 65'536, 0})), MQRC_NONE);
     for (std::size_t size = 0; size < whole.size(); ++size) {
         EXPECT_EQ(bag.unpack(whole.substr(0, size)), MQRC_BAG_CONVERSION_ERROR) << size;
     }

@@ -15,6 +15,7 @@ TEST(MessageHandle, HasRulesForNames) {
     }
     EXPECT_EQ(handle.set("car.paint.top"), MQRC_MIXED_CONTENT_NOT_ALLOWED);
     EXPECT_EQ(handle.set(""), MQRC_PROPERTY_NAME_LENGTH_ERR);
+    EXPECT_EQ(handle.set(std::string(4095, 'a')), MQRC_NONE);
     EXPECT_EQ(handle.set(std::string(4096, 'a')), MQRC_PROPERTY_NAME_LENGTH_ERR);
     EXPECT_EQ(handle.inquire("a%b").reason, MQRC_PROPERTY_NAME_ERROR);
     EXPECT_EQ(handle.inquire("mcd.Type").name, "JMSType");

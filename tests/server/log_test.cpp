@@ -42,6 +42,11 @@ protected:
 TEST_F(PipeLogTest, AnEntryIsOneLineOfBoundedLength) {
     log->warning("forged\n\x1B[2J {} %n é");
     EXPECT_THAT(take(), EndsWith("Z warning  forged\\x0A\\x1B[2J {} %n é\n"));
+    const std::string longest(4000, 'x');
+    log->warning(longest);
+    EXPECT_THAT(take(), EndsWith(' ' + longest + "\n"));
+    log->warning(longest + "y");
+    EXPECT_THAT(take(), EndsWith(' ' + longest + "...\n"));
     log->error(std::string(100'000, '\n'));
     const std::string line = take();
     EXPECT_LE(line.size(), PIPE_BUF);

@@ -27,6 +27,7 @@ struct OneTimer final : Runtime {
 
     TimerId at(SteadyTime deadline, Job job) override {
         EXPECT_FALSE(timer);
+        EXPECT_EQ(deadline, steady_time() + std::chrono::minutes{1});
         timer = std::move(job);
         return {deadline};
     }

@@ -23,6 +23,7 @@ TLSCertificateFile {certificate}
 TLSCertificateKeyFile {key}
 # As Active Directory does, it takes a name without a password for an anonymous login.
 allow bind_anon_dn
+sizelimit unlimited
 database mdb
 suffix dc=example
 directory {folder}

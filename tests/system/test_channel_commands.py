@@ -58,6 +58,8 @@ def test_each_command_has_ibms_answer(network, a, b):
             "DISPLAY CHSTATUS(A.B)": "AMQ8420I",
             "PING CHANNEL(A.B)": "AMQ8020I",
             "PING CHANNEL(A.B) DATALEN(32768)": "AMQ8020I",
+            "PING CHANNEL(A.B) DATALEN(32769)": "AMQ8405I",
+            "PING CHANNEL(A.B) DATALEN(16)": "AMQ8020I",
             "PING CHANNEL(A.B) DATALEN(15)": "AMQ8405I",
             "STOP CHANNEL(A.B) STATUS(INACTIVE)": "AMQ9533W",
             "STOP CHANNEL(A.B) STATUS(INACTIVE) IGNSTATE(YES)": "AMQ8019I",

@@ -12,6 +12,7 @@ from support.visiting import NO_PASSWORD, visit
 from support.waiting import PATIENCE_SECONDS
 
 PEOPLE, GROUPS = "ou=people,dc=example", "ou=groups,dc=example"
+CROWDS = "ou=crowds,dc=example"
 ALICE = f"cn=Alice (Payments),{PEOPLE}"
 RIGHT = "1:alice:alice's"
 
@@ -44,6 +45,13 @@ ENTRIES = [
         seeAlso=f"cn=tellers,{GROUPS}",
     ),
     entry(f"cn=posix,{GROUPS}", "posixGroup", gidNumber=1, memberUid="alice"),
+    # Bob is in 1,024 of these, and Carol in all.
+    entry(CROWDS, "organizationalUnit"),
+    *(
+        entry(f"cn={number},{CROWDS}", "posixGroup", gidNumber=2, memberUid="carol").rstrip()
+        + ("\nmemberUid: bob\n\n" if number else "\n\n")
+        for number in range(1025)
+    ),
 ]
 
 
@@ -132,6 +140,21 @@ def test_groups_by_each_method(qm):
             qm.mqsc(f"SET AUTHREC OBJTYPE(QMGR) GROUP('{group}') AUTHADD(CONNECT, INQ)")
             assert who(qm, RIGHT) == ("alice" if group in expected else "2035"), (settings, group)
             qm.mqsc(f"DELETE AUTHREC OBJTYPE(QMGR) GROUP('{group}')")
+
+
+def test_a_user_may_be_in_1024_groups(qm):
+    alter(
+        qm,
+        f"BASEDNG('{CROWDS}') GRPFIELD('cn') AUTHORMD(SRCHGRPSN) CLASSGRP('posixGroup') "
+        "FINDGRP('memberUid')",
+    )
+    qm.mqsc(
+        "DELETE AUTHREC OBJTYPE(QMGR) GROUP('nobody')\n"
+        "SET AUTHREC OBJTYPE(QMGR) GROUP('1024') AUTHADD(CONNECT, INQ)"
+    )
+    assert who(qm, "1:bob:bob's") == "bob"
+    assert who(qm, "1:carol:carol's") == "2035"
+    qm.wait_for_log("in more than 1024 groups")
 
 
 def test_seccomm_trusts_only_the_issuers_that_it_is_given(qm, slapd, cast):

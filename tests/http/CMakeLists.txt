@@ -1,0 +1,1 @@
+quoin_tests(http USES http simulated)
