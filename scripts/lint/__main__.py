@@ -90,7 +90,9 @@ def reformat(files: list[Path]) -> dict[str, bool]:
         "clang-format": run([CLANG_FORMAT, "-i"], for_clang_format(files)),
         "ruff": run([*RUFF, "check", "--quiet", "--select", "I", "--fix"], python),
         "ruff format": run([*RUFF, "format", "--quiet"], python),
-        "prettier": run([str(NODE_TOOLS / "prettier"), "--log-level=warn", "--write"], for_prettier(files)),
+        "prettier": run(
+            [str(NODE_TOOLS / "prettier"), "--log-level=warn", "--write"], for_prettier(files)
+        ),
         "gofmt": run(["gofmt", "-w"], [path for path in files if path.suffix == ".go"]),
     }
 

@@ -41,7 +41,9 @@ def tables() -> dict[str, object]:
             group: {name: numbers[name] for name in usual if name.startswith(f"{group}_")}
             for group in CONSTANT_GROUPS
         },
-        "reasons": {number: {"name": name, **advice.get(number, {})} for number, name in names.items()},
+        "reasons": {
+            number: {"name": name, **advice.get(number, {})} for number, name in names.items()
+        },
     }
 
 

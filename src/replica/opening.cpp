@@ -91,7 +91,8 @@ Result<Opened> open_folder(Surroundings& surroundings) {
     }
     const Result<State> state = read_state(surroundings.disk);
     if (!state) {
-        return broken(surroundings, names->size() == 1 ? Error{"The store that was here is missing"} : state.error());
+        return broken(surroundings, names->size() == 1 ? Error{"The store that was here is missing"}
+                                                       : state.error());
     }
     surroundings.state = *state;
     // A crash may have left the other copy behind, or damage may have spoilt it.

@@ -10,7 +10,8 @@ namespace quoin::replica {
 
 void Rebuilder::tick() {
     resting_ticks_ = std::max(resting_ticks_ - 1, 0);
-    const Peer* const leader = participant_ != nullptr ? participant_->leader() : surroundings_.claimed_leader();
+    const Peer* const leader =
+        participant_ != nullptr ? participant_->leader() : surroundings_.claimed_leader();
     if (copying_ || resting_ticks_ > 0 || leader == nullptr ||
         leader->status->store_format > store::format_version ||
         (participant_ != nullptr && !participant_->needs_copy() && !may_be_mended(*leader))) {

@@ -35,7 +35,8 @@ Authorities missing(const AuthorityTable& table, const Need& need) {
         held |= {Authority::resume};
     }
     // IBM's Java client looks there before each MQPUT1, and fails the put if it may not.
-    if (need.object.type == ObjectType::queue && need.object.name == "SYSTEM.PROTECTION.POLICY.QUEUE") {
+    if (need.object.type == ObjectType::queue &&
+        need.object.name == "SYSTEM.PROTECTION.POLICY.QUEUE") {
         held |= {Authority::browse};
     }
     return need.wanted - held;

@@ -1,6 +1,7 @@
 // uses: rest
 // A JSON command always spells well-formed MQSC, in which a text is one value whatever it holds.
-// Properties that were read from a header are written as one that reads the same. Any message can be shown.
+// Properties that were read from a header are written as one that reads the same. Any message can
+// be shown.
 #include <cstdint>
 #include <string>
 
@@ -64,10 +65,12 @@ void check_console(const std::string& input) {
             [&](rest::Fields fields) { return rest::prepare_verb(verb, std::move(fields)); }));
     }
     for (const char* format : {MQFMT_DEAD_LETTER_HEADER, MQFMT_XMIT_Q_HEADER, MQFMT_RF_HEADER_2}) {
-        const engine::Delivery delivery{.descriptor = {.ccsid = 1208, .format = message::Format{format}},
-                                        .data = SharedBytes::copy_of(bytes_of(input)),
-                                        .length = static_cast<std::uint32_t>(input.size())};
-        rest::decoded(delivery, {.text_bytes = 20, .hexadecimal_bytes = 20, .has_properties = true});
+        const engine::Delivery delivery{
+            .descriptor = {.ccsid = 1208, .format = message::Format{format}},
+            .data = SharedBytes::copy_of(bytes_of(input)),
+            .length = static_cast<std::uint32_t>(input.size())};
+        rest::decoded(delivery,
+                      {.text_bytes = 20, .hexadecimal_bytes = 20, .has_properties = true});
     }
 }
 

@@ -174,7 +174,11 @@ def test_messages_are_put_moved_deleted_and_cleared(console, client):
     console.press("Move")
     expect(console.panel("Messages").get_by_role("link")).to_have_count(2)
     [moved] = client.browse("DEV.QUEUE.2")
-    assert (moved.text, moved["MsgId"], moved["PutTime"]) == ("to move", first["MsgId"], first["PutTime"])
+    assert (moved.text, moved["MsgId"], moved["PutTime"]) == (
+        "to move",
+        first["MsgId"],
+        first["PutTime"],
+    )
 
     open_message(console, QUEUE)
     console.press("Delete")
@@ -237,13 +241,24 @@ def test_each_kind_of_object_can_be_made_and_changed(console):
     choices = console.page.get_by_label("Kind").locator("option")
     expect(choices.first).to_be_attached()
     for kind in [each.get_attribute("value") for each in choices.all()]:
-        name, about = ("QM1" if kind == "QMGR" else kind), ("USERDATA" if kind == "SUB" else "DESCR")
-        for target, verb, outcome in [("", "Define", "Defined"), (name, "Save", "Changed")][kind == "QMGR" :]:
+        name, about = (
+            ("QM1" if kind == "QMGR" else kind),
+            ("USERDATA" if kind == "SUB" else "DESCR"),
+        )
+        for target, verb, outcome in [("", "Define", "Defined"), (name, "Save", "Changed")][
+            kind == "QMGR" :
+        ]:
             console.page.goto(f"{console.origin}/console/index.html#/objects/{kind}/{target}")
             console.page.get_by_text("Other attributes").click()
             if verb == "Define":
-                asked = {key: value for key, value in needs.items() if console.page.get_by_label(key, exact=True).count()}
-                console.fill(Name=name, **asked | ({"CLUSTER": "C"} if kind.startswith("CLUS") else {}))
+                asked = {
+                    key: value
+                    for key, value in needs.items()
+                    if console.page.get_by_label(key, exact=True).count()
+                }
+                console.fill(
+                    Name=name, **asked | ({"CLUSTER": "C"} if kind.startswith("CLUS") else {})
+                )
             console.fill(**{about: verb})
             console.press(verb)
             expect(console.page.get_by_role("status")).to_have_text(f"{outcome} {name}.")
@@ -310,7 +325,11 @@ def test_replicas(browser, make_queue_manager, data_folder):
 
 
 def test_pages_with_nothing_to_show_say_so(console):
-    for section, text in [("Clusters", "in no cluster"), ("Replicas", "stands alone"), ("Channels", "inactive")]:
+    for section, text in [
+        ("Clusters", "in no cluster"),
+        ("Replicas", "stands alone"),
+        ("Channels", "inactive"),
+    ]:
         console.go(section)
         expect(console.page.get_by_role("main")).to_contain_text(text)
         expect(console.page.get_by_role("alert")).to_have_count(0)
@@ -340,7 +359,9 @@ def test_the_mqi_exerciser(console):
     console.go("MQI exerciser")
     expect(call("MQCMIT")).to_contain_text("2018")
     expect(call("MQCONN")).to_contain_text("MQCC_OK")
-    expect(call("MQOPEN", "MQOO_BROWSE", "MQOO_INPUT_EXCLUSIVE", ObjectName=QUEUE)).to_contain_text("2046")
+    expect(call("MQOPEN", "MQOO_BROWSE", "MQOO_INPUT_EXCLUSIVE", ObjectName=QUEUE)).to_contain_text(
+        "2046"
+    )
     expect(call("MQOPEN", ObjectName=QUEUE)).to_contain_text(f"ResolvedQName{QUEUE}")
     syncpoint = ("MQPMO_SYNCPOINT", "MQPMO_NO_SYNCPOINT")
     expect(call("MQPUT", *syncpoint, Buffer="hello", CorrelId="AB")).to_contain_text("CorrelIdAB00")

@@ -12,7 +12,11 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 from support.waiting import PATIENCE_SECONDS
 from support.web import PASSWORD, Web
 
-_QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 @contextmanager
@@ -71,7 +75,9 @@ def console_of(browser: Browser, web: Web) -> Iterator[Console]:
     console.page.on("pageerror", lambda error: faults.append(error))
     console.page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
     console.page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-    console.page.on("request", lambda sent: sent.url.startswith(console.origin) or faults.append(sent))
+    console.page.on(
+        "request", lambda sent: sent.url.startswith(console.origin) or faults.append(sent)
+    )
     try:
         yield console
     finally:

@@ -36,7 +36,9 @@ def test_the_pages_are_for_anyone_and_all_else_needs_a_login(web):
     assert web.send("GET", "/console/..%2Fusers").status == 404
     for path in ("/quoin/v1/queues", "/quoin/v1/notices", MESSAGES):
         assert web.send("GET", path).status == 401
-    assert web.send("POST", "/quoin/v1/mqi/MQCONN", headers=basic("admin")).problem[1] == "MQWB0100E"
+    assert (
+        web.send("POST", "/quoin/v1/mqi/MQCONN", headers=basic("admin")).problem[1] == "MQWB0100E"
+    )
 
 
 def test_a_message_stays_unless_all_of_a_move_is_allowed(web):
@@ -60,7 +62,10 @@ def test_a_page_begins_again_if_the_message_before_it_has_gone(web):
     assert tokens(web, f"?after={first}&limit=1") == [second]
     assert web.call("DELETE", f"{MESSAGES}/{second}").status == 204
     page = web.call("GET", f"{MESSAGES}?after={second}").json
-    assert (page["hasRestarted"], [each["token"] for each in page["messages"]]) == (True, [first, third])
+    assert (page["hasRestarted"], [each["token"] for each in page["messages"]]) == (
+        True,
+        [first, third],
+    )
 
 
 def test_a_long_or_broken_message_is_shown_as_far_as_it_can_be(web):
@@ -92,25 +97,55 @@ def test_the_latest_200_notices_are_kept(web):
 def test_an_exercise_is_its_users_alone_and_keeps_to_its_limits(web):
     own = connect(web)
     assert verb(web, "MQCMIT", "app", Hconn=own).json["reasonCode"] == 2018
-    assert verb(web, "MQOPEN", "app", Hconn=connect(web, "app"), ObjectName="SYSTEM.ADMIN.COMMAND.QUEUE", Options=16).json["reasonCode"] == 2035
+    assert (
+        verb(
+            web,
+            "MQOPEN",
+            "app",
+            Hconn=connect(web, "app"),
+            ObjectName="SYSTEM.ADMIN.COMMAND.QUEUE",
+            Options=16,
+        ).json["reasonCode"]
+        == 2035
+    )
     for field, most in [("WaitInterval", 30_000), ("BufferLength", 1024 * 1024)]:
-        assert [verb(web, "MQGET", Hconn=own, **{field: n}).status for n in (most, most + 1)] == [200, 400]
+        assert [verb(web, "MQGET", Hconn=own, **{field: n}).status for n in (most, most + 1)] == [
+            200,
+            400,
+        ]
     for faulty in ({"Nonsense": 1}, {"MsgId": "F"}, {"ReplyToQ": "Q" * 49}, {"Priority": 2**31}):
         assert verb(web, "MQPUT", Hconn=own, **faulty).status == 400
     later = [connect(web) for _ in range(3)]
     assert verb(web, "MQCMIT", Hconn=own).json["reasonCode"] == 0
     connect(web)
-    assert [verb(web, "MQCMIT", Hconn=each).json["reasonCode"] for each in (own, *later)] == [0, 2018, 0, 0]
+    assert [verb(web, "MQCMIT", Hconn=each).json["reasonCode"] for each in (own, *later)] == [
+        0,
+        2018,
+        0,
+        0,
+    ]
 
 
 def test_an_exercise_can_set_and_subscribe_and_does_not_hold_up_the_end(web):
     own = connect(web)
     queue = verb(web, "MQOPEN", Hconn=own, ObjectName=QUEUE, Options=0x60).json["outputs"]["Hobj"]
-    assert verb(web, "MQSET", Hconn=own, Hobj=queue, Selector=2023, CharAttrs="data").json["reasonCode"] == 0
-    assert verb(web, "MQINQ", Hconn=own, Hobj=queue, Selector=2023).json["outputs"] == {"CharAttrs": "data"}
-    managed = verb(web, "MQSUB", Hconn=own, ObjectString="dev/a", Options=0x22).json["outputs"]["Hobj"]
+    assert (
+        verb(web, "MQSET", Hconn=own, Hobj=queue, Selector=2023, CharAttrs="data").json[
+            "reasonCode"
+        ]
+        == 0
+    )
+    assert verb(web, "MQINQ", Hconn=own, Hobj=queue, Selector=2023).json["outputs"] == {
+        "CharAttrs": "data"
+    }
+    managed = verb(web, "MQSUB", Hconn=own, ObjectString="dev/a", Options=0x22).json["outputs"][
+        "Hobj"
+    ]
     verb(web, "MQPUT1", Hconn=own, ObjectType=8, ObjectString="dev/a", Buffer="news")
-    assert verb(web, "MQGET", Hconn=own, Hobj=managed).json["outputs"]["message"]["body"]["text"] == "news"
+    assert (
+        verb(web, "MQGET", Hconn=own, Hobj=managed).json["outputs"]["message"]["body"]["text"]
+        == "news"
+    )
     web.qm.run("endmqm", "QM1")
     wait_until(lambda: "Stopped queue manager" in web.qm.log(), "the end")
     assert web.qm.wait_for_exit() == 0

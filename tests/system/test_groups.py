@@ -196,7 +196,9 @@ def test_a_store_that_has_gone_missing_founds_no_group(group):
     assert texts(hand_over(group, "c")) == ["kept"]
 
 
-def test_a_leader_that_may_have_been_replaced_tells_a_sender_nothing(make_queue_manager, data_folder, network):
+def test_a_leader_that_may_have_been_replaced_tells_a_sender_nothing(
+    make_queue_manager, data_folder, network
+):
     group = Group(make_queue_manager, data_folder, arguments=["--replica-timeout", 4000])
     leader = group.start()
     link = network.link(network.manager("SOURCE"), leader)

@@ -184,11 +184,11 @@ private:
         saboteur_.mend_everything();
         for (int attempt = 0; attempt < 20; ++attempt) {
             try {
-                group_.run_until("a mended group becomes whole",
-                                 [this] {
-// A sync that had already failed may still end a process.
-group_.start_all();
-return group_.is_whole(); });
+                group_.run_until("a mended group becomes whole", [this] {
+                    // A sync that had already failed may still end a process.
+                    group_.start_all();
+                    return group_.is_whole();
+                });
                 follow_the_leader();
                 group_.run_for(std::chrono::milliseconds{200});
                 if (group_.is_whole() && group_.lender() != nullptr) {
