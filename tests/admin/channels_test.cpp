@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "admin/status/channel_fields.hpp"
 #include "engine/transit/ledger.hpp"
 #include "tests/admin/fixture.hpp"
 
@@ -42,6 +43,11 @@ TEST_F(SavedChannels, AReceiverHasARecordForEachPartnerUntilItIsDeleted) {
                 AllOf(HasSubstr("RQMNAME(A)"), HasSubstr("RQMNAME(B)"), Not(HasSubstr("XMITQ"))));
     ok("DELETE CHANNEL(IN)");
     EXPECT_THAT(failed("DISPLAY CHSTATUS(IN) SAVED"), HasSubstr("AMQ8420I"));
+}
+
+TEST(ChannelCounters, StartAgainAfterNineDigits) {
+    EXPECT_EQ(status::wrapped(999'999'999), 999'999'999);
+    EXPECT_EQ(status::wrapped(1'000'000'000), 0);
 }
 
 }  // namespace

@@ -207,8 +207,11 @@ TEST_F(Routing, ARepositoryThatIsBehindDoesNotHaveTheLastWord) {
     EXPECT_EQ(reason, Reason::none);
 
     // One that cannot answer is not waited for in vain.
+    world.run_for(10s);
     f.stall_disk(true);
+    const SteadyTime before = world.now();
     EXPECT_EQ(refusal_to_open(a, "NOWHERE"), Reason::unknown_object_name);
+    EXPECT_EQ(world.now() - before, 3s);
 }
 
 TEST_F(Routing, MessagesWaitOnADefinedSenderThatHasYetToReachItsRepository) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <fstream>
 #include <span>
 
 #include <gmock/gmock.h>
@@ -77,6 +79,28 @@ TEST(CheckerTest, ALoginIsRecalledOnlyWhileAllAboutItIsTheSame) {
     EXPECT_TRUE(rig.is_recalled("right"));
     rig.file = cheap_line("app", "changed");
     EXPECT_FALSE(rig.is_recalled("right"));
+}
+
+TEST(CheckerTest, WhatPamSaidIsRecalledForTenSeconds) {
+    std::string folder = std::filesystem::temp_directory_path() / "quoin-pam-XXXXXX";
+    ASSERT_NE(mkdtemp(folder.data()), nullptr);
+    std::ofstream{folder + "/quoin"} << "auth required pam_exec.so expose_authtok /bin/cat\n"
+                                        "account required pam_permit.so\n";
+    Rig rig;
+    Checker checker{rig.runtime, {.read_users = [&] { return rig.file; }, .pam_folder = folder}};
+    const auto log_in = [&] {
+        checker.check(
+            {.credentials = {"app", "any"}, .host = "a", .method = security::Method::pam},
+            [&](const Checker::Answer& answer) { rig.findings.push_back(answer.finding); });
+        return rig.answers();
+    };
+    EXPECT_THAT(log_in(), ElementsAre(Finding::right));
+    std::ofstream{folder + "/quoin"} << "auth required pam_deny.so\n";
+    rig.runtime.pass(10s - 1ms);
+    EXPECT_THAT(log_in(), ElementsAre(Finding::right));
+    rig.runtime.pass(1ms);
+    EXPECT_THAT(log_in(), ElementsAre(Finding::wrong));
+    std::filesystem::remove_all(folder);
 }
 
 TEST(CheckerTest, AfterAWrongGuessTheNextIsSlowToo) {

@@ -83,6 +83,25 @@ TEST(FileLogTest, KeepsTheLatestEntriesInBoundedSpace) {
     fs::remove_all(folder);
 }
 
+TEST(FileLogTest, AFileMayHaveFourMebibytesAndNoMore) {
+    for (const std::size_t excess : {0U, 1U}) {
+        std::string folder = fs::temp_directory_path() / "quoin-log-XXXXXX";
+        ASSERT_NE(mkdtemp(folder.data()), nullptr);
+        const fs::path path = log_path(folder);
+        const auto log = log_to_file(path);
+        log->information("x");
+        const std::size_t frame = fs::file_size(path) - 1;
+        for (int count = 0; count < 2047; ++count) {
+            log->information(std::string(2048 - frame, 'x'));
+        }
+        const std::size_t last = 4'194'304 - fs::file_size(path) + excess;
+        log->information(std::string(last - frame, 'x'));
+        EXPECT_EQ(fs::file_size(path), excess == 0 ? 4'194'304 : last);
+        EXPECT_EQ(fs::exists(path.parent_path() / "quoin.1.log"), excess == 1);
+        fs::remove_all(folder);
+    }
+}
+
 TEST(FileLogTest, AFileThatCannotBeMadeIsNoError) {
     EXPECT_NO_THROW(log_to_file("/dev/null/quoin.log")->error("nowhere to go"));
 }

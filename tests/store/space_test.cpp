@@ -163,6 +163,32 @@ TEST_F(Space, NonPersistentContentSpillsAndItsFileGoesWithIt) {
     EXPECT_TRUE(put("again", Durability::transient));
 }
 
+TEST_F(Space, MemoryHolds64MebibytesOfBodiesAnd16OnTheirWayOut) {
+    rig.settings.cache_bytes = Settings{}.cache_bytes;
+    must(reopen());
+    const SharedBytes body{Bytes(mebibyte - Content{}.footprint())};
+    int staged = 0;
+    const auto offer = [&](int count) {
+        for (; count > 0; --count) {
+            rig.store->stage({}, Durability::transient, {.body = body},
+                             [&](const Outcome<const Message*>& made) { staged += made ? 1 : 0; });
+        }
+        rig.runtime.run_until_idle();
+    };
+    offer(64);
+    EXPECT_THAT(rig.disk.list().value(), testing::Not(testing::Contains(scratch_file)));
+    offer(1);
+    EXPECT_THAT(rig.disk.list().value(), testing::Contains(scratch_file));
+
+    // The put that passes the 16 MiB is taken, and the next waits.
+    rig.runtime.hold(Lane::bodies, true);
+    offer(18);
+    EXPECT_EQ(staged, 65 + 17);
+    rig.runtime.hold(Lane::bodies, false);
+    rig.runtime.run_until_idle();
+    EXPECT_EQ(staged, 65 + 18);
+}
+
 TEST_F(Space, PutsWaitWhileTheDiskIsBehind) {
     must(stage("makes the reserve"));
     rig.runtime.hold(Lane::log, true);

@@ -4,11 +4,13 @@ import contextlib
 import json
 import socket
 import threading
+from pathlib import Path
 
 import pytest
+from support.flows import Runner
 from support.installation import clean_environment
 from support.ports import reserve_port
-from support.waiting import PATIENCE_SECONDS
+from support.waiting import PATIENCE_SECONDS, wait_until
 from support.web import read_reply
 from support.web_flows import ask, begin
 
@@ -149,6 +151,55 @@ def test_the_nesting_of_a_stylesheet(quoin_flow, tmp_path):
     assert "more than 3000 instructions" in refused.stdout + refused.stderr
 
 
+def test_the_elements_that_a_map_copies(quoin_flow):
+    """Each copy declares the namespace, and so takes 640 bytes. The last has a text as well."""
+    namespace = "u" * (640 - len('<b xmlns:n=""/>'))
+    flow = HEAD + "size_limit: 1kB\nsteps: [{map: {$each: {xpath: //b}, $map: 1}}, discard]"
+
+    def outcome(total):
+        text = "x" * (total - 51 * 640 - len("<b></b>") + len("<b/>"))
+        message = f"<a xmlns:n='{namespace}'>{'<b/>' * 50}<b>{text}</b></a>"
+        return quoin_flow("test", flow, "-", message=message)
+
+    assert outcome(32 * 1024).returncode == 0
+    refused = outcome(32 * 1024 + 1)
+    assert "more than 32 times" in refused.stdout + refused.stderr
+
+
+def test_the_steps_of_an_xpath(quoin_flow):
+    """Each element visits them all, which makes 49 million steps, and then 52 million."""
+    flow = HEAD + "steps: [{body: {text: '${xpath:count(/r/a[../b])}'}}, discard]"
+    taken, refused = (
+        quoin_flow("test", flow, "-", message=f"<r>{'<a/>' * count}</r>") for count in (7000, 7200)
+    )
+    assert taken.returncode == 0, taken.stdout[-300:] + taken.stderr
+    assert "it takes too long" in refused.stdout + refused.stderr
+
+
+def test_the_memory_of_a_stylesheet(quoin_flow, tmp_path):
+    """Each call keeps a copy of a text of 64 kB. With that input and limit it may have 38 MB."""
+    (tmp_path / "greedy.xsl").write_text("""
+        <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+          <output method="text"/>
+          <template match="/" name="again">
+            <param name="calls" select="number(/a/@calls)"/>
+            <variable name="copy" select="substring(/a, 2)"/>
+            <if test="$calls">
+              <call-template name="again">
+                <with-param name="calls" select="$calls - 1"/>
+              </call-template>
+            </if>
+          </template>
+        </stylesheet>""")
+    flow = HEAD + "size_limit: 128kB\nsteps: [{xslt: greedy.xsl}, discard]"
+    taken, refused = (
+        quoin_flow("test", flow, "-", message=f"<a calls='{megabytes * 16}'>{'x' * 65_536}</a>")
+        for megabytes in (36, 39)
+    )
+    assert taken.returncode == 0, taken.stdout[-300:] + taken.stderr
+    assert "memory" in refused.stdout + refused.stderr
+
+
 def test_the_detail_of_a_fault_that_changes_its_version(flows):
     old, new = (
         "http://schemas.xmlsoap.org/soap/envelope/",
@@ -192,15 +243,41 @@ def test_a_request(flows):
             assert status_of(caller, head + b"\r\n\r\nx") == status
 
 
-def test_connections(flows):
-    flows.run(service(port := reserve_port(), options="callers: 3"))
+@pytest.mark.parametrize(("wrapper", "most"), [([], 515), (["prlimit", "--nofile=200"], 50)])
+def test_connections(flows, wrapper, most):
+    flows.define(file := flows.write(service(port := reserve_port(), options="callers: 3")))
+    command = [*wrapper, flows.qm.installation.program("quoin"), "flow", "run", file]
+    flows.runners.append(runner := Runner(command, flows.qm.local_env, flows.folder / "log"))
+    runner.start()
     with contextlib.ExitStack() as held:
-        oldest, second, *_, last = [held.enter_context(connect(port)) for _ in range(515)]
+        oldest, second, *_, last = [held.enter_context(connect(port)) for _ in range(most)]
         assert status_of(last) == 200
         assert status_of(oldest) == 200
         assert status_of(held.enter_context(connect(port))) == 200
         assert second.recv(1) == b""
         assert status_of(oldest) == 200
+
+
+def has_read_all(port):
+    """Whether the kernel holds nothing for either end of any connection to that port."""
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    ours = [row for row in rows if f"0100007F:{port:04X}" in row[1:3]]
+    return ours and all(row[4] == "00000000:00000000" for row in ours)
+
+
+def test_the_bodies_in_hand(flows):
+    """A request that is still arriving counts with its head."""
+    flows.run(service(port := reserve_port()).replace("1kB", "100MB"))
+    head = f"POST / HTTP/1.1\r\nContent-Length: {100 * MB}\r\n\r\n".encode()
+    with contextlib.ExitStack() as held:
+        senders = [held.enter_context(connect(port)) for _ in range(3)]
+        for sender, length in zip(senders, (99 * MB, 99 * MB, 58 * MB - 1000), strict=True):
+            sender.sendall(head.ljust(length))
+        wait_until(lambda: has_read_all(port), "the flow to read what was sent")
+        for length, status in [(1000, 200), (1001, 503)]:
+            with connect(port) as caller:
+                start = b"POST / HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % (length - 40)
+                assert status_of(caller, start.ljust(length)) == status
 
 
 def answer_once(listener, head_length, body_length):

@@ -1,12 +1,15 @@
 """The limits of `quoin serve`, at the last value that is taken and the first that is not."""
 
 import contextlib
+import io
+import itertools
 import re
 import resource
 import shutil
 import socket
 
 import pytest
+from support.relay import Relay
 from support.segments import Peer, integers, offer
 from support.tls import Site, cast_in
 from support.waiting import PATIENCE_SECONDS
@@ -14,6 +17,8 @@ from support.waiting import PATIENCE_SECONDS
 MIB = 1 << 20
 # A record, and in it the start of a hello of 128 KiB.
 LONG_HELLO = b"\x16\x03\x01\x40\x00\x01\x02\x00\x00"
+# Lengths: what TLS 1.3 adds to a record, its KeyUpdate, and a client's first segment.
+SEAL, KEY_UPDATE, OFFER = 17, 5, 268
 
 
 def refusal_of(qm):
@@ -157,3 +162,37 @@ def test_the_depth_of_a_folder_of_keys(site, tmp_path):
     shutil.copy(site.cast.client_keys, tmp_path / "a/b/c/keys.pem")
     site.accepts(keys=tmp_path / "a")
     site.refuses(2381, str(tmp_path), keys=tmp_path)
+
+
+def test_the_bits_of_an_rsa_key(site):
+    """OpenSSL rounds a key's strength, and from here up finds that of 2,048 bits."""
+
+    def keys(bits):
+        holder = site.cast.make("/CN=small", site.cast.issuer, key=("-newkey", f"rsa:{bits}"))
+        return site.cast.bundle(holder, site.cast.trust)
+
+    site.accepts(keys=keys(1963))
+    site.refuses(2393, "key too small", keys=keys(1962))
+
+
+def records_of(site, size):
+    """The plain lengths of the records, both ways, from a client's offer until it has gone."""
+    with Relay(site.qm.port, keeps_bytes=True) as relay:
+        site.accepts(address=f"127.0.0.1({relay.port})", reset=1, size=size)
+    stream, lengths = io.BytesIO(relay.kept), []
+    while header := stream.read(5):
+        lengths.append(len(stream.read(int.from_bytes(header[3:], "big"))) - SEAL)
+    return lengths[lengths.index(OFFER) :]
+
+
+def test_the_least_key_reset_count(site):
+    """The count is 1. The keys change before the get that follows a put, or else after it."""
+    short = records_of(site, 1000)
+    put = next(place for place, length in enumerate(short) if length > 1000)
+    overhead = sum(short[: put + 2]) - 1000
+    for total, is_due in [(32_767, False), (32_768, True)]:
+        lengths = records_of(site, total - overhead)
+        assert total in itertools.accumulate(lengths)
+        before_the_change = sum(lengths[: lengths.index(KEY_UPDATE)])
+        assert before_the_change >= total
+        assert (before_the_change == total) == is_due

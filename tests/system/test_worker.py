@@ -161,6 +161,16 @@ def test_reports_hold_no_password_and_no_header_or_line_of_a_messages(qm, work, 
     )
 
 
+def test_a_report_shows_the_first_64_kib(qm, work, run):
+    body = "fail".ljust(65_536, "x")
+    qm.quoin("put", "WORK", body, body + "y")
+    run()
+    assert work.error_file.read_text().splitlines()[1::2] == [
+        f"  65536 bytes: {body}",
+        f"  65537 bytes: {body}...",
+    ]
+
+
 def test_properties_and_segments_are_hidden_from_the_handler_and_kept(qm, work, run):
     qm.mqsc("ALTER QLOCAL(WORK) MAXMSGL(1024)\nALTER QLOCAL(ERRORS) MAXMSGL(2048)")
     work.configure(output_qname="OUT")

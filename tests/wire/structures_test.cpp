@@ -153,5 +153,22 @@ TEST(DescriptorExtension, IsMadeOnlyWhenNeededAndIsAbsorbedAgain) {
     EXPECT_EQ(descriptor, original);
 }
 
+TEST(Explanations, AreCutAfter2048Bytes) {
+    const auto carried = [](const std::string& text) {
+        const Bytes bytes = encoded(Explanation{text});
+        return Reader{bytes, ByteOrder::big}.read<Explanation>().text;
+    };
+    const std::string longest(2048, 'x');
+    EXPECT_EQ(carried(longest), longest);
+    EXPECT_EQ(carried(longest + "y"), longest);
+}
+
+TEST(Patience, IsTheHeartbeatAndAsLongAgainUpToAMinute) {
+    using std::chrono::seconds;
+    EXPECT_EQ(patience_for(seconds{59}), seconds{118});
+    EXPECT_EQ(patience_for(seconds{60}), seconds{120});
+    EXPECT_EQ(patience_for(seconds{61}), seconds{121});
+}
+
 }  // namespace
 }  // namespace quoin::wire
