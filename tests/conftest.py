@@ -32,6 +32,7 @@ SLOW_FILES = [
     "test_groups",
     "test_container",
     "test_fixtures",
+    "test_limits_waits",
     "test_channel_crashes",
     "test_narayana",
     "test_crashes",
