@@ -3,8 +3,9 @@
 
 : "${root:?}" "${jobs:?}" "${venv:?}"
 
+# run_ctest PRESET [OPTION]...
 run_ctest() {
-    ctest --test-dir "$root/build/$1" --parallel "$jobs" --output-on-failure --no-tests=error
+    ctest --test-dir "$root/build/$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
 }
 
 dev_test() {

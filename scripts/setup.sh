@@ -55,17 +55,22 @@ has_raft() {
     is_safe_raft "$(dpkg-query --show --showformat='${Version}' libraft-dev 2>/dev/null)"
 }
 
+# Prints the address of the mirror from which apt takes Debian 12.
+debian_mirror() {
+    local mirrors
+    # shellcheck disable=SC2016 # The variable is apt's.
+    mirrors=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm')
+    [[ -n $mirrors ]] && echo "${mirrors%%$'\n'*}"
+}
+
 # Reads the backports of the mirror that is in use, without adding them to the system's sources.
 install_raft_from_backports() {
     local mirror folder options status=0
-    # shellcheck disable=SC2016 # The variable is apt's.
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm')
-    [[ -n $mirror ]] || return 1
+    mirror=$(debian_mirror) || return 1
     folder=$(mktemp --directory)
     chmod a+rx "$folder"
     mkdir -p "$folder/lists/partial"
-    printf 'deb %s %s main\n' "${mirror%%$'\n'*}" bookworm "${mirror%%$'\n'*}" bookworm-backports \
-        >"$folder/sources.list"
+    printf 'deb %s %s main\n' "$mirror" bookworm "$mirror" bookworm-backports >"$folder/sources.list"
     options=(-o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
         -o "Dir::State::Lists=$folder/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=)
     as_root apt-get "${options[@]}" update -qq &&
