@@ -1,0 +1,1 @@
+"""Makes manual pages and shell completion from what the programs' `--help` prints."""
