@@ -37,6 +37,7 @@ list_documents() {
 add_documents() {
     local folder=$tree/share/doc/quoin package
     (cd "$source_root" && list_documents | xargs -0 cp --parents --target-directory="$folder")
+    find "$folder" -name .gitignore -delete
     # These are compiled in, so their terms travel with the programs.
     for package in libabsl-dev libcli11-dev libexpected-dev libfmt-dev liblz4-dev libraft-dev \
         libspdlog-dev nlohmann-json3-dev zlib1g-dev; do

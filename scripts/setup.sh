@@ -81,6 +81,7 @@ install_raft_from_backports() {
 
 # Installs the library that replication needs, where that can be done. A build goes on without it.
 # After one failure only `./dev setup` tries again.
+# shellcheck disable=SC2120 # ./dev gives it one.
 want_raft() {
     local tried=$root/build/raft-is-unavailable
     if ! command -v dpkg-query >/dev/null || has_raft || [[ -e $tried && ${1:-} != again ]]; then
