@@ -279,7 +279,6 @@ def test_topics_and_subscriptions(console):
 def test_channels_and_a_cluster(browser, network, cluster):
     port = reserve_port()
     own = cluster.full("LONDON", arguments=["--dev"], http_port=port, environment=PASSWORDS)
-    own.mqsc("SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') ACTION(REMOVE)")
     cluster.full("PARIS")
     cluster.share("ORDERS", cluster.partial("ROME"))
     far = network.manager("FAR", "DEFINE QLOCAL(IN)")
