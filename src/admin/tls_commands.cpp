@@ -3,15 +3,15 @@
 #include <cmqcfc.h>
 
 #include "admin/mqsc/parser.hpp"
+#include "base/trimming.hpp"
 #include "trust/cipher_spec.hpp"
-#include "trust/letters.hpp"
 #include "trust/peer_name.hpp"
 
 namespace quoin::admin {
 
 Attempt<void> check_tls_assignment(const Assignment& assignment) {
     const auto* const text = std::get_if<std::string>(&assignment.value);
-    if (text == nullptr || trust::trimmed(*text).empty()) {
+    if (text == nullptr || trimmed(*text).empty()) {
         return {};
     }
     if (assignment.selector == MQCACH_SSL_CIPHER_SPEC) {

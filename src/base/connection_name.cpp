@@ -4,15 +4,14 @@
 #include <charconv>
 #include <optional>
 
+#include "base/trimming.hpp"
+
 namespace quoin {
 namespace {
 
-constexpr std::uint16_t usual_port = 1414;
+constexpr std::string_view blanks = " \t";
 
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
+constexpr std::uint16_t usual_port = 1414;
 
 /// Cuts at each comma that is outside brackets.
 std::vector<std::string_view> items_of(std::string_view text) {
@@ -21,7 +20,7 @@ std::vector<std::string_view> items_of(std::string_view text) {
     bool is_in_brackets = false;
     for (std::size_t index = 0; index <= text.size(); ++index) {
         if (index == text.size() || (text[index] == ',' && !is_in_brackets)) {
-            items.push_back(trimmed(text.substr(start, index - start)));
+            items.push_back(trimmed(text.substr(start, index - start), blanks));
             start = index + 1;
         } else if (text[index] == '(' || text[index] == ')') {
             is_in_brackets = text[index] == '(';
@@ -45,7 +44,7 @@ struct Item {
 
 std::optional<Item> parse_item(std::string_view text) {
     const std::size_t bracket = text.find('(');
-    Item item{std::string{trimmed(text.substr(0, bracket))}};
+    Item item{std::string{trimmed(text.substr(0, bracket), blanks)}};
     if (!could_be_host(item.host) || (bracket != std::string_view::npos && !text.ends_with(')'))) {
         return std::nullopt;
     }
@@ -84,7 +83,7 @@ Result<std::vector<Endpoint>> parse_endpoints(std::string_view text) {
 
 Result<std::vector<Outset>> parse_outsets(std::string_view text) {
     std::vector<Outset> outsets;
-    if (trimmed(text).empty()) {
+    if (trimmed(text, blanks).empty()) {
         return outsets;
     }
     for (const std::string_view each : items_of(text)) {

@@ -1,16 +1,15 @@
 // `dspmq`: lists the queue managers and what each is doing.
 #include <fnmatch.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <climits>
 
 #include <absl/strings/ascii.h>
 
 #include "cli/control.hpp"
 #include "cli/subcommands.hpp"
 #include "installation/locations.hpp"
+#include "installation/machine.hpp"
 #include "server/files.hpp"
 #include "server/group/control.hpp"
 #include "server/instance.hpp"
@@ -25,17 +24,6 @@ constexpr int invalid_arguments = 36;
 
 constexpr std::array<std::string_view, 6> choices{"all",     "status",       "default",
                                                   "standby", "installation", "nativeha"};
-
-std::string host_name() {
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
-
-std::string installation_path() {
-    std::error_code ignored;
-    return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-}
 
 class Dspmq final : public Subcommand {
 public:
@@ -119,7 +107,7 @@ private:
         add("default", "DEFAULT", yes_or_no(is_default));
         add("standby", "STANDBY", fixed(active ? "Not permitted" : "Not applicable"));
         add("installation", "INSTNAME", "Quoin");
-        add("installation", "INSTPATH", installation_path());
+        add("installation", "INSTPATH", installation::prefix().string());
         add("installation", "INSTVER", QUOIN_VERSION);
         const bool is_replica =
             server::may_exist(server::store_path(folder) / store::replica_file) ||
@@ -141,7 +129,7 @@ private:
         if (instances_ && group) {
             show_instances(*group);
         } else if (instances_ && active && !is_replica) {
-            fmt::print("    INSTANCE({}) MODE({})\n", host_name(), fixed("Active"));
+            fmt::print("    INSTANCE({}) MODE({})\n", installation::host_name(), fixed("Active"));
         }
     }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/trimming.hpp"
 #include "client/bindings/binding.hpp"
 #include "client/configuration/text.hpp"
 #include "wire/compression/agreement.hpp"

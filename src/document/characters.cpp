@@ -75,12 +75,6 @@ std::string clean_text(std::string_view bytes) {
     return text;
 }
 
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 std::string excerpt(std::string_view text, std::size_t longest) {
     std::string shown;
     while (!text.empty() && shown.size() < longest) {

@@ -37,9 +37,6 @@ std::string located(Position position, std::string_view cause);
 /// In UTF-8, also if it was UTF-16, without a byte order mark, and with LF at the ends of lines.
 std::string clean_text(std::string_view bytes);
 
-/// Without white space at either end.
-std::string_view trimmed(std::string_view text);
-
 /// Somebody else's text, made fit for an error: one line of UTF-8, cut short if it is long.
 std::string excerpt(std::string_view text, std::size_t longest = 60);
 

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "base/trimming.hpp"
 #include "document/characters.hpp"
 
 namespace quoin::document {

@@ -8,6 +8,7 @@
 #include <libxslt/variables.h>
 #include <libxslt/xsltutils.h>
 
+#include "base/trimming.hpp"
 #include "document/characters.hpp"
 #include "document/libxml/complaints.hpp"
 #include "document/libxml/inspection.hpp"

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/trimming.hpp"
 #include "document/characters.hpp"
 #include "document/libxml/library.hpp"
 #include "document/translation.hpp"

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/spelling.hpp"
+#include "base/trimming.hpp"
 #include "document/characters.hpp"
 
 namespace quoin::document {

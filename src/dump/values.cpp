@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "base/spelling.hpp"
+#include "base/trimming.hpp"
 
 namespace quoin::dump {
 namespace {
@@ -37,8 +38,7 @@ Result<void> read_number(const message::MqmdField& field, std::string_view text,
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
+    return quoin::trimmed(text, blanks);
 }
 
 std::string_view take_word(std::string_view& text) {

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <type_traits>
 
+#include "base/trimming.hpp"
+
 namespace quoin::message {
 namespace {
 
@@ -95,12 +97,6 @@ std::optional<PropertyValue> boolean_from(std::string_view text) {
         return true;
     }
     return text == "0" || spells("false") ? std::optional<PropertyValue>{false} : std::nullopt;
-}
-
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 }  // namespace

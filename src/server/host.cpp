@@ -10,6 +10,7 @@
 
 #include "admin/message_channels.hpp"
 #include "engine/queue_manager.hpp"
+#include "installation/machine.hpp"
 #include "server/parts.hpp"
 
 namespace quoin::server {
@@ -77,8 +78,8 @@ admin::ProcessFacts Host::facts() const {
         .process = getpid(),
         .status = status_in(parts_.phase),
         .started = parts_.started,
-        .host_name = host_name(),
-        .installation_path = installation_path(),
+        .host_name = installation::host_name(),
+        .installation_path = installation::prefix(),
         .data_path = parts_.claim.folder,
         .store_path = store_path(parts_.claim.folder),
         .data_disk = data_disk_,

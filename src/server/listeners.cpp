@@ -3,8 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
 #include <ranges>
 
 #include <cmqc.h>
@@ -13,6 +11,7 @@
 
 #include "engine/clustering/channels.hpp"
 #include "engine/queue_manager.hpp"
+#include "installation/machine.hpp"
 #include "server/parts.hpp"
 
 namespace quoin::server {
@@ -45,12 +44,6 @@ std::string cannot_start(std::string_view name, const Error& error) {
 }
 
 }  // namespace
-
-std::string host_name() {
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
 
 admin::Attempt<void> Listeners::start(const Definition& listener) {
     const std::string name{listener.name()};
@@ -179,7 +172,7 @@ void Listeners::advertise() const {
     const auto outward = std::ranges::find_if_not(open, &net::Address::is_loopback);
     const net::Address& best = outward != open.end() ? *outward : open.front();
     parts_.queue_manager().cluster_channels().use_address(
-        is_wildcard(best) ? host_name() : best.host(), best.port());
+        is_wildcard(best) ? installation::host_name() : best.host(), best.port());
 }
 
 }  // namespace quoin::server

@@ -13,8 +13,6 @@ namespace quoin::server {
 
 struct Parts;
 
-std::string host_name();
-
 class Listeners final : public admin::Runner {
 public:
     explicit Listeners(Parts& parts) : parts_(parts) {}

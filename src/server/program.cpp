@@ -124,9 +124,4 @@ void Program::terminate() const {
     kill(id_, SIGTERM);
 }
 
-fs::path installation_path() {
-    std::error_code ignored;
-    return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-}
-
 }  // namespace quoin::server

@@ -58,7 +58,4 @@ private:
     pid_t id_;
 };
 
-/// The folder that holds `bin`.
-std::filesystem::path installation_path();
-
 }  // namespace quoin::server

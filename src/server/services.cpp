@@ -7,6 +7,7 @@
 #include <cmqc.h>
 #include <fmt/core.h>
 
+#include "installation/machine.hpp"
 #include "server/files.hpp"
 
 namespace quoin::server {
@@ -46,7 +47,7 @@ Result<Variables> read_environment(const Services::Place& place) {
 
 /// IBM's paths end in a slash, and definitions count on it.
 Variables inserts_for(const Services::Place& place, const Definition& service, pid_t server) {
-    return {{"MQ_INSTALL_PATH", installation_path() / ""},
+    return {{"MQ_INSTALL_PATH", installation::prefix() / ""},
             {"MQ_DATA_PATH", place.root / ""},
             {"MQ_Q_MGR_DATA_PATH", place.folder / ""},
             {"MQ_Q_MGR_DATA_NAME", place.folder.filename()},

@@ -8,6 +8,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include "base/trimming.hpp"
 #include "document/characters.hpp"
 #include "document/json.hpp"
 #include "document/quantities.hpp"
@@ -232,7 +233,7 @@ std::string tabulate(const Report& report) {
 
 Result<Report> read_report(std::string_view bytes, const std::string& name) {
     const std::string text = document::clean_text(bytes);
-    const bool is_json = document::trimmed(text).starts_with('{');
+    const bool is_json = trimmed(text).starts_with('{');
     return is_json ? read_measured_report(text, name) : pasted::read_table(text, name);
 }
 

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/text_decoder.hpp"
-#include "trust/letters.hpp"
+#include "base/trimming.hpp"
 
 namespace quoin::tls {
 namespace {
@@ -112,7 +112,7 @@ private:
         std::string tidy;
         std::istringstream lines{std::string{block}};
         for (std::string line; std::getline(lines, line);) {
-            tidy.append(trust::trimmed(line)).push_back('\n');
+            tidy.append(trimmed(line)).push_back('\n');
         }
         return tidy;
     }
@@ -121,7 +121,7 @@ private:
         friendly_name_.clear();
         if (const std::size_t mark = preamble.rfind(name_mark); mark != std::string_view::npos) {
             preamble.remove_prefix(mark + name_mark.size());
-            friendly_name_ = trust::trimmed(preamble.substr(0, preamble.find('\n')));
+            friendly_name_ = trimmed(preamble.substr(0, preamble.find('\n')));
         }
     }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/spelling.hpp"
+#include "base/trimming.hpp"
 #include "trust/letters.hpp"
 
 namespace quoin::trust {

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/trimming.hpp"
 #include "trust/letters.hpp"
 
 namespace quoin::trust {

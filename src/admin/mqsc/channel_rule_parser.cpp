@@ -83,14 +83,8 @@ Command parse_set(std::string profile, Phrase& phrase) {
     return command;
 }
 
-/// Without a value, the keyword only asks for the attribute to be shown.
-bool has_value(std::string_view keyword, const Parameters& parameters) {
-    const Token* token = parameters.peek(keyword);
-    return token != nullptr && !token->items.empty();
-}
-
 std::optional<std::string> take_fact(std::string_view keyword, Parameters& parameters) {
-    if (!has_value(keyword, parameters)) {
+    if (!parameters.has_value(keyword)) {
         return std::nullopt;
     }
     return only_pattern(*parameters.take({keyword}, std::string{keyword} + "( string )"),
@@ -100,7 +94,7 @@ std::optional<std::string> take_fact(std::string_view keyword, Parameters& param
 std::optional<std::int32_t> take_type(Parameters& parameters) {
     Words types = words_of(type_attribute());
     types.emplace_back("ALL");
-    return has_value("TYPE", parameters)
+    return parameters.has_value("TYPE")
                ? type_attribute().number_of(parameters.take_choice("TYPE", types))
                : std::nullopt;
 }

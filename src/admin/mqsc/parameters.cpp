@@ -191,6 +191,11 @@ const Token* Parameters::peek(std::string_view keyword) const {
     return nullptr;
 }
 
+bool Parameters::has_value(std::string_view keyword) const {
+    const Token* token = peek(keyword);
+    return token != nullptr && !token->items.empty();
+}
+
 const Item* Parameters::only_item(const Token& token) {
     if (token.items.empty()) {
         reject(token.span, fmt::format("{} needs a value in parentheses.", token.keyword));

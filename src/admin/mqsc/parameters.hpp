@@ -41,6 +41,10 @@ public:
     /// The keyword's token if it is there and not yet taken, or null.
     [[nodiscard]] const Token* peek(std::string_view keyword) const;
 
+    /// In a DISPLAY, several keywords choose when they have a value, and name an attribute to show
+    /// when they have none.
+    [[nodiscard]] bool has_value(std::string_view keyword) const;
+
     // These read what a token holds, and note a fault if they cannot.
     const Item* only_item(const Token& token);
     std::string text_of(const Item& item);

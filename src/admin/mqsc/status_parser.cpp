@@ -15,14 +15,8 @@ using objects::Family;
 using objects::Kind;
 using Filters = std::vector<Filter>;
 
-/// Several keywords choose when they have a value, and name an attribute when they have none.
-bool has_value(const Parameters& parameters, std::string_view keyword) {
-    const Token* token = parameters.peek(keyword);
-    return token != nullptr && !token->items.empty();
-}
-
 std::string_view take_type(Parameters& parameters, const Words& types) {
-    return has_value(parameters, "TYPE") ? parameters.take_choice("TYPE", types) : "";
+    return parameters.has_value("TYPE") ? parameters.take_choice("TYPE", types) : "";
 }
 
 Display read_rest(Subject subject, const Filters& filters, Parameters& parameters) {
@@ -80,15 +74,15 @@ Display read_queue_status(Phrase& phrase) {
 
 Filters take_channel_filters(Parameters& parameters) {
     Filters filters;
-    if (has_value(parameters, "CONNAME")) {
+    if (parameters.has_value("CONNAME")) {
         filters.push_back({MQCACH_CONNECTION_NAME, Comparison::like,
                            parameters.take_name("CONNAME").value_or("")});
     }
-    if (has_value(parameters, "XMITQ")) {
+    if (parameters.has_value("XMITQ")) {
         filters.push_back(
             {MQCACH_XMIT_Q_NAME, Comparison::like, parameters.take_name("XMITQ").value_or("")});
     }
-    if (has_value(parameters, "CHLTYPE")) {
+    if (parameters.has_value("CHLTYPE")) {
         const objects::Attribute& type =
             *objects::find_attribute(Kind::channel_status, MQIACH_CHANNEL_TYPE);
         if (const auto number = type.number_of(parameters.take_choice("CHLTYPE", words_of(type)))) {
@@ -127,7 +121,7 @@ Display read_connections(Phrase& phrase) {
         subject.kind.reset();
     }
     Filters filters;
-    if (has_value(parameters, "EXTCONN")) {
+    if (parameters.has_value("EXTCONN")) {
         filters.push_back({MQBACF_GENERIC_CONNECTION_ID, Comparison::like,
                            parameters.take_name("EXTCONN").value_or("")});
     }

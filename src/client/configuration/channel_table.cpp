@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text_decoder.hpp"
+#include "base/trimming.hpp"
 #include "client/configuration/json.hpp"
 #include "client/configuration/text.hpp"
 #include "wire/compression/agreement.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/trimming.hpp"
 #include "client/configuration/channel_table.hpp"
 #include "client/configuration/client_settings.hpp"
 #include "client/configuration/text.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/trimming.hpp"
 #include "client/configuration/text.hpp"
 
 namespace quoin::client {

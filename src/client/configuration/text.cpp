@@ -22,12 +22,6 @@ tl::unexpected<Error> unreadable(std::error_code error) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 std::string upper_case(std::string_view text) {
     std::string upper{text};
     std::ranges::transform(upper, upper.begin(), capital);

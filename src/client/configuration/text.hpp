@@ -13,7 +13,6 @@ namespace quoin::client {
 
 inline constexpr std::size_t longest_configuration_file = std::size_t{4} * 1024 * 1024;
 
-std::string_view trimmed(std::string_view text);
 std::string upper_case(std::string_view text);
 
 /// Whether they differ at most in letter case.

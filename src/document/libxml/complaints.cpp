@@ -9,6 +9,7 @@
 
 #include <libxml/globals.h>
 
+#include "base/trimming.hpp"
 #include "document/characters.hpp"
 
 namespace quoin::document::libxml {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "document/characters.hpp"
+#include "base/trimming.hpp"
 #include "document/translation.hpp"
 #include "flow/room.hpp"
 #include "flow/splitter.hpp"
@@ -76,7 +76,7 @@ Shape read_scalar_shape(const Yaml& value, const Builder& builder) {
 Shape converting_shape(const Template& text, bool is_number) {
     return charged_shape([text, is_number](const Job& job) {
         const std::string filled = text.fill(job);
-        const std::string_view word = document::trimmed(filled);
+        const std::string_view word = trimmed(filled);
         std::optional<Json> value =
             is_number ? document::number_from_xml(word) : document::boolean_from_xml(word);
         if (!value) {

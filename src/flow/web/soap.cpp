@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "document/characters.hpp"
+#include "base/trimming.hpp"
 
 namespace quoin::flow::soap {
 namespace {
@@ -45,7 +45,7 @@ const Dialect& dialect_of(Version version) {
 }
 
 std::string trimmed(const std::string& text) {
-    return std::string{document::trimmed(text)};
+    return std::string{quoin::trimmed(text)};
 }
 
 /// Follows the first child of each name in turn, in whatever namespace.
