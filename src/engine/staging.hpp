@@ -153,18 +153,4 @@ void conclude(Call<T> call, UnitOfWork& work, bool is_in_syncpoint, T answer) {
     }
 }
 
-/// Stages a call's messages, and concludes it.
-template <typename T>
-void stage_and_conclude(Call<T> call, std::unique_ptr<Staging> staging, bool is_in_syncpoint,
-                        T answer) {
-    Staging::stage(std::move(staging), [call = std::move(call), answer = std::move(answer),
-                                        is_in_syncpoint](Outcome<UnitOfWork> staged) mutable {
-        if (staged) {
-            conclude(std::move(call), *staged, is_in_syncpoint, std::move(answer));
-        } else {
-            call.answer(failure_of(staged));
-        }
-    });
-}
-
 }  // namespace quoin::engine

@@ -14,7 +14,6 @@ from support.queue_manager import QueueManager
 from support.waiting import wait_until
 
 REQUEST, REPLY, DATAGRAM = 1, 2, 8
-NO_ID = bytes(24)
 NATIVE_ENCODING = 546
 
 _OPEN_FOR = {"get": 0x2, "browse": 0x8, "put": 0x10}
