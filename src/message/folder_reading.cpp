@@ -1,11 +1,10 @@
-#include "message/folders.hpp"
-
+// From a folder's text to properties.
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <map>
 
 #include "base/text_decoder.hpp"
+#include "message/folder_words.hpp"
+#include "message/folders.hpp"
 
 namespace quoin::message {
 namespace {
@@ -13,86 +12,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr auto npos = std::string_view::npos;
-constexpr char32_t last_character = 0x10FFFF;
 constexpr std::string_view blanks = " \t\r\n";
-
-/// Any other folder holds properties only if it has the attribute `content='properties'`.
-constexpr auto property_folders = std::to_array<std::string_view>(
-    {"mcd", "jms", "usr", "mqps", "mqpse", "mqext", "mq", "mq_usr", "mq_svc", "mqema", "mqtt",
-     "ibm", "ibm_rfp", "sib", "sib_context", "sib_usr"});
-
-struct Word {
-    std::string_view text;
-    std::int32_t value;
-};
-
-constexpr auto types = std::to_array<Word>({
-    {"string", MQTYPE_STRING},
-    {"boolean", MQTYPE_BOOLEAN},
-    {"bin.hex", MQTYPE_BYTE_STRING},
-    {"i1", MQTYPE_INT8},
-    {"i2", MQTYPE_INT16},
-    {"i4", MQTYPE_INT32},
-    {"i8", MQTYPE_INT64},
-    {"int", MQTYPE_INT64},
-    {"r4", MQTYPE_FLOAT32},
-    {"r8", MQTYPE_FLOAT64},
-});
-
-/// MQ's own properties that are not strings, though they are written without a type.
-constexpr auto implied_types = std::to_array<Word>({
-    {"jms.Dlv", MQTYPE_INT32},
-    {"jms.Exp", MQTYPE_INT64},
-    {"jms.Pri", MQTYPE_INT32},
-    {"jms.Seq", MQTYPE_INT32},
-    {"jms.Tms", MQTYPE_INT64},
-    {"mqext.Dlt", MQTYPE_INT64},
-    {"mqext.Dly", MQTYPE_INT64},
-});
-
-constexpr auto supports = std::to_array<Word>({
-    {"optional", MQPD_SUPPORT_OPTIONAL},
-    {"required", MQPD_SUPPORT_REQUIRED},
-    {"local", MQPD_SUPPORT_REQUIRED_IF_LOCAL},
-});
-
-constexpr auto copy_options = std::to_array<Word>({
-    {"all", MQCOPY_ALL},
-    {"forward", MQCOPY_FORWARD},
-    {"publish", MQCOPY_PUBLISH},
-    {"reply", MQCOPY_REPLY},
-    {"report", MQCOPY_REPORT},
-});
-
-constexpr auto entities = std::to_array<Word>(
-    {{"&lt;", '<'}, {"&gt;", '>'}, {"&amp;", '&'}, {"&quot;", '"'}, {"&apos;", '\''}});
-
-std::int32_t value_of(std::span<const Word> words, std::string_view text, std::int32_t otherwise) {
-    const auto found = std::ranges::find(words, text, &Word::text);
-    return found == words.end() ? otherwise : found->value;
-}
-
-std::string_view word_for(std::span<const Word> words, std::int32_t value) {
-    const auto found = std::ranges::find(words, value, &Word::value);
-    return found == words.end() ? std::string_view{} : found->text;
-}
-
-bool is_name_character(char letter) {
-    switch (letter) {
-        case '<':
-        case '>':
-        case '/':
-        case '=':
-        case '&':
-        case '!':
-        case '?':
-        case '"':
-        case '\'':
-            return false;
-        default:
-            return static_cast<unsigned char>(letter) > ' ';
-    }
-}
 
 /// Appends what the escape at the front of `text` stands for, and returns its length. An ampersand
 /// that begins no escape stands for itself.
@@ -125,39 +45,6 @@ std::string unescaped(std::string_view text) {
         text.remove_prefix(at + append_escape(output, text.substr(at)));
     }
     return output.append(text);
-}
-
-/// The character with which `text` begins, if that takes four bytes.
-std::optional<char32_t> supplementary_at(std::string_view text) {
-    if (static_cast<unsigned char>(text.front()) < 0xF0) {
-        return std::nullopt;
-    }
-    char32_t code = static_cast<unsigned char>(text.front()) & 0x07U;
-    for (const char byte : text.substr(1, 3)) {
-        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-    }
-    std::string again;
-    append_utf8(again, code);
-    return again.size() == 4 && code <= last_character && text.starts_with(again)
-               ? std::optional{code}
-               : std::nullopt;
-}
-
-void append_escaped(std::string& output, std::string_view text) {
-    for (; !text.empty(); text.remove_prefix(1)) {
-        const char letter = text.front();
-        if (letter == '<' || letter == '>' || letter == '&') {
-            output += word_for(entities, letter);
-        } else if (const std::optional<char32_t> code = supplementary_at(text)) {
-            // IBM's JMS client dead-letters a message that has one of these bare or in decimal.
-            std::array<char, 8> digits{};
-            char* end = std::to_chars(digits.begin(), digits.end(), std::uint32_t{*code}, 16).ptr;
-            output.append("&#x").append(digits.begin(), end).append(";");
-            text.remove_prefix(3);
-        } else {
-            output += letter;
-        }
-    }
 }
 
 struct Tag {
@@ -353,94 +240,6 @@ private:
     std::string path_;
 };
 
-/// The names of the elements that lead to a property. None is empty: a stray dot stays in a name.
-std::vector<std::string_view> path_of(std::string_view name) {
-    // IBM's JMS client reads a dot in an element's name, but dead-letters a group in this folder.
-    if (constexpr std::string_view flat = "usr."; name.starts_with(flat)) {
-        return {"usr", name.substr(flat.size())};
-    }
-    std::vector<std::string_view> path;
-    for (std::size_t dot = name.find('.', 1); dot < name.size() - 1; dot = name.find('.', 1)) {
-        path.push_back(name.substr(0, dot));
-        name.remove_prefix(dot + 1);
-    }
-    path.push_back(name);
-    return path;
-}
-
-std::string copy_text(std::int32_t options) {
-    std::string text;
-    for (const Word& option : copy_options) {
-        if ((options & option.value) != 0) {
-            text.append(text.empty() ? "" : ",").append(option.text);
-        }
-    }
-    return text.empty() ? "none" : text;
-}
-
-class FolderWriter {
-public:
-    void add(std::span<const std::string_view> path, const Property& property) {
-        enter(path.first(path.size() - 1));
-        text_.append("<").append(path.back());
-        describe(property);
-        text_ += '>';
-        append_escaped(text_, to_text(property.value));
-        end_tag(path.back());
-    }
-
-    std::string finish() {
-        enter({});
-        return std::move(text_);
-    }
-
-private:
-    /// Closes and opens elements until just these are open.
-    void enter(std::span<const std::string_view> groups) {
-        while (open_.size() > groups.size() ||
-               !std::ranges::equal(open_, groups.first(open_.size()))) {
-            end_tag(open_.back());
-            open_.pop_back();
-        }
-        for (const std::string_view group : groups.subspan(open_.size())) {
-            text_.append("<").append(group);
-            if (open_.empty() && std::ranges::count(property_folders, group) == 0) {
-                attribute("content", "properties");
-            }
-            text_ += '>';
-            open_.push_back(group);
-        }
-    }
-
-    void describe(const Property& property) {
-        const std::int32_t type = type_of(property.value);
-        if (type == MQTYPE_NULL) {
-            attribute("xsi:nil", "true");
-        } else if (type != value_of(implied_types, property.name, MQTYPE_STRING)) {
-            attribute("dt", word_for(types, type));
-        }
-        const PropertyDescriptor& descriptor = property.descriptor;
-        if (descriptor.support != MQPD_SUPPORT_OPTIONAL) {
-            attribute("support", word_for(supports, descriptor.support));
-        }
-        if (descriptor.context == MQPD_USER_CONTEXT) {
-            attribute("context", "user");
-        }
-        if (descriptor.copy_options != MQCOPY_DEFAULT) {
-            attribute("copy", copy_text(descriptor.copy_options));
-        }
-    }
-
-    void attribute(std::string_view name, std::string_view value) {
-        text_.append(" ").append(name).append("='").append(value).append("'");
-    }
-
-    void end_tag(std::string_view name) { text_.append("</").append(name).append(">"); }
-
-    std::string text_;
-    std::vector<std::string_view> open_;
-};
-
 }  // namespace
 
 std::optional<std::string_view> property_folder_name(std::string_view folder) {
@@ -453,25 +252,6 @@ std::optional<std::string_view> property_folder_name(std::string_view folder) {
 
 Result<void> FolderReader::read(std::string_view folder) {
     return Parser{folder, findings_}.parse();
-}
-
-bool is_writable_name(std::string_view name) {
-    return std::ranges::all_of(name, is_name_character) && name.find('.') != npos &&
-           !name.starts_with('.') && !name.ends_with('.') && name.find("..") == npos;
-}
-
-std::vector<std::string> write_folders(const PropertySet& properties) {
-    std::vector<FolderWriter> writers;
-    std::map<std::string_view, std::size_t> places;
-    for (const Property& property : properties) {
-        const std::vector<std::string_view> path = path_of(property.name);
-        const std::size_t place = places.try_emplace(path.front(), writers.size()).first->second;
-        writers.resize(places.size());
-        writers[place].add(path, property);
-    }
-    std::vector<std::string> folders(writers.size());
-    std::ranges::transform(writers, folders.begin(), &FolderWriter::finish);
-    return folders;
 }
 
 }  // namespace quoin::message
