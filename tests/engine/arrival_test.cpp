@@ -52,7 +52,7 @@ TEST_F(Arriving, TheDescriptorIsKeptAsItIs) {
 
     EXPECT_EQ(deliver(arrival("X", "QM2", odd)), Reason::none);
     const Transmission onward = sent();
-    EXPECT_EQ(shown(onward), "X@QM2 data");
+    EXPECT_EQ(addressed(onward), "X@QM2 data");
     EXPECT_EQ(onward.descriptor, odd);
 }
 
@@ -63,8 +63,8 @@ TEST_F(Arriving, OnlyTheLastQueueConfirmsArrival) {
     asking.reply_queue_manager = QueueManagerName{"QM2"};
     EXPECT_EQ(deliver(arrival("FAR", "QM1", asking)), Reason::none);
     EXPECT_EQ(deliver(arrival("Q", "QM1", asking)), Reason::none);
-    EXPECT_EQ(shown(sent()), "IN@QM2 data");
-    EXPECT_EQ(shown(sent()), "REPLY@QM2 ");
+    EXPECT_EQ(addressed(sent()), "IN@QM2 data");
+    EXPECT_EQ(addressed(sent()), "REPLY@QM2 ");
     EXPECT_EQ(depth("QM2"), 0);
 }
 
@@ -93,7 +93,7 @@ TEST_F(Arriving, EachQueueOnTheWayCutsWhatIsTooLongForIt) {
                   Reason::none);
     }
     EXPECT_GT(depth(), 18);
-    EXPECT_EQ(engine::shown(get(MQGMO_COMPLETE_MSG)), whole);
+    EXPECT_EQ(shown(get(MQGMO_COMPLETE_MSG)), whole);
 }
 
 TEST_F(Arriving, WhatCannotBePutIsRefusedAndCanBeDeadLettered) {
@@ -110,7 +110,7 @@ TEST_F(Arriving, WhatCannotBePutIsRefusedAndCanBeDeadLettered) {
     for (const auto& [descriptor, reason] : faults) {
         EXPECT_EQ(deliver(arrival("Q", "QM1", descriptor)), reason);
         EXPECT_EQ(give_up_on(arrival("Q", "QM1", descriptor)), Reason::none);
-        EXPECT_THAT(engine::shown(take("DEAD")), testing::EndsWith("data"));
+        EXPECT_THAT(shown(take("DEAD")), testing::EndsWith("data"));
     }
     EXPECT_EQ(depth(), 0);
 }
@@ -131,7 +131,7 @@ TEST_F(Arriving, GivingUpDeadLettersAndReportsInOneUnitOfWork) {
     const MQDLH header = dead_letter(letter);
     EXPECT_EQ(header.Reason, MQRC_Q_FULL);
     EXPECT_EQ(unpadded({header.DestQMgrName, sizeof header.DestQMgrName}), "QM7");
-    EXPECT_EQ(engine::shown(letter), "data");
+    EXPECT_EQ(shown(letter), "data");
 
     alter("QM1", {{MQCA_DEAD_LETTER_Q_NAME, "FAR"}});
     EXPECT_EQ(give_up_on(given), Reason::q_type_error);

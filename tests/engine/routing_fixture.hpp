@@ -8,12 +8,12 @@
 
 namespace quoin::engine {
 
-inline std::string shown(const message::Transmission& sent) {
+inline std::string addressed(const message::Transmission& sent) {
     return std::string{sent.queue.view()} + "@" + std::string{sent.queue_manager.view()} + " " +
            std::string{text_of(sent.data.view())};
 }
 
-inline std::string shown(const ResolvedName& name) {
+inline std::string addressed(const ResolvedName& name) {
     return std::string{name.queue.view()} + "@" + std::string{name.queue_manager.view()};
 }
 
@@ -67,7 +67,7 @@ protected:
                 EXPECT_NE(opened.error().explanation, "");
                 return std::string{name_of(opened.error().reason)};
             }
-            found += (option == 0 ? "" : " by ") + shown(opened->resolved);
+            found += (option == 0 ? "" : " by ") + addressed(opened->resolved);
             must(app->close(opened->handle));
         }
         return found;

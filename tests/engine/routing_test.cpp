@@ -45,8 +45,9 @@ TEST_F(Routing, NamesResolveAsInIbmsTable) {
     EXPECT_EQ(route(at("X", "QM9")), "X@QM9 by LINK@QM1");
     EXPECT_EQ(route(at("X", "ALIAS")), "X@ALIAS by LINK@QM1");
     EXPECT_EQ(route(at("X", "QM2")), "X@QM2 by QM2@QM1");
-    EXPECT_EQ(shown(put_to(at("X", "TWO"), text("m"))->resolved), "X@QM2");
-    EXPECT_EQ(shown(put_to(at("X", "TWO"), text("m", MQPMO_RESOLVE_LOCAL_Q))->resolved), "QM2@QM1");
+    EXPECT_EQ(addressed(put_to(at("X", "TWO"), text("m"))->resolved), "X@QM2");
+    EXPECT_EQ(addressed(put_to(at("X", "TWO"), text("m", MQPMO_RESOLVE_LOCAL_Q))->resolved),
+              "QM2@QM1");
 }
 
 TEST_F(Routing, EachBrokenRouteHasItsReason) {
@@ -119,7 +120,7 @@ TEST_F(Routing, ATransmissionQueueHoldsBothDescriptors) {
     must(app->commit());
     EXPECT_EQ(got.length, 428U + 4U);
     const Transmission inside = message::read_transmission(got.data, MQENC_NATIVE).value();
-    EXPECT_EQ(shown(inside), "IN@QM2 data");
+    EXPECT_EQ(addressed(inside), "IN@QM2 data");
     EXPECT_EQ(inside.descriptor, own);
 
     const Descriptor& separate = got.descriptor;
@@ -213,7 +214,7 @@ TEST_F(Routing, AnExpiryReportIsOnTheMessageInside) {
     rig.runtime.pass(6min);
     rig.runtime.run_until_idle();
     const Delivery report = take("Q");
-    EXPECT_EQ(engine::shown(report), "data");
+    EXPECT_EQ(shown(report), "data");
     EXPECT_EQ(report.descriptor.feedback, MQFB_EXPIRATION);
     EXPECT_EQ(report.descriptor.format.view(), "MQSTR");
     EXPECT_EQ(report.descriptor.correlation_id.bytes, id.bytes);
@@ -222,18 +223,18 @@ TEST_F(Routing, AnExpiryReportIsOnTheMessageInside) {
 TEST_F(Routing, ReportsListsCopiesAndPublicationsGoAbroad) {
     put("reported", MQPMO_NONE,
         {.report = MQRO_COA_WITH_DATA | MQRO_COD, .reply_queue = QueueName{"FAR"}});
-    EXPECT_EQ(shown(sent()), "IN@QM2 reported");
+    EXPECT_EQ(addressed(sent()), "IN@QM2 reported");
     must(get());
     EXPECT_EQ(sent().descriptor.feedback, MQFB_COD);
 
     must(put_to({.destinations = {{QueueName{"FAR"}}, {QueueName{"X"}, QueueManagerName{"QM2"}}}},
                 text("listed")));
-    EXPECT_EQ(shown(sent()), "IN@QM2 listed");
-    EXPECT_EQ(shown(sent()), "X@QM2 listed");
+    EXPECT_EQ(addressed(sent()), "IN@QM2 listed");
+    EXPECT_EQ(addressed(sent()), "X@QM2 listed");
 
     alter("Q", {{MQCA_STREAM_QUEUE_NAME, "FAR"}});
     put("copied");
-    EXPECT_EQ(shown(sent()), "IN@QM2 copied");
+    EXPECT_EQ(addressed(sent()), "IN@QM2 copied");
 
     define(
         Kind::subscription, "DEFINED",
@@ -244,7 +245,7 @@ TEST_F(Routing, ReportsListsCopiesAndPublicationsGoAbroad) {
         [&](auto done) { app->connection->subscribe(request, std::move(done)); }));
     for (const auto& [topic, start] : {std::pair{"a", "Q@QM2 RFH "}, {"b", "X@QM2 RFH "}}) {
         must(put_to({.type = MQOT_TOPIC, .topic_string = topic}, text("published")));
-        EXPECT_THAT(shown(sent()),
+        EXPECT_THAT(addressed(sent()),
                     testing::AllOf(testing::StartsWith(start), testing::EndsWith("published")));
     }
 }
@@ -261,12 +262,12 @@ TEST_F(Routing, ADelayedMessageWaitsHere) {
     rig.runtime.pass(6s);
     rig.runtime.run_until_idle();
     const Transmission first = sent();
-    EXPECT_EQ(shown(first), "X@QM2 later");
+    EXPECT_EQ(addressed(first), "X@QM2 later");
     EXPECT_EQ(first.descriptor.message_id, id);
     Delivery letter;
     const MQDLH header = dead_letter(letter);
     EXPECT_EQ(unpadded({header.DestQName, sizeof header.DestQName}), "IN");
-    EXPECT_EQ(engine::shown(letter), "later");
+    EXPECT_EQ(shown(letter), "later");
 }
 
 TEST_F(Routing, AHeaderForAnOrdinaryQueueDoesNotAddressItsDeadLetter) {
@@ -288,7 +289,7 @@ TEST_F(Routing, AnOwnHeaderMustBeValid) {
     must(app->put_one("FAR", text("m")));
     const Delivery got = take("QM2");
     must(app->put_one("QM2", {.descriptor = got.descriptor, .body = got.data}));
-    EXPECT_EQ(shown(sent()), "IN@QM2 m");
+    EXPECT_EQ(addressed(sent()), "IN@QM2 m");
 }
 
 TEST_F(Routing, ATransmissionQueueTriggersWithoutAProcess) {
@@ -297,7 +298,7 @@ TEST_F(Routing, ATransmissionQueueTriggersWithoutAProcess) {
                   {MQCA_TRIGGER_DATA, "QM1.QM2"}});
     must(app->put_one("FAR", text("m")));
     rig.runtime.run_until_idle();
-    EXPECT_EQ(unpadded(engine::shown(get()).substr(offsetof(MQTM, TriggerData), 64)), "QM1.QM2");
+    EXPECT_EQ(unpadded(shown(get()).substr(offsetof(MQTM, TriggerData), 64)), "QM1.QM2");
 }
 
 }  // namespace
