@@ -222,6 +222,14 @@ bool Repository::has_any(const Name& name) const {
     });
 }
 
+std::optional<WallTime> Repository::awaiting_since() const {
+    std::optional<WallTime> oldest;
+    for (const auto& [name, awaited] : awaited_) {
+        oldest = std::min(awaited.since, oldest.value_or(awaited.since));
+    }
+    return oldest;
+}
+
 bool Repository::stop_awaiting(WallTime::duration patience,
                                const std::function<bool(const QueueManagerName&)>& can_be_reached) {
     const WallTime now = clock_();

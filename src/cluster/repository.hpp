@@ -91,7 +91,8 @@ public:
 
     // A full repository that knows nothing of a name may only be behind the others. So that answer
     // settles nothing until they have answered too.
-    [[nodiscard]] bool awaits_opinions() const { return !awaited_.empty(); }
+    /// When the oldest such wait began, if there is any.
+    [[nodiscard]] std::optional<WallTime> awaiting_since() const;
     /// Says whether it has given up on any.
     bool stop_awaiting(WallTime::duration patience,
                        const std::function<bool(const QueueManagerName&)>& can_be_reached);

@@ -212,6 +212,16 @@ TEST_F(Routing, ARepositoryThatIsBehindDoesNotHaveTheLastWord) {
     const SteadyTime before = world.now();
     EXPECT_EQ(refusal_to_open(a, "NOWHERE"), Reason::unknown_object_name);
     EXPECT_EQ(world.now() - before, 3s);
+
+    // A wait that begins during another takes just as long.
+    Application other{a.rig()};
+    other.connection->open(at("ELSEWHERE", ""), {MQOO_OUTPUT},
+                           [&](const auto& opened) { reason = reason_of(opened); });
+    world.run_for(1s);
+    const SteadyTime later = world.now();
+    EXPECT_EQ(refusal_to_open(a, "NOWHERE.ELSE"), Reason::unknown_object_name);
+    EXPECT_EQ(world.now() - later, 3s);
+    EXPECT_EQ(reason, Reason::unknown_object_name);
 }
 
 TEST_F(Routing, MessagesWaitOnADefinedSenderThatHasYetToReachItsRepository) {

@@ -1,6 +1,7 @@
 #include "engine/clustering/enquiries.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -123,7 +124,8 @@ void Enquiries::wait(std::vector<cluster::Name> names, Job job) {
 
 void Enquiries::review_answers() {
     Clusters& clusters = *core_.clusters;
-    bool is_any_awaited = false;
+    const WallTime now = core_.runtime.wall_time();
+    std::optional<WallTime> oldest;
     for (auto& [name, repository] : clusters.repositories.all()) {
         const auto can_be_reached = [&, cluster = name](const QueueManagerName& upstream) {
             const ClusterLane* lane = clusters.lanes.best_to(upstream, cluster);
@@ -132,10 +134,14 @@ void Enquiries::review_answers() {
         if (repository.stop_awaiting(time_for_second_opinion, can_be_reached)) {
             clusters.reallocation.reconsider_held();
         }
-        is_any_awaited = is_any_awaited || repository.awaits_opinions();
+        if (const std::optional<WallTime> since = repository.awaiting_since()) {
+            oldest = std::min(*since, oldest.value_or(now));
+        }
     }
-    if (is_any_awaited && !std::exchange(is_review_arranged_, true)) {
-        core_.runtime.at(core_.runtime.steady_time() + time_for_second_opinion, [this] {
+    // A wait that begins later ends later, so one timer serves them all.
+    if (oldest && !std::exchange(is_review_arranged_, true)) {
+        const WallTime::duration left = *oldest + time_for_second_opinion - now;
+        core_.runtime.at(core_.runtime.steady_time() + left, [this] {
             is_review_arranged_ = false;
             core_.clusters->stir();
         });
