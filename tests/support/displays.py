@@ -26,3 +26,13 @@ def message_ids(qm: QueueManager, *commands: str) -> list[str]:
     """The id with which each command is answered, such as AMQ8018I."""
     shown = qm.mqsc("\n".join(commands), check=False)
     return re.findall(r"^ +\d+ : .*\n(AMQ\d{4}[A-Z])", shown, re.MULTILINE)
+
+
+def has(record: dict[str, str], **wanted: str | None) -> None:
+    """Fails unless the record shows these values. None stands for a keyword that it lacks."""
+    assert {keyword: record.get(keyword) for keyword in wanted} == wanted
+
+
+def answers(qm: QueueManager, expected: dict[str, str]) -> None:
+    """Fails unless each command is answered with its message id."""
+    assert list(zip(expected, message_ids(qm, *expected), strict=True)) == list(expected.items())

@@ -2,95 +2,36 @@
 
 import itertools
 import re
-import signal
-import subprocess
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from support.installation import SOURCE_ROOT, assert_no_sanitizer_report
+from support.installation import SOURCE_ROOT
+from support.process import LoggedProcess
 from support.queue_manager import QueueManager
-from support.waiting import PATIENCE_SECONDS, wait_until
 
 EXAMPLES = SOURCE_ROOT / "examples/flows"
 
 
-class Runner:
-    """One `quoin flow run`, which can be ended and started again."""
+class Runner(LoggedProcess):
+    """One `quoin flow run`."""
 
     def __init__(self, command: Sequence[object], env: Mapping[str, str], log_file: Path) -> None:
-        self._command = [str(word) for word in command]
+        super().__init__("flow", log_file)
+        self._command = command
         self._env = env
-        self._log_file = log_file
-        self._log_start = 0
-        self._process: subprocess.Popen[bytes] | None = None
 
     def launch(self) -> None:
-        assert self._process is None, "already running"
-        with self._log_file.open("ab") as log:
-            self._log_start = log.tell()
-            self._process = subprocess.Popen(
-                self._command, env=self._env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
+        self._spawn(self._command, self._env)
 
     def start(self) -> None:
         self.launch()
         self.wait_for_log("Ready")
 
-    def wait_for_exit(self) -> int:
-        """Returns the exit code, or minus the signal."""
-        assert self._process is not None, "not running"
-        process, self._process = self._process, None
-        try:
-            return process.wait(PATIENCE_SECONDS)
-        finally:
-            process.kill()
-
-    def send_signal(self, number: signal.Signals) -> None:
-        self.assert_running()
-        assert self._process is not None
-        self._process.send_signal(number)
-
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
-        self.send_signal(how)
-        assert self.wait_for_exit() == 0, self.log()
-
-    def kill(self) -> None:
-        self.send_signal(signal.SIGKILL)
-        assert self.wait_for_exit() == -signal.SIGKILL, self.log()
-
     def finish(self) -> None:
-        """Ends a test, and fails it if the flow died unasked or a sanitizer spoke."""
         print(self.log()[-4000:])
-        if self._process is not None:
-            self.stop()
-        assert_no_sanitizer_report(self._log_file.read_bytes())
-
-    @property
-    def pid(self) -> int:
-        assert self._process is not None, "not running"
-        return self._process.pid
-
-    def assert_running(self) -> None:
-        assert self._process is not None, "not running"
-        code = self._process.poll()
-        assert code is None, f"the flow ended with {code}:\n{self.log()}"
-
-    def log(self) -> str:
-        """What it has logged since it was last started."""
-        with self._log_file.open("rb") as log:
-            log.seek(self._log_start)
-            return log.read().decode(errors="replace")
-
-    def wait_for_log(self, text: str) -> None:
-        def logged() -> bool:
-            if text in self.log():
-                return True
-            self.assert_running()
-            return False
-
-        wait_until(logged, f"'{text}' in the flow's log")
+        super().finish()
 
 
 class Flows:

@@ -3,16 +3,15 @@
 import contextlib
 import os
 import re
-import signal
 import subprocess
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from support.installation import Installation, assert_no_sanitizer_report, clean_environment
+from support.installation import Installation, clean_environment
 from support.ports import reserve_port
-from support.waiting import PATIENCE_SECONDS, wait_until
+from support.process import LoggedProcess
 
 READY = "Started queue manager"
 OPEN_TO_ALL = Path(__file__).with_name("open_to_all.mqsc")
@@ -24,7 +23,7 @@ def io_threads_for_test() -> str:
     return os.environ.get("QUOIN_IO_THREADS", "2" if zlib.crc32(name.encode()) % 2 else "0")
 
 
-class QueueManager:
+class QueueManager(LoggedProcess):
     def __init__(
         self,
         installation: Installation,
@@ -41,6 +40,7 @@ class QueueManager:
 
         `open_to_all` gives every user every authority. It does so by default, unless `--isolated`.
         """
+        super().__init__("server", log_file)
         self.installation = installation
         self.data = data
         self.name = name
@@ -50,10 +50,7 @@ class QueueManager:
         self.open_to_all = "--isolated" not in arguments if open_to_all is None else open_to_all
         self.port: int | None = 0  # None leaves --port out.
         self.http_port = http_port  # 0 is no port, and None leaves --http-port out.
-        self._log_file = log_file
         self._has_free_port = False
-        self._log_start = 0
-        self._process: subprocess.Popen[bytes] | None = None
 
     # Reaching it
 
@@ -100,21 +97,12 @@ class QueueManager:
 
     def launch(self) -> None:
         """Starts the process and does not wait. After the first start, the port stays the same."""
-        assert self._process is None, "already running"
         self._has_free_port |= self.port == 0
         command: list[object] = [self.installation.program("quoin"), "serve", self.name]
         command += [] if self.port is None else ["--port", self.port]
         command += [] if self.http_port is None else ["--http-port", self.http_port]
         command += ["--mqsc", OPEN_TO_ALL] if self.open_to_all else []
-        with self._log_file.open("ab") as log:
-            self._log_start = log.tell()
-            self._process = subprocess.Popen(
-                [*self.wrapper, *map(str, command + self.arguments)],
-                env=self.local_env | self.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        self._spawn([*self.wrapper, *command, *self.arguments], self.local_env | self.environment)
 
     def start(self) -> None:
         self.launch()
@@ -124,79 +112,26 @@ class QueueManager:
         self.port = int(listening[1])
 
     def wait_for_exit(self) -> int:
-        """For a test that expects the server to end. Returns the exit code, or minus the signal."""
-        assert self._process is not None, "not running"
-        process, self._process = self._process, None
         try:
-            return process.wait(PATIENCE_SECONDS)
+            return super().wait_for_exit()
         finally:
-            process.kill()
             # It may start again. If the port is not free, that is why it has ended.
             with contextlib.suppress(OSError):
                 if self.port and self._has_free_port:
                     reserve_port(self.port)
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
-        self.send_signal(how)
-        assert self.wait_for_exit() == 0, self.log()
-
-    def kill(self) -> None:
-        self.send_signal(signal.SIGKILL)
-        assert self.wait_for_exit() == -signal.SIGKILL, self.log()
-
     def restart(self) -> None:
         """A clean stop, if it is running, and a start."""
-        if self._process is not None:
+        if self.is_launched:
             self.stop()
         self.start()
 
-    def send_signal(self, number: signal.Signals) -> None:
-        self.assert_running()
-        assert self._process is not None
-        self._process.send_signal(number)
-
-    def finish(self) -> None:
-        """Ends a test, and fails it if the server died unasked or a sanitizer spoke."""
-        if self._process is not None:
-            self.stop()
-        if self._log_file.exists():
-            assert_no_sanitizer_report(self._log_file.read_bytes())
-
     # Watching it
-
-    @property
-    def is_launched(self) -> bool:
-        return self._process is not None
-
-    @property
-    def pid(self) -> int:
-        assert self._process is not None, "not running"
-        return self._process.pid
 
     @property
     def folder(self) -> Path:
         """Where this queue manager keeps its files."""
         return self.data / "qmgrs" / self.name.replace("/", "&").replace(".", "!")
-
-    def assert_running(self) -> None:
-        assert self._process is not None, "not running"
-        code = self._process.poll()
-        assert code is None, f"the server ended with {code}:\n{self.log()}"
-
-    def log(self) -> str:
-        """What the server has logged since it was last started."""
-        with self._log_file.open("rb") as log:
-            log.seek(self._log_start)
-            return log.read().decode(errors="replace")
-
-    def wait_for_log(self, text: str) -> None:
-        def logged() -> bool:
-            if text in self.log():
-                return True
-            self.assert_running()
-            return False
-
-        wait_until(logged, f"'{text}' in the log")
 
     def rss(self) -> int:
         """Resident memory, in bytes."""

@@ -5,7 +5,7 @@ import socket
 import subprocess
 
 import pytest
-from support.displays import message_ids, records
+from support.displays import answers, has, records
 from support.network import channel_status, wait_for_depth, wait_for_status
 from support.ports import reserve_port
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -22,14 +22,6 @@ def a(network):
 @pytest.fixture
 def b(network):
     return network.manager("B", "DEFINE QLOCAL(IN)")
-
-
-def has(record, **wanted):
-    assert {keyword: record.get(keyword) for keyword in wanted} == wanted
-
-
-def answers(qm, expected):
-    assert list(zip(expected, message_ids(qm, *expected), strict=True)) == list(expected.items())
 
 
 def carry(link, *texts):

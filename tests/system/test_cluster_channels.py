@@ -1,20 +1,12 @@
 """CLUSSDR and CLUSRCVR channels: their commands and status, and what keeps a stranger out."""
 
 from support.cluster import TRANSMIT_QUEUE, members_known
-from support.displays import message_ids, records
+from support.displays import answers, has, records
 from support.network import channel_status, wait_for_depth, wait_for_status
 from support.ports import reserve_port
 from support.tls import cast_in
 from support.waiting import PATIENCE_SECONDS
 from support.web import Web
-
-
-def has(record, **wanted):
-    assert {keyword: record.get(keyword) for keyword in wanted} == wanted
-
-
-def answers(qm, expected):
-    assert list(zip(expected, message_ids(qm, *expected), strict=True)) == list(expected.items())
 
 
 def receive(qm, count):

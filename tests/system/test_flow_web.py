@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 from support.certificates import Workshop
 from support.flows import EXAMPLES, flows_on
+from support.network import wait_for_depth
 from support.ports import reserve_port
 from support.waiting import PATIENCE_SECONDS, wait_until
 from support.web import JSON, read_reply
@@ -56,10 +57,6 @@ def asking(timeout="100s"):
 BACK_END = (
     "name: back\nfrom: {queue: BACK}\nerrors: ERRORS\nsteps: [{body: {text: 're: ${body}'}}, reply]"
 )
-
-
-def wait_for_depth(qm, queue, depth):
-    wait_until(lambda: qm.depth(queue) == depth, f"{depth} messages on {queue}")
 
 
 def browse(qm, queue):

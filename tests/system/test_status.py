@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from support import segments
-from support.displays import message_ids, records
+from support.displays import has, message_ids, records
 from support.installation import SOURCE_ROOT
 from support.patient import held
 from support.tls import CHANNEL, Site, cast_in
@@ -27,10 +27,6 @@ def application(qm, mode, env, queue=QUEUE):
 def one(qm, command):
     [record] = records(qm, command)
     return record
-
-
-def has(record, **wanted):
-    assert {keyword: record.get(keyword) for keyword in wanted} == wanted
 
 
 def moment(record, date, clock):
