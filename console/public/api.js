@@ -73,7 +73,8 @@ async function entriesFor(request) {
 /** @param {Shown[]} entries */
 function failureAmong(entries) {
   const failed = entries.find((entry) => entry.completionCode !== 0);
-  return failed && new Error(failed.message.join("\n"));
+  // A summary of MQSC's syntax is of no help in a form.
+  return failed && new Error(failed.message.join("\n").replace(/\s*AMQ842[67]I.*/s, ""));
 }
 
 /** @param {string} text @returns {Promise<{text: string[], completionCode: number}[]>} */
@@ -94,7 +95,7 @@ export async function command(verb, qualifier, name, parameters = {}) {
 }
 
 /** PCF's reasons for finding nothing: no such object, status, subscription or topic. */
-const NOTHING_FOUND = [2085, 2428, 3065, 3200, 3308, 3318, 3356];
+const NOTHING_FOUND = [2085, 2428, 3065, 3200, 3308, 4091];
 
 /**
  * What the user may not display is left out, unless that is all there is.

@@ -27,7 +27,7 @@ function shownValue(name, value) {
     return structure(value);
   }
   if (/^(MsgId|\w*CorrelId|GroupId|AccountingToken)$/.test(name)) {
-    return /^0*$/.test(value) ? "none" : element("span", { class: "mono" }, value);
+    return /^0*$/.test(value) ? "none" : element("span", { class: "identifier" }, value);
   }
   if (name === "Persistence") {
     return `${value} (${["not persistent", "persistent", "as the queue's default"][value]})`;

@@ -94,6 +94,8 @@ def test_queues_show_their_depth_rates_and_users_as_they_change(console, client)
         console.press("Next")
         expect(messages.nth(1)).to_contain_text("order 26")
         expect(console.page.get_by_role("button", name="Next")).to_be_disabled()
+    expect(console.row("patient")).to_have_count(0)
+    expect(console.page.get_by_role("main")).not_to_contain_text("AMQ")
 
 
 def test_messages_are_decoded(console, client):
@@ -137,7 +139,7 @@ def test_hostile_text_stays_text_wherever_it_is_shown(console, client):
     console.go(QUEUE)
     expect(console.panel("Messages")).to_contain_text(HOSTILE)
     assert_no_markup_was_made(console)
-    assert open_message(console, QUEUE).text_content() == HOSTILE + "‹U+202E›‹U+001B›"
+    assert open_message(console, QUEUE).text_content() == HOSTILE + "\u2039U+202E\u203a\u2039U+001B\u203a"
     assert_no_markup_was_made(console)
     for section, text in [("Objects", HOSTILE), ("Refusals", "<img src=x>"), ("Topics", HOSTILE)]:
         console.go(section)

@@ -1,4 +1,4 @@
-"""The paths under /quoin/v1, as far as a browser's tests do not reach them: authority and limits."""
+"""The paths under /quoin/v1, where a browser's tests do not reach them: authority and limits."""
 
 import json
 

@@ -49,6 +49,30 @@ def test_a_bad_option_is_refused_before_anything_is_made(group, option, value, c
     assert not replica.data.exists()
 
 
+@pytest.mark.parametrize(("allowed", "refused"), [(100, 99), (60_000, 60_001)])
+def test_the_timeout_has_a_range(group, allowed, refused):
+    replica = group["a"]
+    replica.arguments += ["--replica-timeout", allowed]
+    group.launch(replica)
+    replica.kill()
+    replace_argument(replica, "--replica-timeout", refused)
+    replica.launch()
+    assert replica.wait_for_exit() != 0
+    assert "--replica-timeout" in replica.log()
+
+
+def test_a_name_has_up_to_48_characters_and_a_key_at_least_16_bytes(group):
+    replica = group["a"]
+    replace_argument(replica, "--peers", group.peers.replace("b=", f"{'b' * 48}="))
+    group.key.write_text("k" * 16)
+    group.launch(replica)
+    replica.kill()
+    group.key.write_text("k" * 15)
+    replica.launch()
+    assert replica.wait_for_exit() == 1
+    assert "has 15 bytes, and needs at least 16" in replica.log()
+
+
 def test_the_options_go_together(group):
     refused = group["a"].run("quoin", "serve", "QM1", "--replica", "a", check=False)
     assert "needs all of --replica, --peers and --replica-key" in refused.stderr

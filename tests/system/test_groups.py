@@ -285,7 +285,8 @@ def test_channels_into_and_out_of_a_group_deliver_exactly_once(group, network, c
     group.start().mqsc(
         f"DEFINE CHANNEL(INTO) CHLTYPE(RCVR)\nDEFINE QLOCAL(END) USAGE(XMITQ) {DEEP}\n"
         f"SET CHLAUTH(INTO) TYPE(QMGRMAP) QMNAME(SOURCE) USERSRC(CHANNEL)\n"
-        f"DEFINE CHANNEL(ON) {sender} XMITQ(END) CONNAME('127.0.0.1({end.port})')\nSTART CHANNEL(ON)"
+        f"DEFINE CHANNEL(ON) {sender} XMITQ(END) CONNAME('127.0.0.1({end.port})')\n"
+        "START CHANNEL(ON)"
     )
     source.mqsc("START CHANNEL(INTO)")
     seen = Counter()

@@ -6,6 +6,9 @@ checkpoint, among them a put that was never committed.
 format-2 has XA transactions that each moved a message from Q to OUT. One was prepared before a
 checkpoint and a compaction, and one after. Two were decided heuristically, and one never prepared.
 
+format-3 is the folders of three replicas that were killed. b came by its store as a copy. c missed the
+last message that was confirmed. a led, and has one more, which survives only if it leads again.
+
 backup-1 is a backup of format-2, with a file of each kind beside the store.
 """
 
@@ -14,6 +17,7 @@ import re
 import tarfile
 
 import pytest
+from support.group import Group
 from support.installation import SOURCE_ROOT
 from support.stores import start_from_archive
 
@@ -85,6 +89,24 @@ def test_format_2_keeps_its_prepared_transactions(
     qm.restart()
     assert qm.quoin("get", "Q", "--all").splitlines() == [f"got by {name}" for name in left]
     assert qm.quoin("get", "OUT", "--all").splitlines() == moved
+
+
+@pytest.mark.parametrize(("first", "in_doubt"), [("ab", ["in doubt"]), ("bc", [])])
+def test_format_3_is_still_a_group(make_queue_manager, data_folder, first, in_doubt):
+    group = Group(make_queue_manager, data_folder, arguments=[])
+    with tarfile.open(SOURCE_ROOT / "tests/system/stores/format-3.tar.xz") as archive:
+        archive.extractall(data_folder)
+    for name in first:
+        group.launch(group[name])
+    group.leader()
+    leader = group.start()
+    for name in group.replicas:
+        if leader is not group[name]:
+            leader.quoin("replica", "handover", "--to", name)
+        leader = group.leader([group[name]])
+        assert "DESCR(From format 3)" in leader.mqsc("DISPLAY QLOCAL(KEPT) DESCR")
+        kept = leader.quoin("browse", "KEPT").splitlines()
+        assert kept == ["first", "p" * 20_000, "last", *in_doubt]
 
 
 def test_format_1_gains_the_system_objects_that_came_later_once(format_1):

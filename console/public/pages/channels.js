@@ -92,11 +92,7 @@ export function showChannels(page) {
       ],
       ["Type", (row) => row.chltype],
       ["State", (row) => stateBadge(row.status)],
-      [
-        "Partner",
-        (row) => [row.rqmname || row.rappltag, row.conname].filter(Boolean).join(" at "),
-        "long",
-      ],
+      ["Partner", (row) => [row.rqmname || row.rappltag, row.conname].filter(Boolean).join(" at ")],
       ["Messages", (row) => (typeof row.msgs === "number" ? count(row.msgs) : ""), "number"],
       ["Compression", compressionOf],
       [

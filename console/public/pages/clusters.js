@@ -8,7 +8,7 @@ import { heading, panel, quiet } from "../widgets.js";
 /** @import { Shown } from "../api.js" */
 /** @import { Page } from "../page.js" */
 
-const [WIDTH, HEIGHT] = [900, 400];
+const WIDTH = 900;
 const MOST_DRAWN = 12;
 
 /** @param {Shown} member */
@@ -50,7 +50,8 @@ function picture(members) {
     const angle = (2 * Math.PI * place) / drawn.length;
     return { member, x: -350 * Math.cos(angle), y: -160 * Math.sin(angle) };
   });
-  const viewBox = [-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT].join(" ");
+  const reach = 40 + Math.max(0, ...placed.map(({ y }) => Math.abs(y)));
+  const viewBox = [-WIDTH / 2, -reach, WIDTH, 2 * reach].join(" ");
   const drawing = shape(
     "svg",
     { class: "map", viewBox, role: "img", "aria-label": "The members, which the table also lists" },

@@ -156,7 +156,6 @@ export function showQueue(page, name) {
         ["Uncommitted", count(queue.uncommitted)],
       ]),
     );
-    const open = await display("qstatus", name, ["all"], { type: "handle" });
-    handles.show(open.filter((handle) => handle.appltag !== "Quoin REST API"));
+    handles.show(await display("qstatus", name, ["all"], { type: "handle" }));
   });
 }
