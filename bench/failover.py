@@ -75,23 +75,25 @@ def show_failover(trees: Trees, folder: Path, messages: int, runs: int) -> None:
     with running_group(trees, folder, DEFINITIONS) as group, ExitStack() as running:
         fill = ["fill", quoin.QUEUE_MANAGER, "BENCH.DEEP", messages, 100]
         group.tools(group.leader()).run(trees.driver("mqi_scale"), *fill)
-        through_library = [str(trees.driver("mqi_steady")), quoin.QUEUE_MANAGER, "BENCH.DEEP"]
-        through_jms = [*java, group.connection_names, "BENCH.SVRCONN", "BENCH.DEEP"]
-        library = running.enter_context(steady(through_library, group.client_environment, folder))
-        outages = []
-        for _ in range(runs):
-            # IBM's client pauses before it reconnects a second time, so each run has a new one.
-            with steady(through_jms, group.client_environment, folder) as jms:
-                first = fail_over(group, [library, jms])
-                outages.append([*first, fail_over(group, [jms])[-1]])
+        jms = [*java, group.connection_names, "BENCH.SVRCONN", "BENCH.DEEP"]
+        commands = [
+            [str(trees.driver("mqi_steady")), quoin.QUEUE_MANAGER, "BENCH.DEEP"],
+            [*jms, "own"],
+            [*jms, "automatic"],
+        ]
+        clients = [
+            running.enter_context(steady(command, group.client_environment, folder))
+            for command in commands
+        ]
+        outages = [fail_over(group, clients) for _ in range(runs)]
     labels = [
         "Started queue manager",
         "A commit through libmqm",
-        "A commit through IBM's JMS client",
-        "The same, at a second kill just afterwards",
+        "A commit through IBM's JMS client, connecting anew",
+        "A commit through IBM's JMS client, reconnecting",
     ]
     rows = [["Seconds until", "Median", "Least", "Most"]]
     for label, times in zip(labels, zip(*outages, strict=True), strict=True):
         rows.append([label, *(f"{pick:.2f}" for pick in (median(times), min(times), max(times)))])
-    print(f"{runs} times two kills of the leader, with {messages:,} messages queued:")
+    print(f"{runs} kills of the leader, with {messages:,} messages queued:")
     print(tables.plain_table(rows, 1))

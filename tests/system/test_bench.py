@@ -129,4 +129,4 @@ def test_a_group_is_measured_beside_one_alone_and_through_a_failover(
     output = bench("--part=group", "--runs=1", "--warm-up=0.1", "--seconds=0.3")
     assert len(re.findall(r"requesters? .* \d+%$", output, re.MULTILINE)) == 3
     output = bench("--failover=1000", "--runs=1")
-    assert len(re.findall(r"^A commit through .* \d+\.\d\d$", output, re.MULTILINE)) == 2
+    assert len(re.findall(r"^A commit through .* \d+\.\d\d$", output, re.MULTILINE)) == 3
