@@ -134,7 +134,11 @@ TEST_F(Space, IsNoticedAgainEvenIfNobodyPuts) {
 }
 
 TEST_F(Space, PutsResumeWhenSomethingElseLeavesTheDisk) {
-    const std::size_t count = fill_disk(30'000).size();
+    std::size_t count = fill_disk(30'000).size();
+    // A long put that is refused leaves pieces, whose room a restart would win back.
+    while (put(std::string(300, 'f'))) {
+        ++count;
+    }
     must(reopen());
     EXPECT_EQ(bodies().size(), count);
     EXPECT_FALSE(put("no"));

@@ -48,10 +48,14 @@ TEST_F(GroupSimulation, ASeedReplaysExactly) {
 TEST_F(GroupSimulation, NoticesThatTheLogIsNotSynced) {
     std::uint64_t seed = 0;
     GroupVerdict verdict;
-    while (!verdict.violation && ++seed <= 50) {
+    // It also leaves groups that cannot be mended, but the check of safety is the one on trial.
+    const auto is_unsafe = [&] {
+        return verdict.violation && verdict.violation->find("becomes whole") == std::string::npos;
+    };
+    while (!is_unsafe() && ++seed <= 50) {
         verdict = simulate_group(seed, Sync::log_write);
     }
-    ASSERT_TRUE(verdict.violation);
+    ASSERT_TRUE(is_unsafe());
     std::cout << "seed " << seed << ": " << *verdict.violation << '\n';
 }
 

@@ -37,7 +37,13 @@ void Rig::kill() {
 
 void Rig::await_durable() {
     static_cast<void>(await<void>([this](auto done) {
-        queue_manager->when_durable([done = std::move(done)] { done({}); });
+        Job finish = [done = std::move(done)] { done({}); };
+        // A test of the store has no queue manager, and in a group the store is a replica's.
+        if (store) {
+            store->when_durable(std::move(finish));
+        } else {
+            queue_manager->when_durable(std::move(finish));
+        }
     }));
 }
 
