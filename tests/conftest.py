@@ -7,6 +7,7 @@ both.
 import contextlib
 import os
 import random
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -44,6 +45,11 @@ SLOW_FILES = [
     "test_worker",
     "test_wireshark",
 ]
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, which our programs would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):
