@@ -127,7 +127,7 @@ def parse_arguments() -> argparse.Namespace:
         type=count_up_to(10**7),
         const=10**6,
         metavar="MESSAGES",
-        help="instead, time clients while a group's leader is killed, with MESSAGES (1000000) queued",
+        help="instead, time clients through a group's failover, with MESSAGES (1000000) queued",
     )
     add(
         "--soak",

@@ -139,7 +139,8 @@ def test_hostile_text_stays_text_wherever_it_is_shown(console, client):
     console.go(QUEUE)
     expect(console.panel("Messages")).to_contain_text(HOSTILE)
     assert_no_markup_was_made(console)
-    assert open_message(console, QUEUE).text_content() == HOSTILE + "\u2039U+202E\u203a\u2039U+001B\u203a"
+    made_visible = "\u2039U+202E\u203a\u2039U+001B\u203a"
+    assert open_message(console, QUEUE).text_content() == HOSTILE + made_visible
     assert_no_markup_was_made(console)
     for section, text in [("Objects", HOSTILE), ("Refusals", "<img src=x>"), ("Topics", HOSTILE)]:
         console.go(section)

@@ -6,8 +6,8 @@ checkpoint, among them a put that was never committed.
 format-2 has XA transactions that each moved a message from Q to OUT. One was prepared before a
 checkpoint and a compaction, and one after. Two were decided heuristically, and one never prepared.
 
-format-3 is the folders of three replicas that were killed. b came by its store as a copy. c missed the
-last message that was confirmed. a led, and has one more, which survives only if it leads again.
+format-3 is the folders of three replicas that were killed. b came by its store as a copy. c missed
+the last message that was confirmed. a led, and has one more, which survives only if it leads again.
 
 backup-1 is a backup of format-2, with a file of each kind beside the store.
 """
