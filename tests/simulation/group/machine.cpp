@@ -23,7 +23,10 @@ Machine::Machine(replica::Setup given, Random& random)
 void Machine::replace_disk() {
     disk = std::make_unique<SimulatedDisk>(random_);
     disk->on_step = [this] {
-        if (disk_steps_left > 0 && --disk_steps_left == 0) {
+        if (disk_steps_left == 0) {
+            return;
+        }
+        if (--disk_steps_left == 0) {
             throw MachineCrash{};
         }
     };
