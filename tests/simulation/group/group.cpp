@@ -17,8 +17,22 @@ Group::Group(Rig& rig, std::size_t size)
                               random_);
     }
     rig.run_with_others = [this](const std::function<bool()>& is_done) {
-        run_until("a call is answered", is_done);
+        await_answer(is_done);
     };
+}
+
+/// A replica that fetches a copy answers its leader even though its disk has stalled. If the
+/// majority depends on it, a commit rightly waits for that disk.
+void Group::await_answer(const std::function<bool()>& is_done) {
+    const auto too_long = elapsed_ + std::chrono::minutes{9};
+    run_until("a call is answered", [&] { return is_done() || elapsed_ >= too_long; });
+    if (is_done()) {
+        return;
+    }
+    for (Machine& machine : machines) {
+        machine.free_disk();
+    }
+    run_until("a call is answered once no disk stalls", is_done);
 }
 
 Group::~Group() {

@@ -64,6 +64,7 @@ public:
     bool links_one_way = false;
 
 private:
+    void await_answer(const std::function<bool()>& is_done);
     bool step(Machine& machine);
     bool clear_away(Machine& machine);
     bool link_if_possible(Machine& one, Machine& other);

@@ -20,6 +20,12 @@ Machine::Machine(replica::Setup given, Random& random)
     runtime.set_wall_time(runtime.wall_time() - std::chrono::minutes{random.below(3)});
 }
 
+void Machine::free_disk() {
+    for (const Lane lane : {Lane::log, Lane::housekeeping}) {
+        runtime.hold(lane, false);
+    }
+}
+
 void Machine::replace_disk() {
     disk = std::make_unique<SimulatedDisk>(random_);
     disk->on_step = [this] {

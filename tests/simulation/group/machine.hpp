@@ -44,6 +44,8 @@ public:
 
     /// Requires that it is off.
     void replace_disk();
+    /// Ends a stall.
+    void free_disk();
 
     /// These two say whether there was anything to do.
     bool run_a_job();

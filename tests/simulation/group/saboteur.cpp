@@ -161,9 +161,7 @@ void Saboteur::mend(Machine& machine) {
     machine.log.lines.emplace_back("* mended");
     machine.is_paused = false;
     machine.disk->capacity.reset();
-    for (const Lane lane : {Lane::log, Lane::housekeeping}) {
-        machine.runtime.hold(lane, false);
-    }
+    machine.free_disk();
     if (machine.state == Machine::State::off) {
         must(machine.start());
     }
