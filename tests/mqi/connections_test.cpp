@@ -271,6 +271,9 @@ TEST_P(Threads, SignalsDoNotInterruptACall) {
 }
 
 TEST_P(Threads, ACallFromASignalHandlerDoesNotWaitForTheOneThatItInterrupted) {
+#ifdef __SANITIZE_THREAD__
+    GTEST_SKIP() << "the refusal allocates, which ThreadSanitizer forbids in any signal handler";
+#endif
     static MQHCONN interrupted = MQHC_UNUSABLE_HCONN;
     static std::atomic<MQLONG> nested_reason;
     interrupted = app.connection;

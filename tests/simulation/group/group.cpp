@@ -16,9 +16,7 @@ Group::Group(Rig& rig, std::size_t size)
         machines.emplace_back(replica::Setup{.name = name, .names = names, .store = rig.settings},
                               random_);
     }
-    rig.run_with_others = [this](const std::function<bool()>& is_done) {
-        await_answer(is_done);
-    };
+    rig.run_with_others = [this](const std::function<bool()>& is_done) { await_answer(is_done); };
 }
 
 /// A replica that fetches a copy answers its leader even though its disk has stalled. If the
