@@ -211,7 +211,8 @@ void endure(Ledger& ledger, unsigned long seed, std::span<const std::string> que
             ledger.get(queue());
         }
         for (std::size_t puts = 1 + (random() % 2); puts > 0; --puts) {
-            const std::size_t size = random() % (random() % 50 == 0 ? 600'000 : 4'000);
+            const std::size_t roll = random() % 50;
+            const std::size_t size = roll < 3 ? 0 : random() % (roll == 49 ? 600'000 : 4'000);
             ledger.put(queue(), size, MQPMO_SYNCPOINT, MQPER_PERSISTENT);
         }
         random() % 10 == 0 ? ledger.back_out() : ledger.commit();

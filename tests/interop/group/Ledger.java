@@ -4,6 +4,7 @@ import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
@@ -24,6 +25,7 @@ import java.util.Random;
  */
 public final class Ledger {
     private static final int ID_LENGTH = 24;
+    private static final byte[] EMPTY = {};
 
     private record Queue(String name, MessageProducer producer, MessageConsumer consumer) {}
 
@@ -58,7 +60,8 @@ public final class Ledger {
     }
 
     private void put(Queue queue) throws JMSException {
-        String id = worker + "." + ++count + "." + random.nextInt(4000);
+        int size = random.nextInt(50) < 3 ? 0 : random.nextInt(4000);
+        String id = worker + "." + ++count + "." + size;
         BytesMessage message = session.createBytesMessage();
         message.writeBytes(bodyOf(id));
         message.setObjectProperty(WMQConstants.JMS_IBM_MQMD_MSGID,
@@ -68,11 +71,12 @@ public final class Ledger {
     }
 
     private void get(Queue queue) throws JMSException {
-        if (queue.consumer().receiveNoWait() instanceof BytesMessage message) {
+        Message message = queue.consumer().receiveNoWait();
+        if (message != null) {
             byte[] field = HexFormat.of().parseHex(message.getJMSMessageID().substring(3));
             String id = new String(field, StandardCharsets.US_ASCII).trim();
-            byte[] body = new byte[(int) message.getBodyLength()];
-            message.readBytes(body);
+            // IBM's client presents an empty message as a plain Message, which has no body.
+            byte[] body = message instanceof BytesMessage ? message.getBody(byte[].class) : EMPTY;
             gets.add(String.format("{\"id\":\"%s\",\"queue\":\"%s\",\"time\":%d,\"whole\":%b}", id,
                 queue.name(), System.nanoTime(), Arrays.equals(body, bodyOf(id))));
         }
