@@ -20,11 +20,14 @@ Watchdog::Action Watchdog::check(SteadyTime now, const Situation& situation) {
     if (situation.has_application) {
         unconnected_since_.reset();
         is_overdue_ = false;
+        had_login_ = false;
         return check_silence(now, situation);
     }
     unconnected_since_ = unconnected_since_.value_or(now);
     is_overdue_ = now - *unconnected_since_ >= handshake_limit;
-    if (is_overdue_ && !situation.has_login) {
+    // A late refusal gets a second to be read: IBM's client reports 2009 if the end comes with it.
+    const bool had_login = std::exchange(had_login_, situation.has_login);
+    if (is_overdue_ && !situation.has_login && !had_login) {
         return Action::end_unconnected;
     }
     const bool is_due = situation.has_login && now >= silence_deadline_;

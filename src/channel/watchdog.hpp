@@ -60,6 +60,7 @@ private:
     std::size_t backlog_ = 0;
     bool challenged_ = false;
     bool is_overdue_ = false;
+    bool had_login_ = false;
 };
 
 }  // namespace quoin::channel

@@ -347,6 +347,9 @@ TEST(Watchdog, ALoginKeepsASocketOnlyUntilItIsRefused) {
     }
     EXPECT_TRUE(watchdog.is_overdue());
     EXPECT_EQ(watchdog.deadline(), start + 60s);
+    EXPECT_EQ(watchdog.check(watchdog.deadline(), {}), Watchdog::Action::none)
+        << "the verdict may have been sent only just now";
+    EXPECT_EQ(watchdog.deadline(), start + 61s);
     EXPECT_EQ(watchdog.check(watchdog.deadline(), {}), Watchdog::Action::end_unconnected);
 }
 
