@@ -154,6 +154,14 @@ def cluster(network):
 
 
 @pytest.fixture
+def trio(cluster):
+    """A lone full repository, which has no CLUSSDR, and two partial ones."""
+    members = cluster.full("HUB"), cluster.partial("A"), cluster.partial("B")
+    cluster.settle()
+    return members
+
+
+@pytest.fixture
 def group(make_queue_manager, data_folder):
     """QM1 with the developer objects, as replicas a, b and c that have not been started."""
     return Group(make_queue_manager, data_folder)

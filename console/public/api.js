@@ -3,6 +3,8 @@
 /** @typedef {Record<string, any>} Shown What a DISPLAY shows of one object, by keyword in lower case. */
 /** @typedef {Record<string, string | number | string[]>} Parameters */
 
+const NOT_AUTHORIZED = 2035;
+
 export const session = { queueManager: "", user: "" };
 
 export class Refused extends Error {
@@ -73,8 +75,12 @@ async function entriesFor(request) {
 /** @param {Shown[]} entries */
 function failureAmong(entries) {
   const failed = entries.find((entry) => entry.completionCode !== 0);
+  if (failed === undefined) {
+    return undefined;
+  }
   // A summary of MQSC's syntax is of no help in a form.
-  return failed && new Error(failed.message.join("\n").replace(/\s*AMQ842[67]I.*/s, ""));
+  const message = failed.message.join("\n").replace(/\s*AMQ842[67]I.*/s, "");
+  return failed.reasonCode === NOT_AUTHORIZED ? new Refused(403, message) : new Error(message);
 }
 
 /** @param {string} text @returns {Promise<{text: string[], completionCode: number}[]>} */

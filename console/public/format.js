@@ -41,13 +41,17 @@ export function putMoment(date, time) {
 }
 
 /**
- * Spells out the characters that would be invisible, or would reorder their neighbours.
+ * Spells out the characters that would be invisible, or would reorder their neighbours. Those that
+ * join or style an emoji are left to do so.
  * @param {string} text
  */
 export function visible(text) {
-  return text.replace(/[^\P{Cc}\t\r\n]|\p{Bidi_Control}/gu, (character) => {
-    return `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`;
-  });
+  return text.replace(
+    /[^\P{Cc}\t\r\n]|(?![\u200D\uFE0F](?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?.))\p{DI}/gu,
+    (character) => {
+      return `‹U+${Number(character.codePointAt(0)).toString(16).toUpperCase().padStart(4, "0")}›`;
+    },
+  );
 }
 
 /** @param {string} digits */

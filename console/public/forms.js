@@ -20,6 +20,11 @@ export function faultBox() {
   return element("p", { class: "fault", role: "alert", hidden: true });
 }
 
+/** @param {unknown} error */
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
 /**
  * Does the work, and shows in the box why it failed, if it did.
  * @param {HTMLElement} box @param {() => Promise<unknown>} work
@@ -29,7 +34,7 @@ export async function attempt(box, work) {
     await work();
     box.hidden = true;
   } catch (error) {
-    box.textContent = visible(error instanceof Error ? error.message : String(error));
+    box.textContent = visible(messageOf(error));
     box.hidden = false;
   }
 }
@@ -62,6 +67,7 @@ export function showDialog(title, content) {
   dialog.append(element("div", { class: "stack" }, element("h2", {}, visible(title)), ...parts));
   document.body.append(dialog);
   dialog.showModal();
+  return dialog;
 }
 
 /**
@@ -69,13 +75,25 @@ export function showDialog(title, content) {
  * @param {string} title @param {string} verb @param {Child[]} fields @param {Submit} submit
  */
 export function ask(title, verb, fields, submit) {
-  showDialog(title, (close) => [
-    form(
-      (values) => submit(values).then(close),
-      ...fields,
-      bar(element("span", { class: "grow" }), button("Cancel", close), submitButton(verb)),
-    ),
-  ]);
+  const cancel = button("Cancel", () => dialog.close());
+  /** What has been sent cannot be called back. @type {Submit} */
+  const send = async (values) => {
+    cancel.disabled = true;
+    try {
+      await submit(values);
+      dialog.close();
+    } catch (error) {
+      if (!dialog.open) {
+        announce(`${verb} failed. ${messageOf(error)}`);
+      }
+      throw error;
+    } finally {
+      cancel.disabled = false;
+    }
+  };
+  const buttons = bar(element("span", { class: "grow" }), cancel, submitButton(verb));
+  const dialog = showDialog(title, () => [form(send, ...fields, buttons)]);
+  dialog.addEventListener("cancel", (event) => cancel.disabled && event.preventDefault());
 }
 
 /**

@@ -1,12 +1,12 @@
 // Logs in, draws the frame, and shows the page that the address names.
 import { LOGIN, Refused, call, session } from "./api.js";
 import { element, fill } from "./dom.js";
-import { form, toast } from "./forms.js";
+import { form, showDialog, toast } from "./forms.js";
 import { Page } from "./page.js";
 import { showChannels } from "./pages/channels.js";
 import { showClusters } from "./pages/clusters.js";
 import { showEditor } from "./pages/editor.js";
-import { showExerciser } from "./pages/exerciser.js";
+import { endExercise, forgetExercise, showExerciser } from "./pages/exerciser.js";
 import { showMessage } from "./pages/message.js";
 import { showMqsc } from "./pages/mqsc.js";
 import { showObjects } from "./pages/objects.js";
@@ -15,7 +15,7 @@ import { showQueues } from "./pages/queues.js";
 import { showRefusals } from "./pages/refusals.js";
 import { showReplicas } from "./pages/replicas.js";
 import { showTopics } from "./pages/topics.js";
-import { button, field, heading, input, link, select, submitButton } from "./widgets.js";
+import { bar, button, field, heading, input, link, select, submitButton } from "./widgets.js";
 
 /** @typedef {(page: Page, ...parts: string[]) => unknown} Show */
 
@@ -91,7 +91,10 @@ function navigation() {
     change: () => useTheme(theme.value),
   });
   // Loading afresh leaves nothing of this user's in the page.
-  const logOut = () => call("DELETE", LOGIN).finally(() => location.reload());
+  const logOut = () =>
+    endExercise()
+      .finally(() => call("DELETE", LOGIN))
+      .finally(() => location.reload());
   return element(
     "nav",
     { "aria-label": "Sections" },
@@ -115,6 +118,7 @@ async function enter() {
 
 /** @param {unknown} cause */
 function showLogin(cause) {
+  forgetExercise();
   const user = input("username", { required: true, autocomplete: "username" });
   const password = input("password", { type: "password", autocomplete: "current-password" });
   const isExpected = cause instanceof Refused && cause.status === 401;
@@ -129,8 +133,29 @@ function showLogin(cause) {
   user.focus();
 }
 
+/** Over the page, so that nothing that has been typed there is lost. */
+function logInAgain() {
+  if (document.querySelector("dialog.relogin")) {
+    return;
+  }
+  const password = input("password", { type: "password", autocomplete: "current-password" });
+  const dialog = showDialog("Your login has ended", (close) => [
+    form(
+      (values) => call("POST", LOGIN, { username: session.user, ...values }).then(close),
+      field(`Password of ${session.user}`, password),
+      bar(
+        element("span", { class: "grow" }),
+        button("Change user", () => location.reload()),
+        submitButton("Log in"),
+      ),
+    ),
+  ]);
+  dialog.className = "relogin";
+  dialog.addEventListener("cancel", () => location.reload());
+}
+
 addEventListener("hashchange", navigate);
-addEventListener("loggedout", () => location.reload());
+addEventListener("loggedout", logInAgain);
 addEventListener("keydown", (event) => {
   const search = document.querySelector("input[type=search]");
   const isTyping =

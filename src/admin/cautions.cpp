@@ -71,7 +71,7 @@ Cautions about(const Subject& subject, std::span<const Assignment> assignments) 
         if (subject.name.starts_with("SYSTEM.")) {
             return {};
         }
-        return {{.text = fmt::format("{} is stored, but Quoin does not use a {} definition yet",
+        return {{.text = fmt::format("{} is stored, but Quoin does not use {} definitions",
                                      subject.name, objects::keyword_of(kind))}};
     }
     Cautions cautions;

@@ -8,6 +8,7 @@
 #include "admin/host.hpp"
 #include "admin/message_channels.hpp"
 #include "channel/roster.hpp"
+#include "engine/connection.hpp"
 #include "engine/events/events.hpp"
 
 namespace quoin::admin {
@@ -122,12 +123,22 @@ Attempt<void> control_object(const Context& context, const Control& control) {
                                objects::keyword_of(object->kind())));
 }
 
+bool stop_web_connection(Host& host, std::string_view digits) {
+    for (const auto& [user, connection] : host.web_connections()) {
+        if (to_hex(connection->id().bytes).ends_with(digits) && connection->status()) {
+            connection->stop();
+            return true;
+        }
+    }
+    return false;
+}
+
 Attempt<void> stop_connection(Host& host, const Subject& subject) {
     constexpr std::size_t unique_digits = 16;
     const std::string digits = subject.identifier.value_or("");
     channel::Service* service = host.channels();
     if (service == nullptr || digits.size() < unique_digits ||
-        !service->roster().stop_connection(digits)) {
+        !(service->roster().stop_connection(digits) || stop_web_connection(host, digits))) {
         return failure(Cause::no_connection, digits);
     }
     return {};

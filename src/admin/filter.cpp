@@ -13,8 +13,7 @@ bool is_like(std::int32_t number, std::int32_t pattern) {
 }
 
 bool is_like(std::string_view text, std::string_view pattern) {
-    return pattern.ends_with('*') ? text.starts_with(pattern.substr(0, pattern.size() - 1))
-                                  : text == pattern;
+    return matches(pattern, text);
 }
 
 template <typename Item>

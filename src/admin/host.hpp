@@ -17,6 +17,10 @@ namespace quoin::channel {
 class Service;
 }
 
+namespace quoin::engine {
+class Connection;
+}
+
 namespace quoin::mover {
 class Service;
 }
@@ -78,6 +82,12 @@ struct ProcessFacts {
     std::optional<replica::Report> group;
 };
 
+/// A connection that lasts between HTTP requests, and so belongs to no socket.
+struct WebConnection {
+    std::string user;
+    engine::Connection* connection;
+};
+
 class Host {
 public:
     virtual ~Host() = default;
@@ -93,6 +103,7 @@ public:
     /// Null until applications can connect.
     virtual channel::Service* channels() = 0;
     virtual mover::Service* message_channels() = 0;
+    virtual std::vector<WebConnection> web_connections() = 0;
 
     [[nodiscard]] virtual ProcessFacts facts() const = 0;
     virtual void measure_disks(Job done) = 0;

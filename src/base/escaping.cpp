@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include "base/letters.hpp"
 
 namespace quoin {
 namespace {
@@ -24,7 +25,7 @@ Character first_character(std::string_view text) {
     }
     char32_t point = lead & (0x7FU >> length);
     for (const char byte : text.substr(1, length - 1)) {
-        if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) {
+        if (starts_character(byte)) {
             return {};
         }
         point = (point << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);

@@ -22,6 +22,12 @@ constexpr std::string_view unpadded(std::string_view field) {
     return field.substr(0, field.find_last_not_of(' ') + 1);
 }
 
+/// The text in one of a structure's fixed-width fields.
+template <std::size_t Size>
+constexpr std::string_view text_in(const char (&field)[Size]) {
+    return unpadded({field, Size});
+}
+
 /// Fills a fixed-width MQI field with as much of `text` as fits, and then blanks.
 constexpr void pad_into(std::span<char> field, std::string_view text) {
     std::ranges::fill(std::ranges::copy(text.substr(0, field.size()), field.begin()).out,

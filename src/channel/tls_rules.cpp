@@ -6,8 +6,8 @@
 #include <cmqxc.h>
 #include <fmt/core.h>
 
+#include "base/letters.hpp"
 #include "trust/cipher_spec.hpp"
-#include "trust/letters.hpp"
 #include "trust/peer_name.hpp"
 
 namespace quoin::channel {
@@ -85,7 +85,7 @@ Verdict check_cipher(const Peer& peer, const Definition& channel) {
 
 Verdict check_own_certificate(const trust::Handshake& handshake, const Definition& channel) {
     const std::string_view label = channel.text(MQCA_CERT_LABEL);
-    if (label.empty() || trust::upper_case(label) == trust::upper_case(handshake.own_label)) {
+    if (label.empty() || upper_case(label) == upper_case(handshake.own_label)) {
         return {};
     }
     return end_with(StatusCode::certificate_problem,

@@ -44,7 +44,7 @@ public:
                 {"--listen", &host_, "The address to listen on (127.0.0.1); 0.0.0.0 or :: is all",
                  "ADDRESS"},
                 {"--http-port", Number{&http_port_, 0, UINT16_MAX},
-                 "The port for the REST API, metrics and probes: 9443 with --dev. 0 for none", "N"},
+                 "The port for the REST API, console and probes: 9443 with --dev. 0 for none", "N"},
                 {"--metrics-port", Number{&metrics_port_, 1, UINT16_MAX},
                  "A port on which anyone may read the metrics, with no login", "N"},
                 {"--log-format", &log_format_, "text, or json for one object on each line",

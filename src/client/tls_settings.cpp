@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <initializer_list>
 
+#include "base/letters.hpp"
 #include "client/destination.hpp"
 #include "trust/cipher_spec.hpp"
-#include "trust/letters.hpp"
 #include "trust/peer_name.hpp"
 
 namespace quoin::client {
@@ -26,7 +26,7 @@ std::string first_of(std::initializer_list<std::string_view> choices) {
 
 /// From the environment, or else from the file, in upper case.
 std::string word_for(const char* variable, std::string_view in_file) {
-    return trust::upper_case(first_of({setting(variable), in_file}));
+    return upper_case(first_of({setting(variable), in_file}));
 }
 
 Outcome<void> check_channel(const ChannelTls& channel) {
@@ -131,7 +131,7 @@ Outcome<TlsSettings> complete(ChannelTls channel, const Options& options,
     settings.keys.repository =
         first_of({text_in(options.KeyRepository), setting("MQSSLKEYR"), defaults.key_repository});
     settings.keys.trust_store = first_of({setting("MQSSLTRUSTSTORE"), defaults.trust_store});
-    settings.names_host = trust::upper_case(defaults.outbound_sni) == "HOSTNAME";
+    settings.names_host = upper_case(defaults.outbound_sni) == "HOSTNAME";
     if (settings.keys.repository.empty() && settings.keys.trust_store.empty()) {
         return refuse(Reason::key_repository_error,
                       "TLS needs a key repository, with the certificate of the queue manager's "

@@ -155,10 +155,4 @@ private:
     std::size_t size_ = 0;
 };
 
-/// The text in one of a structure's fixed-width fields.
-template <std::size_t Size>
-constexpr std::string_view text_in(const char (&field)[Size]) {
-    return unpadded({field, Size});
-}
-
 }  // namespace quoin::client

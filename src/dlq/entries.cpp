@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include "base/letters.hpp"
 #include "base/text_decoder.hpp"
 
 namespace quoin::dlq {
@@ -38,8 +39,7 @@ struct Joined {
     void append(std::string_view part, Place place) {
         text += part;
         for (const char byte : part) {
-            const bool starts_character = (byte & 0xC0) != 0x80;
-            place.column += starts_character ? 1 : 0;
+            place.column += starts_character(byte) ? 1 : 0;
             places.push_back({place.line, std::max<std::size_t>(place.column - 1, 1)});
         }
     }

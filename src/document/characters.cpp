@@ -6,16 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "base/letters.hpp"
 #include "base/text_decoder.hpp"
 
 namespace quoin::document {
-namespace {
-
-bool continues_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
-}
-
-}  // namespace
 
 Character first_character(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text.front());
@@ -28,7 +22,7 @@ Character first_character(std::string_view text) {
     }
     char32_t point = lead & (0x7FU >> length);
     for (const char byte : text.substr(1, length - 1)) {
-        if (!continues_character(byte)) {
+        if (starts_character(byte)) {
             return {};
         }
         point = (point << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
@@ -46,7 +40,7 @@ Position position_in(std::string_view text, std::size_t offset) {
     for (const char byte : text.substr(0, offset)) {
         if (byte == '\n') {
             position = {position.line + 1, 1};
-        } else if (!continues_character(byte)) {
+        } else if (starts_character(byte)) {
             ++position.column;
         }
     }

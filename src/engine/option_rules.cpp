@@ -186,9 +186,4 @@ Outcome<void> check_options(GetOptions options) {
     return check(options, get_rules);
 }
 
-tl::unexpected<Refusal> unsupported(std::string_view what) {
-    return refuse(Reason::function_not_supported,
-                  fmt::format("{} is not supported by this release of Quoin", what));
-}
-
 }  // namespace quoin::engine

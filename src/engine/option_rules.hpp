@@ -1,8 +1,6 @@
 // Which of a verb's options exist and may go together. These rules need no state.
 #pragma once
 
-#include <string_view>
-
 #include "engine/requests.hpp"
 #include "engine/topics/requests.hpp"
 
@@ -19,8 +17,5 @@ Outcome<void> check_options(CloseOptions options);
 Outcome<void> check_options(SubscribeOptions options);
 Outcome<void> check_options(PutOptions options);
 Outcome<void> check_options(GetOptions options);
-
-/// Refuses something that IBM MQ does and this release does not, rather than do something else.
-tl::unexpected<Refusal> unsupported(std::string_view what);
 
 }  // namespace quoin::engine

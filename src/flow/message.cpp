@@ -9,20 +9,9 @@ namespace {
 
 using message::Representation;
 
-Representation representation_in(const MQMD& descriptor) {
-    return {message::Format{{descriptor.Format, sizeof descriptor.Format}},
-            descriptor.CodedCharSetId, descriptor.Encoding};
-}
-
-void describe_in(MQMD& descriptor, const Representation& representation) {
-    pad_into(descriptor.Format, representation.format.view());
-    descriptor.CodedCharSetId = representation.ccsid;
-    descriptor.Encoding = representation.encoding;
-}
-
 /// Moves the properties and other headers from the front of `data` into the message.
 void take_headers(Message& message, std::string& data) {
-    const Representation first = representation_in(message.descriptor);
+    const Representation first = Representation::of(message.descriptor);
     auto properties = message::read_properties(first, bytes_of(data));
     const auto separated = message::remove_properties(first, bytes_of(data));
     if (!properties || !separated || !message::find_payload(first, bytes_of(data))) {
@@ -36,7 +25,7 @@ void take_headers(Message& message, std::string& data) {
     message.first_header = rest.representation;
     message.headers = data.substr(0, payload.offset);
     data.erase(0, payload.offset);
-    describe_in(message.descriptor, payload.representation);
+    payload.representation.apply_to(message.descriptor);
 }
 
 /// Makes the last of the headers describe the body as it is now.
@@ -61,7 +50,7 @@ void describe_body(std::string& headers, Representation own, const Representatio
 
 Message Message::unpack(kit::Message whole) {
     Message message{whole.descriptor};
-    if (message::is_header(representation_in(whole.descriptor).format) && !message.is_fragment()) {
+    if (message::is_header(Representation::of(whole.descriptor).format) && !message.is_fragment()) {
         take_headers(message, whole.body);
     }
     const MQMD& descriptor = message.descriptor;
@@ -73,7 +62,7 @@ Message Message::unpack(kit::Message whole) {
 }
 
 kit::Message Message::pack() const {
-    Representation first = representation_in(descriptor);
+    Representation first = Representation::of(descriptor);
     std::string data = headers;
     if (!data.empty()) {
         describe_body(data, first_header, first);
@@ -87,19 +76,20 @@ kit::Message Message::pack() const {
     }
     data += body.bytes();
     kit::Message whole{std::move(data), descriptor};
-    describe_in(whole.descriptor, first);
+    first.apply_to(whole.descriptor);
     return whole;
 }
 
 bool Message::is_text() const {
-    return representation_in(descriptor).format == message::Format{MQFMT_STRING};
+    return Representation::of(descriptor).format == message::Format{MQFMT_STRING};
 }
 
 void Message::replace_body(Body other) {
     body = std::move(other);
-    const bool stays_bytes = representation_in(descriptor).format.empty();
-    describe_in(descriptor, {message::Format{stays_bytes ? MQFMT_NONE : MQFMT_STRING}, utf8_ccsid,
-                             descriptor.Encoding});
+    const bool stays_bytes = Representation::of(descriptor).format.empty();
+    Representation{message::Format{stays_bytes ? MQFMT_NONE : MQFMT_STRING}, utf8_ccsid,
+                   descriptor.Encoding}
+        .apply_to(descriptor);
     // It is no longer a JMS map, stream or object, nor empty.
     if (properties.find("mcd.Msd") != nullptr) {
         properties.set("mcd.Msd", std::string{stays_bytes ? "jms_bytes" : "jms_text"});

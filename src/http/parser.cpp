@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <http_parser.h>
 
+#include "base/letters.hpp"
 #include "base/result.hpp"
 #include "http/limits.hpp"
 
@@ -19,10 +20,6 @@ using Checked = tl::expected<void, Rejection>;
 
 tl::unexpected<Rejection> reject(std::string explanation, Status status = Status::bad_request) {
     return tl::unexpected{Rejection{status, std::move(explanation)}};
-}
-
-std::string lower_case(std::optional<std::string_view> text) {
-    return absl::AsciiStrToLower(std::string{text.value_or("")});
 }
 
 /// False if a `%` is not followed by two hexadecimal digits.
@@ -75,7 +72,8 @@ Checked tidy_headers(Request& request) {
     }
     const auto codings = std::ranges::count(request.headers, "transfer-encoding", &Field::name);
     if (codings > 1 ||
-        (codings == 1 && lower_case(request.header("transfer-encoding")) != "chunked")) {
+        (codings == 1 &&
+         lower_case(request.header("transfer-encoding").value_or("")) != "chunked")) {
         return reject("The only Transfer-Encoding that is understood is chunked.",
                       Status::not_implemented);
     }
@@ -225,7 +223,7 @@ bool Parser::allows_another_request() const {
 
 bool Parser::awaits_permission() const {
     return state_->grammar.http_minor > 0 &&
-           lower_case(state_->request.header("expect")) == "100-continue";
+           lower_case(state_->request.header("expect").value_or("")) == "100-continue";
 }
 
 Bytes Parser::take_body() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/letters.hpp"
 #include "base/spelling.hpp"
 #include "base/text_decoder.hpp"
 
@@ -24,20 +25,9 @@ bool is_control(char letter) {
     return (static_cast<unsigned char>(letter) < ' ' && letter != '\t') || letter == '\x7F';
 }
 
-/// Not std::tolower, whose answer depends on the application's locale.
-std::string lower_case(std::string_view text) {
-    std::string lower{text};
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') {
-            letter = static_cast<char>(letter - 'A' + 'a');
-        }
-    }
-    return lower;
-}
-
 std::string first_word(std::string_view text) {
     const auto start = std::ranges::find_if(text, is_word_letter);
-    return lower_case({start, std::find_if_not(start, text.end(), is_word_letter)});
+    return lower_case(std::string_view{start, std::find_if_not(start, text.end(), is_word_letter)});
 }
 
 /// A position in one line, which only moves forward.
@@ -51,9 +41,8 @@ public:
     [[nodiscard]] bool at_end() const { return rest_.empty() || rest_.front() == '#'; }
 
     [[nodiscard]] std::int32_t column() const {
-        const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
         const std::string_view passed = line_.substr(0, line_.size() - rest_.size());
-        return static_cast<std::int32_t>(std::ranges::count_if(passed, starts_character)) + 1;
+        return static_cast<std::int32_t>(count_characters(passed)) + 1;
     }
 
     bool skip(std::string_view text) {

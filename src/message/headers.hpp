@@ -21,6 +21,17 @@ struct Representation {
         return {descriptor.format, descriptor.ccsid, descriptor.encoding};
     }
 
+    static Representation of(const MQMD& descriptor) {
+        return {Format{{descriptor.Format, sizeof descriptor.Format}}, descriptor.CodedCharSetId,
+                descriptor.Encoding};
+    }
+
+    void apply_to(MQMD& descriptor) const {
+        pad_into(descriptor.Format, format.view());
+        descriptor.CodedCharSetId = ccsid;
+        descriptor.Encoding = encoding;
+    }
+
     void apply_to(Descriptor& descriptor) const {
         descriptor.format = format;
         descriptor.ccsid = ccsid;

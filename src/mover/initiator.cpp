@@ -16,11 +16,6 @@ namespace {
 using objects::Definition;
 using objects::Family;
 
-template <std::size_t Size>
-std::string_view text_in(const char (&field)[Size]) {
-    return unpadded({field, Size});
-}
-
 /// The one that TRIGDATA names, or else the process's USERDATA, or else the queue's own.
 Result<ChannelName> channel_for(const engine::QueueManager& queue_manager, const MQTM& trigger) {
     const std::string_view queue = text_in(trigger.QName);

@@ -16,10 +16,19 @@ namespace {
 using http::Json;
 using http::Status;
 
-constexpr std::string_view cookie_name = "LtpaToken2";
 /// Well under the limit on connections, so that wrong passwords leave room for probes and tokens.
 constexpr long most_waiting = 128;
 constexpr std::size_t longest_login_body = 8 * 1024;
+
+/// A browser sends a host's cookies to all of its ports, so each console has one of its own.
+std::string cookie_name(const http::Request& request) {
+    if (request.header("x-requested-with") != "console") {
+        return "LtpaToken2";
+    }
+    const std::string_view host = request.header("host").value_or("");
+    const std::size_t port = host.find_last_not_of("0123456789") + 1;
+    return fmt::format("QuoinConsole{}", host.substr(port));
+}
 
 void log_denial(const Call& call, const security::Denial& denial) {
     const auto& [refusal, cause] = denial;
@@ -99,6 +108,10 @@ std::optional<security::Credentials> basic_credentials(const std::string& author
                : credentials_of(pair.substr(0, colon), pair.substr(colon + 1));
 }
 
+std::optional<std::string> token_of(const Call& call) {
+    return call.request().cookie(cookie_name(call.request()));
+}
+
 void check_token(Call& call, const std::string& token, Job done) {
     Surroundings& surroundings = call.surroundings;
     const auto holder = surroundings.tokens.find(token, surroundings.runtime.steady_time());
@@ -112,8 +125,9 @@ void check_token(Call& call, const std::string& token, Job done) {
 
 http::Response with_cookie(const Call& call, std::string_view token) {
     return {Status::no_content,
-            {{"Set-Cookie", fmt::format("{}={}; Path=/; HttpOnly; SameSite=Strict{}{}", cookie_name,
-                                        token, call.exchange.peer().is_encrypted ? "; Secure" : "",
+            {{"Set-Cookie", fmt::format("{}={}; Path=/; HttpOnly; SameSite=Strict{}{}",
+                                        cookie_name(call.request()), token,
+                                        call.exchange.peer().is_encrypted ? "; Secure" : "",
                                         token.empty() ? "; Max-Age=0" : "")}}};
 }
 
@@ -137,7 +151,7 @@ void authenticate(Call& call, Job done) {
         } else {
             call.fail(unauthenticated("The Authorization header holds no user and password."));
         }
-    } else if (const auto token = call.request().cookie(cookie_name)) {
+    } else if (const auto token = token_of(call)) {
         check_token(call, *token, std::move(done));
     } else {
         http::Response challenge = response_of(unauthenticated("Nobody is logged in."));
@@ -176,7 +190,7 @@ void show_login(Call& call) {
 }
 
 void log_out(Call& call) {
-    call.surroundings.tokens.revoke(call.request().cookie(cookie_name).value_or(""));
+    call.surroundings.tokens.revoke(token_of(call).value_or(""));
     call.exchange.respond(with_cookie(call, {}));
 }
 

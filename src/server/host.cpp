@@ -73,6 +73,11 @@ mover::Service* Host::message_channels() {
     return parts_.message_channels ? &*parts_.message_channels : nullptr;
 }
 
+std::vector<admin::WebConnection> Host::web_connections() {
+    return parts_.exercises != nullptr ? parts_.exercises->connections()
+                                       : std::vector<admin::WebConnection>{};
+}
+
 admin::ProcessFacts Host::facts() const {
     return {
         .process = getpid(),

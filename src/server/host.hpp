@@ -25,6 +25,7 @@ public:
     CommandServer& command_server() override { return command_server_; }
     channel::Service* channels() override;
     mover::Service* message_channels() override;
+    std::vector<admin::WebConnection> web_connections() override;
     [[nodiscard]] admin::ProcessFacts facts() const override;
     void measure_disks(Job done) override;
 

@@ -24,9 +24,9 @@ Outcome<std::shared_ptr<const tls::Keyring>> KeyCache::get(const trust::KeySourc
                                                            const std::string& stand_in) {
     auto keyring = get(source);
     // Keys that are there and cannot be used are a fault to report, and not to hide.
-    return keyring || stand_in.empty() || tls::has_files(source.repository)
-               ? keyring
-               : get_stand_in(stand_in);
+    const bool has_keys =
+        keyring ? (*keyring)->has_own_certificate() : tls::has_files(source.repository);
+    return has_keys || stand_in.empty() ? keyring : get_stand_in(stand_in);
 }
 
 }  // namespace quoin::server

@@ -20,7 +20,7 @@ public:
             [&](const auto& loaded) { return keep(source, loaded); });
     }
 
-    /// The same, but if there is no repository at all and `stand_in` is not empty, the self-signed
+    /// The same, but if there is no key at all and `stand_in` is not empty, the self-signed
     /// certificate in that file, which is made if it is missing.
     Outcome<std::shared_ptr<const tls::Keyring>> get(const trust::KeySource& source,
                                                      const std::string& stand_in);

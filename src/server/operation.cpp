@@ -34,6 +34,7 @@ std::vector<int> handled_signals() {
 
 /// The channels refer to the administrator, which goes before the parts.
 Operation::~Operation() {
+    exercises = nullptr;
     web_.reset();
     metrics_port_.reset();
     sockets.reset();
@@ -87,6 +88,7 @@ void Operation::open_for_applications() {
         outcome_ = failure_of(listening);
         return;
     }
+    tls->warn_of_unusable_keys(log);
     enter(Phase::running);
     queue_manager().events().note_start();
     log.information(fmt::format("Started queue manager {} as process {}, with its data in {}",
@@ -117,6 +119,7 @@ Result<void> Operation::open_web_ports() {
             administrator_.report_on(command, requester, identity, std::move(done));
         },
         launch.web && launch.web->is_for_developers, &throttled_log.notices()});
+    exercises = &site_->surroundings().exercises;
     return open_web_port().and_then([&] { return open_metrics_port(); });
 }
 
@@ -141,6 +144,8 @@ Result<void> Operation::open_web_port() {
     return web_->open(std::move(claim.ports.web)).map([&] {
         if (web_->is_open()) {
             log.information("Serving HTTP on " + launch.web->address.text());
+            // Some tests of IBM's container wait for these words.
+            log.information("Started web server");
         }
     });
 }

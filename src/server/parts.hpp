@@ -10,6 +10,7 @@
 #include "login/account_finder.hpp"
 #include "mover/service.hpp"
 #include "replica/report.hpp"
+#include "rest/console/exercises.hpp"
 #include "server/claim.hpp"
 #include "server/dialer.hpp"
 #include "server/instance.hpp"
@@ -40,6 +41,8 @@ struct Parts {
     std::optional<TlsService> tls;
     std::optional<mover::Service> message_channels;
     std::optional<Sockets> sockets;
+    /// Set while there is a web site.
+    const rest::Exercises* exercises = nullptr;
 
     /// Set if this is the leader of a group.
     std::function<replica::Report()> report_on_group;

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include "admin/message_channels.hpp"
+#include "base/letters.hpp"
 #include "engine/queue_manager.hpp"
 #include "mover/settings.hpp"
 #include "tls/key_files.hpp"
-#include "trust/letters.hpp"
 #include "trust/server_name.hpp"
 
 namespace quoin::server {
@@ -69,6 +69,19 @@ HandshakePlan TlsService::plan_for_web(bool may_sign_itself) const {
 }
 
 void TlsService::refresh(Callback<Outcome<void>> done) {
+    load_into(handshakes_.keys, std::move(done));
+}
+
+void TlsService::warn_of_unusable_keys(Diagnostics& log) {
+    // They are not kept, since a first handshake may find that they have been replaced.
+    load_into(std::make_shared<KeyCache>(), [&log](const Outcome<void>& loaded) {
+        if (!loaded) {
+            log.warning("TLS channels will fail: " + loaded.error().explanation);
+        }
+    });
+}
+
+void TlsService::load_into(std::shared_ptr<KeyCache> cache, Callback<Outcome<void>> done) {
     std::vector<tls::Label> labels;
     bool is_used = false;
     for (const Definition& channel : queue_manager_.describe_all(objects::Family::channel, {})) {
@@ -83,7 +96,7 @@ void TlsService::refresh(Callback<Outcome<void>> done) {
     const auto outcome = std::make_shared<Outcome<void>>();
     handshakes_.runtime.offload(
         Lane::handshakes,
-        [outcome, is_used, keys = handshakes_.keys, source = key_source(),
+        [outcome, is_used, keys = std::move(cache), source = key_source(),
          labels = std::move(labels)] {
             // Scripts refresh out of habit, and that needs no keys while no channel does.
             // Nor is there anything to lose before the first keys have been put in place.
@@ -111,8 +124,8 @@ trust::KeySource TlsService::key_source() const {
 tls::Label TlsService::label_for(std::string_view own) const {
     const Definition& manager = queue_manager_.definition();
     const std::string_view text = own.empty() ? manager.text(MQCA_CERT_LABEL) : own;
-    const std::string usual = "IBMWEBSPHEREMQ" + trust::upper_case(manager.name());
-    return {std::string{text}, text.empty() || trust::upper_case(text) == usual};
+    const std::string usual = "IBMWEBSPHEREMQ" + upper_case(manager.name());
+    return {std::string{text}, text.empty() || upper_case(text) == usual};
 }
 
 bool TlsService::is_strict() const {

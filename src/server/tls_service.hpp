@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "base/diagnostics.hpp"
 #include "objects/definition.hpp"
 #include "server/encrypted_stream.hpp"
 #include "server/handshaker.hpp"
@@ -33,10 +34,14 @@ public:
     /// Reads the key repository again. If that fails, the keys that were in use still are.
     void refresh(Callback<Outcome<void>> done);
 
+    /// So that a fault is known before a client meets it. `log` outlives the runtime.
+    void warn_of_unusable_keys(Diagnostics& log);
+
     Handshaker::Shared& handshakes() { return handshakes_; }
     EncryptedStream::Buffers& buffers() { return buffers_; }
 
 private:
+    void load_into(std::shared_ptr<KeyCache> cache, Callback<Outcome<void>> done);
     [[nodiscard]] trust::KeySource key_source() const;
     /// The queue manager's stands in for a channel's that is blank.
     [[nodiscard]] tls::Label label_for(std::string_view own) const;

@@ -3,29 +3,23 @@
 #include <algorithm>
 
 #include "base/escaping.hpp"
+#include "base/letters.hpp"
 
 namespace quoin::sizing {
-namespace {
-
-std::size_t characters_in(std::string_view utf8) {
-    return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-}  // namespace
 
 std::vector<std::string> lines_in_columns(TextRows rows, std::string_view alignments) {
     std::vector<std::size_t> widths(alignments.size());
     for (auto& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column) {
             row[column] = escaped(row[column], Layout::one_line);
-            widths.at(column) = std::max(widths.at(column), characters_in(row[column]));
+            widths.at(column) = std::max(widths.at(column), count_characters(row[column]));
         }
     }
     std::vector<std::string> lines;
     for (const auto& row : rows) {
         std::string line;
         for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string padding(widths[column] - characters_in(row[column]), ' ');
+            const std::string padding(widths[column] - count_characters(row[column]), ' ');
             line += alignments[column] == '<' ? row[column] + padding : padding + row[column];
             line += "  ";
         }

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "trust/letters.hpp"
+#include "base/letters.hpp"
 
 namespace quoin::tls {
 namespace {
@@ -23,7 +23,7 @@ constexpr auto suffixes = std::to_array<std::string_view>(
     {".P12", ".PFX", ".PEM", ".CRT", ".CER", ".DER", ".KEY", ".CRL"});
 
 std::string suffix_of(const fs::path& path) {
-    return trust::upper_case(path.extension().native());
+    return upper_case(path.extension().native());
 }
 
 bool is_readable_kind(const fs::path& path) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/letters.hpp"
 #include "tls/certificates.hpp"
 #include "tls/key_formats.hpp"
-#include "trust/letters.hpp"
 
 namespace quoin::tls {
 namespace {
@@ -90,11 +90,11 @@ struct Keyring::Contents {
 
     /// Null unless the label picks out one identity.
     [[nodiscard]] const Identity* find(const Label& label) const {
-        const std::string wanted = trust::upper_case(label.text);
+        const std::string wanted = upper_case(label.text);
         const std::size_t kinds = identities.empty() ? 0 : identities.front().labels.size();
         for (std::size_t kind = 0; kind < kinds && !wanted.empty(); ++kind) {
             if (const Identity* const found = only_one([&](const Identity& each) {
-                    return trust::upper_case(each.labels[kind]) == wanted;
+                    return upper_case(each.labels[kind]) == wanted;
                 })) {
                 return found;
             }
@@ -172,6 +172,10 @@ Outcome<std::shared_ptr<const Keyring>> Keyring::load(const trust::KeySource& so
         return refuse(Reason::key_repository_error, filled.error().message);
     }
     return keyring;
+}
+
+bool Keyring::has_own_certificate() const {
+    return !contents_->identities.empty();
 }
 
 Outcome<void> Keyring::check(const Label& label) const {

@@ -25,6 +25,9 @@ public:
     static Outcome<std::shared_ptr<const Keyring>> load(const trust::KeySource& source);
     ~Keyring();
 
+    /// False if it has only certificates to trust.
+    [[nodiscard]] bool has_own_certificate() const;
+
     /// Whether a server could answer with this label.
     [[nodiscard]] Outcome<void> check(const Label& label) const;
 

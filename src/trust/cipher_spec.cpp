@@ -3,9 +3,9 @@
 #include <array>
 #include <string>
 
+#include "base/letters.hpp"
 #include "base/spelling.hpp"
 #include "base/trimming.hpp"
-#include "trust/letters.hpp"
 
 namespace quoin::trust {
 namespace {

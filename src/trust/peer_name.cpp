@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "base/letters.hpp"
 #include "base/trimming.hpp"
-#include "trust/letters.hpp"
 
 namespace quoin::trust {
 namespace {

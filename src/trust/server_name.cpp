@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "trust/letters.hpp"
+#include "base/letters.hpp"
 
 namespace quoin::trust {
 namespace {

@@ -6,15 +6,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support import letters
-from support.browser import chromium, console_of
+from support.browser import Console, chromium, console_of
 from support.group import Group
 from support.mqi import Client
 from support.patient import patient
 from support.ports import reserve_port
+from support.segments import Peer
 from support.web import PASSWORD, Web
 
 QUEUE = "DEV.QUEUE.1"
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>'\"&amp;"
+FAMILY = "\U0001f469\u200d\U0001f467"
 PASSWORDS = {"MQ_ADMIN_PASSWORD": PASSWORD, "MQ_APP_PASSWORD": PASSWORD}
 
 
@@ -69,11 +71,49 @@ def test_it_needs_a_login_and_has_only_its_users_authority(visitor):
     visitor.press("Cancel")
     visitor.go("Refusals")
     expect(visitor.page.get_by_role("alert")).to_contain_text("only an administrator may")
+    visitor.go("Queues")
     visitor.qm.mqsc("REFRESH SECURITY TYPE(CONNAUTH)")
-    expect(visitor.page.get_by_label("Password")).to_be_visible()
+    expect(visitor.page.get_by_label("Password of app")).to_be_visible()
+    visitor.press("Change user")
+    expect(visitor.page.get_by_label("User")).to_be_visible()
     visitor.log_in()
     visitor.press("Log out admin")
     expect(visitor.page.get_by_label("Password")).to_be_visible()
+
+
+def test_what_was_typed_outlasts_the_end_of_a_login(console):
+    console.go(QUEUE)
+    console.press("Put a message")
+    console.fill(Text="a long draft")
+    console.qm.mqsc("REFRESH SECURITY TYPE(CONNAUTH)")
+    console.page.get_by_label("Password of admin").fill(PASSWORD)
+    console.photograph("login-again")
+    console.page.keyboard.press("Enter")
+    expect(console.page.locator("dialog")).to_have_count(1)
+    console.press("Put")
+    expect(console.panel("Messages")).to_contain_text("a long draft")
+
+
+def test_two_consoles_on_one_host_keep_their_own_logins(console, make_queue_manager, tmp_path):
+    web = Web.start(lambda **options: make_queue_manager(data=tmp_path, **options))
+    other = Console(console.page.context.new_page(), web)
+    other.log_in()
+    expect(other.row(QUEUE)).to_be_visible()
+    console.page.reload()
+    expect(console.row(QUEUE)).to_be_visible()
+
+
+def test_a_page_that_is_refused_does_not_ask_again(visitor):
+    visitor.page.clock.install()
+    visitor.log_in("app")
+    asked = []
+    visitor.page.on("request", lambda sent: "/notices" in sent.url and asked.append(sent))
+    visitor.go("Refusals")
+    expect(visitor.page.get_by_role("alert")).to_contain_text("only an administrator may")
+    visitor.page.clock.run_for(60_000)
+    visitor.go("Queues")
+    expect(visitor.page.get_by_role("main")).to_contain_text("none that you may display")
+    assert len(asked) == 1
 
 
 def test_queues_show_their_depth_rates_and_users_as_they_change(console, client):
@@ -96,6 +136,48 @@ def test_queues_show_their_depth_rates_and_users_as_they_change(console, client)
         expect(console.page.get_by_role("button", name="Next")).to_be_disabled()
     expect(console.row("patient")).to_have_count(0)
     expect(console.page.get_by_role("main")).not_to_contain_text("AMQ")
+
+
+def hold_requests(console, pattern):
+    """Gives the list in which they gather. Each goes on at its `continue_()`."""
+    held = []
+    console.page.route(re.compile(pattern), lambda route: held.append(route))
+    return held
+
+
+def test_the_messages_shown_are_current_and_answer_the_latest_search(console, client):
+    console.go(QUEUE)
+    messages = console.panel("Messages")
+    expect(messages).to_contain_text("There are no messages")
+    for colour in ("red", "blue"):
+        client.put(QUEUE, f"{colour} one", {"colour": colour})
+        expect(messages).to_contain_text(f"{colour} one")
+    held = hold_requests(console, "selector=.*red")
+    for colour in ("red", "blue"):
+        console.fill(Selector=f"colour = '{colour}'")
+        console.page.keyboard.press("Enter")
+    expect(messages).not_to_contain_text("red one")
+    with console.page.expect_request_finished(lambda sent: sent.url == held[0].request.url):
+        held[0].continue_()
+    client.put(QUEUE, "later")
+    expect(console.page.get_by_role("main")).to_contain_text("Depth, of 5,0003")
+    expect(messages).not_to_contain_text("red one")
+
+
+def test_an_action_under_way_is_not_cancelled_and_its_failure_is_told(console, client):
+    client.put(QUEUE, "x")
+    open_message(console, QUEUE)
+    held = hold_requests(console, "/move")
+    console.press("Move")
+    console.fill(To_queue="NOWHERE")
+    console.press("Move")
+    expect(console.page.get_by_role("button", name="Cancel")).to_be_disabled()
+    console.page.go_back()
+    expect(console.panel("Messages")).to_contain_text("x")
+    held[0].continue_()
+    expect(console.page.get_by_role("status")).to_contain_text(
+        re.compile("Move failed.*2085", re.S)
+    )
 
 
 def test_messages_are_decoded(console, client):
@@ -128,7 +210,12 @@ def test_messages_are_decoded(console, client):
 
 def test_hostile_text_stays_text_wherever_it_is_shown(console, client):
     page = console.page
-    client.put(QUEUE, HOSTILE + "\u202e\x1b", {"note": "<b>"}, ApplIdentityData="<img src=x>")
+    client.put(
+        QUEUE,
+        HOSTILE + "\u202e\x1b\u200b\U000e0041" + FAMILY,
+        {"note": "<b>"},
+        ApplIdentityData="<img src=x>",
+    )
     quoted = HOSTILE.replace("'", "''")
     console.qm.mqsc(
         f"ALTER QLOCAL({QUEUE}) DESCR('{quoted}')\n"
@@ -139,8 +226,8 @@ def test_hostile_text_stays_text_wherever_it_is_shown(console, client):
     console.go(QUEUE)
     expect(console.panel("Messages")).to_contain_text(HOSTILE)
     assert_no_markup_was_made(console)
-    made_visible = "\u2039U+202E\u203a\u2039U+001B\u203a"
-    assert open_message(console, QUEUE).text_content() == HOSTILE + made_visible
+    spelt = "".join(f"\u2039U+{code}\u203a" for code in ("202E", "001B", "200B", "E0041"))
+    assert open_message(console, QUEUE).text_content() == HOSTILE + spelt + FAMILY
     assert_no_markup_was_made(console)
     for section, text in [("Objects", HOSTILE), ("Refusals", "<img src=x>"), ("Topics", HOSTILE)]:
         console.go(section)
@@ -149,6 +236,7 @@ def test_hostile_text_stays_text_wherever_it_is_shown(console, client):
     console.go(HOSTILE)
     expect(page.get_by_label("TOPICSTR")).to_have_value(HOSTILE)
     console.press("Delete")
+    expect(page.locator("dialog")).to_contain_text("every publication that has not been read")
     assert_no_markup_was_made(console)
     console.press("Delete")
     expect(page.get_by_role("status")).to_have_text(f"Deleted {HOSTILE}.")
@@ -212,7 +300,7 @@ def test_a_dead_letter_is_explained_and_retried_and_a_queue_is_cleared(console):
 
 def test_objects_are_defined_changed_and_deleted(console):
     console.press("New queue")
-    console.fill(Name="Orders", DESCR="it's new", MAXDEPTH="many")
+    console.fill(Name="Orders ", DESCR="it's new", MAXDEPTH="many")
     console.press("Define")
     expect(console.page.get_by_role("alert")).to_contain_text("MAXDEPTH")
     console.fill(MAXDEPTH="77")
@@ -311,6 +399,31 @@ def test_channels_and_a_cluster(browser, network, cluster):
         expect(channel).to_contain_text("running")
 
 
+def test_each_instance_of_a_channel_has_a_row(console):
+    console.qm.mqsc(
+        "SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) +\n"
+        "CHCKCLNT(ASQMGR) ACTION(REPLACE)"
+    )
+    with contextlib.ExitStack() as clients:
+        for _ in range(2):
+            peer = Peer(console.qm.port)
+            clients.enter_context(peer.socket)
+            peer.open()
+        console.go("Channels")
+        rows = console.row("DEV.APP.SVRCONN")
+        expect(rows).to_have_count(2)
+        rows.first.get_by_role("button", name="Stop").click()
+        expect(console.page.locator("dialog")).to_contain_text("All of its 2 instances end")
+
+
+@pytest.mark.parametrize("command", [",delete ql(DEV.QUEUE.1)", "DEF QL(DEV.QUEUE.1) REPLACE"])
+def test_a_command_that_destroys_asks_first(console, command):
+    console.go("MQSC")
+    console.page.get_by_role("textbox").fill(command)
+    console.press("Run")
+    expect(console.page.locator("dialog")).to_contain_text("cannot be undone")
+
+
 def test_replicas(browser, make_queue_manager, data_folder):
     group = Group(make_queue_manager, data_folder, environment=PASSWORDS)
     for replica in group.replicas.values():
@@ -375,6 +488,15 @@ def test_the_mqi_exerciser(console):
     expect(call("MQGET").get_by_label("Content")).to_have_text("hello")
     expect(call("MQGET")).to_contain_text("2033")
     expect(call("MQDISC")).to_contain_text("MQCC_OK")
+
+    call("MQCONN")
+    call("MQOPEN", ObjectName=QUEUE)
+    console.page.reload()
+    expect(call("MQPUT", *syncpoint, Buffer="unfinished")).to_contain_text("MQCC_OK")
+    assert console.qm.depth(QUEUE) == 1
+    console.press("Log out admin")
+    expect(console.page.get_by_label("Password")).to_be_visible()
+    assert console.qm.depth(QUEUE) == 0
 
 
 def test_the_keyboard_alone_is_enough_and_colours_follow_the_choice(console):

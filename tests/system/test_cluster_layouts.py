@@ -18,14 +18,6 @@ def take(qm, queue, count=1):
 
 
 @pytest.fixture
-def trio(cluster):
-    """A lone full repository, which has no CLUSSDR, and two partial ones."""
-    members = cluster.full("HUB"), cluster.partial("A"), cluster.partial("B")
-    cluster.settle()
-    return members
-
-
-@pytest.fixture
 def respond(installation):
     """Starts a program that answers the requests on a queue, in upper case."""
     examples = SOURCE_ROOT / "examples/c"

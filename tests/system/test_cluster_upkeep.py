@@ -22,14 +22,6 @@ def identifiers_known(qm, name):
     return {each["QMID"] for each in records(qm, f"DISPLAY CLUSQMGR({name}) QMID")}
 
 
-@pytest.fixture
-def trio(cluster):
-    """A lone full repository, which has no CLUSSDR, and two partial ones."""
-    members = cluster.full("HUB"), cluster.partial("A"), cluster.partial("B")
-    cluster.settle()
-    return members
-
-
 def test_suspending_drains_a_member_and_resuming_brings_it_back(cluster, trio):
     hub, a, b = trio
     cluster.share("ORDERS", hub, b, attributes=NOT_FIXED)

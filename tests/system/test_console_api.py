@@ -1,9 +1,11 @@
 """The paths under /quoin/v1, where a browser's tests do not reach them: authority and limits."""
 
 import json
+import re
 
 import pytest
 from support import letters
+from support.displays import records
 from support.waiting import wait_until
 from support.web import JSON, Web, basic
 
@@ -53,6 +55,18 @@ def test_a_message_stays_unless_all_of_a_move_is_allowed(web):
         assert web.call("DELETE", f"{MESSAGES}/{other}").status == 404
     assert web.call("DELETE", f"{MESSAGES}/xyz").status == 400
     assert tokens(web) == [token]
+
+
+def test_a_message_is_moved_to_a_topic_only_if_it_has_a_subscriber(web):
+    web.qm.mqsc("DEFINE QALIAS(NEWS) TARGET(DEV.BASE.TOPIC) TARGTYPE(TOPIC)")
+    web.put(QUEUE, "kept")
+    [message] = web.call("GET", MESSAGES).json["messages"]
+    move = f"{MESSAGES}/{message['token']}/move?to=NEWS"
+    assert web.call("POST", move).problem[2] == 2550
+    web.qm.mqsc("DEFINE SUB(READER) TOPICOBJ(DEV.BASE.TOPIC) DEST(DEV.QUEUE.2)")
+    assert web.call("POST", move).status == 204
+    assert (web.qm.depth(QUEUE), web.qm.depth("DEV.QUEUE.2")) == (0, 1)
+    assert re.search(f"has moved message [0-9A-F]{{48}} from {QUEUE} to NEWS", web.qm.log())
 
 
 def test_a_page_begins_again_if_the_message_before_it_has_gone(web):
@@ -124,6 +138,19 @@ def test_an_exercise_is_its_users_alone_and_keeps_to_its_limits(web):
         0,
         0,
     ]
+
+
+def test_an_administrator_sees_an_exercise_and_can_stop_it(web):
+    web.put(QUEUE, "held")
+    own = connect(web)
+    queue = verb(web, "MQOPEN", Hconn=own, ObjectName=QUEUE, Options=0x4).json["outputs"]["Hobj"]
+    assert verb(web, "MQGET", Hconn=own, Hobj=queue, Options=0x2).json["reasonCode"] == 0
+    [handle] = records(web.qm, f"DISPLAY QSTATUS({QUEUE}) TYPE(HANDLE) ALL")
+    assert (handle["USERID"], handle["INPUT"]) == ("admin", "EXCL")
+    [connection] = records(web.qm, "DISPLAY CONN(*) WHERE(UOWSTATE EQ ACTIVE)")
+    web.qm.mqsc(f"STOP CONN({connection['CONN']})")
+    assert web.qm.quoin("get", QUEUE) == "held\n"
+    assert verb(web, "MQCMIT", Hconn=own).json["reasonCode"] == 2009
 
 
 def test_an_exercise_can_set_and_subscribe_and_does_not_hold_up_the_end(web):

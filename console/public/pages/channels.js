@@ -26,16 +26,22 @@ function joined(definitions, statuses) {
   const idle = definitions.filter(
     (each) => !withStatus.has(each.channel) && !each.channel.startsWith("SYSTEM."),
   );
-  return [...statuses, ...idle]
-    .map(
-      (each) =>
-        /** @type {Shown} */ ({
-          status: "INACTIVE",
-          ...each,
-          isDefined: defined.has(each.channel),
-        }),
-    )
-    .sort((one, other) => one.channel.localeCompare(other.channel));
+  // Nothing in their status tells apart the instances that come from one host.
+  return [...Map.groupBy([...statuses, ...idle], (each) => each.channel)]
+    .sort(([one], [other]) => one.localeCompare(other))
+    .flatMap(([name, instances]) =>
+      instances.map((each, place) => ({
+        status: "INACTIVE",
+        ...each,
+        own: { key: `${name} ${place}`, isDefined: defined.has(name), instances: instances.length },
+      })),
+    );
+}
+
+/** MQSC's displays have square brackets for round ones. @param {Shown} row */
+function lastErrorOf({ lasterr = "" }) {
+  const text = lasterr.replace(/(?<=\w)\[([^\]]*)\]/g, "($1)");
+  return element("span", { class: "bad" }, visible(text));
 }
 
 /** @param {Page} page */
@@ -43,7 +49,7 @@ export function showChannels(page) {
   /** @type {Shown[]} */
   let rows = [];
   /** @param {Shown} row */
-  const keyOf = (row) => `${row.channel} ${row.conname} ${row.jobname}`;
+  const keyOf = (row) => row.own.key;
   /** @param {string} verb @param {string} name */
   const order = async (verb, name) => {
     await command(verb, "channel", name);
@@ -54,7 +60,7 @@ export function showChannels(page) {
   const showAll = (key) => {
     const row = rows.find((each) => keyOf(each) === key) ?? {};
     const known = Object.entries(row).filter(
-      ([name, value]) => name !== "isDefined" && String(value).replace(",", "") !== "",
+      ([name, value]) => name !== "own" && String(value).replace(",", "") !== "",
     );
     showDialog(row.channel, (close) => [
       button("Close", close),
@@ -64,7 +70,9 @@ export function showChannels(page) {
   /** @param {Shown} row */
   const actions = (row) => {
     const { channel } = row;
-    const consequence = "Its connections end, and it stays stopped until it is started.";
+    const ending =
+      row.own.instances > 1 ? `All of its ${row.own.instances} instances` : "Its connections";
+    const consequence = `${ending} end, and it stays stopped until it is started.`;
     const toggle =
       row.status === "STOPPED" ||
       (row.status === "INACTIVE" && /SDR$|^SVR$|^RQSTR$/.test(row.chltype))
@@ -86,7 +94,7 @@ export function showChannels(page) {
       [
         "Channel",
         (row) =>
-          row.isDefined && row.chltype in KINDS
+          row.own.isDefined && row.chltype in KINDS
             ? link(row.channel, "objects", row.chltype, row.channel)
             : row.channel,
       ],
@@ -95,11 +103,7 @@ export function showChannels(page) {
       ["Partner", (row) => [row.rqmname || row.rappltag, row.conname].filter(Boolean).join(" at ")],
       ["Messages", (row) => (typeof row.msgs === "number" ? count(row.msgs) : ""), "number"],
       ["Compression", compressionOf],
-      [
-        "Last error",
-        (row) => element("span", { class: "bad" }, visible(row.lasterr ?? "")),
-        "long",
-      ],
+      ["Last error", lastErrorOf, "long roomy"],
       ["Actions", actions, "whole"],
     ],
     keyOf,

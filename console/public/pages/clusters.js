@@ -28,7 +28,9 @@ function box(member, x, y) {
   return shape(
     "g",
     {
-      class: member.qmtype === "REPOS" ? "repository" : undefined,
+      class: [member.qmtype === "REPOS" && "repository", isOwn(member) && "own"]
+        .filter(Boolean)
+        .join(" "),
       transform: `translate(${x} ${y})`,
     },
     shape("title", {}, `${name}, ${roleOf(member)}`),
@@ -69,7 +71,10 @@ function picture(members) {
     ` ${others.length - MOST_DRAWN} more members are only in the table.`;
   return [
     drawing,
-    quiet("A solid line is a channel that runs, or if red has failed. A dashed one is idle.", more),
+    quiet(
+      "This member is underlined. A solid line is a channel that runs, or if red has failed. A dashed one is idle.",
+      more,
+    ),
   ];
 }
 

@@ -73,13 +73,19 @@ function changes(attributes, object, values) {
   return changed;
 }
 
-/** @param {string} kind @param {string} name */
-function askToDelete(kind, name) {
-  const consequence = "Its definition is destroyed. A queue must be empty, and not in use.";
+/** @type {Record<string, string | undefined>} */
+const ALSO_ON_DELETING = {
+  QLOCAL: "The queue must be empty, and not in use.",
+  SUB: "If its queue is a managed one, so is every publication that has not been read.",
+};
+
+/** @param {Page} page @param {string} kind @param {string} name */
+function askToDelete(page, kind, name) {
+  const consequence = `Its definition is destroyed. ${ALSO_ON_DELETING[kind] ?? ""}`;
   confirm(`Delete ${name}?`, "Delete", consequence, async () => {
     await command("delete", spellingOf(kind).qualifier, name);
     announce(`Deleted ${name}.`);
-    location.hash = address("objects", kind);
+    page.leaveFor(address("objects", kind));
   });
 }
 
@@ -111,17 +117,17 @@ export async function showEditor(page, kind, name) {
     );
   /** @param {Record<string, string>} values */
   const save = async (values) => {
-    const target = isNew ? values.name : name;
+    const target = isNew ? values.name.trim() : name;
     const all = { ...parameters, ...changes(attributes, object, values) };
     await command(isNew ? "define" : "alter", qualifier, kind === "QMGR" ? undefined : target, all);
     announce(`${isNew ? "Defined" : "Changed"} ${target}.`);
-    location.hash = kind === "QLOCAL" ? address("queues", target) : address("objects", kind);
+    page.leaveFor(kind === "QLOCAL" ? address("queues", target) : address("objects", kind));
   };
   const usual = USUAL.flatMap((keyword) => attributes.filter((each) => each.keyword === keyword));
   const naming = isNew
     ? [field("Name", input("name", { required: true }), "Its case is kept")]
     : [];
-  const remove = button("Delete", () => askToDelete(kind, name), { class: "danger" });
+  const remove = button("Delete", () => askToDelete(page, kind, name), { class: "danger" });
   page.show(
     heading(title, link("All of this kind", "objects", kind), !isNew && kind !== "QMGR" && remove),
     form(

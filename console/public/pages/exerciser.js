@@ -24,11 +24,31 @@ import {
 /** @typedef {{completionCode: number, reasonCode: number, explanation: string, outputs: Record<string, any>}} Answer */
 
 const MOST_KEPT = 20;
-const HCONN_ERROR = 2018;
+/** MQRC_CONNECTION_BROKEN and MQRC_HCONN_ERROR. */
+const CONNECTION_HAS_GONE = [2009, 2018];
 const results = element("div", { class: "stack", role: "log" });
-let connection = 0;
+// The server's connection outlives a reload, and so must the way to it.
+const kept = JSON.parse(sessionStorage.getItem("exercise") ?? "{}");
+/** @type {number} */
+let connection = kept.connection ?? 0;
 /** @type {Map<number, string>} What each open handle was opened on. */
-const handles = new Map();
+const handles = new Map(kept.handles);
+
+export function forgetExercise() {
+  connection = 0;
+  handles.clear();
+  sessionStorage.removeItem("exercise");
+}
+
+/** MQDISC alone would commit what the user has left unfinished. */
+export async function endExercise() {
+  if (connection !== 0) {
+    const undone = await call("POST", ownPath(["mqi", "MQBACK"]), { Hconn: connection });
+    if (undone.reasonCode === 0) {
+      await call("POST", ownPath(["mqi", "MQDISC"]), { Hconn: connection });
+    }
+  }
+}
 
 /** @param {Argument} argument */
 function controlFor({ name, kind, initial, choices = [] }) {
@@ -80,7 +100,7 @@ function argumentsOf(verb, values) {
 
 /** @param {string} verb @param {Record<string, string | number>} given @param {Answer} answer */
 function keepHandles(verb, given, { completionCode, reasonCode, outputs }) {
-  if (verb === "MQCONN" || verb === "MQDISC" || reasonCode === HCONN_ERROR) {
+  if (verb === "MQCONN" || verb === "MQDISC" || CONNECTION_HAS_GONE.includes(reasonCode)) {
     connection = outputs.Hconn ?? 0;
     handles.clear();
   } else if (verb === "MQCLOSE" && completionCode !== 2) {
@@ -97,6 +117,7 @@ function keepHandles(verb, given, { completionCode, reasonCode, outputs }) {
   if (outputs.Hobj) {
     handles.set(outputs.Hobj, handles.get(outputs.Hobj) ?? about);
   }
+  sessionStorage.setItem("exercise", JSON.stringify({ connection, handles: [...handles] }));
 }
 
 /** @param {string} verb @param {Answer} answer */
@@ -148,7 +169,7 @@ export function showExerciser(page) {
   const note = element(
     "span",
     { class: "quiet" },
-    "These are real calls, made with your authority. Blank fields keep their defaults.",
+    "These are real calls, made with your authority: MQGET removes a message without asking. Blank fields keep their defaults.",
   );
   page.show(
     heading("MQI exerciser", state),

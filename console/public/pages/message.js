@@ -19,14 +19,14 @@ const CHARACTER_SETS = [
   ["1047", "EBCDIC, z/OS Unix (1047)"],
 ];
 
-/** @param {string} queue @param {Message} message */
-function actionsOn(queue, message) {
+/** @param {Page} page @param {string} queue @param {Message} message */
+function actionsOn(page, queue, message) {
   const path = ["queues", queue, "messages", message.token];
   /** @param {string} method @param {string} target @param {string} outcome */
   const act = async (method, target, outcome) => {
     await call(method, target);
     announce(outcome);
-    location.hash = address("queues", queue);
+    page.leaveFor(address("queues", queue));
   };
   const deadFor = message.headers[0]?.format === "MQDEAD" && message.headers[0].fields.DestQName;
   const retry = () =>
@@ -71,5 +71,5 @@ export async function showMessage(page, queue, token) {
   const back = link(`All of ${queue}`, "queues", queue);
   page.show(heading(`A message on ${queue}`, back));
   const message = await load();
-  page.show(heading(`A message on ${queue}`, back, ...actionsOn(queue, message)), content);
+  page.show(heading(`A message on ${queue}`, back, ...actionsOn(page, queue, message)), content);
 }

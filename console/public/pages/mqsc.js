@@ -9,6 +9,8 @@ import { bar, heading, input, panel, quiet, submitButton } from "../widgets.js";
 
 const MOST_KEPT = 50;
 const MOST_SHOWN = 500;
+/** Words within quotes count too, since to ask needlessly does no harm. */
+const DESTROYING = /^\W*(DELETE|CLEAR|PURGE|RESOLVE|RESET)\b|\bREPLACE\b/i;
 const transcript = element("div", { class: "stack", role: "log" });
 /** @type {string[]} Newest first. */
 const commands = [];
@@ -59,7 +61,7 @@ export function showMqsc(page) {
     [prompt.value, place] = ["", -1];
   };
   const submit = async () =>
-    /^\s*(DELETE|CLEAR)\b/i.test(prompt.value)
+    DESTROYING.test(prompt.value)
       ? confirm("Run this command?", "Run", `${prompt.value} cannot be undone.`, runAndClear)
       : runAndClear();
   const hint = quiet(

@@ -35,7 +35,7 @@ function messageTable(queue) {
       ["Put at (UTC)", opener, "whole"],
       ["By", (message) => message.descriptor.PutApplName, "whole"],
       ["Format", remarkOn],
-      ["Bytes", (message) => count(message.length), "number"],
+      ["Bytes in all", (message) => count(message.length), "number"],
       ["Backouts", (message) => message.descriptor.BackoutCount, "number"],
       ["Content", ({ body }) => body.text ?? body.hex.replace(/../g, "$& "), "clipped mono"],
     ],
@@ -51,6 +51,10 @@ class Browser {
   /** The token after which each page so far has begun. */
   #starts = [""];
   #lastToken = "";
+  /** How many pages have been asked for. Only the answer to the latest is shown. */
+  #turns = 0;
+  #isSearching = false;
+  #counters = "";
   #selector = input("selector", {
     type: "search",
     size: 34,
@@ -74,11 +78,35 @@ class Browser {
     return this.#turnTo(this.#starts);
   }
 
+  /**
+   * Keeps the front of the queue live. A search may read all of it, so that is left to the user.
+   * @param {Reading["queues"][number]} queue
+   */
+  async follow({ depth, puts, gets, uncommitted }) {
+    const counters = [depth, puts, gets, uncommitted].join();
+    const isAtFront = this.#starts.length === 1 && this.#selector.value === "";
+    if (counters !== this.#counters && isAtFront && !this.#isSearching && this.#fault.hidden) {
+      this.#counters = counters;
+      await this.refresh();
+    }
+  }
+
   /** @param {string[]} starts */
   #turnTo(starts) {
+    const turn = ++this.#turns;
+    this.#isSearching = true;
     return attempt(this.#fault, async () => {
       const query = { after: starts.at(-1) ?? "", selector: this.#selector.value, limit: 25 };
-      const found = await call("GET", ownPath(["queues", this.#queue, "messages"], query));
+      const path = ownPath(["queues", this.#queue, "messages"], query);
+      const [answer] = await Promise.allSettled([call("GET", path)]);
+      if (turn !== this.#turns) {
+        return;
+      }
+      this.#isSearching = false;
+      if (answer.status === "rejected") {
+        throw answer.reason;
+      }
+      const found = answer.value;
       if (found.hasRestarted) {
         announce("The message before that page has gone, so this is the front of the queue.");
       }
@@ -143,7 +171,9 @@ export function showQueue(page, name) {
     const reading = await call("GET", ownPath(["queues", name]));
     const [queue] = reading.queues;
     if (queue === undefined) {
-      throw new Error(`There is no local queue ${name} that you may display.`);
+      throw new Error(
+        `There is no local queue ${name} that you may display. Other kinds of queue are under Objects.`,
+      );
     }
     traffic.add(reading);
     refill(
@@ -156,6 +186,7 @@ export function showQueue(page, name) {
         ["Uncommitted", count(queue.uncommitted)],
       ]),
     );
+    await browser.follow(queue);
     handles.show(await display("qstatus", name, ["all"], { type: "handle" }));
   });
 }

@@ -40,7 +40,7 @@ Records shared_objects(const Context& context, cluster::Subject subject, Kind ki
     Records found;
     const std::string_view prefix = pattern.substr(0, pattern.find('*'));
     for (const KnownRecord& known : context.queue_manager.clusters().records(subject, prefix)) {
-        if (status::matches(pattern, known.record.key.name)) {
+        if (matches(pattern, known.record.key.name)) {
             found.push_back(described(kind, known));
         }
     }
@@ -65,12 +65,12 @@ public:
         for (const auto& known : queue_manager_.clusters().records(cluster::Subject::channel)) {
             const Way way{known.cluster, ChannelName{known.record.key.name}};
             unanswered.erase(way);
-            if (status::matches(pattern, known.record.key.owner.name.view())) {
+            if (matches(pattern, known.record.key.owner.name.view())) {
                 found.push_back(member(known, defined.contains(way)));
             }
         }
         for (const Way& way : unanswered) {
-            if (Definition record = stand_in(way); status::matches(pattern, record.name())) {
+            if (Definition record = stand_in(way); matches(pattern, record.name())) {
                 found.push_back(std::move(record));
             }
         }

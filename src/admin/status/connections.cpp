@@ -10,6 +10,7 @@
 #include "admin/host.hpp"
 #include "admin/status/records.hpp"
 #include "channel/roster.hpp"
+#include "engine/connection.hpp"
 #include "engine/queue_manager.hpp"
 
 namespace quoin::admin::status {
@@ -128,6 +129,23 @@ std::int32_t own_process_of(const Context& context) {
     return context.host != nullptr ? context.host->facts().process : 0;
 }
 
+/// The latter appear as local applications of the queue manager's own process, which they are.
+std::vector<SocketStatus> sockets_and_web_connections(const Context& context) {
+    std::vector<SocketStatus> all = sockets(context);
+    if (context.host == nullptr) {
+        return all;
+    }
+    SocketStatus& own = all.emplace_back();
+    own.peer.kind = channel::Peer::Kind::local;
+    own.peer.process = own_process_of(context);
+    for (const auto& [user, connection] : context.host->web_connections()) {
+        if (auto status = connection->status()) {
+            own.applications.push_back({.connection = std::move(*status), .user = user});
+        }
+    }
+    return all;
+}
+
 std::int32_t why_immovable(const SocketStatus& socket, const ApplicationStatus& application) {
     if (socket.is_local()) {
         return MQIMMREASON_NOT_CLIENT;
@@ -154,7 +172,7 @@ Definition application_record(const Context& context, Kind kind, const Applicati
 Records queue_handles(const Context& context, std::string_view pattern, std::int32_t open_options) {
     const std::int32_t own_process = own_process_of(context);
     std::map<QueueName, Records> by_queue;
-    for (const SocketStatus& socket : sockets(context)) {
+    for (const SocketStatus& socket : sockets_and_web_connections(context)) {
         for (const ApplicationStatus& application : socket.applications) {
             for (const HandleStatus& handle : application.connection.handles) {
                 if (handle.target.empty() || !matches(pattern, handle.target.view()) ||
@@ -178,7 +196,7 @@ Records queue_handles(const Context& context, std::string_view pattern, std::int
 std::vector<ConnectionRecords> connections(const Context& context, std::string_view pattern) {
     const std::int32_t own_process = own_process_of(context);
     std::vector<ConnectionRecords> found;
-    for (const SocketStatus& socket : sockets(context)) {
+    for (const SocketStatus& socket : sockets_and_web_connections(context)) {
         for (const ApplicationStatus& application : socket.applications) {
             ConnectionRecords records{connection_record(application), {}};
             if (!matches(pattern, records.connection.name())) {
@@ -197,7 +215,7 @@ std::vector<ConnectionRecords> connections(const Context& context, std::string_v
 Records applications(const Context& context, std::string_view pattern, Kind kind) {
     // For each connection, an MQIMMREASON_ constant.
     std::map<ApplicationName, std::vector<std::int32_t>> by_name;
-    for (const SocketStatus& socket : sockets(context)) {
+    for (const SocketStatus& socket : sockets_and_web_connections(context)) {
         for (const ApplicationStatus& application : socket.applications) {
             if (const ApplicationName& name = application.connection.application;
                 matches(pattern, name.view())) {

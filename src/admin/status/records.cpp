@@ -7,11 +7,6 @@
 
 namespace quoin::admin::status {
 
-bool matches(std::string_view pattern, std::string_view name) {
-    return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
-                                  : name == pattern;
-}
-
 std::vector<channel::SocketStatus> sockets(const Context& context) {
     channel::Service* service = context.host != nullptr ? context.host->channels() : nullptr;
     return service != nullptr ? service->roster().sockets() : std::vector<channel::SocketStatus>{};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "admin/context.hpp"
+#include "admin/filter.hpp"
 #include "base/time.hpp"
 #include "objects/definition.hpp"
 
@@ -49,8 +50,6 @@ Records listeners(const Context& context, std::string_view pattern);
 Records services(const Context& context, std::string_view pattern);
 
 // records.cpp has what those share.
-
-bool matches(std::string_view pattern, std::string_view name);
 
 std::vector<channel::SocketStatus> sockets(const Context& context);
 

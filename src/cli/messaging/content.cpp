@@ -26,15 +26,8 @@ constexpr std::array type_names{
     TypeName{"double", MQTYPE_FLOAT64}, TypeName{"bytes", MQTYPE_BYTE_STRING},
 };
 
-Representation representation_of(const MQMD& descriptor) {
-    return {message::Format{{descriptor.Format, sizeof descriptor.Format}},
-            descriptor.CodedCharSetId, descriptor.Encoding};
-}
-
 Bytes rehead(const message::Reheaded& reheaded, MQMD& descriptor, std::string_view data) {
-    pad_into(descriptor.Format, reheaded.representation.format.view());
-    descriptor.CodedCharSetId = reheaded.representation.ccsid;
-    descriptor.Encoding = reheaded.representation.encoding;
+    reheaded.representation.apply_to(descriptor);
     return reheaded.applied_to(bytes_of(data));
 }
 
@@ -71,7 +64,7 @@ Result<void> read_property(std::string_view typed, message::PropertySet& propert
 }  // namespace
 
 Content::Content(const Message& message)
-    : first_(representation_of(message.descriptor)), representation_(first_), body_(message.body) {
+    : first_(Representation::of(message.descriptor)), representation_(first_), body_(message.body) {
     if (message.descriptor.Offset > 0) {  // It only continues something, whatever its format says.
         return;
     }
@@ -121,12 +114,12 @@ Result<void> read_properties(std::span<const std::string> typed, message::Proper
 
 Outcome<Bytes> with_properties(const message::PropertySet& properties, MQMD& descriptor,
                                std::string_view data) {
-    return message::add_properties(representation_of(descriptor), bytes_of(data), properties)
+    return message::add_properties(Representation::of(descriptor), bytes_of(data), properties)
         .map([&](const message::Reheaded& reheaded) { return rehead(reheaded, descriptor, data); });
 }
 
 Bytes without_properties(MQMD& descriptor, std::string_view data) {
-    const Representation first = representation_of(descriptor);
+    const Representation first = Representation::of(descriptor);
     const auto separated = message::remove_properties(first, bytes_of(data));
     const bool is_changed = separated && descriptor.Offset == 0;
     return rehead(is_changed ? separated->message : message::Reheaded{first}, descriptor, data);

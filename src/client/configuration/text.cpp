@@ -12,24 +12,15 @@
 namespace quoin::client {
 namespace {
 
-char capital(char letter) {
-    return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-}
-
 tl::unexpected<Error> unreadable(std::error_code error) {
     return fail("it cannot be read: " + error.message());
 }
 
 }  // namespace
 
-std::string upper_case(std::string_view text) {
-    std::string upper{text};
-    std::ranges::transform(upper, upper.begin(), capital);
-    return upper;
-}
-
 bool is_same_word(std::string_view left, std::string_view right) {
-    return std::ranges::equal(left, right, {}, capital, capital);
+    return std::ranges::equal(
+        left, right, [](char one, char other) { return upper_case(one) == upper_case(other); });
 }
 
 std::optional<std::uint32_t> whole_number(std::string_view text, std::uint32_t most) {

@@ -7,13 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "base/letters.hpp"
 #include "base/result.hpp"
 
 namespace quoin::client {
 
 inline constexpr std::size_t longest_configuration_file = std::size_t{4} * 1024 * 1024;
-
-std::string upper_case(std::string_view text);
 
 /// Whether they differ at most in letter case.
 bool is_same_word(std::string_view left, std::string_view right);

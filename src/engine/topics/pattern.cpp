@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <utility>
+#include "base/letters.hpp"
 
 namespace quoin::engine {
 namespace {
@@ -11,7 +12,7 @@ std::vector<std::string_view> characters_of(std::string_view text) {
     std::vector<std::string_view> characters;
     while (!text.empty()) {
         std::size_t size = 1;
-        while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80U) {
+        while (size < text.size() && !starts_character(text[size])) {
             ++size;
         }
         characters.push_back(text.substr(0, size));

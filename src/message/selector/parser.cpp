@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/letters.hpp"
 #include "message/selector/selector.hpp"
 
 namespace quoin::message::selector {

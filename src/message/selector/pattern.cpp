@@ -1,6 +1,7 @@
 #include "message/selector/pattern.hpp"
 
 #include <algorithm>
+#include "base/letters.hpp"
 
 namespace quoin::message::selector {
 namespace {
@@ -15,15 +16,7 @@ void add(std::vector<std::uint64_t>& states, std::size_t state) {
     states.at(state / word_bits) |= bit_of(state);
 }
 
-bool starts_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-}
-
 }  // namespace
-
-std::size_t count_characters(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
-}
 
 Pattern::Pattern(std::size_t most_steps)
     : after_any_text_((most_steps / word_bits) + 1),

@@ -36,7 +36,4 @@ private:
     std::array<std::uint16_t, 256> row_of_byte_{};
 };
 
-/// How many characters this UTF-8 has.
-std::size_t count_characters(std::string_view text);
-
 }  // namespace quoin::message::selector

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/letters.hpp"
 #include "message/correlation.hpp"
 #include "message/rfh2.hpp"
 #include "message/selector/evaluation.hpp"
@@ -23,7 +24,7 @@ std::string excerpt_of(std::string_view text) {
     constexpr std::size_t most_characters = 20;
     std::size_t length = 0;
     while (length < text.size() &&
-           selector::count_characters(text.substr(0, length + 1)) <= most_characters) {
+           count_characters(text.substr(0, length + 1)) <= most_characters) {
         ++length;
     }
     std::string excerpt{text.substr(0, length)};
@@ -37,7 +38,7 @@ tl::unexpected<Refusal> refusal_for(const selector::SyntaxError& error, std::str
     return refuse(
         Reason::selector_syntax_error,
         fmt::format("the selector is not valid at character {}, {}: {}",
-                    selector::count_characters(text.substr(0, error.offset)) + 1,
+                    count_characters(text.substr(0, error.offset)) + 1,
                     rest.empty() ? "its end" : fmt::format("`{}`", excerpt_of(rest)), error.cause));
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include "base/letters.hpp"
 
 namespace quoin::message::selector {
 namespace {
@@ -36,14 +37,10 @@ bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
-char upper(char letter) {
-    return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-}
-
 /// All that lies beyond ASCII counts as a letter.
 bool starts_name(char letter) {
-    return (upper(letter) >= 'A' && upper(letter) <= 'Z') || letter == '_' || letter == '$' ||
-           static_cast<unsigned char>(letter) >= 0x80;
+    return (upper_case(letter) >= 'A' && upper_case(letter) <= 'Z') || letter == '_' ||
+           letter == '$' || static_cast<unsigned char>(letter) >= 0x80;
 }
 
 bool continues_name(char letter) {
@@ -51,7 +48,8 @@ bool continues_name(char letter) {
 }
 
 bool spells(std::string_view word, std::string_view in_upper_case) {
-    return std::ranges::equal(word, in_upper_case, {}, upper);
+    return std::ranges::equal(word, in_upper_case, {},
+                              [](char letter) { return upper_case(letter); });
 }
 
 bool has_hex_prefix(std::string_view text) {
@@ -59,7 +57,7 @@ bool has_hex_prefix(std::string_view text) {
 }
 
 std::string_view without_suffix(std::string_view number, std::string_view suffixes) {
-    const bool has_one = suffixes.find(upper(number.back())) != std::string_view::npos;
+    const bool has_one = suffixes.find(upper_case(number.back())) != std::string_view::npos;
     return number.substr(0, number.size() - (has_one ? 1 : 0));
 }
 
@@ -197,7 +195,7 @@ private:
         const bool is_negative = at(start_) == '-';
         const std::size_t digits = start_ + (is_negative ? 1 : 0);
         const auto is_exponent_sign = [&](std::size_t offset) {
-            return (at(offset) == '+' || at(offset) == '-') && upper(at(offset - 1)) == 'E' &&
+            return (at(offset) == '+' || at(offset) == '-') && upper_case(at(offset - 1)) == 'E' &&
                    !has_hex_prefix(text_.substr(digits));
         };
         next_ = digits + 1;

@@ -28,6 +28,15 @@ Exercises::Exercise* Exercises::find(std::int32_t number, const std::string& use
     return found == exercises_.end() || found->second.user != user ? nullptr : &found->second;
 }
 
+std::vector<admin::WebConnection> Exercises::connections() const {
+    std::vector<admin::WebConnection> all;
+    all.reserve(exercises_.size());
+    for (const auto& [number, each] : exercises_) {
+        all.push_back({each.user, each.connection.get()});
+    }
+    return all;
+}
+
 /// A page that was left open must hold up neither a message nor the queue manager's end.
 void Exercises::watch(Runtime& runtime, std::int32_t number) {
     runtime.at(runtime.steady_time() + std::chrono::seconds{1}, [this, &runtime, number] {

@@ -7,13 +7,11 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "admin/host.hpp"
 #include "base/result.hpp"
 #include "base/runtime.hpp"
-
-namespace quoin::engine {
-class Connection;
-}
 
 namespace quoin::rest {
 
@@ -36,6 +34,8 @@ public:
     /// Null unless it is that user's.
     Exercise* find(std::int32_t number, const std::string& user);
     void remove(std::int32_t number) { exercises_.erase(number); }
+
+    [[nodiscard]] std::vector<admin::WebConnection> connections() const;
 
 private:
     void watch(Runtime& runtime, std::int32_t number);

@@ -97,17 +97,21 @@ void fill_page(Call& call, const std::shared_ptr<Page>& page) {
           });
 }
 
-void commit_and_answer(Call& call) {
-    call.connection->commit([&call](const Outcome<void>& committed) {
+/// `deed` completes "has", in the log.
+void commit_and_answer(Call& call, std::string deed) {
+    call.connection->commit([&call, deed = std::move(deed)](const Outcome<void>& committed) {
         if (!committed) {
             refuse_on_queue(call, "commit a get from", committed.error());
             return;
         }
-        call.surroundings.log.information(fmt::format(
-            "{} has {} a message from {}", call.requester(),
-            call.request().method == "DELETE" ? "deleted" : "moved", call.place.name.value_or("")));
+        call.surroundings.log.information(fmt::format("{} has {}", call.requester(), deed));
         call.exchange.respond({http::Status::no_content});
     });
+}
+
+std::string title_of(const Call& call, const message::Descriptor& descriptor) {
+    return fmt::format("message {} from {}", to_hex(descriptor.message_id.bytes),
+                       call.place.name.value_or(""));
 }
 
 /// The get and the put are one unit of work, so a refusal leaves the message where it was.
@@ -116,9 +120,14 @@ void put_again(Call& call, const Spot& spot, const engine::ObjectReference& targ
     const auto done = [&call, spot, target](Outcome<engine::Accepted> accepted) {
         if (accepted && accepted->resolved.queue == spot.queue.resolved.queue) {
             accepted = refuse(Reason::q_type_error, "that is the queue that it is on");
+        } else if (accepted && accepted->warning == Reason::no_subs_matched) {
+            accepted = refuse(Reason::no_subs_matched,
+                              "it leads to a topic with no subscriber, where it would vanish");
         }
         if (accepted) {
-            commit_and_answer(call);
+            commit_and_answer(call,
+                              fmt::format("moved {} to {}", title_of(call, accepted->descriptor),
+                                          target.name.view()));
             return;
         }
         call.connection->back_out(
@@ -126,13 +135,13 @@ void put_again(Call& call, const Spot& spot, const engine::ObjectReference& targ
                 call.refuse(fmt::format("put to '{}'", target.name.view()), refusal);
             });
     };
-    call.connection->put_one(
-        target,
-        {.descriptor = delivery.descriptor,
-         .options = {MQPMO_SYNCPOINT | MQPMO_PASS_ALL_CONTEXT | MQPMO_RESOLVE_LOCAL_Q},
-         .context = spot.queue.handle,
-         .body = std::move(delivery.data)},
-        done);
+    call.connection->put_one(target,
+                             {.descriptor = delivery.descriptor,
+                              .options = {MQPMO_SYNCPOINT | MQPMO_PASS_ALL_CONTEXT |
+                                          MQPMO_RESOLVE_LOCAL_Q | MQPMO_WARN_IF_NO_SUBS_MATCHED},
+                              .context = spot.queue.handle,
+                              .body = std::move(delivery.data)},
+                             done);
 }
 
 /// Takes the header off, and gives the destination that it names.
@@ -217,7 +226,8 @@ void show_message(Call& call) {
 void delete_message(Call& call) {
     open_spot(call, MQOO_INPUT_SHARED, [&call](const Spot& spot) {
         fetch(call, spot, MQGMO_SYNCPOINT, 0, [&call](const Outcome<Delivery>& got) {
-            got ? commit_and_answer(call) : refuse_on_queue(call, "get from", got.error());
+            got ? commit_and_answer(call, "deleted " + title_of(call, got->descriptor))
+                : refuse_on_queue(call, "get from", got.error());
         });
     });
 }

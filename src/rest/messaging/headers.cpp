@@ -8,6 +8,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include "base/letters.hpp"
 #include "message/correlation.hpp"
 #include "rest/messaging/user_properties.hpp"
 
@@ -23,10 +24,6 @@ constexpr std::size_t longest_correlation_text = 256;
 constexpr std::int32_t usual_priority = 4;
 constexpr std::int32_t highest_priority = 9;
 constexpr std::int64_t milliseconds_in_a_tenth = 100;
-
-std::string lower_case(std::string_view text) {
-    return absl::AsciiStrToLower(std::string{text});
-}
 
 std::string spell(ByteView identifier, int version) {
     return fmt::format("{}{}", version >= 3 ? identifier_prefix : "",
