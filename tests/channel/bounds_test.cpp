@@ -1,5 +1,7 @@
 // The bounds on a socket's memory and time, at the last value that is taken and the first that is
 // not.
+#include <deque>
+
 #include <gmock/gmock.h>
 
 #include <cmqcfc.h>
@@ -12,6 +14,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
+void send_all_but_the_last_segment(Client& client, std::int32_t handle, const Bytes& data) {
+    const wire::PutCall fields{.length = static_cast<std::uint32_t>(data.size())};
+    const Bytes call = client.encode_call(SegmentType::put, handle, fields, data);
+    client.link->receive(ByteView{call}.first(call.size() - (call.size() % wire::largest_segment)));
+}
+
 TEST_F(Links, PartialCallsOnASocketMayHold64MebibytesAndTheLargestMessage) {
     auto channel = *manager.describe(objects::Family::channel, "SYSTEM.DEF.SVRCONN");
     channel.set(MQIACH_SHARING_CONVERSATIONS, 100);
@@ -20,16 +28,27 @@ TEST_F(Links, PartialCallsOnASocketMayHold64MebibytesAndTheLargestMessage) {
     const Bytes data(4'000'000);
     std::int32_t handle = connect_and_open(client);
     for (std::uint32_t id = 2; id <= 18; ++id) {
-        const Bytes call =
-            client.encode_call(SegmentType::put, handle, wire::PutCall{.length = 4'000'000}, data);
-        client.link->receive(
-            ByteView{call}.first(call.size() - (call.size() % wire::largest_segment)));
+        send_all_but_the_last_segment(client, handle, data);
         client.start_conversation(id);
         handle = connect_and_open(client);
     }
     // The 17 calls have fields as well as data, which take less than 1,000 bytes each.
     constexpr std::size_t left = (68 << 20) - (17 * 4'000'000);
     EXPECT_EQ(put(client, handle, left - 18'000), Reason::none);
+    EXPECT_EQ(put(client, handle, left), Reason::storage_not_available);
+}
+
+TEST_F(Links, PartialCallsOnAllSocketsMayHold1088Mebibytes) {
+    constexpr std::size_t calls = 285;
+    const Bytes data(4'000'000);
+    std::deque<Client> peers;
+    while (peers.size() < calls) {
+        Client& peer = peers.emplace_back(service);
+        send_all_but_the_last_segment(peer, connect_and_open(peer), data);
+    }
+    const std::int32_t handle = connect_and_open(client);
+    const std::size_t left = (std::size_t{1088} << 20U) - (calls * data.size());
+    EXPECT_EQ(put(client, handle, left - ((calls + 1) * 1000)), Reason::none);
     EXPECT_EQ(put(client, handle, left), Reason::storage_not_available);
 }
 

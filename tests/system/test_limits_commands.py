@@ -67,7 +67,7 @@ def test_a_batch_of_a_move(lasting_qm, fourth, first_batch):
 
 
 def test_a_size_to_segment(lasting_qm):
-    """The greatest is left out, for the memory that it takes."""
+    """test_limits_large.py puts the greatest."""
     command = ("quoin", "put", "Q", "--segment", "--size", 1024 * MIB + 1, *ABSENT)
     assert "from 0 to 1073741824" in lasting_qm.run(*command, check=False).stderr
 

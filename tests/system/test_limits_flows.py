@@ -131,20 +131,28 @@ def test_the_replies_to_an_aggregation_together(quoin_flow, tmp_path):
     assert "replied has 1025 bytes" in refused.stdout + refused.stderr
 
 
-def test_the_nesting_of_a_stylesheet(quoin_flow, tmp_path):
-    """Each call takes two instructions, and the first template and its last test are two more."""
-    (tmp_path / "deep.xsl").write_text("""
+def stylesheet(template):
+    return f"""
         <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
           <output method="text"/>
-          <template match="/" name="again">
-            <param name="calls" select="number(/a)"/>
-            <if test="$calls">
-              <call-template name="again">
-                <with-param name="calls" select="$calls - 1"/>
-              </call-template>
-            </if>
-          </template>
-        </stylesheet>""")
+          <template match="/" name="again">{template}</template>
+        </stylesheet>"""
+
+
+def recursing(calls, in_each=""):
+    return stylesheet(f"""
+        <param name="calls" select="number({calls})"/>
+        {in_each}
+        <if test="$calls">
+          <call-template name="again">
+            <with-param name="calls" select="$calls - 1"/>
+          </call-template>
+        </if>""")
+
+
+def test_the_nesting_of_a_stylesheet(quoin_flow, tmp_path):
+    """Each call takes two instructions, and the first template and its last test are two more."""
+    (tmp_path / "deep.xsl").write_text(recursing("/a"))
     flow = HEAD + "steps: [{xslt: deep.xsl}, discard]"
     taken, refused = (quoin_flow("test", flow, "-", message=f"<a>{n}</a>") for n in (1499, 1500))
     assert taken.returncode == 0, taken.stdout + taken.stderr
@@ -176,21 +184,22 @@ def test_the_steps_of_an_xpath(quoin_flow):
     assert "it takes too long" in refused.stdout + refused.stderr
 
 
+def test_the_instructions_of_a_stylesheet(quoin_flow, tmp_path):
+    """Each element runs 5,000, which makes 12.4 million, and then 12.7 million."""
+    loop = f'<for-each select="/r/a">{"<fallback/>" * 5000}</for-each>'
+    (tmp_path / "busy.xsl").write_text(stylesheet(loop))
+    flow = HEAD + "steps: [{xslt: busy.xsl}, discard]"
+    taken, refused = (
+        quoin_flow("test", flow, "-", message=f"<r>{'<a/>' * count}</r>") for count in (2480, 2540)
+    )
+    assert taken.returncode == 0, taken.stdout[-300:] + taken.stderr
+    assert "takes too long" in refused.stdout + refused.stderr
+
+
 def test_the_memory_of_a_stylesheet(quoin_flow, tmp_path):
     """Each call keeps a copy of a text of 64 kB. With that input and limit it may have 38 MB."""
-    (tmp_path / "greedy.xsl").write_text("""
-        <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
-          <output method="text"/>
-          <template match="/" name="again">
-            <param name="calls" select="number(/a/@calls)"/>
-            <variable name="copy" select="substring(/a, 2)"/>
-            <if test="$calls">
-              <call-template name="again">
-                <with-param name="calls" select="$calls - 1"/>
-              </call-template>
-            </if>
-          </template>
-        </stylesheet>""")
+    copy = '<variable name="copy" select="substring(/a, 2)"/>'
+    (tmp_path / "greedy.xsl").write_text(recursing("/a/@calls", copy))
     flow = HEAD + "size_limit: 128kB\nsteps: [{xslt: greedy.xsl}, discard]"
     taken, refused = (
         quoin_flow("test", flow, "-", message=f"<a calls='{megabytes * 16}'>{'x' * 65_536}</a>")

@@ -5,6 +5,7 @@ side, and each has a queue manager of its own.
 """
 
 import contextlib
+import functools
 import os
 import signal
 import socket
@@ -16,10 +17,12 @@ from pathlib import Path
 import pytest
 from support.displays import records
 from support.installation import SOURCE_ROOT
+from support.machines import CLIENTS, Lan
 from support.patient import held
 from support.segments import BROWSE_FIRST, MEBIBYTE, Peer, get_call
 from support.tls import Site, cast_in
 from support.waiting import wait_until
+from support.work import Work
 
 
 class Scene:
@@ -126,6 +129,43 @@ def a_channel_to_be_accepted(scene):
     return wait
 
 
+def a_name_to_be_looked_up(scene):
+    """The name server is on a network of the test's own, and hears nothing."""
+    lan = Lan(scene.cleanup)
+    settings = scene.folder / "resolv.conf"
+    settings.write_text(f"nameserver {lan.add('names')}\noptions timeout:30 attempts:1\n")
+    lan.block(CLIENTS, "names")
+    with_settings = ["sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"', str(settings)]
+    qm = scene.manager(
+        "DEFINE QLOCAL(X) USAGE(XMITQ)\n"
+        "DEFINE CHANNEL(OUT) CHLTYPE(SDR) XMITQ(X) CONNAME('partner.invalid.')",
+        wrapper=[*lan.entrance(CLIENTS), "unshare", "--mount", *with_settings],
+    )
+
+    def wait():
+        qm.mqsc("START CHANNEL(OUT)")
+        qm.wait_for_log("cannot look up partner.invalid.: no answer within 20 seconds")
+
+    return wait
+
+
+def a_mail_to_be_sent(scene):
+    qm = scene.manager()
+    folder = Path(tempfile.mkdtemp(dir=scene.folder))
+    (folder / "sendmail").write_text("#!/bin/sh\nexec /bin/sleep 200\n")
+    (folder / "sendmail").chmod(0o700)
+    work = Work(qm, folder)
+    work.configure(error_mail_addr="a@example.com")
+    work.put(["odd"])
+    worker = qm.installation.compile(SOURCE_ROOT / "tests/support/worker.cpp", library="quoin")
+
+    def wait():
+        ended = qm.run(worker, work.config, env=qm.local_env | {"PATH": str(folder)})
+        assert "sendmail did not end in time" in ended.stderr
+
+    return wait
+
+
 def a_connected_client(scene, qm, environment):
     """Gives what makes it go on to its next call, and returns the reason that it ends with."""
     program = qm.installation.compile(SOURCE_ROOT / "tests/support/tls_client.c")
@@ -215,6 +255,8 @@ def a_service_at_an_end(scene):
 
 
 SECONDS = {
+    a_mail_to_be_sent: 30,
+    a_name_to_be_looked_up: 20,
     a_client_to_be_accepted: 20,
     a_client_to_be_answered: 20,
     a_channel_to_be_accepted: 20,
@@ -237,11 +279,21 @@ def time_taken_by(wait):
     return time.monotonic() - began
 
 
+def prepared(prepare, scene):
+    """A case that cannot be set up here must not have the others skipped."""
+    try:
+        return prepare(scene)
+    except pytest.skip.Exception as skipped:
+        return functools.partial(pytest.skip, str(skipped))
+
+
 @pytest.fixture(scope="module")
 def times(lasting_network, tmp_path_factory):
     with contextlib.ExitStack() as cleanup, ThreadPoolExecutor(len(SECONDS)) as pool:
         scene = Scene(lasting_network, tmp_path_factory.mktemp("waits"), cleanup)
-        return {prepare: pool.submit(time_taken_by, prepare(scene)) for prepare in SECONDS}
+        return {
+            prepare: pool.submit(time_taken_by, prepared(prepare, scene)) for prepare in SECONDS
+        }
 
 
 @pytest.mark.parametrize("case", SECONDS)

@@ -1,0 +1,1 @@
+quoin_tests(rest USES rest simulated)
