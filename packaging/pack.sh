@@ -23,7 +23,7 @@ deb=$work/debian/quoin
 # Git knows the sources from what trying an example has left beside them.
 list_documents() {
     local folder folders=()
-    for folder in README.md docs examples fixtures; do
+    for folder in README.md CONTRIBUTING.md SECURITY.md docs examples fixtures spec/README.md; do
         [[ ! -e $folder ]] || folders+=("$folder")
     done
     if git ls-files --error-unmatch README.md &>/dev/null; then

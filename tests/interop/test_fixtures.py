@@ -1,6 +1,7 @@
 """The fixtures in fixtures/, run as their users run them: the examples, and what can go wrong."""
 
 import contextlib
+import re
 import shutil
 import subprocess
 import sys
@@ -38,12 +39,12 @@ class Project:
         shutil.copytree(FIXTURES / "pytest", self.folder, ignore=ignored, dirs_exist_ok=True)
         if source:
             (self.folder / "test_own.py").write_text(source)
-        return self._run([sys.executable, "-m", "pytest", "-W", "error", "--tb=short"])
+        return self.run([sys.executable, "-m", "pytest", "-W", "error", "--tb=short"])
 
     def junit(self, class_path, *classes):
         command = ["java", *QUICK_START, f"-Djava.io.tmpdir={self.temporary}", "-cp", class_path]
         command += ["org.junit.platform.console.ConsoleLauncher", "execute", "--reports-dir=."]
-        return self._run(command + [f"--select-class=quoin.{name}" for name in classes])
+        return self.run(command + [f"--select-class=quoin.{name}" for name in classes])
 
     def junit_outcomes(self):
         cases = ElementTree.parse(self.folder / "TEST-junit-jupiter.xml").findall("testcase")
@@ -56,7 +57,7 @@ class Project:
             for case in cases
         }
 
-    def _run(self, command):
+    def run(self, command):
         result = subprocess.run(
             command,
             cwd=self.folder,
@@ -89,7 +90,7 @@ def class_path(installation, tmp_path_factory):
     folder = tmp_path_factory.mktemp("java")
     cache = (installation.build or folder) / "jars"
     jars = jars_of(JUNIT5 / "pom.xml", CLIENTS[0].properties, cache)
-    sources = [*(FIXTURES / "junit").glob("*.java"), JUNIT5 / "Mishaps.java"]
+    sources = [*(FIXTURES / "junit").glob("*.java"), *JUNIT5.glob("*.java")]
     return compile_java(sources, jars, folder / "classes", libraries=None)
 
 
@@ -142,6 +143,19 @@ def test_it(start_queue_manager):
         assert expected in result.stdout
 
 
+def test_pytest_takes_the_fixtures_by_import_within_a_package(project):
+    package = project.folder / "tests/integration"
+    package.mkdir(parents=True)
+    shutil.copy(FIXTURES / "pytest/quoin_fixture.py", package)
+    [line] = re.findall(
+        r"from \.quoin_fixture [^`]*", (SOURCE_ROOT / "docs/testing.md").read_text()
+    )
+    (package / "conftest.py").write_text(line)
+    (package / "__init__.py").touch()
+    (package / "test_it.py").write_text("def test_it(queue_manager): assert queue_manager.port")
+    assert " 1 passed " in project.run([sys.executable, "-m", "pytest"]).stdout
+
+
 def test_pytest_says_how_to_find_quoin(project):
     project.environment["QUOIN_PROGRAM"] = "missing/quoin"
     result = project.pytest("def test_it(queue_manager): pass")
@@ -155,6 +169,13 @@ def test_a_sudden_end_of_pytest_leaves_nothing(project):
 def test_the_junit_example_passes(project, class_path):
     assert project.junit(class_path, "OrdersTest").returncode == 0
     assert list(project.junit_outcomes().values()) == ["", ""]
+
+
+def test_junit_shares_the_queue_manager_of_a_static_field(project, class_path):
+    project.junit(class_path, "Shared", "Mishaps$Unregistered")
+    outcomes = project.junit_outcomes()
+    assert "if its field has @RegisterExtension" in outcomes.pop("unregistered()")
+    assert outcomes == {"outer()": "", "inner()": ""}
 
 
 def test_junit_finds_quoin_on_the_path_and_explains_failures(project, class_path, installation):

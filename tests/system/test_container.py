@@ -233,10 +233,21 @@ def test_certificates_without_a_key_are_trusted_and_leave_channels_plain(contain
     certificate = Workshop(tmp_path).make_issuer("/CN=Partners").certificate.read_bytes()
     container.mount("/etc/mqm/pki/trust/0/tls.crt", certificate)
     container.mount("/etc/mqm/pki/keys/half/tls.crt", certificate)
-    container.start()
+    container.start(MQ_ADMIN_PASSWORD="passw0rd")
     assert "Ignored /etc/mqm/pki/keys/half: it has no .key file" in container.log()
     assert "SSLKEYR(/etc/mqm/pki)" in container.mqsc("DISPLAY QMGR SSLKEYR")
     assert put(container)
+    assert container.fetch("https", 9443, LOGIN, "admin:passw0rd").startswith("200 ")
+
+
+def test_a_key_that_does_not_fit_its_certificate_is_reported_at_the_start(container, tmp_path):
+    workshop = Workshop(tmp_path)
+    one, other = (workshop.make(f"/CN={name}") for name in ("one", "other"))
+    container.mount(KEY, one.key.read_bytes())
+    container.mount("/etc/mqm/pki/keys/a/tls.crt", other.certificate.read_bytes())
+    container.start()
+    container.wait_for_log("TLS channels will fail")
+    assert re.search("TLS channels will fail: .*/etc/mqm/pki", container.log())
 
 
 def test_the_web_port_can_be_turned_off(container):
@@ -245,7 +256,8 @@ def test_the_web_port_can_be_turned_off(container):
 
 
 def test_the_console_is_served(container):
-    container.start()
+    container.start(MQ_QMGR_NAME="QM1\r")
+    assert "Started web server" in container.log()
     assert "<title>" in container.fetch("https", 9443, "/ibmmq/console")
 
 

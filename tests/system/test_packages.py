@@ -57,7 +57,7 @@ def needed_packages(deb, field):
 
 def test_both_hold_the_installed_tree_and_the_documents(installation, deb, moved):
     installed = [path.relative_to(installation.prefix) for path in installation.prefix.rglob("*")]
-    documents = ["README.md", "docs/operations.md", "examples/c/put.c"]
+    documents = ["README.md", "SECURITY.md", "docs/operations.md", "examples/c/put.c"]
     fixtures = ["fixtures/pytest/quoin_fixture.py", "fixtures/junit/QuoinExtension.java"]
     documents += [name for name in fixtures if (SOURCE_ROOT / name).exists()]
     for tree in (deb / "opt/quoin", moved):

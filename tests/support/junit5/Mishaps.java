@@ -30,6 +30,13 @@ final class Mishaps {
         }
     }
 
+    static class Unregistered {
+        @Test
+        void unregistered() {
+            new QuoinExtension().connectionName();
+        }
+    }
+
     static class SuddenEnd {
         @RegisterExtension final QuoinExtension quoin = new QuoinExtension();
 
