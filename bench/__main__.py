@@ -69,7 +69,7 @@ def count_up_to(most: int) -> Callable[[str], int]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="./dev bench", description="Measures Quoin as docs/performance.md describes."
+        prog="./dev bench", description="Measures Quoin as docs/benchmark.md describes."
     )
     add = parser.add_argument
     add("workloads", nargs="*", type=workload, metavar="WORKLOAD", help="such as persistent:32")
