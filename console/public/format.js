@@ -47,7 +47,7 @@ export function putMoment(date, time) {
  */
 export function visible(text) {
   return text.replace(
-    /[^\P{Cc}\t\r\n]|(?![\u200D\uFE0F](?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?.))\p{DI}/gu,
+    /[^\P{Cc}\t\r\n]|(?!(?:\u200D|\uFE0F)(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?.))\p{DI}/gu,
     (character) => {
       return `‹U+${Number(character.codePointAt(0)).toString(16).toUpperCase().padStart(4, "0")}›`;
     },

@@ -76,7 +76,7 @@ export function showDialog(title, content) {
  */
 export function ask(title, verb, fields, submit) {
   const cancel = button("Cancel", () => dialog.close());
-  /** What has been sent cannot be called back. @type {Submit} */
+  /** What has been sent cannot be called back. @param {Record<string, string>} values */
   const send = async (values) => {
     cancel.disabled = true;
     try {

@@ -2,7 +2,6 @@
 
 import shutil
 
-import pytest
 from support.cluster import TRANSMIT_QUEUE, instances_known, members_known
 from support.displays import records
 from support.network import PATIENTLY
