@@ -12,14 +12,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string describe(const backup::Tally& tally) {
+std::string in_words(const backup::Tally& tally) {
     return fmt::format("{} persistent messages of {} bytes", tally.messages, tally.body_bytes);
 }
 
-std::string describe(const backup::Summary& summary) {
+std::string in_words(const backup::Summary& summary) {
     return fmt::format("{} as it was on {} at {} UTC, with {}", summary.name.view(),
                        attribute_date(summary.taken_at), attribute_time(summary.taken_at),
-                       describe(summary.tally));
+                       in_words(summary.tally));
 }
 
 std::string describe_links(const backup::Summary& summary) {
@@ -91,7 +91,7 @@ Exit codes: 0 done, 1 failed, 2 bad command line.)"};
             return complain("backup", {found.error().message});
         }
         const auto report = [&](const backup::Summary& summary) {
-            return fmt::format("Backed up {}.\n{}", describe(summary), describe_links(summary));
+            return fmt::format("Backed up {}.\n{}", in_words(summary), describe_links(summary));
         };
         return conclude("backup", output,
                         backup::take_backup(found->folder, found->name, folder_).map(report));
@@ -127,7 +127,7 @@ Exit codes: 0 done, 1 failed, 2 bad command line.)"};
 private:
     [[nodiscard]] Result<std::string> check() const {
         return backup::check_backup(folder_).map([](const backup::Summary& summary) {
-            return fmt::format("The backup is whole. It holds {}.\n", describe(summary));
+            return fmt::format("The backup is whole. It holds {}.\n", in_words(summary));
         });
     }
 
@@ -142,7 +142,7 @@ private:
                     "- Messages that were put since then are gone, as are changes to definitions, "
                     "authorities and passwords.\n"
                     "- New message identifiers start beyond those that were issued since.\n{}{}",
-                    describe(summary), describe_links(summary),
+                    in_words(summary), describe_links(summary),
                     describe_transactions(summary.tally), describe_channels(summary.tally));
             });
     }
@@ -220,7 +220,7 @@ private:
             text += escaped(line, Layout::one_line) + '\n';
         }
         text += fmt::format("{} {}. Whole: {}.\n", place.name.view(),
-                            meaning_of(verdict.health).words, describe(verdict.tally));
+                            meaning_of(verdict.health).words, in_words(verdict.tally));
         if (root) {
             text +=
                 fmt::format("Salvaged into {}. Start it with QUOIN_DATA={}\n",

@@ -131,7 +131,7 @@ Result<int> connect_tcp(const std::string& host, const std::string& port,
 
 Waker::~Waker() {
     if (descriptor_ >= 0) {
-        without_cancellation([&] { close(descriptor_); });
+        without_cancellation([&] { ::close(descriptor_); });
     }
 }
 

@@ -28,7 +28,7 @@ Outcome<PropertyValue> read_number(std::string_view given, MQLONG encoding) {
     return static_cast<Held>(number);
 }
 
-Outcome<PropertyValue> read_string(std::string_view given, const CharacterSet& set) {
+Outcome<PropertyValue> read_text_value(std::string_view given, const CharacterSet& set) {
     if (std::optional<std::string> text = set.to_utf8(given)) {
         return std::move(*text);
     }
@@ -95,7 +95,7 @@ Outcome<PropertyValue> read_value(const GivenValue& given, MQLONG ccsid, MQLONG 
         case MQTYPE_FLOAT64:
             return read_number<double>(bytes, encoding);
         case MQTYPE_STRING:
-            return read_string(bytes, set);
+            return read_text_value(bytes, set);
         default:
             return unknown_type(given.type);
     }
