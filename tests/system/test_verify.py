@@ -201,6 +201,13 @@ def test_each_message_of_an_older_segment_is_saved_or_named(old, saved, spoil, c
     assert len(findings["part"]) == len(lost) == 44 - len(names_on(saved, "Q"))
 
 
+def test_a_file_cut_short_is_one_finding_even_if_a_write_began_at_the_cut(old):
+    for length in range(120 * SECTOR, 0, -SECTOR):
+        os.truncate(old.folder / "store/0000000002.log", length)
+        shown = old.run("quoin", "verify", check=False).stdout
+        assert len(re.findall("^damage: ", shown, re.MULTILINE)) == 1, shown
+
+
 @pytest.mark.parametrize("name", ["format-1", "format-2"])
 def test_a_store_of_each_format_is_sound(make_queue_manager, name):
     qm = unpack_archive(make_queue_manager, name)

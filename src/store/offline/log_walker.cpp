@@ -1,6 +1,7 @@
 #include "store/offline/log_walker.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/codec.hpp"
 #include "store/checksum.hpp"
@@ -37,6 +38,7 @@ private:
         const SegmentImage image{files_.disk, segment_, files_.segment_bytes};
         for (const Flaw& flaw : image.flaws()) {
             visitor_.on_flaw(flaw);
+            last_bad_sectors_[segment_] = flaw.offset + flaw.size;
         }
         while (const std::optional<WriteRemains> write = image.write_from(sector)) {
             has_seen_spare_ = false;
@@ -70,7 +72,7 @@ private:
         visitor_.on_gap();
         // Any other cause shows as bad sectors or a missing file.
         if (write.is_sound.front() && previous.segment == end_.segment && previous > end_ &&
-            previous.segment != segment_) {
+            previous.segment != segment_ && last_bad_sectors_[end_.segment] <= file_offset(end_)) {
             report(end_, previous.offset - end_.offset,
                    "a write is missing, though later ones were made");
         }
@@ -129,6 +131,8 @@ private:
     /// Of the last write.
     Position end_;
     SegmentNumber segment_ = 0;
+    /// Where in each file its last run of bad sectors ends.
+    std::map<SegmentNumber, std::uint64_t> last_bad_sectors_;
     bool has_seen_spare_ = false;
 };
 
