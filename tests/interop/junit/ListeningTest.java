@@ -16,6 +16,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import support.Consuming;
 
 class ListeningTest extends Consuming {
+    /** Two threads of client 10 can deadlock on each other then: see docs/callbacks.md. */
+    private static final boolean CAN_CLOSE_WHILE_DELIVERING =
+        !System.getProperty("quoin.client").endsWith("10");
+
     @Test
     void aListenerGetsWhatIsThereAndWhatComesWhileItIsStarted() throws Exception {
         String lengthy = String.join(".", numbers(30_000));
@@ -77,7 +81,13 @@ class ListeningTest extends Consuming {
             var consumer = listen(session, QUEUE, confirm);
             connection.stop();
             connection.start();
-            consumer.close();
+            if (CAN_CLOSE_WHILE_DELIVERING) {
+                consumer.close();
+            } else {
+                connection.stop();
+                consumer.close();
+                connection.start();
+            }
         }
         listen(session, QUEUE, confirm);
         connection.close();
