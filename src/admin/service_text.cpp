@@ -54,10 +54,11 @@ std::string with_inserts(std::string_view text, const Variables& inserts) {
 
 Result<std::vector<std::string>> arguments_of(std::string_view text, const Variables& inserts) {
     std::vector<std::string> arguments;
-    std::optional<char> quote;
+    constexpr char none = ' ';
+    char quote = none;
     bool is_in_word = false;
     for (const char letter : text) {
-        if (!quote && (letter == ' ' || letter == '\t')) {
+        if (quote == none && (letter == ' ' || letter == '\t')) {
             is_in_word = false;
             continue;
         }
@@ -65,15 +66,15 @@ Result<std::vector<std::string>> arguments_of(std::string_view text, const Varia
             arguments.emplace_back();
         }
         if (letter == quote) {
-            quote.reset();
-        } else if (!quote && (letter == '"' || letter == '\'')) {
+            quote = none;
+        } else if (quote == none && (letter == '"' || letter == '\'')) {
             quote = letter;
         } else {
             arguments.back() += letter;
         }
     }
-    if (quote) {
-        return fail(fmt::format("its arguments have a {} that is never closed", *quote));
+    if (quote != none) {
+        return fail(fmt::format("its arguments have a {} that is never closed", quote));
     }
     for (std::string& argument : arguments) {
         argument = with_inserts(argument, inserts);
